@@ -1,0 +1,1 @@
+"""Leagues, matches and everything else that an organizer runs."""
