@@ -8,6 +8,7 @@ from doubloon_tournaments.ratings.elo import CENTRE, ELO_PER_LOG_ODDS, VIRTUAL_V
 from doubloon_tournaments.ratings.pairings import Floats, Ints, Pairings
 
 LEAST_PRIOR, MOST_PRIOR = 1e-6, 1e6
+_ROUNDING = 1e-6
 
 
 class Ratings:
@@ -41,7 +42,8 @@ class Ratings:
         if a not in self._index or b not in self._index:
             return False
         lead = self.difference(a, b)
-        return (lead.low is not None and lead.low > 0) or (lead.high is not None and lead.high < 0)
+        above = lead.low is not None and lead.low > _ROUNDING
+        return above or (lead.high is not None and lead.high < -_ROUNDING)
 
     def _lead(self, a: int, b: int, base: float) -> Rating:
         if a == b:

@@ -9,7 +9,7 @@ from doubloon_tournaments.ratings.pairings import Floats, Ints
 def rateable(points: Floats, anchor: int | None) -> Ints:
     """The bots linked by games to the anchor, or else the largest linked set; none if nobody has met."""
     met = (points + points.T) > 0
-    waiting = met.any(axis=1)
+    waiting = met.sum(axis=1) > 0
     if anchor is not None and waiting[anchor]:
         return np.flatnonzero(_reached(met, anchor))
     largest = np.zeros(len(met), dtype=bool)
@@ -27,7 +27,7 @@ def has_finite_fit(points: Floats) -> bool:
 
 
 def _reached(links: NDArray[np.bool_], start: int) -> NDArray[np.bool_]:
-    reached = np.arange(len(links)) == start
+    reached: NDArray[np.bool_] = np.arange(len(links)) == start
     frontier = reached.copy()
     while frontier.any():
         frontier = links[frontier].any(axis=0) & ~reached

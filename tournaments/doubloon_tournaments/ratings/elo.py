@@ -7,7 +7,7 @@ from functools import cache
 CENTRE = 1500.0
 ELO_PER_LOG_ODDS = 400 / math.log(10)
 BLOCKS_TO_CLOSE = 3
-"""An interval's end stays open until a bot has taken (low end) or dropped (high end) points in this many blocks."""
+"""An end stays open until a bot has taken (low end) or dropped (high end) points in this many blocks."""
 
 VIRTUAL_VARIANCE = 0.25
 """A virtual game is as unsure as a coin toss."""

@@ -1,4 +1,4 @@
-"""Results as sums over pairs of bots: all that a rating needs, in memory that does not grow with the games."""
+"""Results as sums over pairs of bots: all that a rating needs, in memory of a fixed size."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
 from random import Random
+from unicodedata import normalize
 
 from doubloon_rules.errors import BadInput
 from doubloon_tournaments.ratings.bradley_terry import Ratings, fit
@@ -55,7 +56,7 @@ class _Roster:
     def number(self, cell: str) -> int:
         if cell not in self._by_cell:
             name = plain_name(cell)
-            folded = " ".join(name.casefold().split())
+            folded = " ".join(normalize("NFKC", name).casefold().split())
             if folded not in self._by_folded:
                 if len(self.names) == MOST_BOTS:
                     raise self._sheet.refuse(f"A file can hold at most {MOST_BOTS:,} bots. Split it.")
@@ -66,7 +67,7 @@ class _Roster:
 
 
 def _read_pairs(sheet: Sheet, roster: _Roster) -> Pairings:
-    games = []
+    games: list[tuple[int, int, float]] = []
     for row in sheet.rows():
         _check_room(sheet, len(games))
         a, b, score = roster.number(row["a"]), roster.number(row["b"]), sheet.number(row, "score_a")
@@ -89,6 +90,7 @@ def _read_pairs(sheet: Sheet, roster: _Roster) -> Pairings:
 class _Game:
     line: int
     block: str
+    seats: list[str | int] = field(default_factory=list)
     bots: list[int] = field(default_factory=list)
     places: list[float] = field(default_factory=list)
     contested: list[bool] = field(default_factory=list)
@@ -96,18 +98,21 @@ class _Game:
 
 def _read_seats(sheet: Sheet, roster: _Roster) -> Pairings:
     games: dict[str, _Game] = {}
-    for row in sheet.rows(optional=("block", "deal", "contested", "disqualified")):
+    for row in sheet.rows(optional=("block", "deal", "seat", "contested", "disqualified")):
         block = row.get("block") or row.get("deal") or row["game"]
         if row["game"] not in games:
             _check_room(sheet, len(games))
             games[row["game"]] = _Game(sheet.line, block)
         game = games[row["game"]]
         bot = -1 if sheet.flag(row, "disqualified", default=False) else roster.number(row["bot"])
-        if block != game.block or (bot >= 0 and bot in game.bots) or len(game.bots) == MOST_SEATS:
+        seat = row.get("seat") or (bot if bot >= 0 else row["bot"])
+        if block != game.block or seat in game.seats or len(game.bots) == MOST_SEATS:
             raise sheet.refuse(
-                f"This row does not fit game {row['game'][:40]!r}, which begins on line {game.line}: a game has "
-                f"one block and up to {MOST_SEATS} different bots. Give each game a number of its own."
+                f"This row does not fit game {row['game'][:40]!r}, which begins on line {game.line}. "
+                f"A game has one block and up to {MOST_SEATS} seats, each in one row. Give each game a "
+                "number of its own, and remove repeated rows."
             )
+        game.seats.append(seat)
         game.bots.append(bot)
         game.places.append(sheet.number(row, "place"))
         game.contested.append(sheet.flag(row, "contested", default=True))

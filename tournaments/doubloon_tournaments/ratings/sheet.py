@@ -5,6 +5,7 @@ import io
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 
 from doubloon_rules.errors import BadInput
@@ -12,7 +13,7 @@ from doubloon_rules.errors import BadInput
 _SEPARATORS = ",;\t|"
 _HEADER_WITHIN = 50
 _GUARDED = ("'=", "'+", "'-", "'@", "'\t", "'\n", "''")
-_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d{1,2})?")
+_NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d{1,2})?")
 _FLAGS = {"1": True, "true": True, "yes": True, "0": False, "false": False, "no": False}
 
 
@@ -64,7 +65,8 @@ class Sheet:
 
     def _find_header(self, forms: Sequence[Sequence[str]]) -> tuple[Sequence[str], str, list[str]]:
         nearest: tuple[int, int, list[str]] = (0, 0, [])
-        for self.line, text in zip(range(1, _HEADER_WITHIN + 1), self._lines, strict=False):
+        for text in islice(self._lines, _HEADER_WITHIN):
+            self.line += 1
             for separator in _SEPARATORS:
                 cells = next(csv.reader([text[:10_000]], delimiter=separator, skipinitialspace=True), [])
                 header = [_column_name(cell) for cell in cells]

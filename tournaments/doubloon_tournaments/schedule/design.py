@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from math import gcd
+from random import Random
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,11 +13,12 @@ SAME_OWNER = 2**20
 """Two bots of one owner count as having met this often already, which keeps them apart."""
 
 # What decides who takes the next seat; each outweighs all that stand above it.
-_PER_MEETING = 16
-_NEVER_MET = 64
-_OWNER_MUST_SIT = 2**32
-_BOT_MUST_SIT = 2**40
-_CANNOT_SIT = 2**48
+_PER_TURN_LEFT = 2**10
+_PER_MEETING = 2**14
+_NEVER_MET = 2**15
+_OWNER_MUST_SIT = 2**44
+_BOT_MUST_SIT = 2**48
+_CANNOT_SIT = 2**52
 
 
 class Design:
@@ -62,15 +64,17 @@ class Design:
         never_met = self.meetings == 0
         reluctance = self.meetings * _PER_MEETING - never_met * _NEVER_MET
         yet_to_meet = never_met.sum(axis=1)
+        # Ties that always went one way would leave the same bots over for the last table of every layer.
+        lots = np.array(Random(len(self.tables)).sample(range(self.bots), self.bots))
 
         for tables_left in range(count, 0, -1):
-            cost = np.where(turns_left > 0, -turns_left, _CANNOT_SIT)
+            cost = np.where(turns_left > 0, lots - turns_left * _PER_TURN_LEFT, _CANNOT_SIT)
             if tables_left <= self.layer_depth:
                 cost[turns_left == tables_left] -= _BOT_MUST_SIT
             table: list[int] = []
             for _ in range(self.seats):
                 # The first seat goes to whoever has the most rivals still to meet.
-                choice = cost if table else cost - yet_to_meet
+                choice = cost if table else cost - yet_to_meet * _PER_TURN_LEFT
                 if plan_for_owners and tables_left <= most_turns:
                     pressed = owner_turns_left > (tables_left - 1) * seats_per_owner
                     choice = choice - pressed[self._owner] * _OWNER_MUST_SIT

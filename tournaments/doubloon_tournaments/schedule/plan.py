@@ -11,7 +11,7 @@ Table = tuple[int, ...]
 
 @dataclass(frozen=True)
 class Schedule:
-    """Games are numbered from 0. Game i is in block `i // block_size`, and the tables take the blocks in turn.
+    """Game i, counting from 0, is in block `i // block_size`, and the tables take the blocks in turn.
 
     So games whose numbers agree modulo `len(tables) * block_size` are at one table, on different deals.
     """

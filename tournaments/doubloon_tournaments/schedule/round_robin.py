@@ -14,7 +14,7 @@ from doubloon_tournaments.schedule.seatings import rotations
 from doubloon_tournaments.schedule.swap_search import improve
 
 DEALS_PER_TABLE = 16
-"""Each table costs start-ups, so tables that are not needed for every pair to meet must get this many deals."""
+"""Each table costs start-ups, so there are more than the fewest only if each still gets this many deals."""
 
 _MOST_SPARE_TABLES = 20_000
 _MOST_TABLES_TO_POLISH = 600

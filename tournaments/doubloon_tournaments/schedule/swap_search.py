@@ -13,7 +13,7 @@ _FORBIDDEN = 2**60
 
 
 def improve(design: Design) -> None:
-    """A tabu search for the least sum of squared meetings: a fixed amount of work, so it always ends alike."""
+    """A tabu search for the least sum of squared meetings: its work is fixed, so it always ends alike."""
     random = Random(0)
     tables, meetings = np.array(design.tables), design.meetings.copy()
     rivals = (meetings < SAME_OWNER) & ~np.eye(design.bots, dtype=bool)
@@ -61,7 +61,7 @@ def _crowded_seat(
     """The table and seat of a bot that sits with one that it meets more often than most."""
     most_met = meetings[tables[:, :, None], tables[:, None, :]].max(axis=2)
     crowded = most_met >= min(most_met.max(), int(meetings[rivals].mean()) + 1)
-    return divmod(_any_of(crowded, random), tables.shape[1])
+    return divmod(_any_of(crowded, random), len(tables[0]))
 
 
 def _change_by_swap(tables: _Ints, meetings: _Ints, table: int, seat: int) -> _Ints:
