@@ -48,8 +48,8 @@ class Design:
         """The largest number of others that any one bot has to meet."""
         return self.bots - int(np.bincount(self._owner)[self._owner].min())
 
-    def all_have_met(self) -> bool:
-        return bool(np.count_nonzero(self.meetings) == self.bots * (self.bots - 1))
+    def pairs_yet_to_meet(self) -> int:
+        return (int(np.count_nonzero(self.meetings == 0)) - self.bots) // 2
 
     def add_layer(self, plan_for_owners: bool = True) -> None:
         """Fill each seat with the bot that has met those at the table least.

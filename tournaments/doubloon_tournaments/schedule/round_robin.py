@@ -38,14 +38,24 @@ def league_tables(owners: Sequence[str | None], seats: int, blocks_per_bot: int)
     polish = len(design.tables) <= _MOST_TABLES_TO_POLISH
     for _ in range(_SEARCHES if polish else 0):
         improve(design)
-        if design.all_have_met():
+        if not design.pairs_yet_to_meet():
             break
         design.add_layer()
-    # An owner of very many bots fills so many seats that the others could never all meet.
-    patience = design.tables_per_bot * (2 + seats) // 2 + 8
-    while not design.all_have_met():
-        design.add_layer(plan_for_owners=design.tables_per_bot < patience)
+    _let_all_meet(design)
     return _in_balanced_order(design.tables, bots) if polish else design.tables
+
+
+def _let_all_meet(design: Design) -> None:
+    """Add layers until every pair has met.
+
+    An owner of very many bots, kept apart, fills so many seats that the others meet slowly or never.
+    Then the meetings come first.
+    """
+    patience = design.tables_per_bot * (2 + design.seats) // 2 + 8
+    while waiting := design.pairs_yet_to_meet():
+        design.add_layer(plan_for_owners=design.tables_per_bot < patience)
+        if design.pairs_yet_to_meet() == waiting:
+            patience = 0
 
 
 def _tables_per_bot(design: Design, affordable: int) -> int:
