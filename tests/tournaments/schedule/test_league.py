@@ -41,6 +41,10 @@ def test_every_combination_is_used_only_when_each_gets_sixteen_deals():
     assert len(league_schedule([None] * 6, 4, 10 * 15 * 4).tables) < 15
 
 
+def test_a_design_is_not_repeated_however_many_games_there_are():
+    assert len(league_schedule(in_teams(9, 3), 2, 1000).tables) == 9 * 6 // 2
+
+
 def test_left_hand_neighbours_even_out_across_tables():
     schedule = league_schedule([None] * 7, 4, 1000)
     counts = neighbours(seatings(schedule))

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from itertools import combinations, islice, permutations
-from math import comb
+from math import comb, gcd
 
 import numpy as np
 
@@ -42,7 +42,14 @@ def league_tables(owners: Sequence[str | None], seats: int, blocks_per_bot: int)
             break
         design.add_layer()
     _let_all_meet(design)
-    return _in_balanced_order(design.tables, bots) if polish else design.tables
+    return _in_balanced_order(_without_copies(design.tables), bots) if polish else design.tables
+
+
+def _without_copies(tables: list[Table]) -> list[Table]:
+    """Several copies of one design are no more even than one, and cost more start-ups."""
+    counts = Counter(tuple(sorted(table)) for table in tables)
+    copies = gcd(*counts.values())
+    return [table for table, count in counts.items() for _ in range(count // copies)]
 
 
 def _let_all_meet(design: Design) -> None:
