@@ -1,0 +1,52 @@
+PYTHON ?= python3
+BIN := .venv/bin
+SOURCES := sdk server sample_bots tournaments
+# The oldest gRPC that pyproject.toml allows: generated code refuses a runtime older than its generator.
+GENERATOR := grpcio-tools==1.71.2 mypy-protobuf==3.7.0
+GENERATED ?= sdk
+
+.PHONY: demo test lint format generate
+
+demo: .venv/installed
+	$(BIN)/doubloon league examples/demo.toml --out doubloon-results/demo-$$(date +%Y%m%d-%H%M%S)
+
+test: .venv/installed-dev
+	$(BIN)/python -m compileall -q $(SOURCES)
+	$(BIN)/pytest -n auto $(PYTEST_FLAGS)
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/buf lint
+	$(BIN)/buf format --diff --exit-code
+
+format: .venv/installed-dev
+	$(BIN)/ruff check --fix-only
+	$(BIN)/ruff format
+	$(BIN)/buf format --write
+
+generate: .venv/generator/installed
+	PATH="$(CURDIR)/.venv/generator/bin:$$PATH" python -m grpc_tools.protoc -Iproto \
+		--python_out=$(GENERATED) --grpc_python_out=$(GENERATED) \
+		--mypy_out=quiet:$(GENERATED) --mypy_grpc_out=quiet:$(GENERATED) proto/doubloon/v1/*.proto
+	grep -L '^service ' proto/doubloon/v1/*.proto | sed 's|^proto/\(.*\)\.proto|$(GENERATED)/\1_pb2_grpc.py|' \
+		| while read -r empty; do rm "$$empty" "$${empty}i"; done
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Doubloon needs Python 3.11 or later: try make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable .
+	$(BIN)/python -m compileall -q $(SOURCES)
+	touch $@
+
+.venv/installed-dev: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable ".[dev]"
+	touch .venv/installed $@
+
+.venv/generator/installed: Makefile | $(BIN)/pip
+	$(PYTHON) -m venv .venv/generator
+	.venv/generator/bin/pip install --quiet $(GENERATOR)
+	touch $@

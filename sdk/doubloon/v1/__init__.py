@@ -1,0 +1,1 @@
+"""Code generated from proto/doubloon/v1 by `make generate`."""
