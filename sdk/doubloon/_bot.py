@@ -1,0 +1,82 @@
+"""What the bots of every game have in common."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from functools import cached_property
+from random import Random
+from typing import TYPE_CHECKING, Any, ClassVar
+
+if TYPE_CHECKING:
+    from doubloon._wire import Wire
+
+
+class IllegalMove(ValueError):
+    """What was offered is not a legal move. The message says why, and what would be."""
+
+
+class BaseEvent:
+    """Something that happened at the table."""
+
+    # A private event has a `seat`, and only that seat is told.
+    _private: ClassVar[bool] = False
+
+
+@dataclass(frozen=True)
+class Forfeited(BaseEvent):
+    """A seat faulted and takes the last place. The referee plays it on at random."""
+
+    seat: int
+    kind: str
+    """One of illegal, exception, timeout, crash, memory, startup and protocol."""
+    move: int
+    """The number of the move that it failed to make, counting all seats' moves from 1."""
+
+
+@dataclass(frozen=True)
+class Result:
+    """How a game ended."""
+
+    seat: int
+    """The seat of the bot that is being told."""
+    scores: tuple[int, ...]
+    places: tuple[int, ...]
+    """Each seat's place, from 1. Equals share a place, as in 1, 1, 3."""
+
+    @property
+    def score(self) -> int:
+        """The bot's own score."""
+        return self.scores[self.seat]
+
+    @property
+    def place(self) -> int:
+        """The bot's own place."""
+        return self.places[self.seat]
+
+
+class BaseBot(ABC):
+    """One seat in one game. A process plays many games interleaved, so keep a game's state on `self`."""
+
+    _wire: ClassVar[Wire]
+
+    # In play both of these are set before `__init__` runs. The defaults serve a bot made in a unit test.
+    @cached_property
+    def random(self) -> Random:
+        """Seeded for this seat and game. It tells nothing about the deal."""
+        return Random(0)
+
+    @cached_property
+    def params(self) -> dict[str, Any]:
+        """The bot's parameters, from `--param` or the league file."""
+        return {}
+
+    def observe(self, event: Any) -> None:  # noqa: B027
+        """Optional: called with every event that this seat may see, before its next decision."""
+
+    def game_over(self, result: Result) -> None:  # noqa: B027
+        """Optional: called once when the game has ended."""
+
+    @abstractmethod
+    def _decide(self, view: Any) -> Any:
+        """Put the view to the method that it asks for."""

@@ -1,0 +1,114 @@
+"""A bot's end of the stream to the referee. It thinks on the main thread."""
+
+from __future__ import annotations
+
+import gc
+import os
+import sys
+import traceback
+from collections import deque
+from collections.abc import Mapping
+from pathlib import Path
+from queue import SimpleQueue
+from time import perf_counter
+from typing import Any
+
+import grpc
+
+from doubloon._bot import BaseBot, IllegalMove
+from doubloon._dispatcher import Dispatcher, observes
+from doubloon._marks import Marks
+from doubloon._wire import PROTOCOL_VERSION
+from doubloon.v1 import referee_pb2 as pb
+from doubloon.v1.referee_pb2_grpc import RefereeServiceStub
+
+# Replying this soon means that only the last answer of a reply can have been slow.
+REPLY_AFTER = 0.005
+LONGEST_FAILURE = 4000
+
+
+def play(
+    by_game: Mapping[str, type[BaseBot]], address: str, token: str, params: dict[str, Any], at_once: int
+) -> None:
+    hello = pb.Hello(
+        protocol_version=PROTOCOL_VERSION,
+        games=by_game,
+        games_at_once=at_once,
+        ignores_events=not any(map(observes, by_game.values())),
+    )
+    marks = Marks(os.environ.get("DOUBLOON_THINKING"))
+    # What the bot loaded stays for good, so no collection need walk it while a clock runs, or at exit.
+    gc.freeze()
+    outbox: SimpleQueue[pb.BotMessage | None] = SimpleQueue()
+    outbox.put(pb.BotMessage(hello=hello))
+    with _open_channel(address) as channel:
+        metadata = (("authorization", f"Bearer {token}"),)
+        stream = RefereeServiceStub(channel).Play(iter(outbox.get, None), metadata=metadata)
+        # A bot that is spinning would otherwise outlive a referee that was killed.
+        stream.add_callback(lambda: os._exit(1) if marks.launched and marks.game_id else None)
+        try:
+            outstanding: deque[pb.Request] = deque()
+            for message in stream:
+                if message.HasField("welcome"):
+                    dispatcher = Dispatcher(by_game[message.welcome.game], message.welcome, params)
+                elif message.HasField("batch"):
+                    outstanding.extend(message.batch.requests)
+                    outbox.put(_think(dispatcher, outstanding, marks))
+        except grpc.RpcError as error:
+            sys.exit(f"doubloon: {_explain(error, address)}")
+        finally:
+            marks.enter(0, 0)
+            outbox.put(None)
+
+
+def _think(dispatcher: Dispatcher, outstanding: deque[pb.Request], marks: Marks) -> pb.BotMessage:
+    message = pb.BotMessage()
+    add_answer = message.reply.answers.add
+    began = now = perf_counter()
+    while outstanding and now - began < REPLY_AFTER:
+        request = outstanding.popleft()
+        game_id, sequence, asked = request.game_id, request.sequence, now
+        marks.enter(game_id, sequence)
+        try:
+            move = dispatcher.answer(request)
+        except (Exception, SystemExit) as error:
+            move = {"failure": _failure(error)}
+        now = perf_counter()
+        add_answer(game_id=game_id, sequence=sequence, think_micros=int((now - asked) * 1e6), **move)
+    marks.enter(0, 0)
+    return message
+
+
+def _failure(error: BaseException) -> pb.Failure:
+    trace = traceback.TracebackException.from_exception(error)
+    sdk = str(Path(__file__).parent) + os.sep
+    trace.stack[:] = [frame for frame in trace.stack if not frame.filename.startswith(sdk)]
+    if isinstance(error, IllegalMove) and not trace.stack:
+        kind, text = pb.FAULT_KIND_ILLEGAL, str(error)
+    else:
+        kind, text = pb.FAULT_KIND_EXCEPTION, "".join(trace.format()).rstrip()
+        if isinstance(error, SystemExit):
+            text += "\nA bot must not exit during a game: return a move."
+        elif isinstance(error, EOFError) and "reading a line" in text:
+            text += (
+                "\nA bot has no keyboard. To use input() or a debugger, start it by hand in a `remote` seat."
+            )
+    return pb.Failure(kind=kind, message=text[-LONGEST_FAILURE:].encode(errors="replace").decode())
+
+
+def _open_channel(address: str) -> grpc.Channel:
+    options = [("grpc.enable_http_proxy", 0), ("grpc.max_receive_message_length", -1)]
+    trust = os.environ.get("DOUBLOON_TLS")
+    if not trust:
+        return grpc.insecure_channel(address, options)
+    try:
+        roots = None if trust == "system" else Path(trust).read_bytes()
+    except OSError as error:
+        sys.exit(f"doubloon: DOUBLOON_TLS must be `system` or the path of a PEM certificate: {error}")
+    return grpc.secure_channel(address, grpc.ssl_channel_credentials(roots), options)
+
+
+def _explain(error: grpc.RpcError, address: str) -> str:
+    if error.code() == grpc.StatusCode.UNAVAILABLE:
+        return f"No referee answers at {address}. Is it still running? ({error.details()})"
+    return f"The referee ended the stream: {error.details()}"

@@ -1,0 +1,81 @@
+"""What the views of every game have in common, and two quick ways to make one."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, fields
+from typing import Any, TypeVar
+
+DEFAULT_MOVE_TIME = 0.1
+DEFAULT_TIME_BANK = 5.0
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class BaseView:
+    """All that one seat may know of a game as it stands."""
+
+    seat: int
+    """This bot's seat, from 0."""
+    seats: int
+    """How many seats the game has."""
+    turn: int
+    """The seat to move. In a request to a bot, its own."""
+    round: int
+    """The number of this round, from 1."""
+    scores: tuple[int, ...]
+    """Each seat's score so far."""
+    move_time: float = DEFAULT_MOVE_TIME
+    """Seconds that this move may take without drawing on the bank."""
+    time_bank: float = DEFAULT_TIME_BANK
+    """Seconds left in this game's bank."""
+
+    def _values(self) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, BaseView) and self._values() == other._values()
+
+    def __hash__(self) -> int:
+        return hash(tuple(self._values().values()))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return assemble, (getattr(self, "_plain_type", type(self)), self._values())
+
+
+V = TypeVar("V", bound=BaseView)
+
+
+def assemble(view_type: type[V], values: dict[str, Any]) -> V:
+    """A view with these fields. A frozen dataclass's own `__init__` would cost more than a whole move."""
+    view = object.__new__(view_type)
+    object.__setattr__(view, "__dict__", values)
+    return view
+
+
+class _ReadOnce:
+    def __init__(self, name: str, read: Callable[[Any], object]) -> None:
+        self._name = name
+        self._read = read
+
+    def __get__(self, view: BaseView | None, owner: type) -> object:
+        if view is None:
+            return self
+        value = view.__dict__[self._name] = self._read(view)
+        return value
+
+
+def lazy(view_type: type[V], readers: Mapping[str, Callable[[Any], object]]) -> type[V]:
+    """A subclass that converts each field from the wire only when the bot reads it.
+
+    Each reader is given the view, which holds the request as `_request` and its game's part as `_message`.
+    """
+    common: dict[str, Callable[[Any], object]] = {
+        "seat": lambda view: view._message.seat,
+        "turn": lambda view: view._message.seat,
+        "round": lambda view: view._message.round,
+        "scores": lambda view: tuple(view._message.scores),
+        "move_time": lambda view: view._request.move_time,
+        "time_bank": lambda view: view._request.time_bank,
+    }
+    members = {name: _ReadOnce(name, read) for name, read in {**common, **readers}.items()}
+    return type(view_type.__name__, (view_type,), {**members, "_plain_type": view_type})

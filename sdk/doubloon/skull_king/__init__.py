@@ -1,0 +1,49 @@
+"""Skull King for a bot's author: the `Bot` to subclass, its `View`, the cards and the events."""
+
+from doubloon.skull_king._bot import Bot
+from doubloon.skull_king._cards import Card, Kind, Play, Suit
+from doubloon.skull_king._events import (
+    AllianceMade,
+    BidAdjusted,
+    BidsShown,
+    CannonballsShown,
+    CardDiscarded,
+    CardPlayed,
+    CardsDrawn,
+    Event,
+    HandDealt,
+    LeaderChosen,
+    RoundScored,
+    RoundStarted,
+    TrickEnded,
+    UndealtSeen,
+    WagerMade,
+)
+from doubloon.skull_king._view import Move, Phase, Rules, View
+
+__all__ = [
+    "AllianceMade",
+    "BidAdjusted",
+    "BidsShown",
+    "Bot",
+    "CannonballsShown",
+    "Card",
+    "CardDiscarded",
+    "CardPlayed",
+    "CardsDrawn",
+    "Event",
+    "HandDealt",
+    "Kind",
+    "LeaderChosen",
+    "Move",
+    "Phase",
+    "Play",
+    "RoundScored",
+    "RoundStarted",
+    "Rules",
+    "Suit",
+    "TrickEnded",
+    "UndealtSeen",
+    "View",
+    "WagerMade",
+]
