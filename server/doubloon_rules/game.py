@@ -1,0 +1,132 @@
+"""The one interface of every game: whose turn it is, what they may do, and what each seat may know."""
+
+from __future__ import annotations
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import Any, ClassVar, Generic, Self, TypeVar
+
+from doubloon._bot import BaseEvent, IllegalMove
+from doubloon._view import BaseView
+from doubloon_rules.deals import KEY_SIZE, Deal, Shuffler, deal_key, secret_from_seed
+from doubloon_rules.errors import BadInput
+from doubloon_rules.settings import read_rules
+
+RulesT = TypeVar("RulesT")
+ViewT = TypeVar("ViewT", bound=BaseView)
+MoveT = TypeVar("MoveT")
+T = TypeVar("T")
+
+
+class BaseGame(ABC, Generic[RulesT, ViewT, MoveT]):
+    """A game in progress. Its attributes hold only immutable values, so that a copy is a shallow one."""
+
+    _rules_type: ClassVar[type[Any]]
+    _seat_counts: ClassVar[range]
+
+    seats: int
+    rules: RulesT
+    round: int
+    phase: Any
+    turn: int
+    """The seat to move."""
+    legal_moves: tuple[MoveT, ...]
+    """What that seat may do, sorted. Empty once the game is over."""
+    scores: tuple[int, ...]
+    _shuffler: Shuffler
+    # Only a refereed game keeps events: a search has no use for them.
+    _events: list[BaseEvent] | None
+
+    def __init__(
+        self, seats: int = 4, seed: int | None = None, rules: RulesT | Mapping[str, object] | None = None
+    ) -> None:
+        """With a seed, the cards are those of the first deal of `doubloon match --seed`."""
+        self._set_out(seats, self._checked_rules(seats, rules), first_deal(seed), None)
+        self._begin()
+
+    @property
+    def over(self) -> bool:
+        return not self.legal_moves
+
+    def apply(self, move: MoveT) -> None:
+        """Make a move for the seat whose turn it is. Raises IllegalMove, and changes nothing, unless it
+        is one of `legal_moves`."""
+        legal = self.legal_moves
+        try:
+            # The listed move, so that an equal of another type, such as NumPy's 2, does not get in.
+            move = legal[legal.index(move)]
+        except ValueError:
+            raise IllegalMove(self._refusal(move) if legal else "The game is over.") from None
+        self._make(move)
+
+    def copy(self) -> Self:
+        """An independent game in the same position, with the same cards to come."""
+        twin = object.__new__(type(self))
+        twin.__dict__.update(self.__dict__)
+        twin._events = None
+        return twin
+
+    @abstractmethod
+    def view(self, seat: int) -> ViewT:
+        """All that this seat may know."""
+
+    @classmethod
+    def _refereed(cls, seats: int, rules: RulesT, shuffler: Shuffler, events: list[BaseEvent]) -> Self:
+        game = object.__new__(cls)
+        game._set_out(seats, rules, shuffler, events)
+        game._begin()
+        return game
+
+    @classmethod
+    def _checked_rules(cls, seats: int, rules: RulesT | Mapping[str, object] | None) -> RulesT:
+        counts = cls._seat_counts
+        if seats not in counts:
+            raise BadInput(f"A table has {counts[0]} to {counts[-1]} seats, not {seats!r}.")
+        given = rules if isinstance(rules, Mapping) else {} if rules is None else vars(rules)
+        checked: RulesT = read_rules(cls._rules_type, given)
+        cls._check_variants(seats, checked)
+        return checked
+
+    @classmethod
+    def _check_variants(cls, seats: int, rules: RulesT) -> None:
+        """Raises BadInput for rules that are each of the right type but cannot be played."""
+
+    def _set_out(self, seats: int, rules: RulesT, shuffler: Shuffler, events: list[BaseEvent] | None) -> None:
+        self.seats, self.rules, self._shuffler, self._events = seats, rules, shuffler, events
+
+    def _tell(self, kind: type[BaseEvent], *details: object) -> None:
+        if self._events is not None:
+            self._events.append(kind(*details))
+
+    def _check_seat(self, seat: int) -> None:
+        if not 0 <= seat < self.seats:
+            raise ValueError(f"There is no seat {seat}: they run from 0 to {self.seats - 1}.")
+
+    @abstractmethod
+    def _begin(self) -> None:
+        """Set up the first round."""
+
+    @abstractmethod
+    def _make(self, move: MoveT) -> None:
+        """Make a legal move, and go on to the next decision."""
+
+    @abstractmethod
+    def _refusal(self, move: object) -> str:
+        """The rule that an illegal move breaks, and the legal moves."""
+
+
+def first_deal(seed: int | None) -> Deal:
+    return Deal(os.urandom(KEY_SIZE) if seed is None else deal_key(secret_from_seed(seed), 1))
+
+
+def put(values: tuple[T, ...], index: int, value: T) -> tuple[T, ...]:
+    changed = list(values)
+    changed[index] = value
+    return tuple(changed)
+
+
+def without(values: tuple[T, ...], value: T) -> tuple[T, ...]:
+    """Less the first such value."""
+    index = values.index(value)
+    return values[:index] + values[index + 1 :]

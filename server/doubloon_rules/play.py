@@ -1,0 +1,59 @@
+"""Plays bot classes in the caller's process, with no clock."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from doubloon._bot import BaseBot
+from doubloon._dispatcher import Dispatcher
+from doubloon._run import check_bot_class
+from doubloon._view import DEFAULT_MOVE_TIME, DEFAULT_TIME_BANK
+from doubloon.v1 import referee_pb2 as pb
+from doubloon_rules.game import first_deal
+from doubloon_rules.games import Setup
+from doubloon_rules.table import Table
+
+
+@dataclass(frozen=True)
+class Outcome:
+    scores: tuple[int, ...]
+    places: tuple[int, ...]
+
+
+def play_game(
+    bots: Sequence[type[BaseBot]],
+    seed: int | None = None,
+    rules: Any = None,
+    params: Sequence[Mapping[str, Any]] | None = None,
+) -> Outcome:
+    """One game, with a seat for each class and optionally a dict of `params` for each.
+
+    The bots get just what a referee would send them. What they raise passes through, and an illegal move
+    raises IllegalMove.
+    """
+    for bot in bots:
+        check_bot_class(bot)
+    games = {bot._wire.game for bot in bots}
+    if len(games) != 1:
+        raise ValueError("Give one bot class for each seat, all for the same game.")
+    if params is not None and len(params) != len(bots):
+        raise ValueError(f"Give one dict of params for each of the {len(bots)} seats.")
+    given = rules if isinstance(rules, Mapping) else {} if rules is None else vars(rules)
+    setup = Setup.read(games.pop(), len(bots), given)
+    table = Table(setup, first_deal(seed))
+    players = [
+        Dispatcher(bot, setup.welcome(), params[seat] if params else {}) for seat, bot in enumerate(bots)
+    ]
+
+    def ask(seat: int) -> pb.Answer:
+        clock: dict[str, Any] = {"move_time": DEFAULT_MOVE_TIME, "time_bank": DEFAULT_TIME_BANK}
+        return pb.Answer(**players[seat].answer(pb.Request(game_id=1, **clock, **table.request(seat))))
+
+    while not table.game.over:
+        table.answer(table.read(ask(table.game.turn)))
+    for seat in range(setup.seats):
+        ask(seat)
+    results = table.record().results
+    return Outcome(tuple(result.score for result in results), tuple(result.place for result in results))

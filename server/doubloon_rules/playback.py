@@ -1,0 +1,65 @@
+"""Steps a Table through a record."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from doubloon_rules.record import Fault, Record
+from doubloon_rules.table import Table
+
+
+class BrokenRecord(ValueError):
+    """The record is not a game that these rules can have played."""
+
+
+@dataclass(frozen=True)
+class Step:
+    """A move that is about to be made."""
+
+    number: int
+    seat: int
+    move: Any
+    fault: Fault | None
+    """The seat forfeits here."""
+    by_stand_in: bool
+
+
+class _RecordedChance:
+    def __init__(self, record: Record) -> None:
+        self._record = record
+
+    def shuffle(self, round_number: int, size: int) -> bytes:
+        order = self._record.shuffles.get(round_number, b"")
+        if sorted(order) != list(range(size)):
+            raise BrokenRecord(f"round {round_number} has no shuffle of {size} cards")
+        return order
+
+    def seat_seed(self, seat: int) -> int:
+        if seat >= len(self._record.seeds):
+            raise BrokenRecord(f"seat {seat} has no seed")
+        return self._record.seeds[seat]
+
+
+class Playback:
+    """Iterate for each step. `table` stands just before that step, and at the end after the last."""
+
+    def __init__(self, record: Record) -> None:
+        self._record = record
+        self.table = Table(record.setup, _RecordedChance(record))
+
+    def __iter__(self) -> Iterator[Step]:
+        table, move_code = self.table, self._record.setup.ruleset.move_code
+        for number, code in enumerate(self._record.moves, 1):
+            seat = table.game.turn
+            move = next((move for move in table.game.legal_moves if move_code(move) == code), None)
+            if move is None:
+                raise BrokenRecord(f"move {number} is not legal")
+            fault = self._record.faults.get(seat)
+            if fault is not None and fault.move != number:
+                fault = None
+            yield Step(number, seat, move, fault, by_stand_in=fault is not None or seat in table.faults)
+            if fault is not None:
+                table.forfeit(fault.kind, fault.message, fatal=fault.fatal)
+            table.answer(move)

@@ -1,0 +1,40 @@
+"""What the referee needs to know of a game, beyond how it is played."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence, Set
+from typing import Any, ClassVar
+
+from doubloon._wire import Wire
+from doubloon_rules.game import BaseGame
+
+
+class Ruleset(ABC):
+    title: ClassVar[str]
+    version: ClassVar[int]
+    """Stored with each game. Raise it when a change would give old moves another result."""
+    wire: ClassVar[Wire]
+    game: ClassVar[type[BaseGame[Any, Any, Any]]]
+    tally_columns: ClassVar[tuple[str, ...]]
+
+    @abstractmethod
+    def move_code(self, move: Any) -> int:
+        """The byte that stores a move. It need only tell apart the moves that are legal together."""
+
+    @abstractmethod
+    def most_moves(self, seats: int, rules: Any) -> int:
+        """About how many decisions a long game has, for planning."""
+
+    @abstractmethod
+    def merits(self, game: Any) -> Sequence[int]:
+        """What a finished game's seats are placed by: more is better."""
+
+    def contenders(self, game: Any) -> Set[int]:
+        """The seats that can win, and that are compared with every other. Two seats outside this set
+        did not compete with each other, unless one of them faulted."""
+        return set(range(game.seats))
+
+    @abstractmethod
+    def tally(self, game: Any, seat: int) -> Sequence[tuple[int, ...]]:
+        """A row of `tally_columns` for each round of a finished game."""

@@ -1,0 +1,5 @@
+"""The rules of Skull."""
+
+from doubloon_rules.skull.game import Game
+
+__all__ = ["Game"]

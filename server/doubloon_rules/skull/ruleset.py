@@ -1,0 +1,49 @@
+"""Skull as the referee sees it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence, Set
+
+from doubloon.skull import Bid, Card, Discard, Flip, Move, Place, Rules
+from doubloon.skull._wire import WIRE
+from doubloon_rules.ruleset import Ruleset
+from doubloon_rules.skull.game import Game
+
+
+class SkullRuleset(Ruleset):
+    title = "Skull"
+    version = 1
+    wire = WIRE
+    game = Game
+    # A bluff is a bid that would have turned the seat's own skull.
+    tally_columns = ("placed", "bid", "bluffed", "challenged", "succeeded")
+
+    def move_code(self, move: Move) -> int:
+        if isinstance(move, Bid):
+            return 64 + move.number
+        if isinstance(move, Place):
+            return move.card._code
+        if isinstance(move, Discard):
+            return 4 + move.card._code
+        return 16 + move.seat if isinstance(move, Flip) else 8
+
+    def most_moves(self, seats: int, rules: Rules) -> int:
+        # Four rounds a seat, each with about three moves a seat.
+        return 12 * seats * seats
+
+    def merits(self, game: Game) -> Sequence[int]:
+        return [seat == game.winner for seat in range(game.seats)]
+
+    def contenders(self, game: Game) -> Set[int]:
+        return {seat for seat in range(game.seats) if seat == game.winner}
+
+    def tally(self, game: Game, seat: int) -> Sequence[tuple[int, ...]]:
+        rows = []
+        for past, stacks in zip(game._past_rounds, game._past_stacks, strict=True):
+            bid = max([call.number for call in past.calls if call.seat == seat], default=0)
+            bluffed = bid > 0 and Card.SKULL in stacks[seat][-bid:]
+            challenged = bid == past.bid
+            rows.append(
+                (len(stacks[seat]), bid, int(bluffed), int(challenged), int(challenged and past.success))
+            )
+        return rows

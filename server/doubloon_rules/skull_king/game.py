@@ -1,0 +1,332 @@
+"""The course of a game of Skull King: deal, bid, play the tricks, score, and deal again."""
+
+from __future__ import annotations
+
+from functools import cache
+from typing import Any, NamedTuple
+
+from doubloon._view import assemble
+from doubloon.skull_king import (
+    AllianceMade,
+    BidAdjusted,
+    BidsShown,
+    CannonballsShown,
+    Card,
+    CardDiscarded,
+    CardPlayed,
+    CardsDrawn,
+    HandDealt,
+    Kind,
+    LeaderChosen,
+    Move,
+    Phase,
+    Play,
+    RoundScored,
+    RoundStarted,
+    Rules,
+    TrickEnded,
+    UndealtSeen,
+    View,
+    WagerMade,
+)
+from doubloon_rules.game import BaseGame, put, without
+from doubloon_rules.skull_king.deck import (
+    BENDT,
+    GRAYBEARD,
+    HARRY,
+    JUANITA,
+    RASCAL,
+    ROSIE,
+    TIGRESS,
+    TIGRESS_AS_ESCAPE,
+    cards_dealt,
+    deck,
+    hand_count,
+    in_order,
+)
+from doubloon_rules.skull_king.refusals import check_variants, refusal
+from doubloon_rules.skull_king.scoring import WAGERS, round_score
+from doubloon_rules.skull_king.tricks import judge_trick, legal_cards, suit_to_follow
+
+
+class SheetLine(NamedTuple):
+    """One seat's round on the score sheet."""
+
+    cards: int
+    bid: int
+    tricks: int
+    bonus: int
+    points: int
+
+
+class Game(BaseGame[Rules, View, Move]):
+    """A game of Skull King. A move is what the bot's method for the `phase` would return."""
+
+    _rules_type = Rules
+    _seat_counts = range(2, 9)
+
+    phase: Phase
+    _sheet: tuple[tuple[SheetLine, ...], ...]
+
+    def view(self, seat: int) -> View:
+        self._check_seat(seat)
+        has_bendt = seat == self._bendt_seat
+        return assemble(
+            View,
+            {
+                "seat": seat,
+                "seats": self.seats,
+                "turn": self.turn,
+                "rules": self.rules,
+                "round": self.round,
+                "phase": self.phase,
+                "scores": self.scores,
+                "cards_dealt": self._cards_dealt,
+                "hand": self._hands[seat],
+                "legal_moves": self.legal_moves if seat == self.turn else (),
+                "leader": self._order[0],
+                "bids": self._bids,
+                "cannonballs": self._cannonballs,
+                "wagers": self._wagers,
+                "tricks_taken": self._tricks_taken,
+                "trick": self._trick,
+                "past_tricks": self._past_tricks,
+                "drawn": self._drawn if has_bendt else (),
+                "discarded": self._discarded if has_bendt else (),
+                "undealt_seen": self._undealt_seen if seat == self._juanita_seat else (),
+            },
+        )
+
+    @classmethod
+    def _check_variants(cls, seats: int, rules: Rules) -> None:
+        check_variants(seats, rules)
+
+    def _refusal(self, move: object) -> str:
+        return refusal(self.view(self.turn), move)
+
+    def _make(self, move: Move) -> None:
+        _HANDLERS[self.phase](self, move)
+
+    def _ask(self, phase: Phase, seat: int, legal_moves: tuple[Move, ...]) -> None:
+        self.phase, self.turn, self.legal_moves = phase, seat, legal_moves
+
+    # The deal and the bids
+
+    def _begin(self) -> None:
+        self.scores = (0,) * self.seats
+        self._sheet = ()
+        self._deal(1)
+
+    def _deal(self, round_number: int) -> None:
+        self.round = round_number
+        self._cards_dealt = size = cards_dealt(self.rules, self.seats, round_number)
+        unshuffled = deck(self.rules)
+        cards = tuple([unshuffled[index] for index in self._shuffler.shuffle(round_number, len(unshuffled))])
+        piles = [cards[hand * size : (hand + 1) * size] for hand in range(hand_count(self.seats))]
+        # Graybeard's pile stays as it was dealt.
+        self._hands = (*map(in_order, piles[: self.seats]), *piles[self.seats :])
+        self._undealt = cards[len(piles) * size :]
+        self._clear_table()
+        self._tell(RoundStarted, round_number, size, self._order[0])
+        for seat in range(self.seats):
+            self._tell(HandDealt, seat, self._hands[seat])
+        self._ask(Phase.BID, 0, tuple(range(size + 1)))
+
+    def _clear_table(self) -> None:
+        self._sealed: tuple[Any, ...] = ()
+        self._bids: tuple[int, ...] = ()
+        self._cannonballs: tuple[bool, ...] = ()
+        self._wagers: tuple[int, ...] = ()
+        self._tricks_taken = self._bonuses = (0,) * self.seats
+        self._alliances: tuple[tuple[int, int], ...] = ()
+        self._trick: tuple[Play, ...] = ()
+        self._past_tricks: tuple[tuple[Play, ...], ...] = ()
+        self._bendt_seat: int | None = None
+        self._juanita_seat: int | None = None
+        self._drawn: tuple[Card, ...] = ()
+        self._discarded: tuple[Card, ...] = ()
+        self._undealt_seen: tuple[Card, ...] = ()
+        self._give_lead((self.round - 1) % self.seats)
+
+    def _seal(self, choice: int) -> tuple[Any, ...]:
+        """Takes a sealed choice. Gives them all once the last is in, and until then none."""
+        self._sealed += (choice,)
+        if len(self._sealed) < self.seats:
+            self.turn += 1
+            return ()
+        shown, self._sealed = self._sealed, ()
+        return shown
+
+    def _bid(self, bid: int) -> None:
+        self._bids = self._seal(bid)
+        if self._bids:
+            self._tell(BidsShown, self._bids)
+            if self.rules.cannonball:
+                self._ask(Phase.CANNONBALL, 0, (False, True))
+            else:
+                self._go_on()
+
+    def _choose_cannonball(self, cannonball: bool) -> None:
+        self._cannonballs = self._seal(cannonball)
+        if self._cannonballs:
+            self._tell(CannonballsShown, self._cannonballs)
+            self._go_on()
+
+    # The tricks
+
+    def _give_lead(self, leader: int) -> None:
+        self._order = order_of_play(self.seats, leader, (self.round - 1) % self.seats)
+
+    def _go_on(self) -> None:
+        """To the next card, or after the last trick to the scores."""
+        if len(self._past_tricks) == self._cards_dealt:
+            self._score_round()
+            return
+        seat = self._order[len(self._trick)]
+        hand = self._hands[seat]
+        if seat < self.seats:
+            self._ask(
+                Phase.PLAY, seat, legal_cards(hand, suit_to_follow([play.card for play in self._trick]))
+            )
+        else:
+            self._lay(GRAYBEARD, TIGRESS_AS_ESCAPE if hand[0] is TIGRESS else hand[0])
+
+    def _play(self, card: Card) -> None:
+        self._lay(self.turn, card)
+
+    def _lay(self, seat: int, card: Card) -> None:
+        self._hands = put(self._hands, seat, without(self._hands[seat], card.undeclared))
+        self._trick += (Play(seat, card),)
+        self._tell(CardPlayed, seat, card)
+        if len(self._trick) < len(self._order) or not self._use_ability(self._gather_trick()):
+            self._go_on()
+
+    def _gather_trick(self) -> Play | None:
+        """Returns the play that took it, if a seat's did."""
+        trick, self._trick = self._trick, ()
+        self._past_tricks += (trick,)
+        verdict = judge_trick([play.card for play in trick])
+        taking = None if verdict.winner is None else trick[verdict.winner]
+        self._give_lead(trick[verdict.next_leader].seat)
+        self._tell(TrickEnded, None if taking is None else taking.seat, self._order[0], verdict.bonus)
+        if taking is None or taking.seat >= self.seats:
+            return None
+        taker = taking.seat
+        self._tricks_taken = put(self._tricks_taken, taker, self._tricks_taken[taker] + 1)
+        if verdict.bonus:
+            self._bonuses = put(self._bonuses, taker, self._bonuses[taker] + verdict.bonus)
+        if self.rules.loot:
+            for seat, card in trick:
+                if card.kind is Kind.LOOT and seat != taker:
+                    self._alliances += ((seat, taker),)
+                    self._tell(AllianceMade, seat, taker)
+        return taking
+
+    # The pirates' abilities
+
+    def _use_ability(self, taking: Play | None) -> bool:
+        """Returns whether it puts a question to the seat."""
+        if taking is None or not self.rules.pirate_abilities:
+            return False
+        seat, card = taking
+        if card is HARRY:
+            changes = [change for change in (-1, 0, 1) if 0 <= self._bids[seat] + change <= self._cards_dealt]
+            self._ask(Phase.ADJUST_BID, seat, tuple(changes))
+        elif len(self._past_tricks) == self._cards_dealt:
+            return False
+        elif card is ROSIE:
+            self._ask(Phase.CHOOSE_LEADER, seat, tuple(range(self.seats)))
+        elif card is RASCAL:
+            self._ask(Phase.WAGER, seat, WAGERS)
+        elif card is BENDT and self._undealt:
+            self._bendt_seat, self._drawn, self._undealt = (
+                seat,
+                in_order(self._undealt[:2]),
+                self._undealt[2:],
+            )
+            self._hands = put(self._hands, seat, in_order(self._hands[seat] + self._drawn))
+            self._tell(CardsDrawn, seat, self._drawn)
+            self._ask_for_discard(seat)
+        else:
+            if card is JUANITA:
+                self._juanita_seat, self._undealt_seen = seat, in_order(self._undealt)
+                self._tell(UndealtSeen, seat, self._undealt_seen)
+            return False
+        return True
+
+    def _choose_leader(self, leader: int) -> None:
+        self._give_lead(leader)
+        self._tell(LeaderChosen, self.turn, leader)
+        self._go_on()
+
+    def _ask_for_discard(self, seat: int) -> None:
+        self._ask(Phase.DISCARD, seat, tuple(dict.fromkeys(self._hands[seat])))
+
+    def _discard(self, card: Card) -> None:
+        seat = self.turn
+        self._hands = put(self._hands, seat, without(self._hands[seat], card))
+        self._discarded += (card,)
+        self._tell(CardDiscarded, seat, card)
+        if len(self._discarded) < len(self._drawn):
+            self._ask_for_discard(seat)
+        else:
+            self._go_on()
+
+    def _wager(self, wager: int) -> None:
+        self._wagers = put((0,) * self.seats, self.turn, wager)
+        self._tell(WagerMade, self.turn, wager)
+        self._go_on()
+
+    def _adjust_bid(self, change: int) -> None:
+        self._bids = put(self._bids, self.turn, self._bids[self.turn] + change)
+        self._tell(BidAdjusted, self.turn, change, self._bids[self.turn])
+        self._go_on()
+
+    # The scores
+
+    def _score_round(self) -> None:
+        lines = tuple([self._sheet_line(seat) for seat in range(self.seats)])
+        self._sheet += (lines,)
+        points = tuple([line.points for line in lines])
+        self.scores = tuple(map(sum, zip(self.scores, points, strict=True)))
+        self._tell(RoundScored, self.round, self._bids, self._tricks_taken, points, self.scores)
+        if self.round < len(self.rules.rounds):
+            self._deal(self.round + 1)
+        else:
+            self._ask(Phase.OVER, self.turn, ())
+
+    def _sheet_line(self, seat: int) -> SheetLine:
+        bids, taken = self._bids, self._tricks_taken
+        allies = [sum(alliance) - seat for alliance in self._alliances if seat in alliance]
+        points = round_score(
+            self.rules.scoring,
+            cards_dealt=self._cards_dealt,
+            bid=bids[seat],
+            tricks=taken[seat],
+            bonus=self._bonuses[seat],
+            cannonball=bool(self._cannonballs) and self._cannonballs[seat],
+            wager=self._wagers[seat] if self._wagers else 0,
+            alliances=sum(bids[ally] == taken[ally] for ally in allies),
+        )
+        return SheetLine(self._cards_dealt, bids[seat], taken[seat], self._bonuses[seat], points)
+
+
+_HANDLERS: dict[Phase, Any] = {
+    Phase.BID: Game._bid,
+    Phase.CANNONBALL: Game._choose_cannonball,
+    Phase.PLAY: Game._play,
+    Phase.CHOOSE_LEADER: Game._choose_leader,
+    Phase.DISCARD: Game._discard,
+    Phase.WAGER: Game._wager,
+    Phase.ADJUST_BID: Game._adjust_bid,
+}
+
+
+@cache
+def order_of_play(seats: int, leader: int, first_leader: int) -> tuple[int, ...]:
+    """Clockwise. With two seats Graybeard plays second, or leads to whoever led the round's first trick."""
+    if seats > 2:
+        return tuple((leader + step) % seats for step in range(seats))
+    if leader == GRAYBEARD:
+        return GRAYBEARD, first_leader, 1 - first_leader
+    return leader, GRAYBEARD, 1 - leader

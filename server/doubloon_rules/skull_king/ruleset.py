@@ -1,0 +1,41 @@
+"""Skull King as the referee sees it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from doubloon.skull_king import Card, Move, Rules
+from doubloon.skull_king._wire import WIRE
+from doubloon_rules.ruleset import Ruleset
+from doubloon_rules.skull_king.deck import cards_dealt
+from doubloon_rules.skull_king.game import Game, SheetLine
+
+# Numbers are stored clear of the cards, and Harry's -1 with them.
+_ZERO = 128
+# Rosie, the Rascal and Harry are asked once, and Bendt twice.
+_ABILITY_MOVES = 5
+
+
+class SkullKingRuleset(Ruleset):
+    title = "Skull King"
+    version = 1
+    wire = WIRE
+    game = Game
+    tally_columns = SheetLine._fields
+
+    def move_code(self, move: Move) -> int:
+        return move._code if isinstance(move, Card) else _ZERO + move
+
+    def most_moves(self, seats: int, rules: Rules) -> int:
+        rounds = len(rules.rounds)
+        cards = sum(cards_dealt(rules, seats, number) for number in range(1, rounds + 1))
+        return (
+            seats * (cards + rounds * (1 + rules.cannonball))
+            + rounds * _ABILITY_MOVES * rules.pirate_abilities
+        )
+
+    def merits(self, game: Game) -> Sequence[int]:
+        return game.scores
+
+    def tally(self, game: Game, seat: int) -> Sequence[tuple[int, ...]]:
+        return [tuple(lines[seat]) for lines in game._sheet]

@@ -1,0 +1,39 @@
+"""What a round is worth to one seat."""
+
+from __future__ import annotations
+
+ALLIANCE_POINTS = 20
+WAGERS = (0, 10, 20)
+
+
+def round_score(
+    scoring: str,
+    *,
+    cards_dealt: int,
+    bid: int,
+    tricks: int,
+    bonus: int = 0,
+    cannonball: bool = False,
+    wager: int = 0,
+    alliances: int = 0,
+) -> int:
+    """`alliances` counts those in which the ally's bid was exact."""
+    off_by = abs(bid - tricks)
+    if scoring == "classic":
+        points = _classic(cards_dealt, bid, off_by, bonus)
+    elif cannonball:
+        points = 15 * cards_dealt + bonus if off_by == 0 else 0
+    else:
+        points = _rascal(cards_dealt, off_by, bonus)
+    return points + (wager + ALLIANCE_POINTS * alliances if off_by == 0 else -wager)
+
+
+def _classic(cards_dealt: int, bid: int, off_by: int, bonus: int) -> int:
+    if bid == 0:
+        return 10 * cards_dealt if off_by == 0 else -10 * cards_dealt
+    return 20 * bid + bonus if off_by == 0 else -10 * off_by
+
+
+def _rascal(cards_dealt: int, off_by: int, bonus: int) -> int:
+    full = 10 * cards_dealt + bonus
+    return full if off_by == 0 else full // 2 if off_by == 1 else 0

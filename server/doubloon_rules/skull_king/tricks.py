@@ -1,0 +1,103 @@
+"""What may be played to a trick, who takes it, and its bonus."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from doubloon.skull_king import Card, Kind, Suit
+from doubloon_rules.skull_king.deck import TIGRESS, TIGRESS_AS_ESCAPE, TIGRESS_AS_PIRATE
+
+# Plain names, since looking a member up on its enum is slow enough to show in a search.
+NUMBERED, ESCAPE, LOOT = Kind.NUMBERED, Kind.ESCAPE, Kind.LOOT
+MERMAID, PIRATE, SKULL_KING = Kind.MERMAID, Kind.PIRATE, Kind.SKULL_KING
+KRAKEN, WHITE_WHALE = Kind.KRAKEN, Kind.WHITE_WHALE
+BLACK = Suit.BLACK
+
+
+class Verdict(NamedTuple):
+    """How a trick ends. Positions count from 0 in order of play."""
+
+    winner: int | None
+    """None if the trick is destroyed."""
+    next_leader: int
+    bonus: int
+    reason: str
+
+
+def suit_to_follow(trick: Iterable[Card]) -> Suit | None:
+    """Escapes and Loot pass the lead on. Any other special card that leads leaves no suit to follow."""
+    for card in trick:
+        if card.kind is not ESCAPE and card.kind is not LOOT:
+            return card.suit
+    return None
+
+
+def legal_cards(hand: Sequence[Card], suit: Suit | None) -> tuple[Card, ...]:
+    """From a sorted hand: sorted, without repeats, and with the Tigress declared in both ways."""
+    must_follow = suit is not None and suit in [card.suit for card in hand]
+    legal: list[Card] = []
+    previous = None
+    for card in hand:
+        if card is TIGRESS:
+            legal += (TIGRESS_AS_ESCAPE, TIGRESS_AS_PIRATE)
+        elif card is not previous and (not must_follow or card.suit is suit or card.suit is None):
+            legal.append(card)
+        previous = card
+    return tuple(legal)
+
+
+def trick_winner(cards: Sequence[Card]) -> int | None:
+    """The position of the card that takes these cards, played in this order; None if they are destroyed."""
+    if not cards or not all(isinstance(card, Card) for card in cards):
+        raise ValueError("Give one or more cards, as in trick_winner([play.card for play in view.trick]).")
+    if TIGRESS in cards:
+        raise ValueError("Declare the Tigress: Card('tigress:pirate') or Card('tigress:escape').")
+    return judge_trick(cards).winner
+
+
+def judge_trick(cards: Sequence[Card]) -> Verdict:
+    kinds = [card.kind for card in cards]
+    strongest, reason = _strongest(cards, kinds)
+    if KRAKEN not in kinds and WHITE_WHALE not in kinds:
+        return Verdict(strongest, strongest, _fourteens(cards) + _captures(kinds[strongest], kinds), reason)
+    monsters = [kind for kind in kinds if kind is KRAKEN or kind is WHITE_WHALE]
+    if monsters[-1] is KRAKEN:
+        return Verdict(None, strongest, 0, "The Kraken destroys the trick")
+    if NUMBERED not in kinds:
+        return Verdict(None, strongest, 0, "The White Whale leaves no card with any power")
+    numbers = [card.number or 0 for card in cards]
+    highest = numbers.index(max(numbers))
+    return Verdict(highest, highest, _fourteens(cards), "Under the White Whale the highest number wins")
+
+
+def _strongest(cards: Sequence[Card], kinds: list[Kind]) -> tuple[int, str]:
+    """The card that wins when Kraken and Whale are left out. Among equals, `index` finds the earlier."""
+    if SKULL_KING in kinds:
+        if MERMAID in kinds:
+            return kinds.index(MERMAID), "A Mermaid captures the Skull King"
+        return kinds.index(SKULL_KING), "The Skull King beats all but a Mermaid"
+    if PIRATE in kinds:
+        return kinds.index(PIRATE), "The first Pirate beats Mermaids and numbers"
+    if MERMAID in kinds:
+        return kinds.index(MERMAID), "The first Mermaid beats all numbers"
+    if NUMBERED in kinds:
+        suits = [card.suit for card in cards]
+        best = BLACK if BLACK in suits else suits[kinds.index(NUMBERED)]
+        numbers = [card.number or 0 if card.suit is best else 0 for card in cards]
+        reason = "The highest trump wins" if best is BLACK else "The highest card of the suit led wins"
+        return numbers.index(max(numbers)), reason
+    escapes = [position for position, kind in enumerate(kinds) if kind is ESCAPE or kind is LOOT]
+    return escapes[0] if escapes else 0, "When all escape, the first takes the trick"
+
+
+def _fourteens(cards: Sequence[Card]) -> int:
+    return sum([20 if card.suit is BLACK else 10 for card in cards if card.number == 14])
+
+
+def _captures(taker: Kind, kinds: list[Kind]) -> int:
+    if taker is PIRATE:
+        return 20 * kinds.count(MERMAID)
+    if taker is SKULL_KING:
+        return 30 * kinds.count(PIRATE)
+    return 40 if taker is MERMAID and SKULL_KING in kinds else 0
