@@ -1,0 +1,206 @@
+"""The gRPC service that bots connect to. It checks tokens, and carries bytes to and from their sittings."""
+
+from __future__ import annotations
+
+import hashlib
+import secrets
+import threading
+import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from queue import SimpleQueue
+from typing import NamedTuple
+
+import grpc
+
+from doubloon.v1 import referee_pb2 as pb
+from doubloon_rules.errors import BadInput
+from doubloon_server import system
+
+LARGEST_MESSAGE = 1 << 20
+SERVER_OPTIONS = (
+    # With this on, a second server would share the port instead of being refused it.
+    ("grpc.so_reuseport", 0),
+    # gRPC shows a message over its limit as a plain end of stream, so there is room to name the fault.
+    ("grpc.max_receive_message_length", 4 * LARGEST_MESSAGE),
+    # Its pings, and the probes of this estimate, would go unanswered by a frozen bot.
+    ("grpc.http2.bdp_probe", 0),
+    ("grpc.keepalive_time_ms", 2**31 - 1),
+)
+
+
+def bearer_token(context: grpc.ServicerContext) -> str:
+    value = dict(context.invocation_metadata()).get("authorization", "")
+    scheme, _, token = value.partition(" ") if isinstance(value, str) else ("", "", "")
+    return token.strip() if scheme.lower() == "bearer" else ""
+
+
+def _digest(token: str) -> bytes:
+    """Tokens are looked up by this, so the time that a look-up takes says nothing about any of them."""
+    return hashlib.sha256(token.encode(errors="replace")).digest()
+
+
+class _End(NamedTuple):
+    code: grpc.StatusCode
+    details: str
+
+
+class Stream:
+    """One connection. It reads a message only when told to, so a flood stays in the bot's own buffers."""
+
+    def __init__(self, context: grpc.ServicerContext) -> None:
+        self.opened_at = time.monotonic()
+        self.over = False
+        self._context = context
+        self._orders: SimpleQueue[bytes | _End | None] = SimpleQueue()
+        self._blocked = True
+
+    def send(self, message: pb.RefereeMessage) -> None:
+        self._orders.put(message.SerializeToString())
+
+    def listen(self) -> None:
+        """Have the bot's next message put in the line's inbox."""
+        self._blocked = True
+        self._orders.put(None)
+
+    def end(self, code: grpc.StatusCode = grpc.StatusCode.OK, details: str = "") -> None:
+        self._orders.put(_End(code, details))
+        if self._blocked:
+            self._context.cancel()
+
+    def carry(self, messages: Iterator[bytes], inbox: SimpleQueue[Heard]) -> Iterator[bytes]:
+        def hang_up() -> None:
+            self.over = True
+            inbox.put(Heard(self, None))
+            self._orders.put(_End(grpc.StatusCode.OK, ""))
+
+        if not self._context.add_callback(hang_up):
+            hang_up()
+        order: bytes | _End | None = None
+        while not isinstance(order, _End):
+            if order is None:
+                data = None
+                with suppress(grpc.RpcError):
+                    data = next(messages, None)
+                if data is None:
+                    return
+                self._blocked = False
+                inbox.put(Heard(self, data))
+            else:
+                yield order
+            order = self._orders.get()
+        if order.code is not grpc.StatusCode.OK:
+            self._context.abort(order.code, order.details)
+
+
+class Heard(NamedTuple):
+    stream: Stream
+    data: bytes | None
+    """None when the stream has ended."""
+
+
+class Line:
+    """What one token opens."""
+
+    def __init__(self, *, reusable: bool) -> None:
+        self.token = secrets.token_hex(16)
+        self.inbox: SimpleQueue[Heard] = SimpleQueue()
+        self._reusable = reusable
+        self._stream: Stream | None = None
+        self._closed = False
+        self._lock = threading.Lock()
+
+    def attach(self, stream: Stream) -> bool:
+        """On a reusable line the newer stream wins, since the older may be dead without our knowing."""
+        with self._lock:
+            if self._closed or (self._stream is not None and not self._reusable):
+                return False
+            if self._stream is not None:
+                self._stream.end(grpc.StatusCode.ABORTED, "Another connection took this seat with its token.")
+            self._stream = stream
+            return True
+
+    def close(self, code: grpc.StatusCode, details: str) -> None:
+        with self._lock:
+            self._closed = True
+            if self._stream is not None:
+                self._stream.end(code, details)
+
+
+class Door:
+    def __init__(self) -> None:
+        self._lines: dict[bytes, Line] = {}
+
+    def serve_on(self, server: grpc.Server) -> None:
+        # No deserializer, so that garbage reaches the sitting and is named as a fault.
+        methods: dict[str, grpc.RpcMethodHandler[bytes, bytes]] = {
+            "Play": grpc.stream_stream_rpc_method_handler(self._play)
+        }
+        service = pb.DESCRIPTOR.services_by_name["RefereeService"].full_name
+        server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(service, methods)])
+
+    def open_line(self, *, reusable: bool) -> Line:
+        line = Line(reusable=reusable)
+        self._lines[_digest(line.token)] = line
+        return line
+
+    def close_line(self, line: Line, code: grpc.StatusCode = grpc.StatusCode.OK, details: str = "") -> None:
+        self._lines.pop(_digest(line.token), None)
+        line.close(code, details)
+
+    def knows(self, token: str) -> bool:
+        return _digest(token) in self._lines
+
+    def _play(self, messages: Iterator[bytes], context: grpc.ServicerContext) -> Iterator[bytes]:
+        line = self._lines.get(_digest(bearer_token(context)))
+        if line is None:
+            details = "No open seat has this token. Check DOUBLOON_TOKEN, and that the game is still on."
+            context.abort(grpc.StatusCode.UNAUTHENTICATED, details)
+        stream = Stream(context)
+        if not line.attach(stream):
+            context.abort(grpc.StatusCode.ALREADY_EXISTS, "This token has already been used.")
+        yield from stream.carry(messages, line.inbox)
+
+
+class Venue(NamedTuple):
+    """Where a sitting is held."""
+
+    door: Door
+    address: str
+    """For the bots that the sitting starts."""
+    remote_address: str
+    folder: Path | None
+    """A private folder, without which the sitting can start no bot."""
+    crowded: bool = False
+    """Other sittings share this process."""
+
+
+@contextmanager
+def private_venue(folder: Path, chairs: int, listen: str | None = None) -> Iterator[Venue]:
+    """A server for one sitting. Remote bots come in at `listen`, given as HOST:PORT."""
+    door = Door()
+    with ThreadPoolExecutor(2 * chairs + 4) as threads:
+        server = grpc.server(threads, options=SERVER_OPTIONS)
+        door.serve_on(server)
+        if system.has_unix_sockets():
+            address = f"unix:{folder / 'referee'}"
+            server.add_insecure_port(address)
+        else:
+            address = _bind(server, "127.0.0.1:0")
+        remote_address = _bind(server, listen) if listen else address
+        server.start()
+        try:
+            yield Venue(door, address, remote_address, folder)
+        finally:
+            server.stop(grace=1).wait()
+
+
+def _bind(server: grpc.Server, listen: str) -> str:
+    try:
+        return f"{listen.rpartition(':')[0]}:{server.add_insecure_port(listen)}"
+    except RuntimeError:
+        raise BadInput(
+            f"Cannot listen on {listen}. Is the port in use, or the host not this machine?"
+        ) from None

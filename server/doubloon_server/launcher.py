@@ -1,0 +1,64 @@
+"""All that a sitting knows of how a bot is started. Folders and sandboxes are the launcher's business."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Protocol
+
+
+@dataclass(frozen=True)
+class Ticket:
+    """What one process needs to take its chair."""
+
+    address: str
+    token: str = field(repr=False)
+    thinking_file: Path
+    """Four bytes, where the bot may write the id of the game that it is thinking about."""
+    output: Callable[[bytes], None]
+    """Takes whatever the bot prints, on any thread."""
+
+
+@dataclass(frozen=True)
+class Death:
+    kind: str
+    """The fault: `crash` or `memory`."""
+    cause: str
+    """A whole sentence, such as "It was killed by SIGSEGV"."""
+    exit_code: int | None = None
+
+
+class CannotStart(Exception):
+    """The bot's command cannot be run, through the bot's own fault. Any other error is the machine's."""
+
+
+class BotProcess(Protocol):
+    def death(self, wait: float = 0) -> Death | None:
+        """How it ended, once its last output is in, or None if it lives after `wait` seconds. This is
+        asked after every reply and every few milliseconds of waiting, so it must be cheap."""
+
+    def wake(self) -> None:
+        """Its turn begins."""
+
+    def rest(self) -> None:
+        """Its turn is over. A sandbox freezes it."""
+
+    def cpu_seconds(self) -> float:
+        """Processor time so far."""
+
+    def peak_memory(self) -> int:
+        """In bytes."""
+
+    def abort(self) -> None:
+        """Send the signal that makes a hung bot print its stack and die."""
+
+    def stop(self, grace: float = 0) -> None:
+        """Give it `grace` seconds to exit, then end all that it started, and clean up."""
+
+
+class Launcher(Protocol):
+    def start(self, ticket: Ticket) -> BotProcess: ...
+
+    def postscript(self, death: Death, log_tail: str, *, greeted: bool) -> str:
+        """What else the author of a dead bot should know: the command, and the likely cure."""

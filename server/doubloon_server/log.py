@@ -1,0 +1,113 @@
+"""What a bot printed in one sitting: capped, and sorted by game and move."""
+
+from __future__ import annotations
+
+import codecs
+import re
+import threading
+from collections import deque
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+HEAD = TAIL = 512 * 1024
+"""How many bytes are kept of the start and of the end."""
+
+_MARK = re.compile(r"\x1e(\d{1,10}):(\d{1,10})\n")
+_CUT_MARK = re.compile(r"\x1e\d{0,10}(:\d{0,10})?\Z")
+_RAW_MARK = re.compile(_MARK.pattern.encode())
+
+
+class LogEntry(NamedTuple):
+    game: int | None
+    """None outside any game, as during start-up."""
+    move: int | None
+    text: str
+
+
+class _Transcriber:
+    """Cuts output at the marks that say which request the bot was thinking about."""
+
+    def __init__(self, games: Sequence[int]) -> None:
+        self._games = games
+        self._decode = codecs.getincrementaldecoder("utf-8")("backslashreplace").decode
+        self._held = ""
+        self._at: tuple[int | None, int | None] = (None, None)
+
+    def feed(self, data: bytes, *, final: bool = False) -> list[LogEntry]:
+        text = self._held + self._decode(data, final)
+        cut = None if final else _CUT_MARK.search(text, max(0, len(text) - 24))
+        text, self._held = (text[: cut.start()], cut.group()) if cut else (text, "")
+        first, *marked = _MARK.split(text)
+        entries = [LogEntry(self._at[0], self._at[1], first)]
+        for game_id, move, printed in zip(marked[::3], marked[1::3], marked[2::3], strict=True):
+            known = 1 <= int(game_id) <= len(self._games)
+            self._at = (self._games[int(game_id) - 1], int(move)) if known else (None, None)
+            entries.append(LogEntry(*self._at, printed))
+        return [entry for entry in entries if entry.text]
+
+
+class BotLog:
+    def __init__(self, games: Sequence[int], show: Callable[[LogEntry], None] | None = None) -> None:
+        """`games` has the number of each game, in the order of their ids in the stream."""
+        self._games = games
+        self._show = show
+        self._live = _Transcriber(games)
+        self._head = bytearray()
+        self._tail: deque[bytes] = deque()
+        self._tail_size = self._dropped = self._size = self._process_began = 0
+        self._tail_mark = b""
+        self._lock = threading.Lock()
+
+    def write(self, data: bytes) -> None:
+        with self._lock:
+            self._size += len(data)
+            self._keep(data)
+            shown = self._live.feed(data) if self._show else []
+        for entry in shown:
+            assert self._show is not None
+            self._show(entry)
+
+    def note(self, text: str, game_id: int = 0, move: int = 0) -> None:
+        """Put a word of the referee's in the log. It is not shown live: faults have their own way out."""
+        with self._lock:
+            self._keep(f"\x1e{game_id}:{move}\n[referee] {text}\n\x1e0:0\n".encode(errors="replace"))
+
+    def new_process(self) -> None:
+        self._process_began = self._size
+        with self._lock:
+            self._keep(b"\x1e0:0\n")
+
+    def tail(self, lines: int = 25, characters: int = 2500) -> str:
+        """The last output of the latest process."""
+        with self._lock:
+            wanted = min(4 * characters, self._size - self._process_began)
+            kept = (b"" if self._dropped else bytes(self._head[-4 * characters :])) + b"".join(self._tail)
+        text = _MARK.sub("", kept[len(kept) - min(wanted, len(kept)) :].decode(errors="backslashreplace"))
+        return "\n".join(text[-characters:].strip().splitlines()[-lines:])
+
+    def entries(self) -> list[LogEntry]:
+        with self._lock:
+            gap = b""
+            if self._dropped:
+                gap = b"\x1e0:0\n[referee] %d bytes of output are left out here.\n" % self._dropped
+            return _Transcriber(self._games).feed(
+                b"".join([self._head, gap, self._tail_mark, *self._tail]), final=True
+            )
+
+    def _keep(self, data: bytes) -> None:
+        room = HEAD - len(self._head)
+        self._head += data[:room]
+        if rest := data[room:]:
+            self._tail.append(rest)
+            self._tail_size += len(rest)
+        while self._tail and self._tail_size - len(self._tail[0]) >= TAIL:
+            oldest = self._tail.popleft()
+            self._tail_size -= len(oldest)
+            if not self._dropped:
+                self._note_last_mark(self._head)
+            self._dropped += len(oldest)
+            self._note_last_mark(oldest)
+
+    def _note_last_mark(self, data: bytes | bytearray) -> None:
+        if mark := _RAW_MARK.match(bytes(data[max(0, data.rfind(b"\x1e")) :][:24])):
+            self._tail_mark = mark.group()

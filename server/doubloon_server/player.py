@@ -1,0 +1,327 @@
+"""One bot at the other end of a stream: starting it, greeting it, waiting for it, and what became of it."""
+
+from __future__ import annotations
+
+import math
+import sys
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from queue import Empty
+
+import grpc
+from google.protobuf.message import DecodeError
+
+from doubloon._marks import MARK_SIZE
+from doubloon._wire import PROTOCOL_VERSION
+from doubloon.v1 import referee_pb2 as pb
+from doubloon_server.clocks import show_seconds
+from doubloon_server.door import LARGEST_MESSAGE, Heard, Stream, Venue
+from doubloon_server.launcher import BotProcess, CannotStart, Death, Ticket
+from doubloon_server.log import BotLog
+from doubloon_server.plan import Guest, Sitting
+
+TICK = 0.01
+SLOW_TICK = 0.05
+LAST_WORDS = 0.5
+"""Seconds for a dying bot to finish its output and exit."""
+FAREWELL = 2.0
+"""Seconds for a bot to exit by itself once the sitting is over."""
+
+
+class Stopped(Exception):
+    """The sitting was told to stop."""
+
+
+class Gone(Exception):
+    """The bot cannot go on with this stream. `kind` is its fault, or None if it may simply come back."""
+
+    def __init__(self, kind: str | None, message: str = "") -> None:
+        super().__init__(message)
+        self.kind, self.message = kind, message
+        self.game_id = 0
+        """What the bot says it was thinking about. Not to be trusted."""
+
+
+@dataclass
+class Wait:
+    """Time spent waiting for one bot, without the referee's own pauses."""
+
+    tick: float
+    seconds: float = 0.0
+    cpu_from: tuple[float, float] | None = None
+    """When the bot's processor time was first read, and the reading."""
+
+
+class Player:
+    def __init__(
+        self,
+        sitting: Sitting,
+        guest: Guest,
+        venue: Venue,
+        log: BotLog,
+        stop: threading.Event,
+        announce: Callable[[str, str], None],
+    ) -> None:
+        self.hello = pb.Hello()
+        self.startup_seconds: float | None = None
+        self.peak_memory = 0
+        self._sitting, self._guest, self._venue, self._log = sitting, guest, venue, log
+        self._stop, self._announce = stop, announce
+        self._line = venue.door.open_line(reusable=guest.launcher is None)
+        self._stream: Stream | None = None
+        self._held: Heard | None = None
+        self._process: BotProcess | None = None
+        self._ticket: Ticket | None = None
+        self._launched_at = self._away = 0.0
+
+    @property
+    def present(self) -> bool:
+        return self._stream is not None
+
+    # Coming
+
+    def launch(self) -> None:
+        """Raises Gone."""
+        self._launched_at = time.monotonic()
+        launcher, folder = self._guest.launcher, self._venue.folder
+        if launcher is None:
+            if self._held is None:
+                self._announce(self._venue.remote_address, self._line.token)
+            return
+        assert folder is not None
+        self._venue.door.close_line(self._line)
+        self._line = self._venue.door.open_line(reusable=False)
+        thinking_file = folder / f"thinking-{id(self):x}"
+        thinking_file.write_bytes(bytes(MARK_SIZE))
+        self._ticket = Ticket(self._venue.address, self._line.token, thinking_file, self._log.write)
+        self._log.new_process()
+        try:
+            self._process = launcher.start(self._ticket)
+        except CannotStart as error:
+            raise Gone("startup", str(error)) from None
+
+    def knocks_within(self, seconds: float) -> bool:
+        try:
+            self._held = self._held or self._receive(Wait(TICK), seconds)
+        except Gone:
+            return True
+        return self._held is not None
+
+    def greet(self) -> None:
+        """Waits for an acceptable Hello, and welcomes it. Raises Gone."""
+        allowance = self._sitting.clocks.startup_time if self._guest.clocked else math.inf
+        wait = Wait(SLOW_TICK, self._away)
+        self.wake()
+        try:
+            while not self._accepts(self._receive(wait, allowance), allowance):
+                pass
+        except Gone as gone:
+            if gone.kind == "crash" and self._process is not None:
+                gone.kind = "startup"
+            self.drop(gone)
+            raise
+        if self._process is None and self.startup_seconds is not None:
+            # All its absences share one allowance, or hanging up would stop the clock.
+            self._away = wait.seconds
+        assert self._stream is not None
+        self.startup_seconds = max(self.startup_seconds or 0, self._stream.opened_at - self._launched_at)
+        self._stream.send(pb.RefereeMessage(welcome=self._sitting.setup.welcome()))
+        self.rest()
+
+    def _accepts(self, heard: Heard | None, allowance: float) -> bool:
+        if heard is None:
+            raise self._never_came(show_seconds(allowance))
+        if heard.data is None:
+            if self._process is not None:
+                raise self._hung_up()
+            return False
+        try:
+            self.hello = self._checked_hello(heard.data)
+        except Gone as refusal:
+            heard.stream.end(grpc.StatusCode.FAILED_PRECONDITION, refusal.message)
+            if self._process is None:
+                return False
+            raise Gone("startup", refusal.message) from None
+        self._stream = heard.stream
+        return True
+
+    def _checked_hello(self, data: bytes) -> pb.Hello:
+        message, game = _parse(data), self._sitting.setup.game
+        if not message.HasField("hello"):
+            raise Gone("protocol", "Its first message must be a Hello.")
+        hello = message.hello
+        if hello.protocol_version != PROTOCOL_VERSION:
+            theirs = hello.protocol_version
+            versions = f"version {theirs} of the protocol, and this referee version {PROTOCOL_VERSION}"
+            raise Gone(
+                "protocol", f"The bot speaks {versions}. Build it against this referee's .proto files."
+            )
+        if game not in hello.games:
+            played = " and ".join(name[:40] for name in hello.games[:4]) or "no game"
+            raise Gone(
+                "protocol", f"The bot plays {played}, but this table plays {game}. Name its game instead."
+            )
+        return hello
+
+    def _never_came(self, allowance: str) -> Gone:
+        if self._process is None:
+            if self.startup_seconds is None:
+                return Gone("startup", f"It did not connect within the start-up allowance of {allowance}.")
+            return Gone("crash", f"Its stream ended, and it was away for more than {allowance} in all.")
+        cure = (
+            "Load less at start, or raise the allowance (--startup-time, or startup_time in a league file)."
+        )
+        return Gone("startup", f"It was not ready within {allowance}. {cure}{self._last_words()}")
+
+    # Taking turns
+
+    def send(self, message: pb.RefereeMessage) -> Wait:
+        assert self._stream is not None
+        self.wake()
+        self._stream.send(message)
+        return Wait(SLOW_TICK if self._venue.crowded or not self._guest.clocked else TICK)
+
+    def reply(self, wait: Wait, patience: float) -> pb.Reply:
+        """The next reply, if it comes before `wait` reaches `patience`. Raises Gone."""
+        assert self._stream is not None
+        self._stream.listen()
+        heard = self._receive(wait, patience)
+        while heard is not None and heard.stream is not self._stream and heard.data is None:
+            heard = self._receive(wait, patience)
+        if heard is None:
+            processor = self.processor_note(wait)
+            silence = f"It had not answered after {show_seconds(wait.seconds)}, and was stopped.{processor}"
+            raise Gone("timeout", silence + self._last_words())
+        if heard.stream is not self._stream:
+            self._held = heard
+            self._away += wait.seconds
+            raise Gone(None)
+        if heard.data is None:
+            self._away += wait.seconds if self._process is None else 0
+            raise self._hung_up()
+        # In a sandbox a child can be killed for memory while the bot itself goes on.
+        if self._process and (death := self._process.death()) and death.kind == "memory":
+            raise self._died(death)
+        message = _parse(heard.data)
+        if not message.HasField("reply") or not message.reply.answers:
+            raise Gone("protocol", "It sent no answer. Each Batch needs a Reply with one or more.")
+        return message.reply
+
+    def processor_note(self, wait: Wait) -> str:
+        if self._process is None or wait.cpu_from is None:
+            return ""
+        since, before = wait.cpu_from
+        wall, used = time.monotonic() - since, max(0, self._process.cpu_seconds() - before)
+        note = f" In the last {show_seconds(wall)} it got about {show_seconds(used)} of processor time"
+        return note + (": it was waiting for something, or the machine is busy." if used < wall / 2 else ".")
+
+    def _receive(self, wait: Wait, patience: float) -> Heard | None:
+        heard, self._held = self._held, None
+        crowded = self._venue.crowded
+        while heard is None and wait.seconds < patience:
+            began, busy = time.monotonic(), time.process_time() if crowded else 0
+            try:
+                heard = self._line.inbox.get(timeout=wait.tick)
+            except Empty:
+                heard = None
+            # A tick that overran was a pause of the referee's own.
+            passed = min(time.monotonic() - began, 1.5 * wait.tick)
+            if crowded:
+                # An answer may be queued behind other tables' work. A tenth still counts, so that time runs out.
+                passed = max(passed - (time.process_time() - busy), passed / 10)
+            wait.seconds += passed
+            if self._stop.is_set():
+                raise Stopped
+            if heard is None and self._process is not None:
+                if death := self._process.death():
+                    raise self._died(death)
+                if wait.cpu_from is None and self.present:
+                    wait.cpu_from = (time.monotonic(), self._process.cpu_seconds())
+        return heard
+
+    def wake(self) -> None:
+        if self._process is not None:
+            self._process.wake()
+
+    def rest(self) -> None:
+        if self._process is not None:
+            self._process.rest()
+
+    # Going
+
+    def _hung_up(self) -> Gone:
+        if self._process is None:
+            return Gone(None)
+        if death := self._process.death(LAST_WORDS):
+            return self._died(death)
+        oversized = f"or sent a message of far over {LARGEST_MESSAGE} bytes"
+        return Gone("protocol", f"It closed its stream while it had a game to play, {oversized}.")
+
+    def _died(self, death: Death) -> Gone:
+        assert self._guest.launcher is not None
+        tail = self._log.tail()
+        postscript = self._guest.launcher.postscript(death, tail, greeted=self.present)
+        return Gone(death.kind, f"{death.cause}{_quoted(tail)}\n{postscript}")
+
+    def _last_words(self) -> str:
+        if self._process is None:
+            return ""
+        self._process.abort()
+        self._process.death(LAST_WORDS)
+        return _quoted(self._log.tail())
+
+    def drop(self, gone: Gone) -> None:
+        """Be rid of the stream and the process, and note which game the bot says it was in."""
+        if self._stream is not None:
+            code = (
+                grpc.StatusCode.DEADLINE_EXCEEDED
+                if gone.kind == "timeout"
+                else grpc.StatusCode.INVALID_ARGUMENT
+            )
+            self._stream.end(code, gone.message)
+            self._stream = None
+        if self._process is not None and self._ticket is not None:
+            self._end_process(0)
+            self._held = None
+            gone.game_id = _read_mark(self._ticket)
+
+    def dismiss(self, *, finished: bool) -> None:
+        """End the stream. All are dismissed before any is seen out, so that they exit side by side."""
+        if self._process is not None:
+            self.peak_memory = max(self.peak_memory, self._process.peak_memory())
+        self.wake()
+        code = grpc.StatusCode.OK if finished else grpc.StatusCode.ABORTED
+        self._venue.door.close_line(self._line, code, "The game was stopped.")
+
+    def see_out(self, *, finished: bool) -> None:
+        if self._process is not None:
+            self._end_process(FAREWELL if finished else 0)
+
+    def _end_process(self, grace: float) -> None:
+        assert self._process is not None
+        process, self._process = self._process, None
+        self.peak_memory = max(self.peak_memory, process.peak_memory())
+        process.stop(grace)
+
+
+def _parse(data: bytes) -> pb.BotMessage:
+    if len(data) > LARGEST_MESSAGE:
+        raise Gone("protocol", f"It sent a message of {len(data)} bytes. The limit is {LARGEST_MESSAGE}.")
+    try:
+        return pb.BotMessage.FromString(data)
+    except DecodeError:
+        raise Gone("protocol", "It sent bytes that are not a BotMessage.") from None
+
+
+def _read_mark(ticket: Ticket) -> int:
+    try:
+        with ticket.thinking_file.open("rb") as file:
+            return int.from_bytes(file.read(MARK_SIZE), sys.byteorder)
+    except OSError:
+        return 0
+
+
+def _quoted(tail: str) -> str:
+    return f"\nIts last output:\n{tail}" if tail else ""
