@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence, Set
+from collections.abc import Mapping, Sequence, Set
 from typing import Any, ClassVar
 
 from doubloon._wire import Wire
+from doubloon_rules.errors import BadInput
 from doubloon_rules.game import BaseGame
 
 
@@ -17,6 +18,7 @@ class Ruleset(ABC):
     wire: ClassVar[Wire]
     game: ClassVar[type[BaseGame[Any, Any, Any]]]
     tally_columns: ClassVar[tuple[str, ...]]
+    has_judge: ClassVar[bool] = False
 
     @abstractmethod
     def move_code(self, move: Any) -> int:
@@ -38,3 +40,7 @@ class Ruleset(ABC):
     @abstractmethod
     def tally(self, game: Any, seat: int) -> Sequence[tuple[int, ...]]:
         """A row of `tally_columns` for each round of a finished game."""
+
+    def judge(self, question: Mapping[str, object]) -> dict[str, object]:
+        """Answers a rule question, both as JSON holds them. Raises BadInput for a bad question."""
+        raise BadInput(f"{self.title} has no judge.")

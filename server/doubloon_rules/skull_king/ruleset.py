@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from doubloon.skull_king import Card, Move, Rules
 from doubloon.skull_king._wire import WIRE
 from doubloon_rules.ruleset import Ruleset
 from doubloon_rules.skull_king.deck import cards_dealt
 from doubloon_rules.skull_king.game import Game, SheetLine
+from doubloon_rules.skull_king.judge import judge
 
 # Numbers are stored clear of the cards, and Harry's -1 with them.
 _ZERO = 128
@@ -22,6 +23,7 @@ class SkullKingRuleset(Ruleset):
     wire = WIRE
     game = Game
     tally_columns = SheetLine._fields
+    has_judge = True
 
     def move_code(self, move: Move) -> int:
         return move._code if isinstance(move, Card) else _ZERO + move
@@ -39,3 +41,6 @@ class SkullKingRuleset(Ruleset):
 
     def tally(self, game: Game, seat: int) -> Sequence[tuple[int, ...]]:
         return [tuple(lines[seat]) for lines in game._sheet]
+
+    def judge(self, question: Mapping[str, object]) -> dict[str, object]:
+        return judge(question)
