@@ -83,6 +83,9 @@ class Child:
 
     def stop(self, grace: float = 0) -> None:
         self._exited.wait(grace)
-        system.kill_group(self._process)
+        self._kill()
         self._exited.wait()
         self._reader.join(_LAST_OUTPUT)
+
+    def _kill(self) -> None:
+        system.kill_group(self._process)

@@ -7,13 +7,21 @@ import os
 import re
 import shlex
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from doubloon_server.launcher import BotProcess, CannotStart, Death, Ticket
 from doubloon_tournaments.launch.child import Child
+from doubloon_tournaments.launch.recipe import PYTHON
+from doubloon_tournaments.launch.shadows import rename_advice, shadows
+
+if TYPE_CHECKING:
+    from doubloon_tournaments.launch.sandbox import Sandbox
+
+__all__ = ["PYTHON", "Program"]
 
 BOT_ENVIRONMENT = {
     "PYTHONUTF8": "1",
@@ -26,8 +34,6 @@ BOT_ENVIRONMENT = {
     "OPENBLAS_NUM_THREADS": "1",
     "MKL_NUM_THREADS": "1",
 }
-PYTHON = "python"
-"""As the first word of a command: the interpreter that Doubloon runs on, wherever the bot is started."""
 
 
 @dataclass(frozen=True)
@@ -35,34 +41,76 @@ class Program:
     command: tuple[str, ...]
     folder: Path
     params: Mapping[str, Any] = field(default_factory=dict)
+    packages: Path | None = None
+    """Where its requirements were installed."""
+    memory: int | None = None
+    sandbox: Sandbox | None = None
+    """None for a bot that is run in place."""
 
     def start(self, ticket: Ticket) -> BotProcess:
         environment = {
-            **os.environ,
-            **BOT_ENVIRONMENT,
             "DOUBLOON_REFEREE": ticket.address,
             "DOUBLOON_TOKEN": ticket.token,
             "DOUBLOON_PARAMS": json.dumps(self.params),
             "DOUBLOON_THINKING": str(ticket.thinking_file),
         }
+        return self._spawn({**BOT_ENVIRONMENT, **environment}, ticket.output, ticket)
+
+    def start_build(self, output: Callable[[bytes], None]) -> BotProcess:
+        """Runs the command with no referee, and lets it write in its folder."""
+        return self._spawn(BOT_ENVIRONMENT, output, None)
+
+    def _spawn(
+        self, environment: dict[str, str], output: Callable[[bytes], None], ticket: Ticket | None
+    ) -> BotProcess:
+        environment = {**os.environ, **environment}
+        if self.packages is not None:
+            search = [str(self.packages), os.environ.get("PYTHONPATH", "")]
+            environment["PYTHONPATH"] = os.pathsep.join(filter(None, search))
         try:
-            return Child(self._words(), self.folder, environment, ticket.output)
-        except (FileNotFoundError, PermissionError) as error:
-            cure = "Check `run` in its bot.toml, and that the program is installed."
+            if self.memory is None:
+                return Child(self._words(), self.folder, environment, output)
+            from doubloon_tournaments.launch.watched import Watched
+
+            process = Watched(self._words(), self.folder, environment, output)
+        except OSError as error:
+            # Only a failure to run the program names a file. Any other is the machine's.
+            if error.filename is None:
+                raise
+            cure = "Check its bot.toml, and that the program is installed."
             raise CannotStart(f"Cannot run {shlex.join(self.command)}: {error.strerror}. {cure}") from None
+        process.watch_memory(self.memory)
+        return process
 
     def postscript(self, death: Death, log_tail: str, *, greeted: bool) -> str:
         lines = [f"Command: {shlex.join(self._words())}"]
+        with suppress(OSError):
+            hidden = shadows(self.folder) if self.command[0] == PYTHON else {}
+            lines += [rename_advice(module, name) for module, name in hidden.items() if module in log_tail]
         if missing := re.search(r"ModuleNotFoundError: No module named '(\w+)", log_tail):
+            lines.append(self._how_to_install(missing[1]))
+        elif "Cannot find module" in log_tail or "ERR_MODULE_NOT_FOUND" in log_tail:
             lines.append(
-                f"Install the package: {sys.executable} -m pip install {missing[1]}\n"
-                "For a league, also name it in a requirements.txt in the bot's folder."
+                "If that is a package, run `npm install` in the bot's folder, and keep node_modules."
             )
+        elif "Read-only file system" in log_tail:
+            lines.append("In the sandbox a bot's folder is read-only. It may write under /tmp.")
         elif self.command[0] == PYTHON and not greeted and death.exit_code == 0:
             lines.append(
                 'It never called run. End the file with:\nif __name__ == "__main__":\n    run(MyBot)'
             )
         return "\n".join(lines)
+
+    def _how_to_install(self, module: str) -> str:
+        if self.sandbox is None:
+            return (
+                f"Install the package: {sys.executable} -m pip install {module}\n"
+                "For a league, also name it in a requirements.txt in the bot's folder."
+            )
+        return (
+            f"If {module} is a package, name it in a requirements.txt in the bot's folder. "
+            "If it is your own file, hand in the whole folder."
+        )
 
     def _words(self) -> list[str]:
         first, *rest = self.command

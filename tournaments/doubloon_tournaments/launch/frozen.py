@@ -1,0 +1,134 @@
+"""Frozen bots: copied once, known by their hash, and made ready to run."""
+
+from __future__ import annotations
+
+import shutil
+import sys
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from doubloon_rules.errors import BadInput
+from doubloon_tournaments.launch import contents
+from doubloon_tournaments.launch.archive import write_zip
+from doubloon_tournaments.launch.build import build, compile_bytecode
+from doubloon_tournaments.launch.errors import BotRefused, quoted
+from doubloon_tournaments.launch.layout import Layout, lay_out
+from doubloon_tournaments.launch.program import Program
+from doubloon_tournaments.launch.recipe import PYTHON, read_recipe
+from doubloon_tournaments.launch.requirements import install, read_requirements
+from doubloon_tournaments.launch.shadows import check_shadows
+from doubloon_tournaments.launch.shelf import (
+    alone,
+    copy_files,
+    discard,
+    frozen_folder,
+    lock_file,
+    ready_folder,
+    tidy,
+)
+
+if TYPE_CHECKING:
+    from doubloon_tournaments.launch.sandbox import Sandbox
+    from doubloon_tournaments.launch.source import Source
+    from doubloon_tournaments.limits import Limits
+
+__all__ = ["freeze", "lock_file", "pack", "prepare"]
+
+
+def freeze(source: Source, shelf: Path, size_limit: int) -> str:
+    """Copies the bot to `shelf/<hash>/`, whole or not at all, and returns the hash."""
+    with alone(shelf, "freezing"):
+        staging = shelf.absolute() / ".freezing"
+        discard(staging)
+        staging.mkdir()
+        try:
+            copy = staging / "copy"
+            _copy_bot(source, staging, copy, size_limit)
+            if read_recipe(copy).run[0] == PYTHON:
+                check_shadows(copy)
+            read_requirements(copy)
+            bot_hash = contents.hash_files(_files_in(copy))
+            if not frozen_folder(shelf, bot_hash).exists():
+                copy.rename(frozen_folder(shelf, bot_hash))
+            return bot_hash
+        finally:
+            shutil.rmtree(staging, ignore_errors=True)
+
+
+def _copy_bot(source: Source, staging: Path, copy: Path, size_limit: int) -> None:
+    try:
+        layout = lay_out(source.path, staging, size_limit)
+        _check_apart(layout, staging.parent)
+        copy_files(layout.files(size_limit), copy)
+    except (PermissionError, FileNotFoundError) as error:
+        path = Path(error.filename or staging)
+        if path.is_relative_to(staging):
+            raise
+        raise BotRefused(f"{quoted(path.name)} cannot be read: {error.strerror}.") from None
+
+
+def _check_apart(layout: Layout, shelf: Path) -> None:
+    """Else the copy would hold the results beside the shelf, and the secret in them."""
+    folder, shelf = layout.folder.resolve(), shelf.resolve()
+    if layout.lone_file is not None or not shelf.is_relative_to(folder):
+        return
+    inside = shelf.relative_to(folder)
+    for step in [inside, *inside.parents][:-1]:
+        if contents.is_clutter(step.name) or contents.is_excluded(step.as_posix(), layout.recipe.exclude):
+            return
+    raise BotRefused("The results folder is inside the bot's folder. Put it elsewhere, with --out.")
+
+
+def _files_in(folder: Path) -> dict[str, Path]:
+    return contents.list_files(folder, (), sys.maxsize)
+
+
+def _frozen_files(shelf: Path, bot_hash: str) -> dict[str, Path]:
+    folder = frozen_folder(shelf, bot_hash)
+    if not folder.is_dir():
+        raise BadInput(f"The frozen bot {folder} is missing. Restore it from a backup.")
+    files = _files_in(folder)
+    if contents.hash_files(files) != bot_hash:
+        raise BadInput(f"The frozen bot {folder} has been changed. Restore it from a backup.")
+    return files
+
+
+def pack(shelf: Path, bot_hash: str, zip_path: Path) -> None:
+    """Writes a zip that freezes to the same hash."""
+    write_zip(_frozen_files(shelf, bot_hash), zip_path)
+
+
+def prepare(
+    shelf: Path, bot_hash: str, params: Mapping[str, Any], limits: Limits, sandbox: Sandbox
+) -> Program:
+    """Installs and builds the bot, unless that has been done. Raises BotRefused for a fault of the bot's,
+    and OSError for one of the machine's."""
+    frozen, ready = frozen_folder(shelf, bot_hash), ready_folder(shelf, bot_hash)
+    sandbox.get_ready(shelf)
+    with alone(shelf, bot_hash):
+        files = _frozen_files(shelf, bot_hash)
+        recipe, requirements = read_recipe(frozen), read_requirements(frozen)
+        packages = ready / "packages" if requirements else None
+        program = Program(recipe.run, ready / "bot", dict(params), packages, limits.memory, sandbox)
+        if (ready / "ready").exists():
+            return program
+        discard(ready)
+        ready.mkdir(mode=0o700)
+        try:
+            copy_files(files, program.folder)
+            tidy(program.folder)
+            if packages is not None:
+                install(requirements, lock_file(shelf, bot_hash), packages, limits.build_time)
+                compile_bytecode(replace(program, folder=packages, packages=None), limits)
+            if recipe.build:
+                build(replace(program, command=recipe.build), limits)
+            # Python never keeps bytecode for the file that it runs.
+            if sum(name.endswith(".py") for name in files) > 1:
+                compile_bytecode(program, limits)
+        except BaseException:
+            discard(ready)
+            raise
+        (ready / "ready").touch()
+    return program
