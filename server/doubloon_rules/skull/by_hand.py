@@ -125,8 +125,8 @@ def _stacked(empty: Game, stacks: tuple[tuple[Card, ...], ...], following: int) 
         if game._stacks == stacks and game.turn == following:
             return game
     raise BadInput(
-        f"Stacks of {list(map(len, stacks))} cannot leave seat {following!r} to move. Cards go down in turn, so "
-        "the seats just before it may have one card more than it has, and the others have as many."
+        f"Stacks of {list(map(len, stacks))} cannot leave seat {following!r} to move. Cards go down in turn, "
+        "so the seats just before it may have one card more than it has, and the others have as many."
     )
 
 

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from doubloon_rules.skull_king.game import Game
 
 BENDT_DRAWS = 2
+_MIXING, _MOST_SWEEPS = 30, 6
 
 Voids = frozenset[Suit]
 _NO_VOIDS: Voids = frozenset()
@@ -105,7 +106,7 @@ class _Evidence:
         table._give_lead(view.leader)
         table._trick, table._drawn, table._discarded = view.trick, view.drawn, view.discarded
         table._bids, table._cannonballs, table._wagers = view.bids, view.cannonballs, view.wagers
-        if view.phase in (Phase.CHOOSE_LEADER, Phase.WAGER, Phase.ADJUST_BID):
+        if taking and view.phase in (Phase.CHOOSE_LEADER, Phase.WAGER, Phase.ADJUST_BID):
             table._use_ability(taking)
         else:
             sealed = {Phase.BID: tuple(range(view.cards_dealt + 1)), Phase.CANNONBALL: (False, True)}
@@ -214,8 +215,10 @@ def _deal(cards: list[Card] | None, piles: list[_Pile], random: Random) -> bool:
         ):
             return False
     if len(choosy) > 1:
-        # The piles that were served first had the pick of the cards.
-        for one, other in combinations([rest, *choosy], 2):
+        # The piles that were served first had the pick of the cards. Mixing wears that off, and the
+        # fewer cards are left over, the more slowly.
+        sweeps = 1 + _MIXING // (1 + len(rest.cards))
+        for one, other in list(combinations([rest, *choosy], 2)) * min(sweeps, _MOST_SWEEPS):
             _mix(one, other, random)
     if choosy:
         random.shuffle(rest.cards)
