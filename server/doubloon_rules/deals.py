@@ -5,10 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 from hashlib import shake_256
+from itertools import chain, count
 from typing import Protocol
 
 KEY_SIZE = 32
 SEED_SIZE = 6
+_BLOCK = 128
+# In a draw below a bound, the bytes from here up are skipped: they would favour the low numbers.
+_FAIR = {bound: 256 - 256 % bound for bound in range(1, 257)}
 
 
 class Shuffler(Protocol):
@@ -32,31 +36,24 @@ class Deal:
 
     def shuffle(self, round_number: int, size: int) -> bytes:
         """Fisher-Yates, from the last position down."""
-        order = list(range(size))
-        stream = self._stream(b"shuffle/%d" % round_number)
-        for last in range(size - 1, 0, -1):
-            other = _below(last + 1, stream)
-            order[last], order[other] = order[other], order[last]
+        order, left = list(range(size)), size
+        for byte in self._stream(b"shuffle/%d" % round_number):
+            if left <= 1:
+                break
+            if byte < _FAIR[left]:
+                other = byte % left
+                left -= 1
+                order[left], order[other] = order[other], order[left]
         return bytes(order)
 
     def stand_in(self, move: int, choices: int) -> int:
         """Which of the legal moves the referee makes for a seat that has forfeited."""
-        return _below(choices, self._stream(b"stand-in/%d" % move))
+        return next(byte % choices for byte in self._stream(b"stand-in/%d" % move) if byte < _FAIR[choices])
 
     def seat_seed(self, seat: int) -> int:
         return int.from_bytes(shake_256(self.key + b"seat/%d" % seat).digest(SEED_SIZE))
 
     def _stream(self, label: bytes) -> Iterator[int]:
         # hashlib's SHAKE cannot be read on from where it stopped, only again and further.
-        shake, read = shake_256(self.key + label), 0
-        while True:
-            yield from shake.digest(read + 128)[read:]
-            read += 128
-
-
-def _below(bound: int, stream: Iterator[int]) -> int:
-    """A number below `bound`, at most 256. Bytes that would favour the low numbers are skipped."""
-    fair = 256 - 256 % bound
-    while (byte := next(stream)) >= fair:
-        pass
-    return byte % bound
+        shake = shake_256(self.key + label)
+        return chain.from_iterable(shake.digest(read + _BLOCK)[read:] for read in count(0, _BLOCK))

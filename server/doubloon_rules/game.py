@@ -5,13 +5,15 @@ from __future__ import annotations
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from random import Random
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
 from doubloon._bot import BaseEvent, IllegalMove
 from doubloon._view import BaseView
+from doubloon._wire import whole_number
 from doubloon_rules.deals import KEY_SIZE, Deal, Shuffler, deal_key, secret_from_seed
 from doubloon_rules.errors import BadInput
-from doubloon_rules.settings import read_rules
+from doubloon_rules.settings import as_mapping, read_rules
 
 RulesT = TypeVar("RulesT")
 ViewT = TypeVar("ViewT", bound=BaseView)
@@ -53,6 +55,11 @@ class BaseGame(ABC, Generic[RulesT, ViewT, MoveT]):
         """Make a move for the seat whose turn it is. Raises IllegalMove, and changes nothing, unless it
         is one of `legal_moves`."""
         legal = self.legal_moves
+        # Most moves are the very object that was listed, and `is` is much quicker than `==` on cards.
+        for listed in legal:
+            if listed is move:
+                self._make(move)
+                return
         try:
             # The listed move, so that an equal of another type, such as NumPy's 2, does not get in.
             move = legal[legal.index(move)]
@@ -72,6 +79,11 @@ class BaseGame(ABC, Generic[RulesT, ViewT, MoveT]):
         """All that this seat may know."""
 
     @classmethod
+    @abstractmethod
+    def sample(cls, view: ViewT, random: Random) -> Self:
+        """One of the games that agree with all that this view's seat has seen, drawn with `random`."""
+
+    @classmethod
     def _refereed(cls, seats: int, rules: RulesT, shuffler: Shuffler, events: list[BaseEvent]) -> Self:
         game = object.__new__(cls)
         game._set_out(seats, rules, shuffler, events)
@@ -81,10 +93,9 @@ class BaseGame(ABC, Generic[RulesT, ViewT, MoveT]):
     @classmethod
     def _checked_rules(cls, seats: int, rules: RulesT | Mapping[str, object] | None) -> RulesT:
         counts = cls._seat_counts
-        if seats not in counts:
+        if whole_number(seats) not in counts:
             raise BadInput(f"A table has {counts[0]} to {counts[-1]} seats, not {seats!r}.")
-        given = rules if isinstance(rules, Mapping) else {} if rules is None else vars(rules)
-        checked: RulesT = read_rules(cls._rules_type, given)
+        checked: RulesT = read_rules(cls._rules_type, as_mapping(rules))
         cls._check_variants(seats, checked)
         return checked
 
@@ -121,12 +132,15 @@ def first_deal(seed: int | None) -> Deal:
 
 
 def put(values: tuple[T, ...], index: int, value: T) -> tuple[T, ...]:
-    changed = list(values)
+    changed = [*values]
     changed[index] = value
     return tuple(changed)
 
 
 def without(values: tuple[T, ...], value: T) -> tuple[T, ...]:
-    """Less the first such value."""
-    index = values.index(value)
-    return values[:index] + values[index + 1 :]
+    """Less the first such card. Equal cards are one object."""
+    left, index = [*values], 0
+    while left[index] is not value:
+        index += 1
+    del left[index]
+    return tuple(left)

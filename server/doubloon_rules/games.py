@@ -10,7 +10,7 @@ from doubloon._wire import PROTOCOL_VERSION
 from doubloon.v1 import referee_pb2 as pb
 from doubloon_rules.errors import unknown
 from doubloon_rules.ruleset import Ruleset
-from doubloon_rules.settings import rules_from_words
+from doubloon_rules.settings import read_rules
 from doubloon_rules.skull.ruleset import SkullRuleset
 from doubloon_rules.skull_king.ruleset import SkullKingRuleset
 
@@ -36,9 +36,7 @@ class Setup:
         """Checks it all. `words` are rules as typed on a command line, which win over `rules`."""
         name = game_named(game)
         kind = GAMES[name].game
-        return cls(
-            name, seats, kind._checked_rules(seats, {**rules, **rules_from_words(kind._rules_type, words)})
-        )
+        return cls(name, seats, kind._checked_rules(seats, read_rules(kind._rules_type, rules, words)))
 
     @property
     def ruleset(self) -> Ruleset:

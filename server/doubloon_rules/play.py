@@ -13,6 +13,7 @@ from doubloon._view import DEFAULT_MOVE_TIME, DEFAULT_TIME_BANK
 from doubloon.v1 import referee_pb2 as pb
 from doubloon_rules.game import first_deal
 from doubloon_rules.games import Setup
+from doubloon_rules.settings import as_mapping
 from doubloon_rules.table import Table
 
 
@@ -40,8 +41,7 @@ def play_game(
         raise ValueError("Give one bot class for each seat, all for the same game.")
     if params is not None and len(params) != len(bots):
         raise ValueError(f"Give one dict of params for each of the {len(bots)} seats.")
-    given = rules if isinstance(rules, Mapping) else {} if rules is None else vars(rules)
-    setup = Setup.read(games.pop(), len(bots), given)
+    setup = Setup.read(games.pop(), len(bots), as_mapping(rules))
     table = Table(setup, first_deal(seed))
     players = [
         Dispatcher(bot, setup.welcome(), params[seat] if params else {}) for seat, bot in enumerate(bots)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from typing import Any, TypeVar
+from dataclasses import is_dataclass
+from typing import TypeVar
 
 from doubloon_rules.errors import BadInput, unknown
 
@@ -21,20 +22,31 @@ _TRUTHS = {
 }
 
 
-def read_rules(rules_type: type[RulesT], given: Mapping[str, object]) -> RulesT:
+def as_mapping(rules: object) -> Mapping[str, object]:
+    """From a dict, a game's `Rules`, or None for the base game."""
+    if rules is None:
+        return {}
+    if isinstance(rules, Mapping):
+        return rules
+    if is_dataclass(rules) and not isinstance(rules, type):
+        return vars(rules)
+    raise BadInput(f"Give the rules as a dict of names and values, or as Rules(...), not {repr(rules)[:60]}.")
+
+
+def read_rules(rules_type: type[RulesT], given: Mapping[str, object], words: Iterable[str] = ()) -> RulesT:
+    """`words` read like `kraken=true` and `rounds=5,5,5`. They win over `given`, and the last word wins."""
     defaults = vars(rules_type())
-    values: dict[str, Any] = {}
+    values: dict[str, object] = {}
     for spelt, value in given.items():
         key = _key(spelt, defaults)
         if key in values:
             raise BadInput(f"The rule {key} is given twice. Keep one.")
-        values[key] = _checked(key, value, defaults[key])
-    return rules_type(**values)
+        values[key] = value
+    values |= _from_words(words, defaults)
+    return rules_type(**{key: _checked(key, value, defaults[key]) for key, value in values.items()})
 
 
-def rules_from_words(rules_type: type[Any], words: Iterable[str]) -> dict[str, object]:
-    """Turns words like `kraken=true` and `rounds=5,5,5` into what `read_rules` takes. The last word wins."""
-    defaults = vars(rules_type())
+def _from_words(words: Iterable[str], defaults: Mapping[str, object]) -> dict[str, object]:
     given: dict[str, object] = {}
     for word in words:
         spelt, equals, text = word.partition("=")

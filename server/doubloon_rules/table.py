@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Protocol
 
 from doubloon._bot import BaseEvent, Forfeited
+from doubloon._wire import Wire
 from doubloon.v1 import referee_pb2 as pb
 from doubloon_rules.deals import Shuffler
 from doubloon_rules.games import Setup
@@ -19,6 +20,12 @@ class Chance(Shuffler, Protocol):
 def may_see(seat: int | None, event: Any) -> bool:
     """Whether a seat, or with None a spectator, is told of an event."""
     return not event._private or event.seat == seat
+
+
+@lru_cache(maxsize=4096)
+def _write_event(wire: Wire, event: BaseEvent) -> pb.Event:
+    # Most events, such as a seat playing a card, recur from game to game.
+    return wire.write_event(event)
 
 
 class _NotingShuffler:
@@ -68,7 +75,8 @@ class Table:
     def news(self, seat: int | None, since: int) -> list[pb.Event]:
         """The events from this index on that a seat, or with None a spectator, may see."""
         events, written = self.events, self._written
-        written += map(self._wire.write_event, events[len(written) :])
+        for event in events[len(written) :]:
+            written.append(_write_event(self._wire, event))
         return [written[index] for index in range(since, len(events)) if may_see(seat, events[index])]
 
     def read(self, answer: pb.Answer) -> Any:

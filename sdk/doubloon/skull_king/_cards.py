@@ -35,7 +35,7 @@ class Card:
     Cards sort by suit and number, with the special cards last. That order is not their strength.
     """
 
-    __slots__ = ("_code", "kind", "name", "number", "suit")
+    __slots__ = ("_code", "kind", "name", "number", "suit", "undeclared")
 
     name: str
     kind: Kind
@@ -43,6 +43,8 @@ class Card:
     """None for a special card."""
     number: int | None
     """From 1 to 14; None for a special card."""
+    undeclared: Card
+    """The card as it is in a hand: the Tigress for either way to play her, else the card itself."""
     _code: int
 
     def __new__(cls, name: str) -> Card:
@@ -54,11 +56,6 @@ class Card:
             cure = f"Did you mean {nearest[0]!r}?" if nearest else "Names read like 'green-14' or 'pirate'."
             raise ValueError(f"No card is called {str(name)[:40]!r}. {cure}")
         return card
-
-    @property
-    def undeclared(self) -> Card:
-        """The card as it is in a hand: the Tigress for either way to play her, else the card itself."""
-        return _UNDECLARED.get(self.name, self)
 
     def __str__(self) -> str:
         return self.name
@@ -118,9 +115,13 @@ def _print_cards() -> dict[int, Card]:
         cards[code] = object.__new__(Card)
         for slot, value in zip(("_code", "name", "kind", "suit", "number"), (code, *face), strict=True):
             object.__setattr__(cards[code], slot, value)
+    tigress = next(card for card in cards.values() if card.kind is Kind.TIGRESS)
+    for card in cards.values():
+        object.__setattr__(card, "undeclared", tigress if card.name.startswith("tigress") else card)
     return cards
 
 
 CARDS = _print_cards()
 _BY_NAME = {card.name: card for card in CARDS.values()}
-_UNDECLARED = dict.fromkeys(("tigress:escape", "tigress:pirate"), _BY_NAME["tigress"])
+# Every play that there can be, made once: PLAYS[seat][card._code].
+PLAYS = tuple({code: Play(seat, card) for code, card in CARDS.items()} for seat in range(8))

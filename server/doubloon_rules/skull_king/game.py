@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from functools import cache
+from operator import add, attrgetter, itemgetter
+from random import Random
 from typing import Any, NamedTuple
 
 from doubloon._view import assemble
@@ -29,6 +31,7 @@ from doubloon.skull_king import (
     View,
     WagerMade,
 )
+from doubloon.skull_king._cards import PLAYS
 from doubloon_rules.game import BaseGame, put, without
 from doubloon_rules.skull_king.deck import (
     BENDT,
@@ -45,8 +48,12 @@ from doubloon_rules.skull_king.deck import (
     in_order,
 )
 from doubloon_rules.skull_king.refusals import check_variants, refusal
+from doubloon_rules.skull_king.sampling import sample
 from doubloon_rules.skull_king.scoring import WAGERS, round_score
 from doubloon_rules.skull_king.tricks import judge_trick, legal_cards, suit_to_follow
+
+# Looked up once, since every card played needs them.
+_PLAY, _CARD = Phase.PLAY, attrgetter("card")
 
 
 class SheetLine(NamedTuple):
@@ -67,6 +74,10 @@ class Game(BaseGame[Rules, View, Move]):
 
     phase: Phase
     _sheet: tuple[tuple[SheetLine, ...], ...]
+
+    @classmethod
+    def sample(cls, view: View, random: Random) -> Game:
+        return sample(cls, view, random)
 
     def view(self, seat: int) -> View:
         self._check_seat(seat)
@@ -104,8 +115,11 @@ class Game(BaseGame[Rules, View, Move]):
     def _refusal(self, move: object) -> str:
         return refusal(self.view(self.turn), move)
 
-    def _make(self, move: Move) -> None:
-        _HANDLERS[self.phase](self, move)
+    def _make(self, move: Any) -> None:
+        if self.phase is _PLAY:
+            self._play(move)
+        else:
+            _HANDLERS[self.phase](self, move)
 
     def _ask(self, phase: Phase, seat: int, legal_moves: tuple[Move, ...]) -> None:
         self.phase, self.turn, self.legal_moves = phase, seat, legal_moves
@@ -121,15 +135,15 @@ class Game(BaseGame[Rules, View, Move]):
         self.round = round_number
         self._cards_dealt = size = cards_dealt(self.rules, self.seats, round_number)
         unshuffled = deck(self.rules)
-        cards = tuple([unshuffled[index] for index in self._shuffler.shuffle(round_number, len(unshuffled))])
+        cards = itemgetter(*self._shuffler.shuffle(round_number, len(unshuffled)))(unshuffled)
         piles = [cards[hand * size : (hand + 1) * size] for hand in range(hand_count(self.seats))]
         # Graybeard's pile stays as it was dealt.
         self._hands = (*map(in_order, piles[: self.seats]), *piles[self.seats :])
         self._undealt = cards[len(piles) * size :]
         self._clear_table()
-        self._tell(RoundStarted, round_number, size, self._order[0])
-        for seat in range(self.seats):
-            self._tell(HandDealt, seat, self._hands[seat])
+        if self._events is not None:
+            self._events.append(RoundStarted(round_number, size, self._order[0]))
+            self._events += map(HandDealt, range(self.seats), self._hands)
         self._ask(Phase.BID, 0, tuple(range(size + 1)))
 
     def _clear_table(self) -> None:
@@ -182,33 +196,39 @@ class Game(BaseGame[Rules, View, Move]):
         if len(self._past_tricks) == self._cards_dealt:
             self._score_round()
             return
-        seat = self._order[len(self._trick)]
+        trick = self._trick
+        self.turn = seat = self._order[len(trick)]
         hand = self._hands[seat]
         if seat < self.seats:
-            self._ask(
-                Phase.PLAY, seat, legal_cards(hand, suit_to_follow([play.card for play in self._trick]))
-            )
+            # Most tricks are led with a number, which settles the suit at a glance.
+            suit = trick[0].card.suit or suit_to_follow(map(_CARD, trick)) if trick else None
+            self.phase, self.legal_moves = _PLAY, legal_cards(hand, suit)
         else:
-            self._lay(GRAYBEARD, TIGRESS_AS_ESCAPE if hand[0] is TIGRESS else hand[0])
+            self._play(TIGRESS_AS_ESCAPE if hand[0] is TIGRESS else hand[0])
 
     def _play(self, card: Card) -> None:
-        self._lay(self.turn, card)
-
-    def _lay(self, seat: int, card: Card) -> None:
-        self._hands = put(self._hands, seat, without(self._hands[seat], card.undeclared))
-        self._trick += (Play(seat, card),)
-        self._tell(CardPlayed, seat, card)
-        if len(self._trick) < len(self._order) or not self._use_ability(self._gather_trick()):
-            self._go_on()
+        seat = self.turn
+        hands = [*self._hands]
+        hands[seat] = without(hands[seat], card.undeclared)
+        self._hands = tuple(hands)
+        self._trick += (PLAYS[seat][card._code],)
+        if self._events is not None:
+            self._events.append(CardPlayed(seat, card))
+        if len(self._trick) == len(self._order):
+            taking = self._gather_trick()
+            if taking and self.rules.pirate_abilities and self._use_ability(taking):
+                return
+        self._go_on()
 
     def _gather_trick(self) -> Play | None:
         """Returns the play that took it, if a seat's did."""
         trick, self._trick = self._trick, ()
         self._past_tricks += (trick,)
-        verdict = judge_trick([play.card for play in trick])
+        verdict = judge_trick([*map(_CARD, trick)])
         taking = None if verdict.winner is None else trick[verdict.winner]
         self._give_lead(trick[verdict.next_leader].seat)
-        self._tell(TrickEnded, None if taking is None else taking.seat, self._order[0], verdict.bonus)
+        if self._events is not None:
+            self._events.append(TrickEnded(taking.seat if taking else None, self._order[0], verdict.bonus))
         if taking is None or taking.seat >= self.seats:
             return None
         taker = taking.seat
@@ -224,10 +244,8 @@ class Game(BaseGame[Rules, View, Move]):
 
     # The pirates' abilities
 
-    def _use_ability(self, taking: Play | None) -> bool:
+    def _use_ability(self, taking: Play) -> bool:
         """Returns whether it puts a question to the seat."""
-        if taking is None or not self.rules.pirate_abilities:
-            return False
         seat, card = taking
         if card is HARRY:
             changes = [change for change in (-1, 0, 1) if 0 <= self._bids[seat] + change <= self._cards_dealt]
@@ -288,16 +306,18 @@ class Game(BaseGame[Rules, View, Move]):
         lines = tuple([self._sheet_line(seat) for seat in range(self.seats)])
         self._sheet += (lines,)
         points = tuple([line.points for line in lines])
-        self.scores = tuple(map(sum, zip(self.scores, points, strict=True)))
+        self.scores = tuple(map(add, self.scores, points))
         self._tell(RoundScored, self.round, self._bids, self._tricks_taken, points, self.scores)
         if self.round < len(self.rules.rounds):
             self._deal(self.round + 1)
         else:
-            self._ask(Phase.OVER, self.turn, ())
+            self._ask(Phase.OVER, 0, ())
 
     def _sheet_line(self, seat: int) -> SheetLine:
         bids, taken = self._bids, self._tricks_taken
-        allies = [sum(alliance) - seat for alliance in self._alliances if seat in alliance]
+        alliances = 0
+        for one, other in self._alliances:
+            alliances += seat in (one, other) and bids[one] == taken[one] and bids[other] == taken[other]
         points = round_score(
             self.rules.scoring,
             cards_dealt=self._cards_dealt,
@@ -306,7 +326,7 @@ class Game(BaseGame[Rules, View, Move]):
             bonus=self._bonuses[seat],
             cannonball=bool(self._cannonballs) and self._cannonballs[seat],
             wager=self._wagers[seat] if self._wagers else 0,
-            alliances=sum(bids[ally] == taken[ally] for ally in allies),
+            alliances=alliances,
         )
         return SheetLine(self._cards_dealt, bids[seat], taken[seat], self._bonuses[seat], points)
 
@@ -314,7 +334,6 @@ class Game(BaseGame[Rules, View, Move]):
 _HANDLERS: dict[Phase, Any] = {
     Phase.BID: Game._bid,
     Phase.CANNONBALL: Game._choose_cannonball,
-    Phase.PLAY: Game._play,
     Phase.CHOOSE_LEADER: Game._choose_leader,
     Phase.DISCARD: Game._discard,
     Phase.WAGER: Game._wager,

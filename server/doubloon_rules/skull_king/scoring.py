@@ -17,7 +17,7 @@ def round_score(
     wager: int = 0,
     alliances: int = 0,
 ) -> int:
-    """`alliances` counts those in which the ally's bid was exact."""
+    """`alliances` counts the seat's alliances in which both bids were exact."""
     off_by = abs(bid - tricks)
     if scoring == "classic":
         points = _classic(cards_dealt, bid, off_by, bonus)
@@ -25,7 +25,7 @@ def round_score(
         points = 15 * cards_dealt + bonus if off_by == 0 else 0
     else:
         points = _rascal(cards_dealt, off_by, bonus)
-    return points + (wager + ALLIANCE_POINTS * alliances if off_by == 0 else -wager)
+    return points + (wager if off_by == 0 else -wager) + ALLIANCE_POINTS * alliances
 
 
 def _classic(cards_dealt: int, bid: int, off_by: int, bonus: int) -> int:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from doubloon.skull_king import Card, Kind, Suit
 from doubloon_rules.skull_king.deck import TIGRESS, TIGRESS_AS_ESCAPE, TIGRESS_AS_PIRATE
@@ -15,7 +15,8 @@ KRAKEN, WHITE_WHALE = Kind.KRAKEN, Kind.WHITE_WHALE
 BLACK = Suit.BLACK
 
 
-class Verdict(NamedTuple):
+@dataclass(slots=True)
+class Verdict:
     """How a trick ends. Positions count from 0 in order of play."""
 
     winner: int | None
@@ -35,16 +36,21 @@ def suit_to_follow(trick: Iterable[Card]) -> Suit | None:
 
 def legal_cards(hand: Sequence[Card], suit: Suit | None) -> tuple[Card, ...]:
     """From a sorted hand: sorted, without repeats, and with the Tigress declared in both ways."""
-    must_follow = suit is not None and suit in [card.suit for card in hand]
-    legal: list[Card] = []
+    following: list[Card] = []
+    others: list[Card] = []
+    special: tuple[Card, ...] = ()
     previous = None
     for card in hand:
-        if card is TIGRESS:
-            legal += (TIGRESS_AS_ESCAPE, TIGRESS_AS_PIRATE)
-        elif card is not previous and (not must_follow or card.suit is suit or card.suit is None):
-            legal.append(card)
+        if card is previous:
+            continue
         previous = card
-    return tuple(legal)
+        if card.suit is None:
+            special += (TIGRESS_AS_ESCAPE, TIGRESS_AS_PIRATE) if card is TIGRESS else (card,)
+        elif card.suit is suit:
+            following.append(card)
+        else:
+            others.append(card)
+    return tuple(following or others) + special
 
 
 def trick_winner(cards: Sequence[Card]) -> int | None:
@@ -58,41 +64,48 @@ def trick_winner(cards: Sequence[Card]) -> int | None:
 
 def judge_trick(cards: Sequence[Card]) -> Verdict:
     kinds = [card.kind for card in cards]
-    strongest, reason = _strongest(cards, kinds)
-    if KRAKEN not in kinds and WHITE_WHALE not in kinds:
+    present = set(kinds)
+    strongest, reason = _strongest(cards, kinds, present)
+    if KRAKEN not in present and WHITE_WHALE not in present:
         return Verdict(strongest, strongest, _fourteens(cards) + _captures(kinds[strongest], kinds), reason)
     monsters = [kind for kind in kinds if kind is KRAKEN or kind is WHITE_WHALE]
     if monsters[-1] is KRAKEN:
         return Verdict(None, strongest, 0, "The Kraken destroys the trick")
-    if NUMBERED not in kinds:
+    if NUMBERED not in present:
         return Verdict(None, strongest, 0, "The White Whale leaves no card with any power")
     numbers = [card.number or 0 for card in cards]
     highest = numbers.index(max(numbers))
     return Verdict(highest, highest, _fourteens(cards), "Under the White Whale the highest number wins")
 
 
-def _strongest(cards: Sequence[Card], kinds: list[Kind]) -> tuple[int, str]:
+def _strongest(cards: Sequence[Card], kinds: list[Kind], present: set[Kind]) -> tuple[int, str]:
     """The card that wins when Kraken and Whale are left out. Among equals, `index` finds the earlier."""
-    if SKULL_KING in kinds:
-        if MERMAID in kinds:
+    if SKULL_KING in present:
+        if MERMAID in present:
             return kinds.index(MERMAID), "A Mermaid captures the Skull King"
         return kinds.index(SKULL_KING), "The Skull King beats all but a Mermaid"
-    if PIRATE in kinds:
+    if PIRATE in present:
         return kinds.index(PIRATE), "The first Pirate beats Mermaids and numbers"
-    if MERMAID in kinds:
+    if MERMAID in present:
         return kinds.index(MERMAID), "The first Mermaid beats all numbers"
-    if NUMBERED in kinds:
-        suits = [card.suit for card in cards]
-        best = BLACK if BLACK in suits else suits[kinds.index(NUMBERED)]
-        numbers = [card.number or 0 if card.suit is best else 0 for card in cards]
-        reason = "The highest trump wins" if best is BLACK else "The highest card of the suit led wins"
-        return numbers.index(max(numbers)), reason
+    if NUMBERED in present:
+        best, suit, number = 0, None, 0
+        for position, card in enumerate(cards):
+            if card.number is None:
+                continue
+            if card.number > number if card.suit is suit else suit is None or card.suit is BLACK:
+                best, suit, number = position, card.suit, card.number
+        return best, "The highest trump wins" if suit is BLACK else "The highest card of the suit led wins"
     escapes = [position for position, kind in enumerate(kinds) if kind is ESCAPE or kind is LOOT]
     return escapes[0] if escapes else 0, "When all escape, the first takes the trick"
 
 
 def _fourteens(cards: Sequence[Card]) -> int:
-    return sum([20 if card.suit is BLACK else 10 for card in cards if card.number == 14])
+    bonus = 0
+    for card in cards:
+        if card.number == 14:
+            bonus += 20 if card.suit is BLACK else 10
+    return bonus
 
 
 def _captures(taker: Kind, kinds: list[Kind]) -> int:

@@ -1,0 +1,53 @@
+"""The rules alone, in random play at four seats, against the yardstick on the same core.
+
+python benchmarks/rules_speed.py [--seconds S]
+"""
+
+import argparse
+import os
+import sys
+import time
+from random import Random
+from statistics import median
+
+from yardstick import decisions_per_second
+
+from doubloon_rules.games import GAMES
+
+LEAST_RATIO = {"skull-king": 10}
+TRIALS = 5
+
+
+def random_play(name: str, seconds: float) -> float:
+    """Decisions a second, counting the deals and the random choices."""
+    choose, new_game = Random(1).choice, GAMES[name].game
+    decisions, started = 0, time.perf_counter()
+    while time.perf_counter() < started + seconds:
+        game = new_game(seats=4, seed=decisions)
+        while not game.over:
+            game.apply(choose(game.legal_moves))
+            decisions += 1
+    return decisions / (time.perf_counter() - started)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seconds", type=float, default=2, help=f"for each of {TRIALS} trials")
+    seconds = parser.parse_args().seconds
+    if sys.platform == "linux":
+        os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+    # Trials take turns, so that a change in the machine's load falls on all alike.
+    trials = [
+        {"yardstick": decisions_per_second(seconds), **{name: random_play(name, seconds) for name in GAMES}}
+        for _ in range(TRIALS)
+    ]
+    ratios = {name: median(trial[name] / trial["yardstick"] for trial in trials) for name in trials[0]}
+    for name, ratio in ratios.items():
+        print(f"{name:12}{median(trial[name] for trial in trials):10,.0f} decisions a second{ratio:7.1f}x")
+    for name, least in LEAST_RATIO.items():
+        if ratios[name] < least:
+            raise SystemExit(f"The rules of {name} must make at least {least} times the yardstick.")
+
+
+if __name__ == "__main__":
+    main()
