@@ -29,6 +29,11 @@ SERVER_OPTIONS = (
     ("grpc.http2.bdp_probe", 0),
     ("grpc.keepalive_time_ms", 2**31 - 1),
 )
+_FOR_ONE_BOT = (
+    ("grpc.max_allowed_incoming_connections", 4),
+    ("grpc.max_concurrent_streams", 4),
+    ("grpc.server.max_pending_requests_hard_limit", 16),
+)
 
 
 def bearer_token(context: grpc.ServicerContext) -> str:
@@ -140,6 +145,19 @@ class Door:
         }
         service = pb.DESCRIPTOR.services_by_name["RefereeService"].full_name
         server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(service, methods)])
+
+    @contextmanager
+    def side_door(self, socket: Path) -> Iterator[None]:
+        """A server for one stranger, who then cannot use up the connections and threads that others need."""
+        with ThreadPoolExecutor(2) as threads:
+            server = grpc.server(threads, options=SERVER_OPTIONS + _FOR_ONE_BOT, maximum_concurrent_rpcs=2)
+            self.serve_on(server)
+            server.add_insecure_port(f"unix:{socket}")
+            server.start()
+            try:
+                yield
+            finally:
+                server.stop(grace=None).wait()
 
     def open_line(self, *, reusable: bool) -> Line:
         line = Line(reusable=reusable)

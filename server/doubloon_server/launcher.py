@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
@@ -18,6 +19,8 @@ class Ticket:
     """Four bytes, where the bot may write the id of the game that it is thinking about."""
     output: Callable[[bytes], None]
     """Takes whatever the bot prints, on any thread."""
+    side_door: Callable[[Path], AbstractContextManager[None]]
+    """Serves the referee on a unix socket of this process's own, for a bot that is not trusted."""
 
 
 @dataclass(frozen=True)

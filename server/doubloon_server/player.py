@@ -95,7 +95,9 @@ class Player:
         self._line = self._venue.door.open_line(reusable=False)
         thinking_file = folder / f"thinking-{id(self):x}"
         thinking_file.write_bytes(bytes(MARK_SIZE))
-        self._ticket = Ticket(self._venue.address, self._line.token, thinking_file, self._log.write)
+        self._ticket = Ticket(
+            self._venue.address, self._line.token, thinking_file, self._log.write, self._venue.door.side_door
+        )
         self._log.new_process()
         try:
             self._process = launcher.start(self._ticket)
@@ -229,7 +231,7 @@ class Player:
             # A tick that overran was a pause of the referee's own.
             passed = min(time.monotonic() - began, 1.5 * wait.tick)
             if crowded:
-                # An answer may be queued behind other tables' work. A tenth still counts, so that time runs out.
+                # An answer may be queued behind other tables' work. A tenth counts, so that time runs out.
                 passed = max(passed - (time.process_time() - busy), passed / 10)
             wait.seconds += passed
             if self._stop.is_set():

@@ -63,6 +63,10 @@ class Program:
     def _spawn(
         self, environment: dict[str, str], output: Callable[[bytes], None], ticket: Ticket | None
     ) -> BotProcess:
+        if self._walled:
+            from doubloon_tournaments.launch.sandbox.cell import Cell
+
+            return Cell(self, environment, output, ticket)
         environment = {**os.environ, **environment}
         if self.packages is not None:
             search = [str(self.packages), os.environ.get("PYTHONPATH", "")]
@@ -112,6 +116,10 @@ class Program:
             "If it is your own file, hand in the whole folder."
         )
 
+    @property
+    def _walled(self) -> bool:
+        return self.sandbox is not None and self.sandbox.bubblewrap is not None
+
     def _words(self) -> list[str]:
         first, *rest = self.command
-        return [sys.executable if first == PYTHON else first, *rest]
+        return [sys.executable if first == PYTHON and not self._walled else first, *rest]

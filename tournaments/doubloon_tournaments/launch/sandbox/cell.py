@@ -1,0 +1,174 @@
+"""One bot, or its build, running inside the walls."""
+
+from __future__ import annotations
+
+import fcntl
+import os
+import secrets
+import signal
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from doubloon._marks import MARK_SIZE
+from doubloon_server import system
+from doubloon_server.launcher import Death, Ticket
+from doubloon_tournaments.launch.sandbox import identity, seccomp, view
+from doubloon_tournaments.launch.sandbox.cgroups import Groups
+from doubloon_tournaments.launch.sandbox.cores import core_of
+from doubloon_tournaments.launch.sandbox.undertaker import undertaker
+from doubloon_tournaments.launch.watched import Watched, family, out_of_memory
+
+if TYPE_CHECKING:
+    from doubloon_tournaments.launch.program import Program
+
+SCRATCH = 64 << 20
+"""Bytes in each of /tmp and /dev/shm."""
+BUILD_SCRATCH = 1 << 30
+_APART = ("--unshare-pid", "--unshare-net", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try")
+# bubblewrap stays outside, its child is the sandbox's process 1, and the bot is that one's first child.
+_BOT_IN_FAMILY = _BOT_PID_INSIDE = 2
+_SIGNALLED = 128
+
+
+class Cell(Watched):
+    def __init__(
+        self,
+        program: Program,
+        environment: Mapping[str, str],
+        output: Callable[[bytes], None],
+        ticket: Ticket | None,
+    ) -> None:
+        """With no ticket it is a build, which has no referee and may write in its folder."""
+        assert program.sandbox is not None and program.sandbox.bubblewrap and program.memory is not None
+        sandbox, self._memory = program.sandbox, program.memory
+        bubblewrap = program.sandbox.bubblewrap
+        self._groups = Groups(sandbox.memory_home, sandbox.freezer_home)
+        self._passed: list[int] = []
+        user = identity.new_user()
+        with ExitStack() as self._cleanup:
+            core = self._cleanup.enter_context(core_of(ticket.thinking_file.parent if ticket else self))
+            options = [*_APART, *identity.options(user), "--hostname", "doubloon", "--die-with-parent"]
+            options += _mounts(program, building=ticket is None)
+            options += _settings({**environment, **_environment(program)})
+            if ticket is not None:
+                options += self._connect(ticket)
+            elif user is not None:
+                identity.hand_over(program.folder, user, user)
+                self._cleanup.callback(_take_back, program.folder)
+            if "syscalls" in sandbox.protections:
+                options += ["--seccomp", str(self._pass_file(seccomp.program()))]
+            self._status = self._pass_file(b"")
+            options += ["--json-status-fd", str(self._status), "--remount-ro", "/"]
+
+            tell_undertaker = self._cleanup.enter_context(undertaker(self._groups.folders))
+            self._cleanup.callback(self._groups.remove)
+            self._groups.make(self._memory)
+            prefix = identity.prefix(user, limit_processes="process-limit" in sandbox.protections)
+            # bubblewrap does nothing until its options have come, so it is confined before it can fork.
+            # Through a pipe they also keep the token out of every list of processes.
+            reading, writing = os.pipe()
+            with open(reading, "rb"), open(writing, "wb") as pipe:  # noqa: PTH123
+                command = [bubblewrap, "--args", str(reading), "--", *prefix, *program.command]
+                super().__init__(command, Path("/"), {}, output, pass_fds=[reading, *self._passed])
+                self._cleanup.callback(super().stop)
+                tell_undertaker(self.pid)
+                self._confine(core)
+                pipe.write(b"".join(os.fsencode(word) + b"\0" for word in options))
+            kept = self._cleanup.pop_all()
+        self._cleanup = kept
+        if sandbox.memory_home is None:
+            self.watch_memory(self._memory)
+
+    def _connect(self, ticket: Ticket) -> list[str]:
+        """A socket and a thinking file that are this process's alone, and go when it does."""
+        socket = ticket.thinking_file.with_name(f"seat-{secrets.token_hex(4)}")
+        self._cleanup.enter_context(ticket.side_door(socket))
+        socket.chmod(0o666)
+        # A real file could be grown, locked away, or marked for the bot's next process to read.
+        mark = self._pass_file(bytes(MARK_SIZE))
+        fcntl.fcntl(mark, fcntl.F_ADD_SEALS, fcntl.F_SEAL_GROW | fcntl.F_SEAL_SHRINK | fcntl.F_SEAL_SEAL)
+        self._cleanup.callback(lambda: ticket.thinking_file.write_bytes(os.pread(mark, MARK_SIZE, 0)))
+        places = {
+            "DOUBLOON_REFEREE": f"unix:{view.SOCKET}",
+            "DOUBLOON_THINKING": f"/proc/{_BOT_PID_INSIDE}/fd/{mark}",
+        }
+        return ["--ro-bind", str(socket), view.SOCKET, *_settings(places)]
+
+    def _pass_file(self, data: bytes) -> int:
+        descriptor = os.memfd_create("doubloon", os.MFD_CLOEXEC | os.MFD_ALLOW_SEALING)
+        self._cleanup.callback(os.close, descriptor)
+        os.pwrite(descriptor, data, 0)
+        self._passed.append(descriptor)
+        return descriptor
+
+    def _confine(self, core: int) -> None:
+        os.sched_setaffinity(self.pid, {core})
+        self._groups.admit(self.pid)
+        # If the whole machine runs short, a bot goes before its referee.
+        with suppress(OSError):
+            Path(f"/proc/{self.pid}/oom_score_adj").write_text("1000")
+        # So that a bot that is another user can open /dev/stdout.
+        with suppress(OSError):
+            Path(f"/proc/{self.pid}/fd/1").chmod(0o622)
+
+    def death(self, wait: float = 0) -> Death | None:
+        death = super().death(wait)
+        if self._groups.ran_out_of_memory():
+            self._verdict = out_of_memory(self._memory)
+        if self._verdict or death is None or death.exit_code is None:
+            return self._verdict or death
+        if death.exit_code == 1 and b"exit-code" not in os.pread(self._status, 4096, 0):
+            raise OSError("The sandbox could not be set up. Run `doubloon doctor`.")
+        code = death.exit_code
+        if _SIGNALLED < code < _SIGNALLED + signal.NSIG:
+            code = _SIGNALLED - code
+        return Death(death.kind, system.describe_exit(code), code)
+
+    def wake(self) -> None:
+        self._groups.freeze(frozen=False)
+
+    def rest(self) -> None:
+        self._groups.freeze(frozen=True)
+
+    def abort(self) -> None:
+        self.wake()
+        for pid in family(self.pid)[_BOT_IN_FAMILY:][:1]:
+            system.abort(pid)
+
+    def stop(self, grace: float = 0) -> None:
+        with self._cleanup:
+            if grace:
+                self.wake()
+                self._exited.wait(grace)
+
+
+def _mounts(program: Program, *, building: bool) -> list[str]:
+    assert program.sandbox is not None
+    size = ["--size", str(BUILD_SCRATCH if building else SCRATCH)]
+    words = ["--proc", "/proc", "--dev", "/dev"]
+    for scratch in ("/dev/shm", "/tmp"):
+        words += size if "scratch-limit" in program.sandbox.protections else []
+        words += ["--tmpfs", scratch, "--chmod", "1777", scratch]
+    # After the scratch folders, which would cover a Python that lives under /tmp.
+    words += ["--remount-ro", "/dev", *view.runtime()]
+    words += ["--bind" if building else "--ro-bind", str(program.folder), view.BOT]
+    if program.packages is not None:
+        words += ["--ro-bind", str(program.packages), view.PACKAGES]
+    return [*words, "--chdir", view.BOT]
+
+
+def _environment(program: Program) -> dict[str, str]:
+    search = view.LIBRARIES if program.packages is None else f"{view.PACKAGES}:{view.LIBRARIES}"
+    return {"PATH": view.PATH, "PYTHONPATH": search, "HOME": "/tmp", "USER": "bot", "LANG": "C.UTF-8"}
+
+
+def _settings(environment: Mapping[str, str]) -> list[str]:
+    return [word for name, value in environment.items() for word in ("--setenv", name, value)]
+
+
+def _take_back(folder: Path) -> None:
+    # A tree too deep to walk is refused, and discarded, by whoever ran the build.
+    with suppress(OSError):
+        identity.hand_over(folder, os.geteuid(), os.getegid())

@@ -1,0 +1,39 @@
+"""A small process that ends a sandbox and removes its cgroups if we are killed before we can."""
+
+from __future__ import annotations
+
+import subprocess
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from doubloon_tournaments.launch.sandbox.view import SYSTEM_PATH
+
+# The second read returns when our end of the pipe closes, which only our death does.
+_SCRIPT = """
+read -r leader && { read -r _; kill -s KILL -- "-$leader"; }
+for group; do
+    tries=0
+    while [ -d "$group" ] && ! rmdir "$group" && [ $((tries += 1)) -lt 200 ]; do sleep 0.05; done
+done
+"""
+
+
+@contextmanager
+def undertaker(groups: Sequence[Path]) -> Iterator[Callable[[int], object]]:
+    """Yields a way to tell it the sandbox's process group."""
+    with subprocess.Popen(
+        ["/bin/sh", "-c", _SCRIPT, "doubloon-undertaker", *groups],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        env={"PATH": SYSTEM_PATH},
+        bufsize=0,
+        start_new_session=True,
+    ) as process:
+        pipe = process.stdin
+        assert pipe is not None
+        try:
+            yield lambda leader: pipe.write(b"%d\n" % leader)
+        finally:
+            process.kill()
