@@ -141,7 +141,8 @@ class Chair:
             self._take(answers, wait, wait.seconds - GRACE - count * GRACE_PER_REQUEST)
 
     def report(self) -> ChairReport:
-        return ChairReport(self._log.entries(), self.player.startup_seconds, self.player.peak_memory)
+        player = self.player
+        return ChairReport(self._log.entries(), player.startup_seconds, player.peak_memory, self._absence)
 
     # Asking
 

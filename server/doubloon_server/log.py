@@ -11,6 +11,8 @@ from typing import NamedTuple
 
 HEAD = TAIL = 512 * 1024
 """How many bytes are kept of the start and of the end."""
+MOST_SHOWN = 16 * 1024 * 1024
+"""How many are passed on live. They wait in memory for the terminal, so that it never holds the bot up."""
 
 _MARK = re.compile(r"\x1e(\d{1,10}):(\d{1,10})\n")
 _CUT_MARK = re.compile(r"\x1e\d{0,10}(:\d{0,10})?\Z")
@@ -42,7 +44,7 @@ class _Transcriber:
         for game_id, move, printed in zip(marked[::3], marked[1::3], marked[2::3], strict=True):
             known = 1 <= int(game_id) <= len(self._games)
             self._at = (self._games[int(game_id) - 1], int(move)) if known else (None, None)
-            entries.append(LogEntry(*self._at, printed))
+            entries.append(LogEntry(self._at[0], self._at[1], printed))
         return [entry for entry in entries if entry.text]
 
 
@@ -62,7 +64,7 @@ class BotLog:
         with self._lock:
             self._size += len(data)
             self._keep(data)
-            shown = self._live.feed(data) if self._show else []
+            shown = self._live.feed(data) if self._show and self._size <= MOST_SHOWN else []
         for entry in shown:
             assert self._show is not None
             self._show(entry)

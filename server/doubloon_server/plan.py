@@ -74,6 +74,8 @@ class ChairReport:
     startup_seconds: float | None
     """None if it never started."""
     peak_memory: int
+    absence: Fault | None
+    """Why it was not there at the end, if it was not."""
 
 
 @dataclass(frozen=True)

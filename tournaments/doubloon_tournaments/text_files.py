@@ -7,7 +7,7 @@ from pathlib import Path
 
 from doubloon_rules.errors import BadInput
 
-__all__ = ["read_text"]
+__all__ = ["read_text", "stream_encoding"]
 
 # UTF-32 comes first because its little-endian mark begins with UTF-16's.
 _BYTE_ORDER_MARKS = (
@@ -59,15 +59,23 @@ def _nearest_name(path: Path) -> str:
     return f" Did you mean {neighbours[nearest[0]]}?" if nearest else ""
 
 
-def _decode(data: bytes) -> str:
+def stream_encoding(start: bytes) -> str:
+    """The encoding of a text that begins with these bytes, where it cannot be read whole."""
     for mark, encoding in _BYTE_ORDER_MARKS:
-        if data.startswith(mark):
-            return data.decode(encoding)
+        if start.startswith(mark):
+            return encoding
     # In UTF-16, every other byte of Latin text is zero.
-    even_zeros, odd_zeros = data[0:2000:2].count(0), data[1:2000:2].count(0)
-    if abs(even_zeros - odd_zeros) > len(data[:2000]) / 8:
-        return data.decode("utf-16-be" if even_zeros > odd_zeros else "utf-16-le")
+    even_zeros, odd_zeros = start[0:2000:2].count(0), start[1:2000:2].count(0)
+    if abs(even_zeros - odd_zeros) > len(start[:2000]) / 8:
+        return "utf-16-be" if even_zeros > odd_zeros else "utf-16-le"
+    return "utf-8"
+
+
+def _decode(data: bytes) -> str:
+    encoding = stream_encoding(data)
     try:
-        return data.decode("utf-8")
+        return data.decode(encoding)
     except UnicodeDecodeError:
+        if encoding != "utf-8":
+            raise
         return data.decode("cp1252")

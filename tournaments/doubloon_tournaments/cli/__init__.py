@@ -1,0 +1,57 @@
+"""The `doubloon` command. Each command parses, calls the library, and prints.
+
+Commands import the library inside their functions, so that `--help` and a short match start quickly.
+"""
+
+from __future__ import annotations
+
+import signal
+import sqlite3
+import sys
+from typing import NoReturn
+
+from doubloon_tournaments.cli.terminal import complain, use_any_character
+
+FAULTY, BAD_INPUT, MACHINE_FAILED, INTERRUPTED = 1, 2, 3, 130
+
+
+def main() -> None:
+    from doubloon_tournaments.cli.app import app
+
+    use_any_character()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        app(prog_name="doubloon")
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)
+    except Exception as error:
+        _explain(error)
+
+
+def _explain(error: Exception) -> NoReturn:
+    from doubloon_rules.errors import BadInput
+    from doubloon_tournaments.errors import MachineFailure
+    from doubloon_tournaments.launch.errors import BotRefused
+
+    if isinstance(error, BotRefused):
+        _leave(FAULTY, f"{error}\n{error.log or ''}")
+    if isinstance(error, BadInput):
+        _leave(BAD_INPUT, str(error))
+    if isinstance(error, MachineFailure):
+        _leave(MACHINE_FAILED, str(error))
+    if isinstance(error, sqlite3.Error):
+        code = getattr(error, "sqlite_errorname", "")
+        if code.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")):
+            _leave(BAD_INPUT, f"The results file is damaged ({error}). Restore it from a copy.")
+        _leave(
+            MACHINE_FAILED,
+            f"The results could not be written or read: {error}. Is the disk full, or read-only?",
+        )
+    if isinstance(error, OSError):
+        _leave(MACHINE_FAILED, f"The machine failed: {error}.")
+    raise error
+
+
+def _leave(status: int, message: str) -> NoReturn:
+    complain(f"Error: {message.strip()}")
+    sys.exit(status)

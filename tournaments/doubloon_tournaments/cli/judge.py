@@ -1,0 +1,68 @@
+"""`doubloon judge`."""
+
+from __future__ import annotations
+
+import json
+import sys
+from collections.abc import Iterator
+from typing import Annotated
+
+from typer import Argument, Exit
+
+from doubloon_tournaments.cli import FAULTY, options
+
+LONGEST_LINE = 65_536
+
+
+def judge(
+    game: Annotated[str, Argument(metavar="GAME", help="skull-king.")], as_json: options.Json = False
+) -> None:
+    """Answer rule questions: a JSON line in, a JSON line out."""
+    from doubloon_rules.errors import BadInput
+    from doubloon_rules.games import GAMES, game_named
+
+    ruleset = GAMES[game_named(game)]
+    if not ruleset.has_judge:
+        judged = ", ".join(name for name, other in GAMES.items() if other.has_judge)
+        raise BadInput(f"{ruleset.title} has no judge. These games do: {judged}.")
+    all_good = True
+    for line in _lines():
+        try:
+            answer = ruleset.judge(_question(line))
+        except BadInput as error:
+            answer, all_good = {"error": str(error)}, False
+        print(json.dumps(answer), flush=True)
+    if not all_good:
+        raise Exit(FAULTY)
+
+
+def _lines() -> Iterator[str]:
+    """Read as they come, since a simulator may wait for each answer. Blank lines ask nothing."""
+    import io
+
+    from doubloon_tournaments.text_files import stream_encoding
+
+    source = sys.stdin.buffer
+    assert isinstance(source, io.BufferedReader)
+    text = io.TextIOWrapper(source, stream_encoding(source.peek(4)), errors="replace")
+    while line := text.readline(LONGEST_LINE + 1):
+        rest = line
+        while len(rest) > LONGEST_LINE and not rest.endswith("\n"):
+            rest = text.readline(LONGEST_LINE + 1)
+        if line.strip() or len(line) > LONGEST_LINE:
+            yield line
+
+
+def _question(line: str) -> dict[str, object]:
+    from doubloon_rules.errors import BadInput
+
+    if len(line) > LONGEST_LINE:
+        raise BadInput(f"A line holds at most {LONGEST_LINE:,} characters.")
+    example = 'Send one JSON object a line, as in {"cards": ["green-14", "pirate"]}.'
+    try:
+        question = json.loads(line)
+    except (ValueError, RecursionError) as error:
+        raise BadInput(f"This line is not JSON ({str(error)[:80]}). {example}") from None
+    if not isinstance(question, dict):
+        raise BadInput(example)
+    return question

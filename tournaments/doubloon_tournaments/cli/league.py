@@ -1,0 +1,127 @@
+"""`doubloon league` and `doubloon amend`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from doubloon_tournaments.cli import options
+from doubloon_tournaments.cli.terminal import complain, counted, say, say_json
+
+if TYPE_CHECKING:
+    from doubloon_tournaments.league_file import LeaguePlan
+
+
+def league(
+    file: Annotated[
+        Path, Argument(metavar="FILE", help="A league file; or its results folder, to resume it.")
+    ],
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Show the schedule's size and balance, and play nothing.")
+    ] = False,
+    commit: Annotated[
+        bool, Option("--commit", help="Only draw the secret and print its hash, before the bots are in.")
+    ] = False,
+    out: options.Out = None,
+    jobs: options.Jobs = None,
+    seed: options.Seed = None,
+    as_json: options.Json = False,
+) -> None:
+    """Run or resume a round-robin."""
+    from doubloon_rules.errors import BadInput
+    from doubloon_tournaments.cli.commentary import Commentary
+    from doubloon_tournaments.cli.tables import show_standings
+    from doubloon_tournaments.league import hold_league, locate_league
+    from doubloon_tournaments.runner.pool import LocalPool
+
+    if dry_run and commit:
+        raise BadInput("Choose one of --dry-run and --commit.")
+    plan, folder = locate_league(file, out, seed, needs_bots=not commit)
+    if plan is None and (dry_run or commit):
+        raise BadInput(f"--dry-run and --commit need the league file, and {file} is a results folder.")
+    if plan is not None and commit:
+        _commit(plan, folder, as_json)
+        return
+    with Commentary(resumable=True, explain_faults=False) as commentary, LocalPool(jobs, commentary) as pool:
+        if plan is not None and dry_run:
+            _dry_run(plan, pool.capacity, as_json)
+            return
+        standings = hold_league(plan, folder, pool, commentary)
+    show_standings(standings, as_json=as_json)
+    complain(f"Results are in {folder}")
+
+
+def _commit(plan: LeaguePlan, folder: Path, as_json: bool) -> None:
+    from doubloon_tournaments.league import commit_league
+
+    stage = commit_league(plan, folder)
+    if as_json:
+        say_json(
+            {"hash": stage.commitment, "made_at": stage.committed_at, "before_entries": stage.committed_early}
+        )
+    else:
+        say(stage.commitment)
+    if stage.schedule is None:
+        complain(f"Publish this hash before entries close. The secret is in {folder}: keep that private.")
+    else:
+        complain(f"The league in {folder} has already started, with this commitment.")
+
+
+def _dry_run(plan: LeaguePlan, jobs: int, as_json: bool) -> None:
+    from doubloon_tournaments.league import forecast
+
+    ahead = forecast(plan)
+    even, hours = ahead.balance, ahead.worst_hours / jobs
+    each = min(even.games.values())
+    if as_json:
+        counts = {key: count for key, count in vars(even).items() if key != "games"}
+        sizes = {"bots": ahead.bots, "seats": ahead.seats, "games": ahead.games, "games_per_bot": each}
+        say_json({**sizes, **counts, "jobs": jobs, "worst_hours": round(hours, 3)})
+        return
+    say(f"{plan.name}: {counted(ahead.games, 'game')} among {ahead.bots} bots at {ahead.seats} seats.")
+    say(f"Each bot plays {each:,}, and has each seat {counted(each // ahead.seats, 'time')}.")
+    say(f"Two bots meet {_span(even.fewest_meetings, even.most_meetings)}.")
+    say(f"A bot has any other on its left {_span(even.fewest_as_neighbours, even.most_as_neighbours)}.")
+    if any(entry.owner for entry in (*plan.entries, *plan.submissions)):
+        say(f"Two bots of one owner share a table in {counted(even.same_owner_games, 'game')}.")
+    say(f"If every bot used all its time, it would take {hours:,.1f} hours with {counted(jobs, 'job')}.")
+
+
+def _span(fewest: int, most: int) -> str:
+    return counted(most, "time") if fewest == most else f"{fewest:,} to {most:,} times"
+
+
+def amend(
+    folder: options.Folder,
+    reason: Annotated[str, Option(metavar="TEXT", help="Why. It is published with the standings.")],
+    disqualify: Annotated[
+        str | None, Option(metavar="NAME", help="Take this bot out of the ratings.")
+    ] = None,
+    add: Annotated[
+        str | None, Option(metavar="NAME=BOT", help="Enter a late or mended bot, and play its games.")
+    ] = None,
+    owner: Annotated[str | None, Option(metavar="NAME", help="Who owns the added bot.")] = None,
+    param: options.Param = None,
+    jobs: options.Jobs = None,
+    as_json: options.Json = False,
+) -> None:
+    """Disqualify a bot or add one, on the record."""
+    from doubloon_rules.errors import BadInput
+    from doubloon_tournaments import amend as amending
+    from doubloon_tournaments.cli.commentary import Commentary
+    from doubloon_tournaments.cli.tables import show_standings
+    from doubloon_tournaments.runner.pool import LocalPool
+
+    if add is not None and disqualify is None:
+        with (
+            Commentary(resumable=True, explain_faults=False) as commentary,
+            LocalPool(jobs, commentary) as pool,
+        ):
+            standings = amending.add_late(folder, add, param or (), owner, reason, pool, commentary)
+    elif disqualify is not None and add is None and owner is None and not param:
+        standings = amending.disqualify(folder, disqualify, reason)
+    else:
+        raise BadInput("Give either --disqualify NAME, or --add NAME=BOT with any --owner and --param.")
+    show_standings(standings, as_json=as_json)

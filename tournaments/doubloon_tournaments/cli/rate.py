@@ -1,0 +1,41 @@
+"""`doubloon rate`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from doubloon_tournaments.cli import options
+from doubloon_tournaments.cli.terminal import say, say_csv, say_json, say_table
+
+_FIELDS = ("rank", "bot", "status", "elo", "elo_low", "elo_high", "apart_from_next")
+
+
+def rate(
+    file: Annotated[
+        Path, Argument(metavar="FILE.csv", help="Columns a,b,score_a, or what `games --csv` writes.")
+    ],
+    prior: Annotated[float, Option(metavar="X", help="Virtual draws for each bot.")] = 1.0,
+    as_csv: options.Csv = False,
+    as_json: options.Json = False,
+) -> None:
+    """Compute Elo from results made elsewhere."""
+    from doubloon_tournaments.cli.tables import rating_cells, say_who_is_level
+    from doubloon_tournaments.ratings import rate_file
+    from doubloon_tournaments.standings import Row, ranked
+
+    options.check_one_format(as_json, as_csv)
+    names, pairings, ratings = rate_file(file, prior)
+    rows = ranked([Row(None, name) for name in names], pairings, ratings)
+    if as_json:
+        say_json(
+            {"standings": [{key: getattr(row, key) for key in (*_FIELDS, "head_to_head")} for row in rows]}
+        )
+    elif as_csv:
+        say_csv([_FIELDS, *([getattr(row, key) for key in _FIELDS] for row in rows)])
+    else:
+        say_table(("Rank", "Bot", "Elo", "95% interval"), map(rating_cells, rows), "><>>")
+        say()
+        say_who_is_level(rows)

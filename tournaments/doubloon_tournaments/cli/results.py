@@ -1,0 +1,107 @@
+"""The commands that read a results folder: `standings`, `games`, `logs` and `verify`."""
+
+from __future__ import annotations
+
+from dataclasses import asdict
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from doubloon_tournaments.cli import FAULTY, options
+from doubloon_tournaments.cli.terminal import complain, counted, say, say_csv, say_json
+
+
+def standings(
+    folder: options.Folder,
+    head_to_head: Annotated[
+        bool, Option("--head-to-head", help="Also show how each bot did against each other.")
+    ] = False,
+    as_csv: options.Csv = False,
+    as_json: options.Json = False,
+) -> None:
+    """Show the table, also while a league runs."""
+    from doubloon_tournaments.cli.tables import show_head_to_head, show_standings
+    from doubloon_tournaments.standings import compute_standings
+    from doubloon_tournaments.store import Store
+
+    options.check_one_format(as_json, as_csv)
+    with Store.open(folder) as store:
+        table = compute_standings(store)
+    show_standings(table, as_json=as_json, as_csv=as_csv)
+    if head_to_head and not (as_json or as_csv):
+        show_head_to_head(table.rows)
+
+
+def games(folder: options.Folder, as_csv: options.Csv = False, as_json: options.Json = False) -> None:
+    """List the games, numbered from 1."""
+    from doubloon_tournaments.export import game_as_json, games_as_rows
+    from doubloon_tournaments.store import Store
+
+    options.check_one_format(as_json, as_csv)
+    with Store.open(folder) as store, store.reading():
+        if as_csv:
+            bots = store.bots()
+            say_csv(games_as_rows(store.games.read(), {bots[bot].name for bot in store.disqualified()}))
+        elif as_json:
+            for game in store.games.read():
+                say_json(game_as_json(game), one_line=True)
+        else:
+            say(f"{'Game':>6}  {'Deal':>6}  Seats in order: bot, score (place)")
+            for game in store.games.read():
+                seats = (
+                    f"{seat.bot} {seat.score} ({seat.place}{f', {seat.fault.kind}' if seat.fault else ''})"
+                    for seat in game.seats
+                )
+                say(f"{game.id:>6}  {game.deal:>6}  {' | '.join(seats)}")
+
+
+def logs(
+    folder: options.Folder,
+    name: Annotated[str, Argument(metavar="NAME", help="The bot.")],
+    game: Annotated[int | None, Option(metavar="ID", help="Only what it printed in this game.")] = None,
+    as_json: options.Json = False,
+) -> None:
+    """Show what a bot printed, and its faults."""
+    from doubloon_rules.errors import BadInput
+    from doubloon_tournaments.cli.commentary import MarkedLines
+    from doubloon_tournaments.store import Store
+
+    with Store.open(folder) as store, store.reading():
+        bot = store.bot_named(name)
+        if game is not None and all(seat.bot != bot.name for seat in store.games.get(game).seats):
+            raise BadInput(f"{bot.name} did not play in game {game}. `doubloon games` lists who did.")
+        lines, entry = MarkedLines(), None
+        for entry in store.logs.read(bot.id, game):
+            if as_json:
+                say_json(entry._asdict(), one_line=True)
+            else:
+                for line in lines.feed(entry):
+                    say(line)
+    for line in lines.finish():
+        say(line)
+    if entry is None:
+        complain(f"{bot.name} printed nothing{'' if game is None else f' in game {game}'}.")
+
+
+def verify(folder: options.Folder, as_json: options.Json = False) -> None:
+    """Recheck every deal, move, score and rating."""
+    from doubloon_tournaments import verify as verifying
+    from doubloon_tournaments.cli.commentary import Commentary
+    from doubloon_tournaments.cli.tables import say_amendments, say_commitments
+    from doubloon_tournaments.store import Store
+
+    with Store.open(folder) as store, Commentary() as commentary:
+        found = verifying.verify(store, commentary)
+    if as_json:
+        say_json({"verified": found.difference is None, **asdict(found)})
+    elif found.difference:
+        say(f"Not verified. {found.difference}")
+    else:
+        whole = "and none is missing" if found.finished else "but the run is unfinished"
+        say(f"Verified {counted(found.games, 'game')}, {whole}. Every deal, move, score and rating holds.")
+        if any(commitment.seed is not None for commitment in found.commitments):
+            say("The deals come from a seed, which a bot can guess: these results are practice.")
+        say_amendments(found.amendments)
+        say_commitments(found.commitments)
+    if found.difference:
+        raise Exit(FAULTY)

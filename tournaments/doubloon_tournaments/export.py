@@ -1,0 +1,93 @@
+"""Games and standings as JSON, and as CSV that a spreadsheet opens."""
+
+from __future__ import annotations
+
+import csv
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any, TextIO
+
+from doubloon._wire import FAULT_CODES
+from doubloon_tournaments.store import StoredGame
+
+if TYPE_CHECKING:
+    from doubloon_tournaments.standings import Row
+
+_STANDINGS_COLUMNS = (
+    "rank",
+    "bot",
+    "owner",
+    "house",
+    "status",
+    "reason",
+    "elo",
+    "elo_low",
+    "elo_high",
+    "apart_from_next",
+    "games",
+    "wins",
+    "mean_score",
+    "think_ms",
+    "hash",
+)
+_GAMES_COLUMNS = (
+    "game",
+    "deal",
+    "seat",
+    "bot",
+    "score",
+    "place",
+    "contested",
+    "disqualified",
+    "fault",
+    "fault_move",
+    "fault_message",
+)
+# A spreadsheet runs a cell that begins with one of these. An apostrophe is marked too, so that
+# a reader can tell ours from the text's own.
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
+
+
+def game_as_json(game: StoredGame) -> dict[str, Any]:
+    seats = [
+        {
+            "bot": seat.bot,
+            "hash": seat.hash,
+            "score": seat.score,
+            "place": seat.place,
+            "fault": seat.fault
+            and {"kind": seat.fault.kind, "message": seat.fault.message, "move": seat.fault.move},
+        }
+        for seat in game.seats
+    ]
+    return {"id": game.id, "deal": game.deal, "seats": seats, "worker": game.worker}
+
+
+def games_as_rows(games: Iterable[StoredGame], disqualified: Collection[str]) -> Iterator[Sequence[object]]:
+    yield _GAMES_COLUMNS
+    for game in games:
+        for number, seat in enumerate(game.seats):
+            fault = (seat.fault.kind, seat.fault.move, seat.fault.message) if seat.fault else (None,) * 3
+            result = (seat.score, seat.place, seat.contested, seat.bot in disqualified)
+            yield game.id, game.deal, number, seat.bot, *result, *fault
+
+
+def standings_as_rows(rows: Iterable[Row]) -> Iterator[Sequence[object]]:
+    yield *_STANDINGS_COLUMNS, *(f"faults_{kind}" for kind in FAULT_CODES)
+    for row in rows:
+        yield (
+            *(getattr(row, column) for column in _STANDINGS_COLUMNS),
+            *(row.faults.get(kind, 0) for kind in FAULT_CODES),
+        )
+
+
+def write_csv(rows: Iterable[Sequence[object]], file: TextIO) -> None:
+    """To a UTF-8 file opened with `newline=""`. Without the first mark, Excel guesses the encoding."""
+    file.write("\ufeff")
+    csv.writer(file).writerows(map(_cell, row) for row in rows)
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, str):
+        text = "".join(letter if letter.isprintable() or letter > "\x9f" else " " for letter in value)
+        return f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) else text
+    return int(value) if isinstance(value, bool) else value

@@ -1,0 +1,238 @@
+"""A league: committed to its secret, then started, then played until no game is missing."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from doubloon_rules.errors import BadInput
+from doubloon_rules.record import Fault
+from doubloon_server.plan import Guest
+from doubloon_tournaments.admission import Applicant, Gate, enrol
+from doubloon_tournaments.entries import folded
+from doubloon_tournaments.launch.sandbox import choose_sandbox
+from doubloon_tournaments.league_file import LeaguePlan, read_league_file
+from doubloon_tournaments.resuming import check_same
+from doubloon_tournaments.runner.news import Pool
+from doubloon_tournaments.runner.onlooker import Onlooker
+from doubloon_tournaments.runner.run import Manner, play_stage
+from doubloon_tournaments.schedule import Balance, Schedule, balance, league_schedule
+from doubloon_tournaments.secret import draw_secret
+from doubloon_tournaments.standings import Standings, compute_standings, publish
+from doubloon_tournaments.store import Bot, Event, Stage, Store
+from doubloon_tournaments.store.folder import HOME, SHELF, claimed, holds_results
+
+MOST_GAMES = 1_000_000_000
+
+
+def locate_league(
+    path: Path, out: Path | None, seed: int | None, *, needs_bots: bool = True
+) -> tuple[LeaguePlan | None, Path]:
+    """The plan in a league file and its results folder; or for a results folder, no plan and that folder."""
+    if holds_results(path):
+        if out is not None or seed is not None:
+            raise BadInput(f"{path} is resumed as it was started. Leave out --out and --seed.")
+        return None, path
+    plan = read_league_file(path, needs_bots=needs_bots)
+    return plan if seed is None else replace(plan, seed=seed), out or HOME / path.stem
+
+
+@dataclass(frozen=True)
+class Forecast:
+    bots: int
+    seats: int
+    games: int
+    balance: Balance
+    worst_hours: float
+    """On one core, if every bot used all its time."""
+
+
+def forecast(plan: LeaguePlan) -> Forecast:
+    _check_sources(plan)
+    owners = [entry.owner for entry in (*plan.entries, *plan.submissions)]
+    setup, limits = plan.conditions.setup(len(owners)), plan.conditions.limits
+    schedule = _schedule(plan, owners, setup.seats)
+    seconds = (
+        setup.ruleset.most_moves(setup.seats, setup.rules) * limits.move_time + setup.seats * limits.time_bank
+    )
+    return Forecast(
+        len(owners), setup.seats, schedule.games, balance(schedule, owners), schedule.games * seconds / 3600
+    )
+
+
+def commit_league(plan: LeaguePlan, folder: Path) -> Stage:
+    """Draws the secret before the bots are in. Asked again, it gives the same commitment."""
+    if plan.seed is not None:
+        raise BadInput("A seed can be guessed, so it cannot be committed to. Remove the seed.")
+    with claimed(folder, "league"):
+        if not holds_results(folder):
+            Store.create(folder, _event(plan), draw_secret(None), None, early=True).close()
+        with open_league(folder) as store:
+            return store.stages()[0]
+
+
+def hold_league(plan: LeaguePlan | None, folder: Path, pool: Pool, onlooker: Onlooker) -> Standings:
+    """Starts the league, or resumes it. Without a plan it must have been started."""
+    if plan is not None and not _started(folder):
+        _check_sources(plan)
+        _schedule_is_possible(plan)
+        choose_sandbox(plan.sandbox)
+    with claimed(folder, "league"):
+        if _started(folder):
+            if plan is not None:
+                with open_league(folder) as store:
+                    check_same(plan, store, onlooker)
+        elif plan is None:
+            raise BadInput(
+                f"The league in {folder} has no bots yet. Start it with: doubloon league FILE --out {folder}"
+            )
+        else:
+            _start(plan, folder, pool, onlooker)
+        with open_league(folder) as store:
+            return play_league(store, pool, onlooker)
+
+
+def open_league(folder: Path) -> Store:
+    store = Store.open(folder)
+    if store.event.kind != "league":
+        store.close()
+        raise BadInput(f"{folder} holds a {store.event.kind}, not a league. Results are never overwritten.")
+    return store
+
+
+def gate_of(store: Store) -> Gate:
+    event = store.event
+    return Gate(event.setup, event.limits, store.shelf, choose_sandbox(event.settings["sandbox"]))
+
+
+def play_league(store: Store, pool: Pool, onlooker: Onlooker) -> Standings:
+    """Plays every stage that is unfinished. The caller holds the folder's lock."""
+    onlooker.opened(store.folder)
+    if store.finished:
+        return compute_standings(store)
+    gate = gate_of(store)
+    if gate.sandbox.warning:
+        onlooker.warned(gate.sandbox.warning)
+    guests = {bot.id: _guest(bot, gate, store) for bot in store.bots() if not bot.failure}
+    for stage in store.stages():
+        if stage.finished_at is None:
+            onlooker.told(_announcement(store, stage))
+            store.keep_protections(stage, gate.sandbox.protections)
+            play_stage(store, stage, guests, pool, onlooker, Manner())
+            with store.writing():
+                store.finish_stage(stage.id, cut_short=False)
+                standings = publish(store)
+    return standings
+
+
+def among(bots: Sequence[Bot], schedule: Schedule) -> Schedule:
+    """A schedule for bots numbered from 0, turned into one for these."""
+    return replace(
+        schedule, tables=tuple(tuple(bots[number].id for number in table) for table in schedule.tables)
+    )
+
+
+def _guest(bot: Bot, gate: Gate, store: Store) -> Guest:
+    if bot.id in store.disqualified():
+        return Guest(None, benched=Fault("startup", 0, "Disqualified, and so not started."))
+    return Guest(gate.launcher(bot))
+
+
+def _announcement(store: Store, stage: Stage) -> str:
+    assert stage.schedule is not None
+    bots, stored = {bot for table in stage.schedule.tables for bot in table}, store.games.count(stage.games)
+    games, seats = len(stage.games), stage.schedule.seats
+    each = f", {games * seats // len(bots):,} for each" if stage.id == 1 else " for a late entry"
+    resumed = f" Resuming with {stored:,} stored." if stored else ""
+    deals = (
+        f"Commitment to the deals: {stage.commitment}"
+        if stage.seed is None
+        else f"Practice deals, seed {stage.seed}."
+    )
+    size = f"{games:,} games among {len(bots)} bots at {seats} seats{each}"
+    return f"{store.event.name}: {size}.{resumed}\n{deals}"
+
+
+def _started(folder: Path) -> bool:
+    if not holds_results(folder):
+        return False
+    with open_league(folder) as store:
+        return store.stages()[0].schedule is not None
+
+
+def _event(plan: LeaguePlan, bots: int | None = None) -> Event:
+    setup = plan.conditions.setup() if bots is None else plan.conditions.setup(bots)
+    return Event(
+        "league",
+        plan.name,
+        setup,
+        plan.conditions.limits,
+        plan.settings() | {"named_bots": [entry.name for entry in plan.entries]},
+    )
+
+
+def _check_sources(plan: LeaguePlan) -> None:
+    for entry in plan.entries:
+        try:
+            entry.source(plan.conditions.game)
+        except BadInput as error:
+            raise BadInput(f"The bot {entry.name}: {error}") from None
+
+
+def _schedule_is_possible(plan: LeaguePlan) -> None:
+    bots = len(plan.entries) + len(plan.submissions)
+    _check_size(plan, bots, plan.conditions.setup(bots).seats)
+
+
+def _check_size(plan: LeaguePlan, bots: int, seats: int) -> None:
+    if bots < seats:
+        raise BadInput(f"{seats} seats need at least {seats} bots, not {bots}. Add bots, or set fewer seats.")
+    if bots * plan.games_per_bot // seats > MOST_GAMES:
+        raise BadInput(f"A league has at most {MOST_GAMES:,} games. Lower games_per_bot.")
+
+
+def _schedule(plan: LeaguePlan, owners: Sequence[str | None], seats: int) -> Schedule:
+    _check_size(plan, len(owners), seats)
+    return league_schedule(
+        [owner and folded(owner) for owner in owners], seats, plan.games_per_bot, plan.duplicate
+    )
+
+
+def _start(plan: LeaguePlan, folder: Path, pool: Pool, onlooker: Onlooker) -> None:
+    entries = (*plan.entries, *plan.submissions)
+    if holds_results(folder):
+        with open_league(folder) as store:
+            if store.stages()[0].seed != plan.seed:
+                raise BadInput(
+                    f"{folder} is committed to other deals. Undo the change of seed, or choose another --out."
+                )
+    sandbox = choose_sandbox(plan.sandbox)
+    gate = Gate(
+        plan.conditions.setup(len(entries)), plan.conditions.limits, folder.absolute() / SHELF, sandbox
+    )
+    onlooker.told(f"Freezing, building and starting {len(entries)} bots.")
+    applicants = gate.admit(entries, pool)
+    sound = _sound(applicants, onlooker)
+    event = _event(plan, len(sound))
+    if len(sound) < event.setup.seats:
+        raise BadInput(
+            f"Only {len(sound)} of the {len(entries)} bots can play, and a table needs {event.setup.seats}. "
+            "Mend the others, or add sample bots under [bots]."
+        )
+    schedule = among(sound, _schedule(plan, [bot.owner for bot in sound], event.setup.seats))
+    if not holds_results(folder):
+        Store.create(folder, event, draw_secret(plan.seed), plan.seed).close()
+    with open_league(folder) as store, store.writing():
+        store.set_event(event)
+        enrol(store, applicants)
+        store.schedule_stage(1, schedule, sandbox.protections)
+
+
+def _sound(applicants: Sequence[Applicant], onlooker: Onlooker) -> list[Bot]:
+    for applicant in applicants:
+        if applicant.bot.failure:
+            onlooker.warned(
+                f"{applicant.bot.name} is listed as failed, and does not play. {applicant.trouble.strip()}"
+            )
+    return [applicant.bot for applicant in applicants if not applicant.bot.failure]

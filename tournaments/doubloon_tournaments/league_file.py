@@ -1,0 +1,222 @@
+"""A league file, read and checked."""
+
+from __future__ import annotations
+
+import glob
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from doubloon_rules.errors import BadInput, unknown
+from doubloon_rules.games import Setup, game_named
+from doubloon_tournaments.entries import (
+    Entry,
+    checked_name,
+    checked_params,
+    find_name,
+    folded,
+    free_name,
+    tidy_name,
+)
+from doubloon_tournaments.limits import LIMIT_READERS, Limits
+from doubloon_tournaments.schedule import MOST_BOTS
+from doubloon_tournaments.toml_files import Section, plain_key
+
+DEFAULT_SEATS = 4
+MOST_GAMES_PER_BOT = 100_000_000
+SANDBOX_MODES = ("auto", "required", "off")
+_KEYS = (
+    "name",
+    "game",
+    "seats",
+    "games_per_bot",
+    "bots_from",
+    "seed",
+    "anchor",
+    "sandbox",
+    "duplicate",
+    "rules",
+    "limits",
+    "bots",
+)
+# What a file manager leaves in a folder of submissions.
+_LITTER = ("__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini")
+
+
+@dataclass(frozen=True)
+class Conditions:
+    """What games are played under: the part of a league or contest that `--like` copies."""
+
+    game: str
+    seats: int | None = None
+    """None leaves it to the number of bots."""
+    rules: dict[str, Any] = field(default_factory=dict)
+    limits: Limits = field(default_factory=Limits)
+
+    def setup(self, bots: int = DEFAULT_SEATS) -> Setup:
+        return Setup.read(self.game, self.seats or max(2, min(bots, DEFAULT_SEATS)), self.rules)
+
+
+@dataclass(frozen=True)
+class LeaguePlan:
+    name: str
+    conditions: Conditions
+    entries: tuple[Entry, ...]
+    """Bots that the organizer named. A mistake in where they are stops the league."""
+    submissions: tuple[Entry, ...] = ()
+    """Bots as they were handed in. One that cannot be used is listed as failed."""
+    games_per_bot: int = 1000
+    seed: int | None = None
+    anchor: str | None = None
+    sandbox: str = "auto"
+    duplicate: bool = True
+
+    def settings(self) -> dict[str, Any]:
+        """All that must be the same for a league to be resumed, as JSON holds it."""
+        setup = self.conditions.setup().as_dict()
+        return {
+            "game": setup["game"],
+            "seats": self.conditions.seats,
+            "games_per_bot": self.games_per_bot,
+            "seed": self.seed,
+            "anchor": self.anchor,
+            "sandbox": self.sandbox,
+            "duplicate": self.duplicate,
+            **{f"rules.{key}": rule for key, rule in setup["rules"].items()},
+            **{f"limits.{key}": limit for key, limit in asdict(self.conditions.limits).items()},
+        }
+
+
+def read_league_file(path: Path, *, needs_bots: bool = True) -> LeaguePlan:
+    file = Section.read(path, "league file")
+    file.allow(_KEYS)
+    conditions = read_conditions(file)
+    entries = read_bots(file.section("bots"))
+    submissions = _read_submissions(file, [entry.name for entry in entries], needs_bots)
+    names = [entry.name for entry in (*entries, *submissions)]
+    anchor = file.get("anchor", str)
+    if needs_bots:
+        _check_count(file, len(names), conditions.seats)
+        with file.at("anchor"):
+            anchor = anchor and find_name(anchor, names)
+    return LeaguePlan(
+        name=file.get("name", str) or path.stem,
+        conditions=conditions,
+        entries=entries,
+        submissions=submissions,
+        games_per_bot=file.number("games_per_bot", 1, MOST_GAMES_PER_BOT) or LeaguePlan.games_per_bot,
+        seed=file.get("seed", int),
+        anchor=anchor or None,
+        sandbox=read_sandbox_mode(file, "required" if file.get("bots_from", str) else "auto"),
+        duplicate=file.get("duplicate", bool) is not False,
+    )
+
+
+def conditions_like(where: str, game: str) -> Conditions:
+    """Those of a league file, which must be for this game."""
+    file = Section.read(Path(where), "league file")
+    found = read_conditions(file)
+    if found.game != game:
+        raise BadInput(f"{where} is for {found.game}, not {game}.")
+    named = len(file.section("bots").values)
+    return replace(
+        found, seats=found.setup(named if named and not file.raw("bots_from") else DEFAULT_SEATS).seats
+    )
+
+
+def read_conditions(file: Section) -> Conditions:
+    with file.at("game"):
+        spelt = file.get("game", str)
+        if spelt is None:
+            raise BadInput('The game is missing. Add a line such as game = "skull-king", above any [table].')
+        game = game_named(spelt)
+    seats, rules, written = file.get("seats", int), file.section("rules"), file.section("limits")
+    with file.at("seats"):
+        Setup.read(game, DEFAULT_SEATS if seats is None else seats, {})
+    try:
+        Setup.read(game, seats or DEFAULT_SEATS, rules.values)
+    except BadInput as error:
+        named = [
+            key for key in rules.values if f"rule {plain_key(key)}" in str(error) or repr(key) in str(error)
+        ]
+        with rules.at(named[0] if named else "scoring"):
+            raise
+    written.allow(LIMIT_READERS)
+    limits = Limits()
+    for key, value in written.values.items():
+        with written.at(key):
+            limits = limits.changed(plain_key(key), value)
+    return Conditions(game, seats, {plain_key(key): rule for key, rule in rules.values.items()}, limits)
+
+
+def read_sandbox_mode(file: Section, default: str) -> str:
+    mode = (file.get("sandbox", str) or default).lower()
+    if mode not in SANDBOX_MODES:
+        with file.at("sandbox"):
+            raise unknown("sandbox", mode, SANDBOX_MODES)
+    return mode
+
+
+def read_bots(bots: Section) -> tuple[Entry, ...]:
+    entries: dict[str, Entry] = {}
+    if len(bots.values) > MOST_BOTS:
+        raise BadInput(f"{bots.path} names {len(bots.values):,} bots. A league takes at most {MOST_BOTS}.")
+    for spelt, value in bots.values.items():
+        with bots.at(spelt):
+            name = checked_name(spelt)
+            if folded(name) in entries:
+                raise BadInput(f"Two bots are called {name!r}, but for case or spacing. Rename one.")
+            if not isinstance(value, str | dict):
+                setting = f" If {spelt} is a setting, move it above the first [table]." * (
+                    plain_key(spelt) in _KEYS
+                )
+                raise BadInput(f'The bot {name} needs a source, as in {name} = "bots/my_bot.py".{setting}')
+            details = bots.within(spelt, value if isinstance(value, dict) else {"source": value})
+            entries[folded(name)] = _read_bot(name, details)
+    return tuple(entries.values())
+
+
+def _read_bot(name: str, details: Section) -> Entry:
+    details.allow(("source", "owner", "params", "house"))
+    source, owner = details.get("source", str), details.get("owner", str)
+    if not source:
+        raise BadInput(f'The bot {name} needs a source, as in source = "bots/my_bot.py".')
+    return Entry(
+        name=name,
+        word=source.replace("\\", "/"),
+        base=details.path.parent,
+        params=checked_params(name, details.get("params", dict) or {}),
+        owner=checked_name(owner) if owner else None,
+        house=bool(details.get("house", bool)),
+    )
+
+
+def _read_submissions(file: Section, taken: list[str], needs_bots: bool) -> tuple[Entry, ...]:
+    pattern, base = file.get("bots_from", str), file.path.parent
+    if not pattern:
+        return ()
+    pattern = pattern.replace("\\", "/")
+    if (base / pattern).is_dir():
+        pattern = f"{glob.escape(pattern.rstrip('/'))}/*"
+    # Path.glob takes no absolute pattern, and matches dot-files.
+    words = sorted(word for word in glob.glob(pattern, root_dir=base) if Path(word).name not in _LITTER)  # noqa: PTH207
+    with file.at("bots_from"):
+        if len(words) > MOST_BOTS:
+            raise BadInput(f"bots_from matches {len(words):,} bots. A league takes at most {MOST_BOTS}.")
+        if needs_bots and not words and not taken:
+            raise BadInput(f"bots_from matches nothing: there is no {base / pattern}.")
+    entries: list[Entry] = []
+    for word in words:
+        owner = tidy_name(Path(word).name if (base / word).is_dir() else Path(word).stem)
+        name = free_name(owner, [*taken, *(entry.name for entry in entries)])
+        entries.append(Entry(name, word, base, owner=owner))
+    return tuple(entries)
+
+
+def _check_count(file: Section, bots: int, seats: int | None) -> None:
+    if bots > MOST_BOTS:
+        raise BadInput(f"{file.path} has {bots:,} bots. A league takes at most {MOST_BOTS}.")
+    if bots < 2 and file.get("bots_from", str) is None:
+        raise BadInput(
+            f'{file.path} needs at least two bots. List them under [bots], as in alpha = "alpha.py".'
+        )

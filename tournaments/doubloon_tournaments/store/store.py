@@ -1,0 +1,237 @@
+"""One match, league or comparison: its settings, bots, stages and amendments."""
+
+from __future__ import annotations
+
+import json
+import sqlite3
+from collections.abc import Iterable, Mapping
+from contextlib import AbstractContextManager
+from dataclasses import asdict
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, Self
+
+from doubloon._version import __version__
+from doubloon_rules.errors import BadInput
+from doubloon_rules.games import Setup
+from doubloon_server.plan import ChairReport
+from doubloon_tournaments.entries import find_name
+from doubloon_tournaments.limits import Limits
+from doubloon_tournaments.schedule import Schedule
+from doubloon_tournaments.secret import commitment_to, mixed_secret
+from doubloon_tournaments.store.database import new_database, open_database, transaction
+from doubloon_tournaments.store.folder import DATABASE, HOME, SHELF, holds_results
+from doubloon_tournaments.store.games import Games, storable
+from doubloon_tournaments.store.logs import Logs
+from doubloon_tournaments.store.rows import Amendment, Bot, Event, Stage
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+class Store:
+    """Any number may read, or write in short transactions. A runner also holds the folder's lock."""
+
+    def __init__(self, connection: sqlite3.Connection, folder: Path) -> None:
+        self.folder = folder
+        self.connection = connection
+        self.logs = Logs(connection)
+        self._read_event()
+
+    @classmethod
+    def create(
+        cls, folder: Path, event: Event, secret: bytes, seed: int | None, *, early: bool = False
+    ) -> Store:
+        """With a first stage that is committed to its secret, and has no bots yet."""
+        with new_database(folder / DATABASE) as connection:
+            connection.execute(
+                "INSERT INTO event VALUES (?,?,?,?,?,?,?)", (*_event_row(event), now(), __version__)
+            )
+            cls(connection, folder).add_stage(secret, seed, early=early)
+        return cls.open(folder)
+
+    @classmethod
+    def open(cls, path: Path) -> Store:
+        """A results folder, or its SQLite file."""
+        if path.is_file():
+            return cls(open_database(path), path.parent)
+        if not holds_results(path):
+            raise BadInput(_no_results(path))
+        return cls(open_database(path / DATABASE), path)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.connection.close()
+
+    def writing(self) -> AbstractContextManager[None]:
+        return transaction(self.connection)
+
+    def reading(self) -> AbstractContextManager[None]:
+        return transaction(self.connection, write=False)
+
+    @property
+    def shelf(self) -> Path:
+        return self.folder.absolute() / SHELF
+
+    # The event
+
+    def _read_event(self) -> None:
+        query = "SELECT kind, name, setup, limits, settings FROM event"
+        [(kind, name, setup, limits, settings)] = self.connection.execute(query)
+        setup, limits = Setup.read(**json.loads(setup)), Limits(**json.loads(limits))
+        self.event = Event(kind, name, setup, limits, json.loads(settings))
+        self.games = Games(self.connection, setup)
+
+    def set_event(self, event: Event) -> None:
+        """Only before the first game."""
+        self.connection.execute(
+            "UPDATE event SET kind=?, name=?, setup=?, limits=?, settings=?", _event_row(event)
+        )
+        self._read_event()
+
+    @property
+    def finished(self) -> bool:
+        return not self.connection.execute(
+            "SELECT count(*) FROM stages WHERE finished_at IS NULL"
+        ).fetchone()[0]
+
+    # Bots
+
+    def bots(self) -> list[Bot]:
+        """Each at the index of its id."""
+        rows = self._select(f"SELECT {', '.join(Bot.__dataclass_fields__)} FROM bots ORDER BY id")
+        for row in rows:
+            row.update(house=bool(row["house"]), params=json.loads(row["params"]))
+        return [Bot(**row) for row in rows]
+
+    def bot_named(self, spelt: str) -> Bot:
+        bots = {bot.name: bot for bot in self.bots()}
+        return bots[find_name(spelt, bots)]
+
+    def add_bots(self, bots: Iterable[Bot]) -> None:
+        for bot in bots:
+            row = asdict(bot) | {"params": json.dumps(bot.params), "source": storable(bot.source)}
+            row["failure"] = bot.failure and storable(bot.failure)
+            self.connection.execute(f"INSERT INTO bots ({','.join(row)}) VALUES (:{',:'.join(row)})", row)
+
+    def add_chair_report(self, bot: int, report: ChairReport) -> None:
+        self.logs.add(bot, report.log)
+        self.connection.execute(
+            """UPDATE bots SET peak_memory = max(peak_memory, :memory),
+                   startup_seconds = coalesce(max(startup_seconds, :startup), startup_seconds, :startup)
+               WHERE id = :bot""",
+            {"memory": report.peak_memory, "startup": report.startup_seconds, "bot": bot},
+        )
+
+    def publish(self, elos: Mapping[int, float | None]) -> None:
+        rows = [(elo, bot) for bot, elo in elos.items()]
+        self.connection.executemany("UPDATE bots SET published_elo = ? WHERE id = ?", rows)
+
+    # Stages
+
+    def stages(self) -> list[Stage]:
+        return [_stage(row) for row in self._select("SELECT * FROM stages ORDER BY id")]
+
+    def add_stage(self, secret: bytes, seed: int | None, *, early: bool = False) -> Stage:
+        """Its games and deals are numbered on from the last stage's."""
+        first_game = first_deal = 1
+        for last in self.stages()[-1:]:
+            first_game, first_deal = last.games.stop, last.deal(last.games[-1]) + 1
+        self.connection.execute(
+            """INSERT INTO stages
+               (secret, commitment, committed_at, committed_early, seed, first_game, first_deal)
+               VALUES (?,?,?,?,?,?,?)""",
+            (
+                secret,
+                commitment_to(secret),
+                now(),
+                early,
+                None if seed is None else str(seed),
+                first_game,
+                first_deal,
+            ),
+        )
+        return self.stages()[-1]
+
+    def schedule_stage(self, stage: int, schedule: Schedule, protections: Iterable[str]) -> None:
+        self.connection.execute(
+            "UPDATE stages SET schedule = ?, protections = ?, started_at = ? WHERE id = ?",
+            (schedule.to_json(), json.dumps(list(protections)), now(), stage),
+        )
+
+    def keep_protections(self, stage: Stage, in_force: Iterable[str]) -> None:
+        """A stage is credited only with the protections that held for all of its games."""
+        kept = [name for name in stage.protections if name in set(in_force)]
+        self.connection.execute(
+            "UPDATE stages SET protections = ? WHERE id = ?", (json.dumps(kept), stage.id)
+        )
+
+    def finish_stage(self, stage: int, *, cut_short: bool) -> None:
+        query = "UPDATE stages SET finished_at = ?, cut_short = ? WHERE id = ?"
+        self.connection.execute(query, (now(), cut_short, stage))
+
+    def deal_secret(self, stage: Stage) -> bytes:
+        """What the deal keys come from. A seed stands alone, so that it gives the same cards to any bots."""
+        if stage.seed is not None:
+            return stage.secret
+        return mixed_secret(
+            stage.secret, (bot.hash for bot in self.bots() if bot.hash and bot.stage <= stage.id)
+        )
+
+    # Amendments
+
+    def amendments(self) -> list[Amendment]:
+        query = """SELECT made_at, action, name, reason
+                   FROM amendments JOIN bots ON bots.id = bot ORDER BY amendments.id"""
+        return [Amendment(*row) for row in self.connection.execute(query)]
+
+    def add_amendment(self, action: str, bot: int, reason: str) -> None:
+        row = (now(), action, bot, storable(reason))
+        self.connection.execute("INSERT INTO amendments VALUES (NULL,?,?,?,?)", row)
+
+    def disqualified(self) -> dict[int, str]:
+        """The reason, by bot."""
+        return dict(self.connection.execute("SELECT bot, reason FROM amendments WHERE action = 'disqualify'"))
+
+    def _select(self, query: str) -> list[dict[str, Any]]:
+        cursor = self.connection.execute(query)
+        names = [column[0] for column in cursor.description]
+        return [dict(zip(names, row, strict=True)) for row in cursor]
+
+
+def _event_row(event: Event) -> tuple[str, ...]:
+    as_json = map(json.dumps, (event.setup.as_dict(), asdict(event.limits), event.settings))
+    return (event.kind, storable(event.name), *as_json)
+
+
+def _stage(row: dict[str, Any]) -> Stage:
+    converted: dict[str, Any] = {
+        "committed_early": bool(row["committed_early"]),
+        "cut_short": bool(row["cut_short"]),
+        "seed": None if row["seed"] is None else int(row["seed"]),
+        "schedule": row["schedule"] and Schedule.from_json(row["schedule"]),
+        "protections": tuple(json.loads(row["protections"] or "[]")),
+    }
+    return Stage(**row | converted)
+
+
+def _no_results(path: Path) -> str:
+    from difflib import get_close_matches
+
+    nearby = {
+        found.parent.name: found.parent
+        for at in (HOME, path.parent, path)
+        for found in at.glob(f"*/{DATABASE}")
+    }
+    nearest = get_close_matches(path.name, nearby, n=1, cutoff=0.5)
+    if nearest:
+        cure = f"Did you mean {nearby[nearest[0]]}?"
+    else:
+        cure = "Give the folder that `match` or `league` named at its end."
+    return f"There are no results in {path}. {cure}"

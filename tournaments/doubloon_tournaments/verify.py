@@ -1,0 +1,153 @@
+"""Rechecks stored results from the secret up: every deal, move, score and rating."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, fields
+
+from doubloon._wire import FAULT_CODES
+from doubloon_rules.deals import Deal, deal_key, secret_from_seed
+from doubloon_rules.playback import BrokenRecord, Playback
+from doubloon_rules.record import Record
+from doubloon_tournaments.runner.onlooker import Onlooker
+from doubloon_tournaments.schedule import balance
+from doubloon_tournaments.secret import commitment_to
+from doubloon_tournaments.standings import Commitment, compute_standings
+from doubloon_tournaments.store import Amendment, Stage, Store, StoredGame
+
+ELO_TOLERANCE = 0.01
+
+
+@dataclass(frozen=True)
+class Verification:
+    games: int
+    """How many were checked and found right."""
+    finished: bool
+    difference: str | None
+    """The first thing that differs."""
+    commitments: list[Commitment]
+    amendments: list[Amendment]
+
+
+def verify(store: Store, onlooker: Onlooker) -> Verification:
+    with store.reading():
+        check = _Check(store, onlooker)
+        difference = next(check.differences(), None)
+        commitments = [Commitment.of(stage) for stage in store.stages()]
+        return Verification(check.games, store.finished, difference, commitments, store.amendments())
+
+
+class _Check:
+    def __init__(self, store: Store, onlooker: Onlooker) -> None:
+        self._store, self._onlooker = store, onlooker
+        self._bots = store.bots()
+        self.games = 0
+
+    def differences(self) -> Iterator[str]:
+        store, stages = self._store, self._store.stages()
+        setup = store.event.setup
+        self._onlooker.began(0, store.games.count(), setup.ruleset.most_moves(setup.seats, setup.rules))
+        first_game = first_deal = 1
+        for stage in stages:
+            if (stage.first_game, stage.first_deal) != (first_game, first_deal):
+                yield f"Stage {stage.id} does not begin at game {first_game} and deal {first_deal}."
+            yield from self._secret(stage)
+            if stage.schedule is not None:
+                yield from self._schedule(stage)
+                yield from self._stage_games(stage)
+                first_game, first_deal = stage.games.stop, stage.deal(stage.games[-1]) + 1
+        if (stray := store.games.first_stray(range(1, first_game))) is not None:
+            yield f"Game {stray} is stored, but is not a whole game of the schedule."
+        yield from self._ratings()
+
+    def _secret(self, stage: Stage) -> Iterator[str]:
+        if commitment_to(stage.secret) != stage.commitment:
+            yield f"The secret of stage {stage.id} does not have the committed hash."
+        if stage.seed is not None and stage.secret != secret_from_seed(stage.seed):
+            yield f"The secret of stage {stage.id} does not come from its seed, {stage.seed}."
+
+    def _schedule(self, stage: Stage) -> Iterator[str]:
+        assert stage.schedule is not None
+        games = balance(stage.schedule).games
+        if not games.keys() <= set(range(len(self._bots))):
+            yield f"The schedule of stage {stage.id} seats a bot that is not stored."
+        if self._store.event.kind != "league":
+            return
+        if stage.cut_short:
+            yield f"Stage {stage.id} is marked as cut short, which a league never is."
+        entered = [bot for bot in self._bots if bot.stage == stage.id and not bot.failure]
+        most = max(games.values())
+        for bot in entered:
+            if games.get(bot.id, 0) < most:
+                yield f"The schedule gives {bot.name} {games.get(bot.id, 0)} games, and another bot {most}."
+        if most < self._store.event.settings["games_per_bot"]:
+            yield f"The schedule of stage {stage.id} is shorter than the league's games_per_bot."
+        added = {amendment.bot for amendment in self._store.amendments() if amendment.action == "add"}
+        if stage.id > 1 and not {bot.name for bot in entered} <= added:
+            yield f"The late entry of stage {stage.id} has no amendment."
+
+    def _stage_games(self, stage: Stage) -> Iterator[str]:
+        secret = self._store.deal_secret(stage)
+        whole = stage.finished_at is not None and not stage.cut_short
+        expected = stage.first_game
+        for game in self._store.games.read(stage.games):
+            if whole and game.id != expected:
+                break
+            record = self._store.games.record(game.id)
+            for difference in self._game(stage, game, record, Deal(deal_key(secret, stage.deal(game.id)))):
+                yield f"Game {game.id}: {difference}."
+            self.games += 1
+            expected = game.id + 1
+            self._onlooker.checked(len(record.moves))
+        if whole and expected != stage.games.stop:
+            yield f"Game {expected} is in the schedule, but is not stored."
+
+    def _game(self, stage: Stage, game: StoredGame, record: Record, deal: Deal) -> Iterator[str]:
+        seated, due = (
+            [seat.bot for seat in game.seats],
+            [self._bots[bot].name for bot in stage.seating(game.id)],
+        )
+        if seated != due:
+            yield f"it seats {', '.join(seated)}, where the schedule seats {', '.join(due)}"
+        if game.deal != stage.deal(game.id):
+            yield f"it is stored as deal {game.deal}, where the schedule has deal {stage.deal(game.id)}"
+        if record.rules_version != record.setup.ruleset.version:
+            yield f"it was played under version {record.rules_version} of the rules, and these are another"
+        if record.seeds != tuple(map(deal.seat_seed, range(record.setup.seats))):
+            yield "its seats' seeds do not come from the secret and the entered bots"
+        for number, order in record.shuffles.items():
+            if order != deal.shuffle(number, len(order)):
+                yield f"the shuffle of round {number} does not come from the secret and the entered bots"
+        try:
+            yield from _replay(record, deal)
+        except BrokenRecord as error:
+            yield str(error)
+
+    def _ratings(self) -> Iterator[str]:
+        """Every result that the ratings are fitted to has by now been replayed."""
+        if not self._store.finished or self._store.event.kind != "league":
+            return
+        published = {bot.name: bot.published_elo for bot in self._bots}
+        for row in compute_standings(self._store).rows:
+            stored = published[row.bot]
+            if (stored is None) != (row.elo is None) or abs((stored or 0) - (row.elo or 0)) > ELO_TOLERANCE:
+                yield f"{row.bot} was published with an Elo of {stored}, but the games give {row.elo}."
+
+
+def _replay(record: Record, deal: Deal) -> Iterator[str]:
+    playback = Playback(record)
+    for step in playback:
+        legal = playback.table.game.legal_moves
+        if step.by_stand_in and step.move != legal[deal.stand_in(step.number, len(legal))]:
+            yield f"move {step.number} is not the one that the stand-in makes"
+    if not playback.table.game.over:
+        yield f"it is not over after its {len(record.moves)} moves"
+    replayed = playback.table.record()
+    for seat, fault in record.faults.items():
+        if seat not in replayed.faults or fault.kind not in FAULT_CODES:
+            yield f"seat {seat} cannot have had its fault ({fault.kind}) at move {fault.move}"
+    for seat, (stored, right) in enumerate(zip(record.results, replayed.results, strict=True)):
+        for name in (field.name for field in fields(right)):
+            found, due = getattr(stored, name), getattr(right, name)
+            if found != due:
+                yield f"seat {seat} has the {name} {found}, but the moves give {due}"
