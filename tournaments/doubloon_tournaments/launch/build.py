@@ -39,7 +39,7 @@ def build(step: Program, limits: Limits) -> None:
 
 def compile_bytecode(program: Program, limits: Limits) -> None:
     """A sandboxed bot cannot save bytecode, and would compile its modules at every start."""
-    step = replace(program, command=(PYTHON, "-I", "-S", "-m", "compileall", "-qq", "."))
+    step = replace(program, command=(PYTHON, "-I", "-S", "-m", "compileall", "-qq", "-x", "/tests/", "."))
     room = BUILD_GROWTH * max(limits.size, _bytes_in(step.folder) or 0)
     # A file that does not compile may be one that is never imported.
     _run_in_copy(step, "Compiling the Python files", limits, room, must_succeed=False)

@@ -63,9 +63,10 @@ def _command(words: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def _settings(file: Path) -> dict[str, tuple[str, ...]]:
+    text = read_bot_text(file)
     try:
-        table = tomllib.loads(read_bot_text(file))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        table = tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
         raise BotRefused(f"bot.toml is not valid TOML: {str(error)[-120:]}. {_example('run')}") from None
     settings = {}
     for written, value in table.items():

@@ -40,7 +40,7 @@ def read_requirements(folder: Path) -> list[str]:
         if not line or _DOUBLOON.match(line):
             continue
         plain = _PLAIN.fullmatch(line) if len(line) <= _LONGEST_LINE else None
-        if plain is None or _ARCHIVE.search(line.partition(";")[0]):
+        if plain is None or " -" in line or _ARCHIVE.search(line.partition(";")[0]):
             raise BotRefused(
                 f"Line {number} of requirements.txt, {quoted(line)}, is not a package's name and version, "
                 "such as scipy>=1.11. Options, paths and URLs are not allowed."

@@ -46,8 +46,8 @@ def find_source(word: str, game: str, base: Path) -> Source:
         raise unknown("bot", word, samples)
     # A league file may have been written on Windows.
     for spelling in (word, word.replace("\\", "/")):
-        path = Path(os.path.abspath(base / os.path.expanduser(spelling)))  # noqa: PTH100, PTH111
         with suppress(OSError, ValueError):
+            path = Path(os.path.abspath(base / os.path.expanduser(spelling)))  # noqa: PTH100, PTH111
             if path.is_dir():
                 return Source(path, path.name)
             if path.exists():

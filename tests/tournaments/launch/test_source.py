@@ -1,0 +1,144 @@
+import pickle
+
+import pytest
+
+from doubloon_bots import sample_bots
+from doubloon_rules.errors import BadInput
+from doubloon_tournaments.launch.frozen import freeze
+from doubloon_tournaments.launch.source import Source, content_hash, find_source, fingerprint, in_place
+from tests.tournaments.launch.bots import HONEST, faults, output_of, play, python_bot, write_folder, write_zip
+
+
+def test_a_bot_is_named_after_its_file_or_folder(tmp_path):
+    write_folder(tmp_path, {"old/bot.py": "", "alpha.py": "", "v1.2/bot.toml": "", "team.zip": ""})
+    words = ["old", "old/", "old/bot.py", "old\\bot.py", " alpha.py ", "v1.2", "v1.2/bot.toml", "team.zip"]
+    names = [find_source(word, "skull", tmp_path).name for word in words]
+    assert names == ["old", "old", "bot", "bot", "alpha", "v1.2", "v1.2", "team"]
+    assert find_source(".", "skull", tmp_path / "old") == Source(tmp_path / "old", "old")
+
+
+def test_a_path_that_exists_wins_over_a_sample(tmp_path):
+    assert find_source("Random", "skull", tmp_path) == Source(sample_bots("skull")["random"], "random")
+    (tmp_path / "random").mkdir()
+    assert find_source("random", "skull", tmp_path).path == tmp_path / "random"
+
+
+@pytest.mark.parametrize(
+    ("word", "meant"),
+    [("randum", "random"), ("bots/alpah.py", "bots/alpha.py"), ("bots/alpha", "bots/alpha.py")],
+)
+def test_a_misspelt_bot_gets_the_nearest_spelling(tmp_path, word, meant):
+    write_folder(tmp_path, {"bots/alpha.py": ""})
+    with pytest.raises(BadInput, match=f"Did you mean '{meant}'"):
+        find_source(word, "skull", tmp_path)
+
+
+@pytest.mark.parametrize("word", ["", "a\0b", "x" * 5000, "~\0"])
+def test_a_word_that_can_be_no_path_is_bad_input(tmp_path, word):
+    with pytest.raises(BadInput, match="random"):
+        find_source(word, "skull", tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("files", "command"),
+    [
+        ({"bot.py": "", "other.py": ""}, ("python", "bot.py")),
+        ({"Bot.py": "", "other.py": ""}, ("python", "Bot.py")),
+        ({"only.py": "", "notes.txt": "", "data.zip": ""}, ("python", "only.py")),
+        ({"-x.py": ""}, ("python", "./-x.py")),
+        ({"wrapped/twice/bot.py": ""}, ("python", "bot.py")),
+        ({"bot.py": "", "bot.toml": 'exclude = ["x"]'}, ("python", "bot.py")),
+        ({"bot.toml": 'run = ["python3", "main.py"]'}, ("python", "main.py")),
+        ({"bot.toml": '\r\n Run = ["node", "bot.js"]\r\n'.encode("utf-16")}, ("node", "bot.js")),
+        ({"BOT.TOML": 'run = ["node", "bot.js"]'.encode("utf-8-sig")}, ("node", "bot.js")),
+    ],
+)
+def test_a_folder_says_what_to_run(tmp_path, files, command):
+    assert in_place(write_folder(tmp_path / "bot", files), {}, tmp_path / "scratch").command == command
+
+
+@pytest.mark.parametrize(
+    ("files", "advice"),
+    [
+        ({"a.py": "", "b.py": ""}, "several Python files.*bot.py"),
+        ({"bot.js": ""}, r'run = \["node", "bot.js"\]'),
+        ({"bot.toml": 'run = "node bot.js"'}, "list of words"),
+        ({"bot.toml": 'rnu = ["node"]'}, "Did you mean 'run'"),
+        ({"bot.toml": "run = [node]"}, "not valid TOML.*line 1"),
+        ({"bot.toml": "run = " + "[" * 5000}, "not valid TOML"),
+        ({"bot.toml": "run = " + "1" * 5000}, "not valid TOML"),
+        ({"bot.toml": "#" * 70_000}, "bot.toml is too large"),
+        ({"bot.toml": 'run = ["./bot"]\nbuild = ["make", "bot"]'}, "no ./bot yet.*`make bot`"),
+        ({"bot.toml": 'run = ["node", "out/bot.js"]\nbuild = ["tsc"]'}, "no out/bot.js yet.*`tsc`"),
+        ({"bot.py": "", "random.py": ""}, "random.py .* Rename it"),
+        ({"doubloon.py": ""}, "doubloon.py .* Rename it"),
+        ({"bot.py": "", "grpc/__init__.py": ""}, "grpc .* Rename it"),
+    ],
+)
+def test_a_folder_that_cannot_run_says_what_to_do(tmp_path, files, advice):
+    with pytest.raises(BadInput, match=advice):
+        in_place(write_folder(tmp_path / "bot", files), {}, tmp_path / "scratch")
+
+
+def test_a_zip_plays_in_place_with_its_modules_data_and_parameters(tmp_path):
+    bot = python_bot("import turtle; print(turtle.WORD, open('data.txt').read())", "print(self.params)")
+    files = {"team/bot.py": bot, "team/turtle.py": "WORD = 'sibling'", "team/data.txt": "data"}
+    write_zip(tmp_path / "handed-in" / "team.zip", files)
+    program = in_place(find_source("handed-in", "skull-king", tmp_path), {"depth": 3}, tmp_path / "scratch")
+    assert output_of(pickle.loads(pickle.dumps(program))) == "sibling data\n{'depth': 3}\n"
+
+
+def test_a_dead_bot_is_told_of_the_file_that_hid_a_module(tmp_path):
+    files = {"bot.py": "from statistics import mean", "statistics.py": ""}
+    hider = in_place(write_folder(tmp_path / "hider", files), {}, tmp_path)
+    absent = in_place(
+        write_folder(tmp_path / "absent", {"bot.toml": 'run = ["no-such-program"]'}), {}, tmp_path
+    )
+    said = {seat: fault.message for seat, fault in faults(play(hider, absent))}
+    assert "statistics.py in the bot's folder hides" in said[0]
+    assert "Cannot run no-such-program" in said[1]
+
+
+def test_the_hash_in_place_is_that_of_the_frozen_copy(tmp_path):
+    files = {"bot.py": HONEST, "data/table.bin": b"\0\1", ".git/HEAD": "x"}
+    folder, archive = write_folder(tmp_path / "bot", files), write_zip(tmp_path / "bot.zip", files)
+    for source in (folder, archive, Source(folder.path / "bot.py", "bot")):
+        assert content_hash(source) == freeze(source, tmp_path / "shelf", 1 << 20)
+
+
+def test_a_huge_folder_is_known_by_its_code_without_being_read(tmp_path):
+    source = write_folder(tmp_path / "bot", {"bot.py": "1"})
+    with (source.path / "games.bin").open("wb") as file:
+        file.truncate(1 << 40)
+    before = content_hash(source)
+    write_folder(source.path, {"bot.py": "2"})
+    assert content_hash(source) != before
+
+
+@pytest.mark.parametrize(
+    ("word", "written", "noticed"),
+    [
+        ("bot", "bot/bot.py", True),
+        ("bot", "bot/deep/er.py", True),
+        ("bot", "bot/bot.toml", True),
+        ("bot", "bot/learned.json", False),
+        ("bot", "bot/logs/today.log", False),
+        ("bot", "bot/__pycache__/plan.pyc", False),
+        ("bot", "bot/env/lib/package.py", False),
+        ("bot/bot.py", "bot/plan.py", True),
+        ("bot/bot.py", "bot/deep/er.py", True),
+        ("bot/bot.py", "bot/another_bot.py", False),
+    ],
+)
+def test_the_fingerprint_follows_code_and_not_data(tmp_path, word, written, noticed):
+    files = {
+        "bot.py": "import os, plan",
+        "plan.py": "from deep import er",
+        "deep/er.py": "",
+        "env/pyvenv.cfg": "",
+    }
+    write_folder(tmp_path / "bot", {**files, "another_bot.py": ""})
+    source = find_source(word, "skull", tmp_path)
+    before = fingerprint(source)
+    write_folder(tmp_path, {written: "# changed"})
+    assert (fingerprint(source) != before) == noticed
