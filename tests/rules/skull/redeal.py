@@ -1,0 +1,54 @@
+"""Another game of Skull that looks the same to one seat. It is worked out from the public events alone."""
+
+from collections import Counter, defaultdict
+
+from doubloon.skull import Card, CardLost, CardPlaced, CardTurned, Discard, Place, RoundStarted
+
+
+def redeal(table, turns, viewer, random):
+    """Other draws of lost cards, and the move for each turn so far."""
+    shuffles, stacks, lost = dict(table.record().shuffles), {}, {}
+    for seat in set(range(table.setup.seats)) - {viewer}:
+        seen = _seen_of(seat, table.events)
+        while (story := _invent(*seen, random)) is None:
+            pass
+        stacks[seat], losses = story
+        for number, (owned, card) in losses.items():
+            lost[number] = card
+            shuffles[number] = bytes(sorted(range(len(owned)), key=lambda index: owned[index] is not card))
+    moves = []
+    for turn in turns:
+        if turn.seat != viewer and isinstance(turn.move, Place):
+            moves.append(Place(stacks[turn.seat][turn.round].pop(0)))
+        elif turn.seat != viewer and isinstance(turn.move, Discard):
+            moves.append(Discard(lost[turn.round]))
+        else:
+            moves.append(turn.move)
+    return shuffles, moves
+
+
+def _seen_of(seat, events):
+    heights, turned, losing_rounds = Counter(), defaultdict(list), set()
+    for event in events:
+        if isinstance(event, RoundStarted):
+            number = event.round
+        elif isinstance(event, CardPlaced) and event.seat == seat:
+            heights[number] += 1
+        elif isinstance(event, CardTurned) and event.seat == seat:
+            turned[number].insert(0, event.card)
+        elif isinstance(event, CardLost) and event.seat == seat:
+            losing_rounds.add(number)
+    return heights, turned, losing_rounds
+
+
+def _invent(heights, turned, losing_rounds, random):
+    """Stacks and losses at random, or None if they go against a card that was turned."""
+    owned, stacks, losses = [Card.FLOWER, Card.FLOWER, Card.FLOWER, Card.SKULL], {}, {}
+    for number, height in heights.items():
+        if Counter(turned[number]) - Counter(owned):
+            return None
+        unseen = list((Counter(owned) - Counter(turned[number])).elements())
+        stacks[number] = random.sample(unseen, height - len(turned[number])) + turned[number]
+        if number in losing_rounds:
+            losses[number] = owned.copy(), owned.pop(random.randrange(len(owned)))
+    return stacks, losses

@@ -1,0 +1,65 @@
+"""Games of Skull King on a stacked deck. Cards are written as names with spaces between."""
+
+from doubloon.skull_king import Card, Phase
+from doubloon_rules.games import GAMES, Setup
+from doubloon_rules.skull_king.deck import deck
+from doubloon_rules.table import Table
+
+
+def cards(names):
+    return tuple(map(Card, names.split()))
+
+
+class StackedDeck:
+    """These cards on top in every round, and the rest in order."""
+
+    def __init__(self, rules, top):
+        rest, self.order = list(enumerate(deck(rules))), []
+        for card in top:
+            self.order.append(rest.pop([held for _, held in rest].index(card))[0])
+        self.order += [index for index, _ in rest]
+
+    def shuffle(self, round_number, size):
+        return bytes(self.order)
+
+    def seat_seed(self, seat):
+        return seat
+
+
+def stage(*hands, graybeard="", undealt="", bids=None, **rules):
+    """A table with these hands, for one round unless `rounds` says otherwise."""
+    setup = Setup.read("skull-king", len(hands), {"rounds": [len(cards(hands[0]))], **rules})
+    table = Table(setup, StackedDeck(setup.rules, cards(" ".join([*hands, graybeard, undealt]))))
+    answer(table, *(bids or ()))
+    return table
+
+
+def answer(table, *moves):
+    for move in moves:
+        table.answer(move)
+
+
+def play(table, names):
+    answer(table, *cards(names))
+
+
+def play_until(table, done):
+    while not done(table.game):
+        table.answer(table.game.legal_moves[0])
+
+
+def finish(table):
+    play_until(table, lambda game: game.phase is Phase.OVER)
+    return table.game.scores
+
+
+def told(table, kind):
+    return [event for event in table.events if isinstance(event, kind)]
+
+
+def ask(**question):
+    return GAMES["skull-king"].judge(question)
+
+
+def verdict(trick):
+    return ask(cards=trick.split())

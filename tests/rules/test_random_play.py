@@ -1,0 +1,176 @@
+"""What every registered game must hold to, at every seat count and under every combination of rules."""
+
+import pickle
+from collections import Counter
+from random import Random
+
+import pytest
+
+from doubloon import skull, skull_king
+from doubloon._view import assemble
+from doubloon.skull_king._cards import CARDS
+from doubloon.v1 import referee_pb2 as pb
+from doubloon_rules import IllegalMove
+from doubloon_rules.game import first_deal
+from doubloon_rules.games import GAMES, Setup
+from doubloon_rules.playback import Playback
+from doubloon_rules.skull_king.deck import deck
+from doubloon_rules.table import Table
+from tests.rules.tables import GAMES_AND_SEATS, every_setup, played_at_random
+
+MOST_MOVES = 5000
+LEAST_GAMES = 6
+
+EVERY_MOVE = {
+    "skull-king": [*CARDS.values(), *range(-2, 22)],
+    "skull": [
+        *(kind(card) for kind in (skull.Place, skull.Discard) for card in skull.Card),
+        *(kind(number) for kind in (skull.Bid, skull.Flip) for number in range(-1, 34)),
+        skull.Pass(),
+    ],
+}
+
+
+def skull_king_cards_are_conserved(table):
+    game = table.game
+    views = [game.view(seat) for seat in range(game.seats)]
+    found = [play.card.undeclared for trick in (*views[0].past_tricks, views[0].trick) for play in trick]
+    for pile in game._undealt, *game._hands[game.seats :], *(view.hand + view.discarded for view in views):
+        found += pile
+    return sorted(card._code for card in found) == [card._code for card in deck(game.rules)]
+
+
+def skull_cards_are_conserved(table):
+    views = [table.game.view(seat) for seat in range(table.game.seats)]
+    found = [[*view.hand, *view.my_stack] for view in views]
+    counted = tuple(map(len, found)) == views[0].cards_owned
+    for event in table.events:
+        if type(event) is skull.LostCardSeen:
+            found[event.seat].append(event.card)
+    return counted and all(Counter(cards) == {"flower": 3, "skull": 1} for cards in found)
+
+
+CARDS_ARE_CONSERVED = {"skull-king": skull_king_cards_are_conserved, "skull": skull_cards_are_conserved}
+
+every_table = pytest.mark.parametrize(("game", "seats"), GAMES_AND_SEATS)
+
+
+def setups(game, seats):
+    """Each combination of rules at least once, with a seed."""
+    found = list(every_setup(game, seats))
+    return enumerate(found * -(-LEAST_GAMES // len(found)), 1000 * seats)
+
+
+def positions(game, seats):
+    """A table before each move of a random game, and at its end."""
+    for seed, setup in setups(game, seats):
+        table, random = Table(setup, first_deal(seed)), Random(seed)
+        yield table
+        while not table.game.over:
+            assert table.move_number < MOST_MOVES
+            table.answer(random.choice(table.game.legal_moves))
+            yield table
+
+
+def all_views(game):
+    return [game.view(seat) for seat in range(game.seats)]
+
+
+def test_no_combination_of_rules_is_left_out():
+    assert [len(list(every_setup("skull-king", seats))) for seats in (2, 3, 8)] == [24, 48, 48]
+
+
+@every_table
+def test_a_game_ends_and_its_cards_are_conserved(game, seats):
+    for table in positions(game, seats):
+        assert CARDS_ARE_CONSERVED[game](table)
+
+
+@every_table
+def test_a_move_is_accepted_exactly_when_it_was_listed(game, seats):
+    random, offers = Random(seats), [*EVERY_MOVE[game], None, "pass"]
+    for table in positions(game, seats):
+        legal, before = table.game.legal_moves, vars(table.game).copy()
+        assert list(legal) == sorted(set(legal))
+        assert len(set(map(table.setup.ruleset.move_code, legal))) == len(legal)
+        for move in legal:
+            table.game.copy().apply(move)
+        for move in offers if random.random() < 0.02 else random.sample(offers, 2):
+            if move not in legal:
+                try:
+                    table.answer(move)
+                except IllegalMove:
+                    continue
+                pytest.fail(f"{move!r} was accepted, but the list was {legal}")
+        assert vars(table.game) == before
+
+
+@every_table
+def test_a_record_plays_back_to_the_same_game(game, seats):
+    for seed, setup in setups(game, seats):
+        table = played_at_random(setup, seed, forfeits=[seed % 40])
+        playback = Playback(table.record())
+        assert [step.number for step in playback] == list(range(1, table.move_number))
+        assert (playback.table.record(), playback.table.events) == (table.record(), table.events)
+
+
+@every_table
+def test_a_copy_is_independent_and_has_the_same_future(game, seats):
+    for seed, setup in setups(game, seats):
+        table, random = Table(setup, first_deal(seed)), Random(seed)
+        for _ in range(random.randrange(5 * seats)):
+            if not table.game.over:
+                table.answer(random.choice(table.game.legal_moves))
+        before, twin, moves = (all_views(table.game), table.events.copy()), table.game.copy(), []
+        while not twin.over:
+            moves.append(random.choice(twin.legal_moves))
+            twin.apply(moves[-1])
+        assert (all_views(table.game), table.events) == before
+        for move in moves:
+            table.answer(move)
+        assert all_views(table.game) == all_views(twin)
+
+
+@every_table
+def test_rules_views_moves_and_events_survive_the_wire(game, seats):
+    wire = GAMES[game].wire
+    for table in positions(game, seats):
+        if table.game.over:
+            assert wire.read_rules(getattr(table.setup.welcome(), wire.field)) == table.setup.rules
+            sent = [wire.write_event(event).SerializeToString() for event in table.events]
+            assert [wire.read_event(pb.Event.FromString(event)) for event in sent] == table.events
+            continue
+        view = table.game.view(table.game.turn)
+        sent = pb.Request(**table.request(view.seat, with_events=False)).SerializeToString()
+        known = {"seats": seats, "rules": view.rules}
+        read = assemble(
+            wire.lazy_view, {"_message": getattr(pb.Request.FromString(sent), wire.field), **known}
+        )
+        assert {name: getattr(read, name) for name in vars(view)} == vars(view)
+        move = view.legal_moves[table.move_number % len(view.legal_moves)]
+        assert table.read(pb.Answer(**{wire.field: wire.write_move(view, move)})) == move
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_games_and_views_can_be_pickled_and_views_hashed(game):
+    table = played_at_random(Setup.read(game, 4, {}), seed=1)
+    playback = Playback(table.record())
+    for step in playback:
+        playback.table.request(step.seat)
+        view = playback.table.game.view(step.seat)
+        assert pickle.loads(pickle.dumps(view)) in {view}
+    simulated = GAMES[game].game(seats=4, seed=1)
+    twin = pickle.loads(pickle.dumps(simulated))
+    for step in Playback(table.record()):
+        twin.apply(pickle.loads(pickle.dumps(step.move)))
+    assert twin.scores == table.game.scores
+
+
+@pytest.mark.parametrize("seats", range(2, 9))
+def test_the_longest_hands_of_skull_king_hold_with_every_variant_at_once(seats):
+    rules = vars(skull_king.Rules(scoring="rascal", loot=seats > 2, rounds=(10,) * 10))
+    rules |= dict.fromkeys(["cannonball", "kraken", "white_whale", "pirate_abilities"], True)
+    setup = Setup.read("skull-king", seats, rules)
+    playback = Playback(played_at_random(setup, seed=seats).record())
+    assert all(skull_king_cards_are_conserved(playback.table) for _ in playback)
+    assert playback.table.move_number <= setup.ruleset.most_moves(seats, setup.rules)

@@ -1,0 +1,207 @@
+"""At each point of a game, all that a seat cannot know is dealt again. What it was sent must not change."""
+
+from dataclasses import replace
+from random import Random
+from typing import Any, NamedTuple
+from zlib import crc32
+
+import pytest
+
+from doubloon import skull, skull_king
+from doubloon._bot import Forfeited
+from doubloon.v1 import referee_pb2 as pb
+from doubloon_rules import IllegalMove
+from doubloon_rules.game import first_deal
+from doubloon_rules.games import GAMES, Setup
+from doubloon_rules.skull import Game as Skull
+from doubloon_rules.skull_king import Game as SkullKing
+from doubloon_rules.table import Table
+from tests.rules.skull import redeal as skull_redeal
+from tests.rules.skull_king import redeal as skull_king_redeal
+from tests.rules.tables import GAMES_AND_SEATS
+
+REDEAL = {"skull-king": skull_king_redeal.redeal, "skull": skull_redeal.redeal}
+VARIANTS = {"scoring": "rascal", "cannonball": True, "kraken": True, "white_whale": True}
+WRONG_MOVES = {
+    "skull-king": [None, 11, *map(skull_king.Card, ["green-1", "black-7", "tigress", "skull-king"])],
+    "skull": [None, skull.Place(skull.Card.SKULL), skull.Bid(33), skull.Flip(0), skull.Pass()],
+}
+
+
+class Leak(AssertionError):
+    pass
+
+
+class Turn(NamedTuple):
+    seat: int
+    round: int
+    phase: Any
+    move: Any
+    forfeits: bool
+
+
+class OtherChance:
+    """These shuffles and the viewer's own seed. All else comes from another deal."""
+
+    def __init__(self, shuffles, viewer, seed):
+        self._shuffles, self._seeds, self._deal = shuffles, {viewer: seed}, first_deal(-1)
+
+    def shuffle(self, round_number, size):
+        return self._shuffles.get(round_number) or self._deal.shuffle(round_number, size)
+
+    def seat_seed(self, seat):
+        return self._seeds.get(seat) or self._deal.seat_seed(seat)
+
+
+class Witness:
+    """A table, and every byte that one of its seats has been sent."""
+
+    def __init__(self, setup, chance, viewer):
+        self.table, self._viewer = Table(setup, chance), viewer
+        self._sent = [setup.welcome().SerializeToString()]
+
+    def take(self, move, forfeits):
+        table = self.table
+        if table.game.turn == self._viewer:
+            self._sent = self.sent()
+            wrong = WRONG_MOVES[table.setup.game][table.move_number % len(WRONG_MOVES[table.setup.game])]
+            if wrong not in table.game.legal_moves:
+                self._sent.append(self._refusal(wrong).encode())
+        if forfeits:
+            # The message lists the seat's legal moves, and so gives its hand away.
+            table.forfeit("illegal", self._refusal(None))
+        table.answer(move)
+
+    def sent(self):
+        """With the request that the seat would get now, whoever is to move."""
+        return [*self._sent, pb.Request(**self.table.request(self._viewer)).SerializeToString()]
+
+    def _refusal(self, move):
+        try:
+            self.table.answer(move)
+        except IllegalMove as refusal:
+            return str(refusal)
+        raise AssertionError(f"{move!r} was accepted")
+
+
+def check_secrecy(setup, seed, every=1):
+    random, viewer = Random(seed), seed % setup.seats
+    real, turns = Witness(setup, first_deal(seed), viewer), []
+    game = real.table.game
+    while True:
+        if game.over or (seed + len(turns)) % every == 0:
+            shuffles, moves = REDEAL[setup.game](real.table, turns, viewer, random)
+            twin = Witness(setup, OtherChance(shuffles, viewer, first_deal(seed).seat_seed(viewer)), viewer)
+            for turn, move in zip(turns, moves, strict=True):
+                twin.take(move, turn.forfeits)
+            if twin.sent() != real.sent():
+                raise Leak(
+                    f"Seat {viewer} can tell two games apart after {len(turns)} moves, on seed {seed}."
+                )
+        if game.over:
+            return
+        forfeits = game.turn not in real.table.faults and random.random() < 0.03
+        turns.append(Turn(game.turn, game.round, game.phase, random.choice(game.legal_moves), forfeits))
+        real.take(turns[-1].move, forfeits)
+
+
+def with_all_variants(game, seats, rounds):
+    rules = VARIANTS | {"pirate_abilities": True, "loot": seats > 2, "rounds": rounds}
+    return Setup.read(game, seats, rules if game == "skull-king" else {})
+
+
+@pytest.mark.parametrize(("game", "seats"), GAMES_AND_SEATS)
+def test_at_no_point_can_a_seat_tell_the_game_from_one_with_other_hidden_cards(game, seats):
+    for seed in range(max(1, 24 // seats - 3)):
+        check_secrecy(with_all_variants(game, seats, rounds=[1, 6]), 100 * seats + seed)
+
+
+@pytest.mark.parametrize("seats", [2, 3, 4, 8])
+def test_nothing_leaks_from_long_hands_in_which_most_abilities_act(seats):
+    for seed in range(12):
+        check_secrecy(with_all_variants("skull-king", seats, rounds=[10, 10]), seed, every=4 * seats + 1)
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_nothing_leaks_from_the_base_game(game):
+    check_secrecy(Setup.read(game, 4, {}), seed=1, every=7)
+
+
+def assert_caught(game, seats=3):
+    with pytest.raises(Leak):
+        for seed in range(100):
+            check_secrecy(with_all_variants(game, seats, rounds=[9]), seed, every=4)
+
+
+@pytest.mark.parametrize(
+    ("game", "event"),
+    [
+        ("skull-king", skull_king.HandDealt),
+        ("skull-king", skull_king.CardsDrawn),
+        ("skull-king", skull_king.CardDiscarded),
+        ("skull-king", skull_king.UndealtSeen),
+        ("skull", skull.LostCardSeen),
+    ],
+)
+def test_a_private_event_that_is_told_to_all_is_caught(game, event, monkeypatch):
+    monkeypatch.setattr(event, "_private", False)
+    assert_caught(game)
+
+
+def sealed(game, phase):
+    return game._sealed if game.phase == phase else ()
+
+
+SKULL_KING_LEAKS = {
+    "a rival's hand": lambda game, view: {"undealt_seen": game._hands[view.seat - 1][:1]},
+    "the next undealt card": lambda game, view: {"undealt_seen": game._undealt[:1]},
+    "sealed bids": lambda game, view: {"bids": view.bids or sealed(game, "bid")},
+    "sealed cannonballs": lambda game, view: {"cannonballs": view.cannonballs or sealed(game, "cannonball")},
+    "Bendt's draw": lambda game, view: {"drawn": game._drawn},
+    "Bendt's discards": lambda game, view: {"undealt_seen": game._discarded},
+    "Juanita's sight": lambda game, view: {"undealt_seen": game._undealt_seen},
+    "Juanita's order": lambda game, view: {"undealt_seen": view.undealt_seen and game._undealt},
+    "the legal moves of another": lambda game, view: {"legal_moves": game.legal_moves},
+}
+SKULL_LEAKS = {
+    "a face-down card": lambda game, view: {"my_stack": game._stacks[view.seat - 1][:1]},
+    "whether a skull was lost": lambda game, view: {"hand": game._owned[view.seat - 1][-1:]},
+}
+
+
+def plant(monkeypatch, game_type, leak):
+    honest = game_type.view
+    monkeypatch.setattr(
+        game_type, "view", lambda game, seat: replace(view := honest(game, seat), **leak(game, view))
+    )
+
+
+@pytest.mark.parametrize("leak", SKULL_KING_LEAKS)
+def test_a_leak_in_skull_kings_view_is_caught(leak, monkeypatch):
+    plant(monkeypatch, SkullKing, SKULL_KING_LEAKS[leak])
+    assert_caught("skull-king")
+
+
+def test_a_glimpse_of_graybeards_pile_is_caught(monkeypatch):
+    plant(monkeypatch, SkullKing, lambda game, view: {"undealt_seen": game._hands[2][:1]})
+    assert_caught("skull-king", seats=2)
+
+
+@pytest.mark.parametrize("leak", SKULL_LEAKS)
+def test_a_leak_in_skulls_view_is_caught(leak, monkeypatch):
+    plant(monkeypatch, Skull, SKULL_LEAKS[leak])
+    assert_caught("skull")
+
+
+def test_a_refusal_that_says_where_a_card_is_is_caught(monkeypatch):
+    monkeypatch.setattr(SkullKing, "_refusal", lambda game, move: f"Undealt: {move in game._undealt}.")
+    assert_caught("skull-king")
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_a_trace_of_another_seats_fault_message_is_caught(game, monkeypatch):
+    def forfeit(table, kind, message):
+        table.events.append(Forfeited(table.game.turn, kind, crc32(message.encode())))
+
+    monkeypatch.setattr(Table, "forfeit", forfeit)
+    assert_caught(game)
