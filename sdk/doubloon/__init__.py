@@ -1,8 +1,22 @@
 """Write a bot for Skull King or Skull: subclass the game's `Bot`, and hand it to `run`."""
 
-from doubloon import skull, skull_king
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from doubloon._bot import Forfeited, Result
 from doubloon._run import run
 from doubloon._version import __version__
 
 __all__ = ["Forfeited", "Result", "__version__", "run", "skull", "skull_king"]
+
+if TYPE_CHECKING:
+    from doubloon import skull, skull_king
+else:
+    # A bot is started afresh for every sitting, so it loads only the game that it plays.
+    def __getattr__(name):
+        if name not in __all__:
+            raise AttributeError(f"module 'doubloon' has no attribute {name!r}")
+        return import_module(f"doubloon.{name}")
+
+    def __dir__():
+        return __all__

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from importlib import import_module
 from random import Random
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -21,6 +23,21 @@ class BaseEvent:
 
     # A private event has a `seat`, and only that seat is told.
     _private: ClassVar[bool] = False
+
+
+def events_on_demand(game: str, public: list[str]) -> tuple[Callable[[str], Any], Callable[[], list[str]]]:
+    """A game module's `__getattr__` and `__dir__`. Making the event classes is a tenth of a bot's start-up,
+    and most bots never look at one."""
+
+    def find(name: str) -> Any:
+        if name not in public:
+            raise AttributeError(
+                f"module {game!r} has no attribute {name!r}", name=name, obj=import_module(game)
+            )
+        found = vars(import_module(game))[name] = getattr(import_module(f"{game}._events"), name)
+        return found
+
+    return find, lambda: public
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,10 @@ from __future__ import annotations
 import operator
 import reprlib
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import fields
+from functools import cached_property
+from importlib import import_module
 from typing import Any, ClassVar
 
 from google.protobuf.message import Message
@@ -28,17 +30,23 @@ class Wire(ABC):
     field: ClassVar[str]
     """The name of the game's field in Welcome, Request, Answer and Event."""
     lazy_view: ClassVar[type[BaseView]]
-    events: ClassVar[Sequence[type[Any]]]
-    """Dataclasses with the names and fields of the messages nested in the game's event message."""
     cards: ClassVar[Mapping[int, Any]]
     """Each card by its number on the wire, which it holds as `_code`."""
 
-    def __init__(self) -> None:
+    @cached_property
+    def _kind_of(self) -> dict[str, Any]:
+        """Each event class, by its case in the game's event message. The game's module has a dataclass with
+        the name and the fields of each case's message."""
+        module = import_module(f"doubloon.{self.field}")
         cases = pb.Event.DESCRIPTOR.fields_by_name[self.field].message_type
         assert cases is not None
-        case_of = {case.message_type.name: case.name for case in cases.fields if case.message_type}
-        self._case_of = {kind: case_of[kind.__name__] for kind in self.events}
-        self._kind_of = {case: kind for kind, case in self._case_of.items()}
+        return {
+            case.name: getattr(module, case.message_type.name) for case in cases.fields if case.message_type
+        }
+
+    @cached_property
+    def _case_of(self) -> dict[Any, str]:
+        return {kind: case for case, kind in self._kind_of.items()}
 
     @abstractmethod
     def write_rules(self, rules: Any) -> Message: ...

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from abc import abstractmethod
+from typing import TYPE_CHECKING
 
 from doubloon._bot import BaseBot
-from doubloon.skull._events import Event
 from doubloon.skull._moves import Move
 from doubloon.skull._view import View
 from doubloon.skull._wire import WIRE
+
+if TYPE_CHECKING:
+    from doubloon.skull._events import Event
 
 
 class Bot(BaseBot):

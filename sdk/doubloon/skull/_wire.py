@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import Any, get_args
+from typing import Any
 
-from doubloon._bot import Forfeited, IllegalMove
+from doubloon._bot import IllegalMove
 from doubloon._view import lazy
 from doubloon._wire import Wire, not_a_move, whole_number
-from doubloon.skull._events import Event
 from doubloon.skull._moves import (
     BIDS,
     DISCARDS,
@@ -100,7 +99,6 @@ class SkullWire(Wire):
     game = "skull"
     field = "skull"
     cards = _CARDS
-    events = tuple(kind for kind in get_args(Event) if kind is not Forfeited)
     lazy_view = lazy(
         View,
         {

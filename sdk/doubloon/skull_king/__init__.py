@@ -1,24 +1,10 @@
 """Skull King for a bot's author: the `Bot` to subclass, its `View`, the cards and the events."""
 
+from typing import TYPE_CHECKING
+
+from doubloon._bot import events_on_demand
 from doubloon.skull_king._bot import Bot
 from doubloon.skull_king._cards import Card, Kind, Play, Suit
-from doubloon.skull_king._events import (
-    AllianceMade,
-    BidAdjusted,
-    BidsShown,
-    CannonballsShown,
-    CardDiscarded,
-    CardPlayed,
-    CardsDrawn,
-    Event,
-    HandDealt,
-    LeaderChosen,
-    RoundScored,
-    RoundStarted,
-    TrickEnded,
-    UndealtSeen,
-    WagerMade,
-)
 from doubloon.skull_king._view import Move, Phase, Rules, View
 
 __all__ = [
@@ -47,3 +33,24 @@ __all__ = [
     "View",
     "WagerMade",
 ]
+
+if TYPE_CHECKING:
+    from doubloon.skull_king._events import (
+        AllianceMade,
+        BidAdjusted,
+        BidsShown,
+        CannonballsShown,
+        CardDiscarded,
+        CardPlayed,
+        CardsDrawn,
+        Event,
+        HandDealt,
+        LeaderChosen,
+        RoundScored,
+        RoundStarted,
+        TrickEnded,
+        UndealtSeen,
+        WagerMade,
+    )
+else:
+    __getattr__, __dir__ = events_on_demand(__name__, __all__)

@@ -5,13 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import asdict
-from typing import Any, get_args
+from typing import Any
 
-from doubloon._bot import Forfeited, IllegalMove
+from doubloon._bot import IllegalMove
 from doubloon._view import lazy
 from doubloon._wire import Wire, not_a_move, whole_number
 from doubloon.skull_king._cards import CARDS, Card, Play
-from doubloon.skull_king._events import Event
 from doubloon.skull_king._view import Move, Phase, Rules, View
 from doubloon.v1 import skull_king_pb2 as pb
 
@@ -53,7 +52,6 @@ class SkullKingWire(Wire):
     game = "skull-king"
     field = "skull_king"
     cards = CARDS
-    events = tuple(kind for kind in get_args(Event) if kind is not Forfeited)
     lazy_view = lazy(
         View,
         {
