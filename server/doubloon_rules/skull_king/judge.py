@@ -52,7 +52,7 @@ def _what_is_legal(question: Question) -> dict[str, object]:
     for card in hand:
         if card.undeclared is not card:
             raise BadInput(f'"hand" holds {card}. In a hand she is not yet declared: write "tigress".')
-    return {"legal": [card.name for card in legal_cards(in_order(hand), suit_to_follow(trick))]}
+    return {"legal": [card.name for card in legal_cards(in_order(set(hand)), suit_to_follow(trick))]}
 
 
 def _what_it_scores(question: Question) -> dict[str, object]:

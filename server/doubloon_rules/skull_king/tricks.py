@@ -41,11 +41,11 @@ def legal_cards(hand: Sequence[Card], suit: Suit | None) -> tuple[Card, ...]:
     special: tuple[Card, ...] = ()
     previous = None
     for card in hand:
-        if card is previous:
-            continue
-        previous = card
         if card.suit is None:
-            special += (TIGRESS_AS_ESCAPE, TIGRESS_AS_PIRATE) if card is TIGRESS else (card,)
+            # Only special cards come more than once in a deck.
+            if card is not previous:
+                special += (TIGRESS_AS_ESCAPE, TIGRESS_AS_PIRATE) if card is TIGRESS else (card,)
+            previous = card
         elif card.suit is suit:
             following.append(card)
         else:
