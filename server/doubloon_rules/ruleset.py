@@ -25,6 +25,10 @@ class Ruleset(ABC):
         """The byte that stores a move. It need only tell apart the moves that are legal together."""
 
     @abstractmethod
+    def move_name(self, move: Any) -> str:
+        """The same in words, for game files. Old files must stay readable, so a name never changes."""
+
+    @abstractmethod
     def most_moves(self, seats: int, rules: Any) -> int:
         """About how many decisions a long game has, for planning."""
 

@@ -27,6 +27,9 @@ class SkullRuleset(Ruleset):
             return 4 + move.card._code
         return 16 + move.seat if isinstance(move, Flip) else 8
 
+    def move_name(self, move: Move) -> str:
+        return " ".join([type(move).__name__.lower(), *map(str, vars(move).values())])
+
     def most_moves(self, seats: int, rules: Rules) -> int:
         # Four rounds a seat, each with about three moves a seat.
         return 12 * seats * seats

@@ -28,6 +28,11 @@ class SkullKingRuleset(Ruleset):
     def move_code(self, move: Move) -> int:
         return move._code if isinstance(move, Card) else _ZERO + move
 
+    def move_name(self, move: Move) -> str:
+        if isinstance(move, bool):
+            return "cannonball" if move else "open hand"
+        return str(move)
+
     def most_moves(self, seats: int, rules: Rules) -> int:
         rounds = len(rules.rounds)
         cards = sum(cards_dealt(rules, seats, number) for number in range(1, rounds + 1))

@@ -1,0 +1,90 @@
+"""One game as a file that stands alone and is fit to publish. docs/replay.md describes the fields."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from doubloon_rules.errors import BadInput
+from doubloon_rules.playback import BrokenRecord, Playback
+from doubloon_rules.record import Record
+from doubloon_server.clocks import Clocks
+from doubloon_tournaments.store import Store
+
+FORMAT = "doubloon-game"
+VERSION = 1
+
+
+@dataclass(frozen=True)
+class PastGame:
+    event: str
+    id: int
+    names: tuple[str, ...]
+    """By seat."""
+    record: Record
+    clocks: Clocks
+    params: dict[int, dict[str, Any]] = field(default_factory=dict)
+    """By seat. A file has none, and its faults have no messages."""
+
+
+def game_file(store: Store, game_id: int) -> dict[str, Any]:
+    """As JSON holds it. It has no key, secret, fault message or parameters."""
+    return as_file(stored_game(store, game_id))
+
+
+def stored_game(store: Store, game_id: int) -> PastGame:
+    names = tuple(seat.bot for seat in store.games.get(game_id).seats)
+    record = store.games.record(game_id)
+    check_rules_version(record, f"Game {game_id}")
+    try:
+        _check_whole(record, len(names))
+    except BrokenRecord as error:
+        raise BadInput(f"Game {game_id} is damaged: {error}. Restore the results from a copy.") from None
+    params = {bot.name: bot.params for bot in store.bots()}
+    by_seat = {seat: params[name] for seat, name in enumerate(names)}
+    return PastGame(store.event.name, game_id, names, record, store.event.limits.clocks, by_seat)
+
+
+def check_rules_version(record: Record, what: str) -> None:
+    ruleset = record.setup.ruleset
+    if record.rules_version != ruleset.version:
+        raise BadInput(
+            f"{what} was played under version {record.rules_version} of the {ruleset.title} rules, and "
+            f"this Doubloon has version {ruleset.version}. Open it with the release that played it."
+        )
+
+
+def _check_whole(record: Record, seats: int) -> None:
+    playback = Playback(record)
+    for _ in playback:
+        pass
+    if seats != record.setup.seats or playback.table.record() != record:
+        raise BrokenRecord("its moves do not give its results")
+
+
+def as_file(game: PastGame) -> dict[str, Any]:
+    record, ruleset = game.record, game.record.setup.ruleset
+    faults = {seat: {"kind": fault.kind, "move": fault.move} for seat, fault in record.faults.items()}
+    return {
+        "format": FORMAT,
+        "version": VERSION,
+        "event": game.event,
+        "id": game.id,
+        "game": record.setup.game,
+        "rules": record.setup.as_dict()["rules"],
+        "rules_version": record.rules_version,
+        "move_time": game.clocks.move_time,
+        "time_bank": game.clocks.time_bank,
+        "seats": [
+            {
+                "bot": name,
+                "seed": record.seeds[seat],
+                "score": result.score,
+                "place": result.place,
+                "fault": faults.get(seat),
+            }
+            for seat, (name, result) in enumerate(zip(game.names, record.results, strict=True))
+        ],
+        "shuffles": {str(number): list(order) for number, order in record.shuffles.items()},
+        "moves": [ruleset.move_name(step.move) for step in Playback(record)],
+    }
