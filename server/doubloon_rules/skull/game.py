@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from random import Random
+
 from doubloon._view import assemble
 from doubloon.skull import (
     Bid,
@@ -28,6 +30,7 @@ from doubloon.skull import (
 from doubloon.skull._moves import BIDS, DISCARDS, FLIPS, PASS, PLACES
 from doubloon_rules.game import BaseGame, put, without
 from doubloon_rules.skull.refusals import refusal
+from doubloon_rules.skull.sampling import sample
 
 STARTING_CARDS = (Card.FLOWER, Card.FLOWER, Card.FLOWER, Card.SKULL)
 SUCCESSES_TO_WIN = 2
@@ -47,6 +50,10 @@ class Game(BaseGame[Rules, View, Move]):
     _owned: Stacks
     _past_rounds: tuple[PastRound, ...]
     _past_stacks: tuple[Stacks, ...]
+
+    @classmethod
+    def sample(cls, view: View, random: Random) -> Game:
+        return sample(cls, view, random)
 
     def view(self, seat: int) -> View:
         self._check_seat(seat)
