@@ -1,7 +1,7 @@
-"""Lays a skull now and then, trusts the rivals who bid, and raises while the odds are on its side.
+"""Lays its skull when a rival could win, trusts those who bid, and takes long odds while rich in cards.
 
-Parameters: `skulls` (default 0.35), how often its first card is the skull; `nerve` (default 0.5), the least
-chance of success on which it bids.
+Parameters: `skulls` (default 0.4), how often its first card is the skull in a quiet round; `nerve` (default
+0.1), the least chance of success on which it raises, trebled once it is down to two cards.
 """
 
 from math import prod
@@ -27,16 +27,13 @@ class HeuristicBot(skull.Bot):
     def move(self, view: View) -> Move:
         match view.phase:
             case Phase.PREPARE:
-                trap = self.random.random() < self.params.get("skulls", 0.35)
-                card = Card.SKULL if trap else Card.FLOWER
-                return Place(card if card in view.hand else view.hand[0])
+                return self.first_card(view)
             case Phase.ADD:
-                if Card.SKULL in view.my_stack and view.hand:
-                    return Place(Card.FLOWER)
-                return Bid(1 if Card.SKULL in view.my_stack else len(view.my_stack))
+                return self.add_or_open(view)
             case Phase.BID:
+                nerve = self.params.get("nerve", 0.1) * (1 if view.cards_owned[view.seat] > 2 else 3)
                 bid = view.high_bid + 1
-                return Bid(bid) if success_chance(view, bid) >= self.params.get("nerve", 0.5) else Pass()
+                return Bid(bid) if success_chance(view, bid) > nerve else Pass()
             case Phase.FLIP:
                 flips = [move for move in view.legal_moves if isinstance(move, Flip)]
                 self.random.shuffle(flips)
@@ -44,6 +41,20 @@ class HeuristicBot(skull.Bot):
             case _:
                 # A skull alone can never win a challenge, so the last flower stays.
                 return Discard(Card.FLOWER if view.cards_owned[view.seat] > 2 else Card.SKULL)
+
+    def first_card(self, view: View) -> Move:
+        threatened = any(score and cards for score, cards in zip(view.scores, view.cards_owned, strict=True))
+        often = 0.85 if threatened and not view.scores[view.seat] else self.params.get("skulls", 0.4)
+        card = Card.SKULL if self.random.random() < often else Card.FLOWER
+        return Place(card if card in view.hand else view.hand[0])
+
+    def add_or_open(self, view: View) -> Move:
+        if Card.SKULL in view.my_stack:
+            # A bluff: someone is likely to raise, and to trust this stack.
+            return Bid(1)
+        if len(view.my_stack) == 1 and Card.FLOWER in view.hand and self.random.random() < 0.5:
+            return Place(Card.FLOWER)
+        return Bid(len(view.my_stack))
 
 
 if __name__ == "__main__":

@@ -1,9 +1,10 @@
 """Bids what its cards are worth, takes tricks as cheaply as it can until the bid is made, and then ducks.
 
-Parameter `daring` (default 0): tricks added to its estimate before it bids.
+Parameter `daring` (default -0.2): tricks added to its estimate before it bids.
 """
 
 from collections.abc import Iterable
+from functools import cache
 
 from doubloon import run, skull_king
 from doubloon.skull_king import Card, Kind, Suit, View
@@ -12,6 +13,7 @@ from doubloon_rules.skull_king import trick_winner
 SPECIAL = {Kind.SKULL_KING: 0.98, Kind.PIRATE: 0.93, Kind.TIGRESS: 0.93, Kind.MERMAID: 0.9}
 
 
+@cache
 def strength(card: Card) -> float:
     """Roughly the chance that one rival does not beat this card."""
     if card.number is None:
@@ -36,7 +38,7 @@ def surplus(view: View) -> float:
 
 class HeuristicBot(skull_king.Bot):
     def bid(self, view: View) -> int:
-        estimate: float = likely_tricks(view.hand, view.seats) + self.params.get("daring", 0)
+        estimate: float = likely_tricks(view.hand, view.seats) + self.params.get("daring", -0.2)
         return min(max(round(estimate), 0), view.cards_dealt)
 
     def play(self, view: View) -> Card:
