@@ -93,6 +93,7 @@ class Standings:
 class Sheaf:
     """Some thousands of games as arrays, with a row for each game and a column for each seat."""
 
+    game: NDArray[np.int64]
     deal: NDArray[np.int64]
     counts: NDArray[np.bool_]
     """For each game, whether it counts for the ratings: while a stage runs, only whole blocks do."""
@@ -125,10 +126,11 @@ def sheaves(store: Store, size: int = _GAMES_AT_A_TIME) -> Iterator[Sheaf]:
                 continue
             table = np.array(rows, dtype=np.float64).reshape(-1, stage.schedule.seats, len(_COLUMNS))
             game, bot, *rest = np.moveaxis(table, 2, 0)
-            deal = stage.first_deal + (game[:, 0].astype(np.int64) - stage.first_game) // block
+            ids = game[:, 0].astype(np.int64)
+            deal = stage.first_deal + (ids - stage.first_game) // block
             whole = np.bincount(deal - deal[0])[deal - deal[0]] == block
             counts = whole | (stage.finished_at is not None and not stage.cut_short)
-            yield Sheaf(deal, counts, bot.astype(np.int64), *rest)
+            yield Sheaf(ids, deal, counts, bot.astype(np.int64), *rest)
 
 
 def rated_numbers(store: Store) -> NDArray[np.int64]:

@@ -1,0 +1,57 @@
+"""A finished league of any size, made quickly, for the benchmarks of whatever reads one.
+
+python benchmarks/big_store.py FOLDER GAMES
+
+A few hundred games are played at random and stored over and over. The rows have their real size, but the
+games do not come from the league's secret, so `doubloon verify` refuses them.
+"""
+
+import hashlib
+import sys
+from pathlib import Path
+from random import Random
+
+from doubloon_rules.deals import Deal, deal_key
+from doubloon_rules.games import Setup
+from doubloon_rules.record import Record
+from doubloon_rules.table import Table
+from doubloon_server.plan import PlayedGame, Thinking
+from doubloon_tournaments.limits import Limits
+from doubloon_tournaments.schedule import league_schedule
+from doubloon_tournaments.secret import draw_secret
+from doubloon_tournaments.standings import publish
+from doubloon_tournaments.store import Bot, Event, Store
+
+SEATS = 4
+DIFFERENT_GAMES = 300
+
+
+def fill_store(folder: Path, games: int, bots: int = 8) -> int:
+    """Skull King at four seats. Returns the number of games, rounded up to a balanced schedule."""
+    setup, random, secret = Setup.read("skull-king", SEATS, {}), Random(1), draw_secret(1)
+    records = [_play(setup, deal_key(secret, deal), random) for deal in range(min(games, DIFFERENT_GAMES))]
+    thinking = (Thinking(len(records[0].moves) // SEATS, 0.01, 0.001),) * SEATS
+    games_per_bot = -(-games * SEATS // bots)
+    event = Event("league", "Big league", setup, Limits(), {"games_per_bot": games_per_bot})
+    folder.mkdir(parents=True, exist_ok=True)
+    with Store.create(folder, event, secret, 1) as store, store.writing():
+        store.add_bots(
+            Bot(bot, f"bot-{bot}", hash=hashlib.sha256(bytes(bot)).hexdigest()) for bot in range(bots)
+        )
+        store.schedule_stage(1, league_schedule([None] * bots, SEATS, games_per_bot), ())
+        [stage] = store.stages()
+        store.games.add(stage, (PlayedGame(game, random.choice(records), thinking) for game in stage.games))
+        store.finish_stage(stage.id, cut_short=False)
+        publish(store)
+    return len(stage.games)
+
+
+def _play(setup: Setup, key: bytes, random: Random) -> Record:
+    table = Table(setup, Deal(key))
+    while not table.game.over:
+        table.answer(random.choice(table.game.legal_moves))
+    return table.record()
+
+
+if __name__ == "__main__":
+    print(f"{fill_store(Path(sys.argv[1]), int(sys.argv[2])):,} games")
