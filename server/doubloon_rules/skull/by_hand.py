@@ -70,9 +70,10 @@ def make_view(
 
 
 def _cards(cards: Cards) -> tuple[Card, ...]:
-    names = [
-        str(name).lower() for name in (cards.replace(",", " ").split() if isinstance(cards, str) else cards)
-    ]
+    if not isinstance(cards, Iterable):
+        raise BadInput(f"Give cards as names, such as 'flower skull', not as {cards!r}.")
+    given = cards.replace(",", " ").split() if isinstance(cards, str) else cards
+    names = [str(name).lower() for name in given]
     for name in names:
         if name not in list(Card):
             raise unknown("card", name, map(str, Card))

@@ -1,0 +1,97 @@
+import ast
+import runpy
+import subprocess
+import sys
+from importlib import import_module
+
+import pytest
+
+from doubloon_bots import sample_bots
+from doubloon_rules import play_game
+
+BOTS = [(game, name) for game in ("skull-king", "skull") for name in sample_bots(game)]
+EVERY_VARIANT = {
+    "scoring": "rascal",
+    "cannonball": True,
+    "kraken": True,
+    "white_whale": True,
+    "pirate_abilities": True,
+    "rounds": [1, 6, 10],
+}
+# Enough for each of a search's moves to be tried once.
+LITTLE_WORK = {"work": 1}
+
+
+def module_name(game, name):
+    file = sample_bots(game)[name]
+    return f"doubloon_bots.{file.parent.name}.{file.stem}"
+
+
+def bot_class(game, name):
+    return getattr(import_module(module_name(game, name)), f"{name.title()}Bot")
+
+
+def test_both_games_have_the_three_standard_bots_and_skull_king_has_more_styles():
+    assert set(sample_bots("skull")) == {"random", "heuristic", "search"}
+    assert set(sample_bots("skull-king")) == {
+        "random",
+        "heuristic",
+        "search",
+        "cautious",
+        "counter",
+        "greedy",
+    }
+
+
+@pytest.mark.parametrize("seats", range(2, 9))
+@pytest.mark.parametrize(("game", "name"), BOTS)
+def test_a_bot_makes_only_legal_moves_at_any_table(game, name, seats):
+    rules = {**EVERY_VARIANT, "loot": seats > 2} if game == "skull-king" else None
+    copies = 1 if name == "search" else seats - 1
+    bots = [bot_class(game, name)] * copies + [bot_class(game, "random")] * (seats - copies)
+    assert 1 in play_game(bots, seats, rules, [LITTLE_WORK] * seats).places
+
+
+@pytest.mark.parametrize("game", ["skull-king", "skull"])
+def test_a_seed_repeats_a_search(game):
+    rules = {"rounds": [3, 4, 5]} if game == "skull-king" else None
+
+    def moves_made():
+        made = []
+
+        class Noted(bot_class(game, "search")):
+            def observe(self, event):
+                made.append(event)
+
+        play_game([Noted, bot_class(game, "heuristic")], 1, rules, [{"work": 100}, {}])
+        return made
+
+    assert moves_made() == moves_made()
+
+
+def test_no_two_skull_king_styles_play_alike():
+    styles = [bot_class("skull-king", name) for name in ("heuristic", "cautious", "counter", "greedy")]
+    assert len({play_game([style] * 4, 1).scores for style in styles}) == len(styles)
+
+
+@pytest.mark.parametrize(("game", "name"), BOTS)
+def test_run_as_a_program_a_bot_asks_for_a_referee_of_its_game(game, name, monkeypatch):
+    monkeypatch.delenv("DOUBLOON_REFEREE", raising=False)
+    with pytest.raises(SystemExit, match=f"doubloon match {game} remote"):
+        runpy.run_path(str(sample_bots(game)[name]), run_name="__main__")
+
+
+@pytest.mark.parametrize(("game", "name"), BOTS)
+def test_a_copy_of_a_bot_needs_only_public_imports(game, name):
+    allowed = {"doubloon", "doubloon_rules", *sys.stdlib_module_names}
+    for node in ast.walk(ast.parse(sample_bots(game)[name].read_text())):
+        if isinstance(node, ast.ImportFrom) and node.module != module_name(game, "heuristic"):
+            assert node.module.split(".")[0] in allowed
+            if node.module.startswith("doubloon"):
+                assert {alias.name for alias in node.names} <= set(import_module(node.module).__all__)
+
+
+def test_no_bot_loads_numpy():
+    imports = ", ".join(module_name(*bot) for bot in BOTS)
+    program = f"import sys, {imports}; sys.exit('numpy' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0
