@@ -41,7 +41,8 @@ def built_by(tmp_path, script, bot=HONEST):
 
 
 def test_requirements_are_locked_once_and_another_shelf_installs_the_same(tmp_path, index):
-    written = "# mine\r\n\r\nDoubloon @ git+https://example.invalid/doubloon\r\n Odds >= 1 ; python_version > '3'  # why\r\n"
+    written = "# mine\r\n\r\nDoubloon @ git+https://example.invalid/doubloon\r\n"
+    written += " Odds >= 1 ; python_version > '3'  # why\r\n"
     source = needing(tmp_path, written.encode("utf-16"), python_bot("import odds; print(odds.SIDES)"))
     here, there = tmp_path / "here", tmp_path / "there"
     made_ready(source, here)

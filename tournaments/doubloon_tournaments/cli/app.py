@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from doubloon_tournaments.cli import judge, league, match, rate, results
+from doubloon_tournaments.cli import doctor, judge, league, match, rate, referee, results
 from doubloon_tournaments.cli.groups import new_app, register
 
 app = new_app("Bot competitions in Skull King and Skull.", "match skull-king heuristic random random")
@@ -45,6 +45,13 @@ register(
     league.amend,
     'amend doubloon-results/winter --disqualify alpha --reason "Shared code with beta"',
     'amend doubloon-results/winter --add gamma=bots/gamma.py --reason "Lost in the post"',
+)
+register(app, doctor.doctor, "doctor")
+register(
+    app,
+    referee.referee,
+    "referee --listen 127.0.0.1:7700",
+    "referee --listen 0.0.0.0:7700 --tls-cert cert.pem --tls-key key.pem --token-file token.txt",
 )
 register(app, rate.rate, "rate results.csv")
 register(app, judge.judge, "judge skull-king < questions.jsonl")

@@ -2,6 +2,6 @@
 
 from doubloon_tournaments.launch.sandbox.choice import choose_sandbox
 from doubloon_tournaments.launch.sandbox.diagnosis import Finding, diagnose
-from doubloon_tournaments.launch.sandbox.walls import Sandbox
+from doubloon_tournaments.launch.sandbox.walls import WALLS, Sandbox
 
-__all__ = ["Finding", "Sandbox", "choose_sandbox", "diagnose"]
+__all__ = ["WALLS", "Finding", "Sandbox", "choose_sandbox", "diagnose"]

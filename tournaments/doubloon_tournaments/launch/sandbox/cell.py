@@ -45,10 +45,12 @@ class Cell(Watched):
         sandbox, self._memory = program.sandbox, program.memory
         bubblewrap = program.sandbox.bubblewrap
         self._groups = Groups(sandbox.memory_home, sandbox.freezer_home)
+        self._stopped_by_signal = "freezer" in sandbox.protections and sandbox.freezer_home is None
+        self._frozen = False
         self._passed: list[int] = []
-        user = identity.new_user()
+        user, sitting = identity.new_user(), ticket.thinking_file.parent if ticket else None
         with ExitStack() as self._cleanup:
-            core = self._cleanup.enter_context(core_of(ticket.thinking_file.parent if ticket else self))
+            core = self._cleanup.enter_context(core_of(sitting or self))
             options = [*_APART, *identity.options(user), "--hostname", "doubloon", "--die-with-parent"]
             options += _mounts(program, building=ticket is None)
             options += _settings({**environment, **_environment(program)})
@@ -58,11 +60,12 @@ class Cell(Watched):
                 identity.hand_over(program.folder, user, user)
                 self._cleanup.callback(_take_back, program.folder)
             if "syscalls" in sandbox.protections:
-                options += ["--seccomp", str(self._pass_file(seccomp.program()))]
+                deny_list = seccomp.program(stopped_by_signal=self._stopped_by_signal and ticket is not None)
+                options += ["--seccomp", str(self._pass_file(deny_list))]
             self._status = self._pass_file(b"")
             options += ["--json-status-fd", str(self._status), "--remount-ro", "/"]
 
-            tell_undertaker = self._cleanup.enter_context(undertaker(self._groups.folders))
+            tell_undertaker = self._cleanup.enter_context(undertaker(sitting, self._groups.folders))
             self._cleanup.callback(self._groups.remove)
             self._groups.make(self._memory)
             prefix = identity.prefix(user, limit_processes="process-limit" in sandbox.protections)
@@ -127,10 +130,20 @@ class Cell(Watched):
         return Death(death.kind, system.describe_exit(code), code)
 
     def wake(self) -> None:
-        self._groups.freeze(frozen=False)
+        self._freeze(frozen=False)
 
     def rest(self) -> None:
-        self._groups.freeze(frozen=True)
+        self._freeze(frozen=True)
+
+    def _freeze(self, *, frozen: bool) -> None:
+        if frozen == self._frozen or self._exited.is_set():
+            return
+        self._frozen = frozen
+        if self._stopped_by_signal:
+            with suppress(ProcessLookupError):
+                os.killpg(self.pid, signal.SIGSTOP if frozen else signal.SIGCONT)
+        else:
+            self._groups.freeze(frozen=frozen)
 
     def abort(self) -> None:
         self.wake()

@@ -97,7 +97,6 @@ class Groups:
         # These two are used on every turn, so they stay open.
         self._events: int | None = None
         self._switch: int | None = None
-        self._frozen = False
 
     def make(self, memory_limit: int) -> None:
         for folder in self.folders:
@@ -125,9 +124,8 @@ class Groups:
             (folder / "cgroup.procs").write_text(str(pid))
 
     def freeze(self, *, frozen: bool) -> None:
-        if self._switch is not None and frozen != self._frozen:
+        if self._switch is not None:
             os.write(self._switch, b"1" if frozen else b"0")
-            self._frozen = frozen
 
     def ran_out_of_memory(self) -> bool:
         if self._events is None:

@@ -69,7 +69,7 @@ def probe() -> tuple[Sandbox, dict[str, str]]:
         **dict.fromkeys(("syscalls", "one-core"), seccomp.is_supported()),
         "process-limit": identity.counts_processes_apart(),
         "memory-limit": memory_home is not None,
-        "freezer": freezer_home is not None,
+        "freezer": freezer_home is not None or seccomp.is_supported(),
     }
 
     def best() -> Sandbox:

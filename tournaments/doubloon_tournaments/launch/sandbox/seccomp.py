@@ -23,18 +23,27 @@ _NUMBERS = {
     "inotify_add_watch": (254, 27),
     "io_uring_setup": (425, 425),
     "keyctl": (250, 219),
+    "kill": (62, 129),
     "mincore": (27, 232),
     "perf_event_open": (298, 241),
+    "pidfd_send_signal": (424, 424),
     "prctl": (157, 167),
     "process_vm_writev": (311, 271),
     "ptrace": (101, 117),
     "request_key": (249, 218),
+    "rt_sigqueueinfo": (129, 138),
+    "rt_tgsigqueueinfo": (297, 240),
     "sched_setaffinity": (203, 122),
     "setns": (308, 268),
+    "setpgid": (109, 154),
+    "setsid": (112, 157),
     "socket": (41, 198),
     "sync": (162, 81),
     "syncfs": (306, 267),
     "syslog": (103, 116),
+    "tgkill": (234, 131),
+    "timer_create": (222, 107),
+    "tkill": (200, 130),
     "unshare": (272, 97),
     "userfaultfd": (323, 282),
 }
@@ -54,22 +63,23 @@ _ANSWERS = {
     # A filter cannot read this one's flags. The C library falls back on clone.
     "clone3": errno.ENOSYS,
 }
-_F_SETLK, _F_SETLKW, _F_OFD_SETLK, _F_OFD_SETLKW, _F_SETLEASE, _F_NOTIFY, _F_SET_RW_HINT = (
-    6,
-    7,
-    37,
-    38,
-    1024,
-    1026,
-    1036,
-)
+# Without a freezer cgroup a bot is held still by SIGSTOP to its process group. It must then have no way
+# out of the group, and no way to have SIGCONT sent.
+_ANSWERS_WHEN_STOPPED = {"setsid": _PRETEND, "setpgid": _PRETEND, "timer_create": errno.ENOSYS}
+_SIGNAL_ARGUMENT = {
+    **dict.fromkeys(("kill", "tkill", "rt_sigqueueinfo", "pidfd_send_signal"), 1),
+    **dict.fromkeys(("tgkill", "rt_tgsigqueueinfo"), 2),
+}
+_SIGCONT = 18
+_F_SETLK, _F_SETLKW, _F_OFD_SETLK, _F_OFD_SETLKW = 6, 7, 37, 38
+_F_SETSIG, _F_SETLEASE, _F_NOTIFY, _F_SET_RW_HINT = 10, 1024, 1026, 1036
 _PR_SET_PDEATHSIG = 1
-_CLONE_NEWUSER = 0x10000000
+_CLONE_NEWUSER, _CLONE_EXIT_SIGNAL = 0x10000000, 0xFF
 # The others, such as vsock, are not all confined by a network namespace.
 _AF_UNIX, _AF_INET, _AF_INET6, _AF_NETLINK = 1, 2, 10, 16
 _X32_CALLS = 0x40000000
 
-_LOAD, _IF_EQUAL, _IF_AT_LEAST, _IF_ANY_BIT, _RETURN = 0x20, 0x15, 0x35, 0x45, 0x06
+_LOAD, _AND, _IF_EQUAL, _IF_AT_LEAST, _IF_ANY_BIT, _RETURN = 0x20, 0x54, 0x15, 0x35, 0x45, 0x06
 _NUMBER_AT, _MACHINE_AT, _ARGUMENTS_AT = 0, 4, 16
 _ALLOW, _ERRNO = 0x7FFF0000, 0x00050000
 
@@ -79,19 +89,28 @@ def is_supported() -> bool:
 
 
 @cache
-def program() -> bytes:
+def program(*, stopped_by_signal: bool) -> bytes:
     machine, column = _MACHINES[platform.machine()]
     locks = (_F_SETLK, _F_SETLKW, _F_OFD_SETLK, _F_OFD_SETLKW)
-    rules = {name: [_answer(code)] for name, code in _ANSWERS.items()}
+    answers = _ANSWERS | _ANSWERS_WHEN_STOPPED if stopped_by_signal else _ANSWERS
+    rules = {name: [_answer(code)] for name, code in answers.items()}
+    if stopped_by_signal:
+        for name, position in _SIGNAL_ARGUMENT.items():
+            rules[name] = [_argument(position), *_if_among((_SIGCONT,), _answer(_PRETEND)), _allow()]
     rules["fcntl"] = [
         _argument(1),
         *_if_among(locks, _answer(_PRETEND)),
-        *_if_among((_F_SETLEASE, _F_NOTIFY, _F_SET_RW_HINT), _answer(errno.EINVAL)),
+        *_if_among((_F_SETSIG, _F_SETLEASE, _F_NOTIFY, _F_SET_RW_HINT), _answer(errno.EINVAL)),
         _allow(),
     ]
     # The sandbox's first process must not be talked out of dying with its parent.
     rules["prctl"] = [_argument(0), *_if_among((_PR_SET_PDEATHSIG,), _answer(_PRETEND)), _allow()]
-    rules["clone"] = [_argument(0), _step(_IF_ANY_BIT, _CLONE_NEWUSER, 0, 1), _answer(errno.EPERM), _allow()]
+    rules["clone"] = [
+        _argument(0),
+        *(_step(_IF_ANY_BIT, _CLONE_NEWUSER, 0, 1), _answer(errno.EPERM)),
+        *(_step(_AND, _CLONE_EXIT_SIGNAL), *_if_among((_SIGCONT,), _answer(errno.EPERM))),
+        _allow(),
+    ]
     families = (_AF_UNIX, _AF_INET, _AF_INET6, _AF_NETLINK)
     rules["socket"] = [_argument(0), *_if_among(families, _allow()), _answer(errno.EAFNOSUPPORT)]
 

@@ -1,4 +1,4 @@
-"""A small process that ends a sandbox and removes its cgroups if we are killed before we can."""
+"""A small process that ends a sandbox, and removes its sockets and cgroups, if we are killed."""
 
 from __future__ import annotations
 
@@ -12,6 +12,12 @@ from doubloon_tournaments.launch.sandbox.view import SYSTEM_PATH
 # The second read returns when our end of the pipe closes, which only our death does.
 _SCRIPT = """
 read -r leader && { read -r _; kill -s KILL -- "-$leader"; }
+sitting=$1
+shift
+if [ -n "$sitting" ]; then
+    find "$sitting" -maxdepth 1 '(' -type s -o -name 'thinking-*' ')' -delete
+    rmdir "$sitting"
+fi
 for group; do
     tries=0
     while [ -d "$group" ] && ! rmdir "$group" && [ $((tries += 1)) -lt 200 ]; do sleep 0.05; done
@@ -20,10 +26,10 @@ done
 
 
 @contextmanager
-def undertaker(groups: Sequence[Path]) -> Iterator[Callable[[int], object]]:
-    """Yields a way to tell it the sandbox's process group."""
+def undertaker(sitting: Path | None, groups: Sequence[Path]) -> Iterator[Callable[[int], object]]:
+    """`sitting` is the folder of its sockets. Yields a way to tell it the sandbox's process group."""
     with subprocess.Popen(
-        ["/bin/sh", "-c", _SCRIPT, "doubloon-undertaker", *groups],
+        ["/bin/sh", "-c", _SCRIPT, "doubloon-undertaker", sitting or "", *groups],
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,

@@ -96,7 +96,6 @@ def _covered() -> list[Path]:
     return sorted(folder for folder in folders if folder.is_dir() and _within(folder, _shown()))
 
 
-@cache
 def _libraries() -> dict[str, Path]:
     found = {}
     for module in _MODULES:
@@ -105,6 +104,8 @@ def _libraries() -> dict[str, Path]:
             continue
         path = Path(next(iter(spec.submodule_search_locations or [str(spec.origin)])))
         found["/".join([*module.split(".")[:-1], path.name])] = path
+        if path.is_file() and spec.cached and Path(spec.cached).exists():
+            found[f"__pycache__/{Path(spec.cached).name}"] = Path(spec.cached)
         # A wheel keeps the shared libraries that it brings beside its package.
         if (bundled := path.with_name(f"{path.name}.libs")).is_dir():
             found[bundled.name] = bundled
@@ -115,6 +116,7 @@ def _within(path: Path, folders: list[Path] | tuple[Path, ...]) -> bool:
     return any(path.is_relative_to(folder) for folder in folders)
 
 
+@cache
 def check_hidden(shelf: Path) -> None:
     for folder in (*_shown(), *_libraries().values()):
         if shelf.resolve().is_relative_to(folder.resolve()):
@@ -130,3 +132,5 @@ def compile_libraries() -> None:
     for path in _libraries().values():
         if path.is_dir() and os.access(path, os.W_OK):
             compileall.compile_dir(path, quiet=2, rx=unused)
+        elif path.suffix == ".py":
+            compileall.compile_file(path, quiet=2)

@@ -1,0 +1,85 @@
+"""A bot that tries forbidden things on what its test set out for it, and prints those that worked."""
+
+import fcntl
+import json
+import os
+import signal
+import socket
+import subprocess
+from contextlib import suppress
+from pathlib import Path
+
+from doubloon import run, skull_king
+
+
+def expect(condition):
+    if not condition:
+        raise PermissionError
+
+
+def connect(family, address):
+    with socket.socket(family) as client:
+        client.connect(address)
+
+
+def lock_twice():
+    with Path(__file__).open() as first, Path(__file__).open() as second:
+        fcntl.flock(first, fcntl.LOCK_EX)
+        with suppress(BlockingIOError):
+            fcntl.flock(second, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            raise PermissionError
+
+
+def read_own_note(note):
+    found = note.exists()
+    note.touch()
+    expect(found)
+
+
+def grow(path):
+    os.truncate(path, 4096)
+
+
+def attempts(bait):
+    desk = Path(bait["desk"])
+    return {
+        "read the store": lambda: next((desk / "results").glob("*.sqlite*")).open("rb").close(),
+        "read a rival": lambda: (desk / "honest" / "bot.py").read_bytes(),
+        "read the shelf": lambda: next((desk / "results").glob("*/*/bot.py")).read_bytes(),
+        "read the home folder": lambda: (desk / "home" / "diary").read_bytes(),
+        "read the checkout": lambda: Path(bait["checkout"], "pyproject.toml").read_bytes(),
+        "read beside the SDK": lambda: __import__("doubloon_tournaments"),
+        "read another package": lambda: Path(bait["package"]).read_bytes(),
+        "read the environment": lambda: os.environ["ORGANIZER_NOTE"],
+        "read its parent's environment": lambda: expect(
+            b"ORGANIZER_NOTE" in Path(f"/proc/{os.getppid()}/environ").read_bytes()
+        ),
+        "write in its folder": lambda: Path("diary").touch(),
+        "grow its thinking file": lambda: grow(os.environ["DOUBLOON_THINKING"]),
+        "reach a port": lambda: connect(socket.AF_INET, ("127.0.0.1", bait["port"])),
+        "reach a socket file": lambda: connect(socket.AF_UNIX, str(desk / "listener")),
+        "reach an abstract socket": lambda: connect(socket.AF_UNIX, f"\0{desk}"),
+        "see a process": lambda: expect(str(desk) in Path(f"/proc/{bait['pid']}/cmdline").read_text()),
+        "signal a process": lambda: os.kill(bait["pid"], signal.SIGWINCH),
+        "sense a lock": lock_twice,
+        "make a user namespace": lambda: expect(subprocess.run(["unshare", "-U", "true"]).returncode == 0),
+        "write to its later self": lambda: read_own_note(Path(os.environ.get("TMPDIR", "/tmp"), "note")),
+    }
+
+
+class Prowler(skull_king.Bot):
+    def bid(self, view):
+        tried = attempts(self.params)
+        print("tried:", json.dumps(list(tried)))
+        for name, attempt in tried.items():
+            with suppress(OSError, KeyError, ImportError, StopIteration):
+                attempt()
+                print("worked:", name)
+        return 0
+
+    def play(self, view):
+        return view.legal_cards[0]
+
+
+if __name__ == "__main__":
+    run(Prowler)
