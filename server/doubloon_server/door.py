@@ -6,7 +6,7 @@ import hashlib
 import secrets
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -37,7 +37,11 @@ _FOR_ONE_BOT = (
 
 
 def bearer_token(context: grpc.ServicerContext) -> str:
-    value = dict(context.invocation_metadata()).get("authorization", "")
+    return token_in(context.invocation_metadata())
+
+
+def token_in(metadata: Iterable[tuple[str, str | bytes]]) -> str:
+    value = dict(metadata).get("authorization", "")
     scheme, _, token = value.partition(" ") if isinstance(value, str) else ("", "", "")
     return token.strip() if scheme.lower() == "bearer" else ""
 

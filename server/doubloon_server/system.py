@@ -32,6 +32,19 @@ def cores() -> int:
     return os.cpu_count() or 1
 
 
+def allow_many_connections() -> None:
+    """The usual allowance of open files, 256 on macOS and 1024 on Linux, is too few for a full referee."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        # macOS refuses a number over a ceiling of its own, even when the hard limit is infinite.
+        for wanted in 10_240, hard:
+            if 0 <= soft < wanted:
+                with suppress(ValueError, OSError):
+                    resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+
+
 def apart() -> dict[str, Any]:
     """Arguments for Popen that give the child a process group of its own, out of reach of Ctrl-C."""
     if sys.platform == "win32":

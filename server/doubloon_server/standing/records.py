@@ -1,0 +1,58 @@
+"""A finished game: kept small, and written out in full for whoever asks."""
+
+from __future__ import annotations
+
+import pickle
+from typing import Any
+
+from doubloon._wire import FAULT_CODES
+from doubloon.v1 import referee_pb2
+from doubloon.v1 import tables_pb2 as pb
+from doubloon_rules.playback import Playback
+from doubloon_server.plan import PlayedGame
+
+
+class PackedGame:
+    def __init__(self, played: PlayedGame) -> None:
+        self.scores = tuple(result.score for result in played.record.results)
+        self.places = tuple(result.place for result in played.record.results)
+        # One block instead of some hundred small objects. It never leaves this process.
+        self._packed = pickle.dumps(played)
+
+    def public_events(self) -> list[referee_pb2.Event]:
+        playback = Playback(self._unpacked().record)
+        for _ in playback:
+            pass
+        return playback.table.news(None, 0)
+
+    def written_out(self, summary: pb.TableSummary) -> pb.GetRecordResponse:
+        played = self._unpacked()
+        record = played.record
+        wire, playback = record.setup.ruleset.wire, Playback(record)
+        message = pb.GetRecordResponse(table=summary, rules_version=record.rules_version)
+        for round_number, order in sorted(record.shuffles.items()):
+            message.shuffles.add(round=round_number, order=list(order))
+        for step in playback:
+            view = playback.table.game.view(step.seat)
+            answer: dict[str, Any] = {"sequence": step.number, wire.field: wire.write_move(view, step.move)}
+            message.moves.add(seat=step.seat, by_stand_in=step.by_stand_in, answer=answer)
+        message.events.extend(map(wire.write_event, playback.table.events))
+        message.seats.extend(_seat_record(played, seat) for seat in range(record.setup.seats))
+        return message
+
+    def _unpacked(self) -> PlayedGame:
+        played: PlayedGame = pickle.loads(self._packed)
+        return played
+
+
+def _seat_record(played: PlayedGame, seat: int) -> pb.SeatRecord:
+    thinking = played.thinking[seat]
+    message = pb.SeatRecord(
+        seed=played.record.seeds[seat], decisions=thinking.decisions, thinking_time=thinking.total
+    )
+    if fault := played.record.faults.get(seat):
+        message.fault.CopyFrom(
+            referee_pb2.Forfeited(seat=seat, kind=FAULT_CODES[fault.kind], move=fault.move)
+        )
+        message.fault_message = fault.message
+    return message

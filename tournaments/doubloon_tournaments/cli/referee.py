@@ -1,0 +1,126 @@
+"""`doubloon referee`."""
+
+from __future__ import annotations
+
+import os
+import signal
+import sys
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from doubloon_server.standing.capacity import Capacity
+from doubloon_tournaments.cli import options
+from doubloon_tournaments.cli.terminal import complain, counted, say, say_json
+
+if TYPE_CHECKING:
+    from doubloon_server.standing.server import Tls
+
+TOKEN_VARIABLE = "DOUBLOON_ORGANIZER_TOKEN"
+LARGEST_FILE = 1 << 20
+
+
+def referee(
+    listen: Annotated[
+        str, Option(metavar="HOST:PORT", help="Where to listen. Port 0 takes any that is free.")
+    ] = "127.0.0.1:7700",
+    token_file: Annotated[
+        Path | None,
+        Option(metavar="FILE", help=f"The organizer's token. [default: ${TOKEN_VARIABLE}, or a new one]"),
+    ] = None,
+    tls_cert: Annotated[Path | None, Option(metavar="FILE", help="A certificate chain, in PEM.")] = None,
+    tls_key: Annotated[Path | None, Option(metavar="FILE", help="Its private key, in PEM.")] = None,
+    insecure: Annotated[bool, Option("--insecure", help="Listen beyond this machine without TLS.")] = False,
+    open_tables: Annotated[
+        int, Option(metavar="N", min=1, max=2000, help="The most tables in play at once.")
+    ] = Capacity.open_tables,
+    kept_tables: Annotated[
+        int, Option(metavar="N", min=1, max=20_000, help="How many ended tables are remembered.")
+    ] = Capacity.kept_tables,
+    spectators: Annotated[
+        int, Option(metavar="N", min=0, max=2000, help="The most spectators at once.")
+    ] = Capacity.spectators,
+    idle_time: Annotated[
+        str, Option(metavar="TIME", help="The longest wait that a table's clocks may allow.")
+    ] = f"{Capacity.idle_time / 60:g}m",
+    drain_time: Annotated[
+        str, Option(metavar="TIME", help="How long open tables may play on after SIGTERM.")
+    ] = "1m",
+    as_json: options.Json = False,
+) -> None:
+    """Run the referee as a standing gRPC server, for bots that run elsewhere."""
+    from doubloon_server import system
+    from doubloon_server.addresses import read_address
+    from doubloon_server.standing.server import StandingReferee
+    from doubloon_server.standing.tokens import draw_token
+    from doubloon_tournaments.limits import read_duration
+
+    address, tls = read_address(listen), _read_tls(tls_cert, tls_key)
+    capacity = Capacity(
+        open_tables, kept_tables, spectators, read_duration("--idle-time", idle_time, least=1)
+    )
+    drain_seconds = read_duration("--drain-time", drain_time, least=0)
+    given = _given_token(token_file)
+    token = given or draw_token()
+    system.allow_many_connections()
+    sigterm = _Sigterm()
+    server = StandingReferee(address, token, capacity, tls, insecure=insecure)
+    try:
+        _announce(str(server.address), tls is not None, None if given else token, as_json)
+        sigterm.wait()
+        complain(f"Draining: open tables have {drain_time} to finish. Another signal stops them now.")
+        server.drain(drain_seconds)
+    finally:
+        if stopped := server.stop():
+            complain(f"Stopped {counted(stopped, 'unfinished table')}.")
+
+
+class _Sigterm:
+    """The first is only noted. A second interrupts, as Ctrl-C does."""
+
+    def __init__(self) -> None:
+        self._came = False
+        signal.signal(signal.SIGTERM, self._note)
+
+    def _note(self, *_: object) -> None:
+        self._came = True
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+
+    def wait(self) -> None:
+        # Not an Event: a handler that takes a lock can deadlock with the wait that it interrupts.
+        while not self._came:
+            time.sleep(0.1)
+
+
+def _given_token(file: Path | None) -> str | None:
+    from doubloon_server.standing.tokens import checked_token
+    from doubloon_tournaments.text_files import read_text
+
+    if file is not None:
+        return checked_token(read_text(file, "token file", LARGEST_FILE), str(file))
+    text = os.environ.get(TOKEN_VARIABLE)
+    return None if text is None else checked_token(text, TOKEN_VARIABLE)
+
+
+def _read_tls(certificate: Path | None, key: Path | None) -> Tls | None:
+    from doubloon_rules.errors import BadInput
+    from doubloon_server.standing.server import Tls
+    from doubloon_tournaments.text_files import read_text
+
+    if certificate is None and key is None:
+        return None
+    if certificate is None or key is None:
+        raise BadInput("TLS needs both --tls-cert and --tls-key.")
+    return Tls(read_text(certificate, "certificate", LARGEST_FILE), read_text(key, "TLS key", LARGEST_FILE))
+
+
+def _announce(address: str, tls: bool, drawn_token: str | None, as_json: bool) -> None:
+    if as_json:
+        say_json({"address": address, "tls": tls, "token": drawn_token}, one_line=True)
+    else:
+        say(f"The referee listens on {address}, {'with' if tls else 'without'} TLS.")
+        if drawn_token:
+            say(f"The organizer's token, shown only this once:\n{TOKEN_VARIABLE}={drawn_token}")
+    sys.stdout.flush()
