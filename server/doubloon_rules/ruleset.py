@@ -4,11 +4,19 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence, Set
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from doubloon._wire import Wire
 from doubloon_rules.errors import BadInput
 from doubloon_rules.game import BaseGame
+
+if TYPE_CHECKING:
+    pass
+
+if TYPE_CHECKING:
+    from doubloon_rules.habits import Habits, Rounds
+    from doubloon_rules.record import Record
+    from doubloon_rules.storyboard import Storyboard
 
 
 class Ruleset(ABC):
@@ -19,6 +27,8 @@ class Ruleset(ABC):
     game: ClassVar[type[BaseGame[Any, Any, Any]]]
     tally_columns: ClassVar[tuple[str, ...]]
     has_judge: ClassVar[bool] = False
+    assortment: ClassVar[Mapping[int, Mapping[str, object]]] = {4: {}, 2: {}, 8: {}}
+    """Rules by seat count: a few tables that between them hold all that a bot can meet, the usual first."""
 
     @abstractmethod
     def move_code(self, move: Any) -> int:
@@ -44,6 +54,14 @@ class Ruleset(ABC):
     @abstractmethod
     def tally(self, game: Any, seat: int) -> Sequence[tuple[int, ...]]:
         """A row of `tally_columns` for each round of a finished game."""
+
+    @abstractmethod
+    def storyboard(self, record: Record) -> Storyboard:
+        """What turns a game into the frames that its viewer script draws."""
+
+    @abstractmethod
+    def habits(self, rounds: Rounds) -> Habits:
+        """What a bot's page in a report says of its play."""
 
     def judge(self, question: Mapping[str, object]) -> dict[str, object]:
         """Answers a rule question, both as JSON holds them. Raises BadInput for a bad question."""

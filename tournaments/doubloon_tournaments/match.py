@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from doubloon_rules.errors import BadInput
@@ -38,6 +38,8 @@ class Match:
     sandbox: str | None = None
     """A league's sandbox mode, to treat the bots as a league does. With None they run in place."""
     clocks_for_remote: bool = False
+    admitted: Mapping[str, tuple[str | None, Guest]] = field(default_factory=dict)
+    """By name, the hash and the guest of each bot that is already frozen and built."""
 
 
 def schedule_match(entries: Sequence[Entry], games: int) -> Schedule:
@@ -87,6 +89,8 @@ class _Lineup:
 
     def _seat(self, entry: Entry) -> tuple[str | None, Guest]:
         match = self._match
+        if entry.name in match.admitted:
+            return match.admitted[entry.name]
         if entry.by_hand:
             return None, Guest(None, clocked=match.clocks_for_remote and entry.word == "remote")
         source = entry.source(match.setup.game)

@@ -3,18 +3,32 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from doubloon.skull_king import Card, Move, Rules
 from doubloon.skull_king._wire import WIRE
 from doubloon_rules.ruleset import Ruleset
 from doubloon_rules.skull_king.deck import cards_dealt
-from doubloon_rules.skull_king.game import Game, SheetLine
+from doubloon_rules.skull_king.game import Game
 from doubloon_rules.skull_king.judge import judge
+from doubloon_rules.skull_king.scoring import SheetLine
+
+if TYPE_CHECKING:
+    from doubloon_rules.habits import Habits, Rounds
+    from doubloon_rules.record import Record
+    from doubloon_rules.storyboard import Storyboard
 
 # Numbers are stored clear of the cards, and Harry's -1 with them.
 _ZERO = 128
 # Rosie, the Rascal and Harry are asked once, and Bendt twice.
 _ABILITY_MOVES = 5
+_ADVANCED = {"kraken": True, "white_whale": True, "pirate_abilities": True}
+# Two seats bring Graybeard, and eight run short of cards.
+_ASSORTMENT: Mapping[int, Mapping[str, object]] = {
+    4: {},
+    2: _ADVANCED,
+    8: {**_ADVANCED, "loot": True, "scoring": "rascal", "cannonball": True},
+}
 
 
 class SkullKingRuleset(Ruleset):
@@ -24,6 +38,7 @@ class SkullKingRuleset(Ruleset):
     game = Game
     tally_columns = SheetLine._fields
     has_judge = True
+    assortment = _ASSORTMENT
 
     def move_code(self, move: Move) -> int:
         return move._code if isinstance(move, Card) else _ZERO + move
@@ -43,6 +58,16 @@ class SkullKingRuleset(Ruleset):
 
     def merits(self, game: Game) -> Sequence[int]:
         return game.scores
+
+    def storyboard(self, record: Record) -> Storyboard:
+        from doubloon_rules.skull_king.storyboard import SkullKingStoryboard
+
+        return SkullKingStoryboard(record)
+
+    def habits(self, rounds: Rounds) -> Habits:
+        from doubloon_rules.skull_king.habits import habits
+
+        return habits(rounds)
 
     def tally(self, game: Game, seat: int) -> Sequence[tuple[int, ...]]:
         return [tuple(lines[seat]) for lines in game._sheet]

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import time
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 
 from doubloon_rules.deals import deal_key
 from doubloon_rules.errors import BadInput
 from doubloon_rules.record import Fault
-from doubloon_server.plan import Fixture, Guest, Sitting
+from doubloon_server.plan import Fixture, Guest, PlayedGame, Sitting
 from doubloon_tournaments.errors import MachineFailure
 from doubloon_tournaments.runner.news import Awaits, Decided, Done, Failed, Faulted, Job, News, Pool, Printed
 from doubloon_tournaments.runner.onlooker import Onlooker
@@ -34,8 +34,10 @@ class Manner:
     largest_wave: int = Sitting.largest_wave
     check: Callable[[], None] = lambda: None
     """Called before a sitting's games are stored. It raises if they must not be."""
-    enough: Callable[[], bool] = lambda: False
-    """Called after games are stored. True ends the stage before its schedule does."""
+    enough: Callable[[Sequence[PlayedGame]], bool] = lambda games: False
+    """Called with a sitting's games once they are stored. True ends the stage before its schedule does."""
+    one_sitting: bool = False
+    """For a few games that are each on a deal of their own: every bot is started just once."""
 
 
 @dataclass
@@ -74,7 +76,8 @@ class _Run:
         self._secret = store.deal_secret(stage)
         self._trials = Trials(store)
         # A bot that we do not start is one process throughout, and so it gets one sitting.
-        self._one_sitting = any(guest.launcher is None and not guest.benched for guest in guests.values())
+        by_hand = any(guest.launcher is None and not guest.benched for guest in guests.values())
+        self._one_sitting = by_hand or manner.one_sitting
         self._flights: dict[int, _Flight] = {}
         self._waves: dict[int, int] = {}
         """By bot: the largest first wave that it has shown itself quick enough for."""
@@ -102,12 +105,12 @@ class _Run:
             news = self._pool.hear(timeout=0.5)
             if news is not None:
                 self._hear(news)
-            if isinstance(news, Done) and self._manner.enough():
+            if isinstance(news, Done) and self._manner.enough(news.report.games):
                 self.wind_up(keep=False)
                 return True
             if news is None or isinstance(news, Done | Failed):
                 self._fill()
-        return False
+        return self._one_sitting and self._store.games.count(self._stage.games) < len(self._stage.games)
 
     def wind_up(self, *, keep: bool = True) -> None:
         self._pool.stop()
@@ -159,7 +162,8 @@ class _Run:
     def _guest(self, bot: int) -> Guest:
         guest = self._guests[bot]
         benched: Fault | None = guest.benched or self._trials.benched.get(bot)
-        return replace(guest, benched=benched, on_trial=self._trials.on_trial(bot) and not self._one_sitting)
+        on_trial = guest.on_trial or (self._trials.on_trial(bot) and not self._one_sitting)
+        return replace(guest, benched=benched, on_trial=on_trial)
 
     def _hear(self, news: News) -> None:
         flight = self._flights.get(news.job)
