@@ -38,6 +38,7 @@ def test_bots_get_the_simulators_cards_for_the_same_seed_and_are_told_the_result
     class Notes(BidsAndPlays):
         def bid(self, view):
             hands[view.seat] = view.hand
+            assert (view.move_time, view.time_bank) == (0.1, 5)
             return 0
 
         def game_over(self, result):

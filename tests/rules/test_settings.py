@@ -1,11 +1,13 @@
 import json
 import re
+from dataclasses import dataclass
 
 import pytest
 
 from doubloon.skull_king import Rules
 from doubloon_rules.errors import BadInput
 from doubloon_rules.games import Setup
+from doubloon_rules.settings import read_rules
 from doubloon_rules.skull_king import Game
 
 
@@ -46,6 +48,7 @@ def test_a_bad_rule_is_refused_by_name(rules, cure):
         ("scoring", "as in scoring=classic"),
         ("kraken=maybe", "must be true or false, not 'maybe'"),
         ("rounds=5,x", "must be a list of whole numbers"),
+        ("scoring=5", "Unknown scoring '5'"),
         ("=true", "Unknown rule ''"),
     ],
 )
@@ -93,7 +96,24 @@ def test_the_last_typed_rule_wins_however_the_others_were_spelt():
 
 def test_a_setup_survives_json():
     setup = Setup.read("skull-king", 5, {"loot": True, "rounds": [3, 4]})
-    assert Setup.read(**json.loads(json.dumps(setup.as_dict()))) == setup
+    stored = json.loads(json.dumps(setup.as_dict()))
+    assert (stored, Setup.read(**stored)) == (setup.as_dict(), setup)
+
+
+def test_a_welcome_names_the_protocol_the_game_the_seats_and_the_rules():
+    welcome = Setup.read("skull-king", 5, {"loot": True}).welcome()
+    assert (welcome.protocol_version, welcome.game, welcome.seats) == (1, "skull-king", 5)
+    assert welcome.skull_king.loot
+
+
+def test_a_game_may_have_a_rule_that_is_a_number():
+    @dataclass
+    class Limits:
+        target: int = 2
+
+    assert read_rules(Limits, {}, ["target=3"]) == Limits(3)
+    with pytest.raises(BadInput, match="target must be a whole number, such as 2, not 'many'"):
+        read_rules(Limits, {}, ["target=many"])
 
 
 def test_the_simulator_takes_rules_as_a_dict_or_as_rules_and_checks_both():

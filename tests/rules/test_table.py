@@ -10,6 +10,7 @@ from doubloon_rules import IllegalMove
 from doubloon_rules.game import first_deal
 from doubloon_rules.games import GAMES, Setup
 from doubloon_rules.playback import BrokenRecord, Playback
+from doubloon_rules.record import Fault
 from doubloon_rules.table import Table
 from tests.rules.skull.stage import moves, play, stage
 from tests.rules.tables import played_at_random
@@ -42,6 +43,17 @@ def test_requests_are_numbered_and_only_a_seats_first_holds_its_seed():
         table.answer(0)
     assert table.request(0)["sequence"] == 4
     assert "seed" not in table.request(0)
+
+
+def test_a_seat_is_told_its_own_private_events_and_no_others():
+    table = Table(SHORT, first_deal(1))
+    assert events_for(table, 1)[1:] == [skull_king.HandDealt(1, table.game.view(1).hand)]
+
+
+def test_a_record_keeps_the_rules_version_the_faults_and_a_tally_for_every_round():
+    record = played_at_random(SHORT, seed=1, forfeits=[2]).record()
+    assert (record.rules_version, record.faults) == (1, {1: Fault("timeout", 2, "Too slow.", fatal=True)})
+    assert [line[0] for line in record.results[0].tally] == [1, 2]
 
 
 def test_a_spectator_is_told_no_private_event():

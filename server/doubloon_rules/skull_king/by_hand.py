@@ -19,10 +19,10 @@ from doubloon_rules.skull_king.deck import (
     hand_count,
     in_order,
 )
-from doubloon_rules.skull_king.game import Game, order_of_play
+from doubloon_rules.skull_king.game import Game
 from doubloon_rules.skull_king.sampling import BENDT_DRAWS
 from doubloon_rules.skull_king.scoring import WAGERS
-from doubloon_rules.skull_king.tricks import judge_trick, suit_to_follow
+from doubloon_rules.skull_king.tricks import judge_trick, order_of_play, suit_to_follow
 
 Cards = str | Iterable[Card | str]
 Trick = tuple[Play, ...]

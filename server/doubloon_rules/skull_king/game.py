@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from functools import cache
 from operator import add, attrgetter, itemgetter
 from random import Random
-from typing import Any, NamedTuple
+from typing import Any
 
 from doubloon._view import assemble
 from doubloon.skull_king import (
@@ -35,7 +34,6 @@ from doubloon.skull_king._cards import PLAYS
 from doubloon_rules.game import BaseGame, put, without
 from doubloon_rules.skull_king.deck import (
     BENDT,
-    GRAYBEARD,
     HARRY,
     JUANITA,
     RASCAL,
@@ -49,21 +47,11 @@ from doubloon_rules.skull_king.deck import (
 )
 from doubloon_rules.skull_king.refusals import check_variants, refusal
 from doubloon_rules.skull_king.sampling import sample
-from doubloon_rules.skull_king.scoring import WAGERS, round_score
-from doubloon_rules.skull_king.tricks import judge_trick, legal_cards, suit_to_follow
+from doubloon_rules.skull_king.scoring import WAGERS, SheetLine, round_score
+from doubloon_rules.skull_king.tricks import judge_trick, legal_cards, order_of_play, suit_to_follow
 
 # Looked up once, since every card played needs them.
 _PLAY, _CARD = Phase.PLAY, attrgetter("card")
-
-
-class SheetLine(NamedTuple):
-    """One seat's round on the score sheet."""
-
-    cards: int
-    bid: int
-    tricks: int
-    bonus: int
-    points: int
 
 
 class Game(BaseGame[Rules, View, Move]):
@@ -339,13 +327,3 @@ _HANDLERS: dict[Phase, Any] = {
     Phase.WAGER: Game._wager,
     Phase.ADJUST_BID: Game._adjust_bid,
 }
-
-
-@cache
-def order_of_play(seats: int, leader: int, first_leader: int) -> tuple[int, ...]:
-    """Clockwise. With two seats Graybeard plays second, or leads to whoever led the round's first trick."""
-    if seats > 2:
-        return tuple((leader + step) % seats for step in range(seats))
-    if leader == GRAYBEARD:
-        return GRAYBEARD, first_leader, 1 - first_leader
-    return leader, GRAYBEARD, 1 - leader

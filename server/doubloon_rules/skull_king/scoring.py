@@ -2,8 +2,20 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 ALLIANCE_POINTS = 20
 WAGERS = (0, 10, 20)
+
+
+class SheetLine(NamedTuple):
+    """One seat's round on the score sheet."""
+
+    cards: int
+    bid: int
+    tricks: int
+    bonus: int
+    points: int
 
 
 def round_score(

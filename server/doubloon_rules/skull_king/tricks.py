@@ -1,12 +1,13 @@
-"""What may be played to a trick, who takes it, and its bonus."""
+"""Who plays when in a trick, what may be played, who takes it, and its bonus."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from doubloon.skull_king import Card, Kind, Suit
-from doubloon_rules.skull_king.deck import TIGRESS, TIGRESS_AS_ESCAPE, TIGRESS_AS_PIRATE
+from doubloon_rules.skull_king.deck import GRAYBEARD, TIGRESS, TIGRESS_AS_ESCAPE, TIGRESS_AS_PIRATE
 
 # Plain names, since looking a member up on its enum is slow enough to show in a search.
 NUMBERED, ESCAPE, LOOT = Kind.NUMBERED, Kind.ESCAPE, Kind.LOOT
@@ -24,6 +25,16 @@ class Verdict:
     next_leader: int
     bonus: int
     reason: str
+
+
+@cache
+def order_of_play(seats: int, leader: int, first_leader: int) -> tuple[int, ...]:
+    """Clockwise. With two seats Graybeard plays second, or leads to whoever led the round's first trick."""
+    if seats > 2:
+        return tuple((leader + step) % seats for step in range(seats))
+    if leader == GRAYBEARD:
+        return GRAYBEARD, first_leader, 1 - first_leader
+    return leader, GRAYBEARD, 1 - leader
 
 
 def suit_to_follow(trick: Iterable[Card]) -> Suit | None:

@@ -77,3 +77,8 @@ def test_the_tally_counts_cards_bids_bluffs_and_challenges():
         ((2, 2, 1, 0, 0), (1, 0, 0, 0, 0)),
         ((2, 3, 0, 1, 1), (1, 1, 0, 1, 1)),
     ]
+
+
+def test_a_bluff_is_a_bid_that_would_turn_the_seats_own_skull():
+    results = stage("S S F 1 pass 2 pass @1 F F F 1 pass pass F F F 1 pass pass").record().results
+    assert [seat.tally[0] for seat in results] == [(1, 1, 1, 0, 0), (1, 0, 0, 0, 0), (1, 2, 0, 1, 0)]

@@ -1,6 +1,6 @@
 import pytest
 
-from doubloon.skull import Phase
+from doubloon.skull import Phase, Rules
 from doubloon_rules import IllegalMove
 from tests.rules.skull.stage import F, S, asked, moves, stage
 
@@ -8,6 +8,7 @@ from tests.rules.skull.stage import F, S, asked, moves, stage
 def test_each_seat_owns_three_flowers_and_a_skull_and_seat_zero_starts():
     view = stage().game.view(2)
     assert (view.hand, view.cards_owned, view.scores) == ((F, F, F, S), (4, 4, 4), (0, 0, 0))
+    assert (view.seats, view.rules) == (3, Rules())
     assert (view.round, view.starter, view.turn, view.legal_moves) == (1, 0, 0, ())
 
 

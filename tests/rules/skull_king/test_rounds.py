@@ -54,6 +54,14 @@ def test_a_bid_runs_from_zero_to_the_cards_dealt(bid):
         table.answer(bid)
 
 
+def test_a_round_begins_with_a_clear_table():
+    table = stage(*HANDS, rounds=[2, 2], scoring="rascal", cannonball=True)
+    play_until(table, lambda game: game.round == 2)
+    view = table.game.view(0)
+    assert view.bids == view.cannonballs == view.trick == view.past_tricks == ()
+    assert (view.tricks_taken, view.seats, view.rules) == ((0, 0, 0), 3, table.setup.rules)
+
+
 def test_bids_are_sealed_until_all_are_in():
     table = stage(*HANDS, bids=[2, 1])
     assert [table.game.view(seat).bids for seat in range(3)] == [(), (), ()]

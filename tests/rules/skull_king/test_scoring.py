@@ -42,6 +42,10 @@ def test_rascal_scoring_pays_all_when_exact_and_half_when_off_by_one(tricks, poi
     assert score("rascal", 3, tricks, bonus=30) == points
 
 
+def test_half_a_score_is_a_whole_number():
+    assert type(score("rascal", 3, 2)) is int
+
+
 def test_under_rascal_scoring_zero_is_a_bid_like_any_other():
     assert [score("rascal", 0, tricks) for tricks in range(3)] == [70, 35, 0]
 

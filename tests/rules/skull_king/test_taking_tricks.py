@@ -72,6 +72,7 @@ def test_the_tigress_is_what_she_was_declared():
         ("green-1 black-2", "trump"),
         ("mermaid skull-king", "captures the Skull King"),
         ("green-1 kraken", "Kraken"),
+        ("escape white-whale", "no card with any power"),
         ("green-1 white-whale", "highest number"),
     ],
 )
