@@ -17,6 +17,7 @@ from doubloon._marks import MARK_SIZE
 from doubloon._wire import PROTOCOL_VERSION
 from doubloon.v1 import referee_pb2 as pb
 from doubloon_server.clocks import show_seconds
+from doubloon_server.crowd import crowd_clock
 from doubloon_server.door import LARGEST_MESSAGE, Heard, Stream, Venue
 from doubloon_server.launcher import BotProcess, CannotStart, Death, Ticket
 from doubloon_server.log import BotLog
@@ -24,6 +25,7 @@ from doubloon_server.plan import Guest, Sitting
 
 TICK = 0.01
 SLOW_TICK = 0.05
+CROWDED_TICK = 0.5
 LAST_WORDS = 0.5
 """Seconds for a dying bot to finish its output and exit."""
 FAREWELL = 2.0
@@ -183,7 +185,7 @@ class Player:
         assert self._stream is not None
         self.wake()
         self._stream.send(message)
-        return Wait(SLOW_TICK if self._venue.crowded or not self._guest.clocked else TICK)
+        return Wait(TICK if self._guest.clocked else SLOW_TICK)
 
     def reply(self, wait: Wait, patience: float) -> pb.Reply:
         """The next reply, if it comes before `wait` reaches `patience`. Raises Gone."""
@@ -221,19 +223,17 @@ class Player:
 
     def _receive(self, wait: Wait, patience: float) -> Heard | None:
         heard, self._held = self._held, None
-        crowded = self._venue.crowded
+        clock, tick = time.monotonic, wait.tick
+        if self._venue.crowded:
+            clock, tick = crowd_clock().read, CROWDED_TICK
         while heard is None and wait.seconds < patience:
-            began, busy = time.monotonic(), time.process_time() if crowded else 0
+            began = clock()
             try:
-                heard = self._line.inbox.get(timeout=wait.tick)
+                heard = self._line.inbox.get(timeout=tick)
             except Empty:
                 heard = None
             # A tick that overran was a pause of the referee's own.
-            passed = min(time.monotonic() - began, 1.5 * wait.tick)
-            if crowded:
-                # An answer may be queued behind other tables' work. A tenth counts, so that time runs out.
-                passed = max(passed - (time.process_time() - busy), passed / 10)
-            wait.seconds += passed
+            wait.seconds += min(clock() - began, 1.5 * tick)
             if self._stop.is_set():
                 raise Stopped
             if heard is None and self._process is not None:
