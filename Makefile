@@ -5,14 +5,17 @@ SOURCES := sdk server sample_bots tournaments
 GENERATOR := grpcio-tools==1.71.2 mypy-protobuf==3.7.0
 GENERATED ?= sdk
 
-.PHONY: demo test lint format generate
+.PHONY: demo test test-slow lint format generate
 
 demo: .venv/installed
 	$(BIN)/doubloon league examples/demo.toml --out doubloon-results/demo-$$(date +%Y%m%d-%H%M%S)
 
 test: .venv/installed-dev
 	$(BIN)/python -m compileall -q $(SOURCES)
-	$(BIN)/pytest -n auto $(PYTEST_FLAGS)
+	$(BIN)/pytest -n auto --dist loadfile -m "not slow" $(PYTEST_FLAGS)
+
+test-slow: .venv/installed-dev
+	$(BIN)/pytest -n auto --dist loadfile -m slow $(PYTEST_FLAGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check

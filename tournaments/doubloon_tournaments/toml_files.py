@@ -23,6 +23,18 @@ _KINDS: dict[type, str] = {
     list: "a list",
 }
 
+# Strings and comments are matched only so that they are passed over.
+_TOLERATED = re.compile(
+    r"""(?P<kept>"{3}.*?"{3}|'{3}.*?'{3}|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*'|\#[^\n]*)"""
+    r"|(?P<space>[\xa0\u200b\u3000])|(?<![\w.-])(?i:true|false)(?=[ \t]*(?:[,\]}#\n]|\Z))",
+    re.DOTALL,
+)
+
+
+def _as_toml(found: re.Match[str]) -> str:
+    """A word processor's spaces, and True or FALSE, as TOML wants them."""
+    return found["kept"] or (" " if found["space"] else found[0].lower())
+
 
 class _Placed(BadInput):
     """Its message already names the file."""
@@ -45,7 +57,7 @@ class Section:
         text = read_text(path, what, LARGEST_FILE)
         lines = text.split("\n")
         try:
-            return cls(path, lines, tomllib.loads(text.replace("\xa0", " ")))
+            return cls(path, lines, tomllib.loads(_TOLERATED.sub(_as_toml, text)))
         except tomllib.TOMLDecodeError as error:
             raise BadInput(f"{path} is not valid TOML: {error}.{_hint(str(error), lines)}") from None
         except (RecursionError, ValueError):
@@ -113,8 +125,6 @@ def _hint(error: str, lines: list[str]) -> str:
         cure = 'Use straight quotes (").'
     elif "\\" in line:
         cure = "Write paths with / or in 'single quotes'."
-    elif re.search(r"=\s*(true|false)\b", line, re.IGNORECASE) and "Invalid value" in error:
-        cure = "Write true and false in lower case."
     elif "overwrite" in error or "twice" in error:
         cure = "This key is given twice. Keep one."
     elif re.search(r"=\s*[^\s\"'\[{]", line):

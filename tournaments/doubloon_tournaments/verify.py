@@ -32,7 +32,11 @@ class Verification:
 def verify(store: Store, onlooker: Onlooker) -> Verification:
     with store.reading():
         check = _Check(store, onlooker)
-        difference = next(check.differences(), None)
+        try:
+            difference = next(check.differences(), None)
+        except (TypeError, ValueError, LookupError, ArithmeticError) as error:
+            # SQLite lets any column hold anything, and the file may be a stranger's.
+            difference = f"{check.at} holds something that Doubloon never stores ({error})."
         commitments = [Commitment.of(stage) for stage in store.stages()]
         return Verification(check.games, store.finished, difference, commitments, store.amendments())
 
@@ -42,6 +46,7 @@ class _Check:
         self._store, self._onlooker = store, onlooker
         self._bots = store.bots()
         self.games = 0
+        self.at = "The schedule"
 
     def differences(self) -> Iterator[str]:
         store, stages = self._store, self._store.stages()
@@ -93,6 +98,7 @@ class _Check:
         for game in self._store.games.read(stage.games):
             if whole and game.id != expected:
                 break
+            self.at = f"Game {game.id}"
             record = self._store.games.record(game.id)
             for difference in self._game(stage, game, record, Deal(deal_key(secret, stage.deal(game.id)))):
                 yield f"Game {game.id}: {difference}."

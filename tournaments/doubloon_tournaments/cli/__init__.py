@@ -8,6 +8,7 @@ from __future__ import annotations
 import signal
 import sqlite3
 import sys
+import textwrap
 from typing import NoReturn
 
 from doubloon_tournaments.cli.terminal import complain, use_any_character
@@ -34,7 +35,7 @@ def _explain(error: Exception) -> NoReturn:
     from doubloon_tournaments.launch.errors import BotRefused
 
     if isinstance(error, BotRefused):
-        _leave(FAULTY, f"{error}\n{error.log or ''}")
+        _leave(FAULTY, f"{error}\n{textwrap.indent(error.log, '    ')}")
     if isinstance(error, BadInput):
         _leave(BAD_INPUT, str(error))
     if isinstance(error, MachineFailure):

@@ -87,6 +87,8 @@ def _clear(folder: Path, made: bool) -> None:
         (folder / LOCK).unlink()
         if made:
             folder.rmdir()
+            if folder.parent == HOME:
+                HOME.rmdir()
 
 
 def _make(folder: Path) -> None:

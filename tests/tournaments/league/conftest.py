@@ -1,0 +1,29 @@
+import shutil
+
+import pytest
+
+from tests.commands import doubloon, write, write_bot
+from tests.tournaments.leagues import write_league
+
+
+@pytest.fixture(scope="session")
+def finished(tmp_path_factory):
+    """A league with a house bot, one that always faults and one that cannot start. Not to be changed."""
+    folder = tmp_path_factory.mktemp("league")
+    write_bot(folder / "cheat.py", bid="if view.round == 2: return 99")
+    write(folder / "broken.py", "import no_such_package")
+    bots = {
+        "heuristic": '{ source = "heuristic", house = true }',
+        "broken": '{ source = "broken.py", owner = "ann" }',
+        "random": '"random"',
+        "cheat": '"cheat.py"',
+    }
+    write_league(folder, bots, rounds="[5, 5, 5]", games_per_bot=18, anchor='"heuristic"')
+    run = doubloon("league", "league.toml", "--jobs", 1, "--json", cwd=folder)
+    return run, folder / "doubloon-results" / "league"
+
+
+@pytest.fixture
+def results(finished, tmp_path):
+    """A copy of that league's results."""
+    return shutil.copytree(finished[1], tmp_path / "results")

@@ -1,0 +1,63 @@
+import hashlib
+
+import pytest
+
+from tests.commands import doubloon, write, write_bot
+from tests.tournaments.leagues import by_bot, everything_played
+
+
+def test_a_disqualified_bots_pairs_are_dropped_and_no_game_changes(finished, results):
+    before = everything_played(results)
+    amend = ("amend", results, "--disqualify", "Cheat", "--reason", "Bid 99")
+    rows = by_bot(doubloon(*amend, "--json", cwd=results).json)
+    assert [rows["cheat"][key] for key in ("status", "reason", "rank", "elo")] == [
+        "disqualified",
+        "Bid 99",
+        None,
+        None,
+    ]
+    assert rows["random"]["head_to_head"] == {
+        "heuristic": by_bot(finished[0].json)["random"]["head_to_head"]["heuristic"]
+    }
+    assert everything_played(results) == before
+    for command in "standings", "verify":
+        assert "cheat was disqualified. Bid 99" in doubloon(command, results, cwd=results).out
+    assert "already disqualified" in doubloon(*amend, cwd=results, status=2).err
+
+
+def test_a_mended_bot_gets_as_many_games_from_a_fresh_committed_secret(results, tmp_path):
+    before = everything_played(results)
+    write_bot(tmp_path / "mended.py")
+    run = doubloon(
+        "amend", results, "--add", "broken=mended.py", "--reason", "Our slip", "--json", cwd=tmp_path
+    )
+    late = by_bot(run.json)["broken-2"]
+    assert (late["status"], late["games"], late["owner"], run.json["games"]) == ("rated", 20, "ann", 50)
+    assert set(late["head_to_head"]) == {"heuristic", "random", "cheat"}
+    first, second = run.json["commitments"]
+    assert first["secret"] != second["secret"]
+    assert hashlib.sha256(bytes.fromhex(second["secret"])).hexdigest() in run.err
+    assert everything_played(results)[: len(before)] == before
+    verified = doubloon("verify", results, cwd=tmp_path).out
+    assert "Verified 50 games" in verified
+    assert "broken-2 was added. Our slip" in verified
+
+
+def test_a_late_bot_that_does_not_start_leaves_the_league_as_it_was(finished, results, tmp_path):
+    write(tmp_path / "late.py", "1 / 0")
+    run = doubloon("amend", results, "--add", "late.py", "--reason", "Late", cwd=tmp_path, status=1)
+    assert "ZeroDivisionError" in run.err
+    assert doubloon("standings", results, "--json", cwd=tmp_path).json == finished[0].json
+
+
+@pytest.mark.parametrize(
+    ("words", "said"),
+    [
+        (["--disqualify", "chaet", "--reason", "x"], "Did you mean 'cheat'?"),
+        (["--disqualify", "cheat", "--reason", " "], "needs a --reason"),
+        (["--reason", "x"], "Give either"),
+        (["--add", "remote", "--reason", "x"], "only be used in `doubloon match`"),
+    ],
+)
+def test_a_bad_amendment_is_refused(results, words, said):
+    assert said in doubloon("amend", results, *words, cwd=results, status=2).err

@@ -1,0 +1,116 @@
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from doubloon_rules.deals import Deal
+from doubloon_rules.errors import BadInput
+from doubloon_rules.games import GAMES, Setup
+from doubloon_rules.table import Table
+from doubloon_server.log import LogEntry
+from doubloon_server.plan import PlayedGame, Thinking
+from doubloon_tournaments import Results
+from doubloon_tournaments.limits import Limits
+from doubloon_tournaments.schedule import match_schedule
+from doubloon_tournaments.store import Bot, Event, Store, database, logs
+from tests.commands import doubloon
+from tests.tournaments.leagues import query
+
+KEPT = Path(__file__).with_name("formats")
+
+
+def new_store(folder, game="skull-king"):
+    store = Store.create(folder, Event("match", "Test", Setup.read(game, 2, {}), Limits()), bytes(32), None)
+    store.add_bots([Bot(0, "a"), Bot(1, "b")])
+    store.schedule_stage(1, match_schedule(2, 4), ())
+    return store
+
+
+def played(setup, game_id):
+    table = Table(setup, Deal(bytes(32)))
+    table.forfeit("timeout", "Too slow \udcff", fatal=True)
+    while not table.game.over:
+        table.answer(table.game.legal_moves[-1])
+    return PlayedGame(game_id, table.record(), (Thinking(1, 0.5, 0.5),) * 2)
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_a_record_comes_back_as_it_went_in(tmp_path, game):
+    with new_store(tmp_path, game) as store:
+        sent = played(store.event.setup, 3)
+        store.games.add(store.stages()[0], [sent])
+        back = store.games.record(3)
+    assert {**vars(back), "faults": None} == {**vars(sent.record), "faults": None}
+    assert vars(back.faults[0]) == {
+        "kind": "timeout",
+        "move": 1,
+        "message": "Too slow \\udcff",
+        "fatal": True,
+    }
+
+
+def test_a_result_that_is_delivered_twice_is_counted_once(tmp_path):
+    with new_store(tmp_path) as store:
+        one, two = (played(store.event.setup, game_id) for game_id in (1, 2))
+        store.games.add(store.stages()[0], [one])
+        assert store.games.add(store.stages()[0], [one, two, two]) == [two]
+    assert [row["games"] for row in Results(tmp_path).standings()["standings"]] == [2, 2]
+
+
+def test_a_sittings_games_are_stored_all_or_not_at_all(tmp_path):
+    with new_store(tmp_path) as store:
+        with pytest.raises(KeyboardInterrupt), store.writing():
+            store.games.add(store.stages()[0], [played(store.event.setup, 1)])
+            raise KeyboardInterrupt
+        assert (store.games.count(), store.games.last_id()) == (0, 0)
+
+
+def test_a_long_log_keeps_its_head_and_its_tail(tmp_path, monkeypatch):
+    monkeypatch.setattr(logs, "HEAD", 1000)
+    monkeypatch.setattr(logs, "TAIL", 1000)
+    with new_store(tmp_path) as store:
+        for sitting in range(50):
+            store.logs.add(0, [LogEntry(sitting, 1, f"line {sitting}".ljust(200))])
+        kept = [entry.text.strip() for entry in store.logs.read(0)]
+    assert (kept[0], kept[-1]) == ("line 0", "line 49")
+    assert len(kept) <= 11
+    assert sum("dropped for its size" in text for text in kept) == 1
+
+
+def test_a_newer_format_is_refused_with_both_versions(tmp_path):
+    new_store(tmp_path).close()
+    query(tmp_path, "PRAGMA user_version = 99")
+    with pytest.raises(BadInput, match=rf"has format 99, .* up to {database.FORMAT}\. Upgrade"):
+        Store.open(tmp_path)
+
+
+def test_an_older_format_is_migrated_whole_or_not_at_all(tmp_path, monkeypatch):
+    new_store(tmp_path).close()
+    was = database.FORMAT
+    monkeypatch.setattr(database, "FORMAT", was + 1)
+    monkeypatch.setitem(database.MIGRATIONS, was, ("CREATE TABLE notes (text)", "not SQL"))
+    with pytest.raises(Exception, match="syntax error"):
+        Store.open(tmp_path)
+    monkeypatch.setitem(database.MIGRATIONS, was, ("CREATE TABLE notes (text)",))
+    Store.open(tmp_path).close()
+    assert query(tmp_path, "PRAGMA user_version") == [(was + 1,)]
+
+
+def test_a_damaged_file_gets_a_message(tmp_path):
+    new_store(tmp_path).close()
+    file = tmp_path / "results.sqlite"
+    file.write_bytes(file.read_bytes()[:20_000])
+    assert "damaged" in doubloon("standings", tmp_path, cwd=tmp_path, status=2).err
+
+
+@pytest.mark.parametrize("version", range(1, database.FORMAT + 1))
+@pytest.mark.parametrize("game", ["skull-king", "skull"])
+def test_a_store_of_every_format_opens_whole(tmp_path, version, game):
+    shutil.copy(KEPT / str(version) / f"{game}.sqlite", tmp_path / "results.sqlite")
+    then = json.loads((KEPT / str(version) / f"{game}.json").read_text())
+    results = Results(tmp_path)
+    assert results.verify() is None
+    for now, row in zip(results.standings()["standings"], then["standings"], strict=True):
+        assert {key: now[key] for key in row} == row | {"elo": pytest.approx(row["elo"], abs=0.01)}
+    assert [[seat["score"] for seat in game["seats"]] for game in results.games()] == then["scores"]
