@@ -6,7 +6,19 @@ from typing import Annotated
 
 import typer
 
-from doubloon_tournaments.cli import doctor, judge, league, match, rate, referee, results
+from doubloon_tournaments.cli import (
+    check,
+    compare,
+    doctor,
+    judge,
+    league,
+    match,
+    rate,
+    referee,
+    replay,
+    results,
+    starter,
+)
 from doubloon_tournaments.cli.groups import new_app, register
 
 app = new_app("Bot competitions in Skull King and Skull.", "match skull-king heuristic random random")
@@ -29,16 +41,32 @@ def _options(
     pass
 
 
+register(app, starter.new, "new skull-king my_bot", "new skull my_bot --language node")
 register(
     app,
     match.match,
     "match skull-king my_bot.py heuristic --seats 4 --games 200",
     "match skull random heuristic random --seed 7",
 )
+register(
+    app,
+    compare.compare,
+    "compare skull-king my_bot v1.zip",
+    "compare skull bold=my_bot plain=my_bot --param bold.daring=1",
+)
+register(app, check.check, "check skull-king my_bot", "check skull-king submissions --like winter.toml --csv")
+register(app, starter.pack, "pack my_bot", "pack my_bot --out v1.zip")
 register(app, league.league, "league winter.toml --dry-run", "league winter.toml")
 register(app, results.standings, "standings doubloon-results/winter")
 register(app, results.games, "games doubloon-results/winter --csv > games.csv")
 register(app, results.logs, "logs doubloon-results/winter my_bot --game 12")
+register(
+    app,
+    replay.replay,
+    "replay doubloon-results/winter 12",
+    "replay doubloon-results/winter 12 --seat my_bot",
+    "replay game-12.json --bot my_bot.py",
+)
 register(app, results.verify, "verify doubloon-results/winter")
 register(
     app,

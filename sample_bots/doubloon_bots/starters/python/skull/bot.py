@@ -1,0 +1,28 @@
+"""A Skull bot. It bids only what its own flowers cover, and never bluffs: there is room to improve."""
+
+from doubloon import run, skull
+from doubloon.skull import Bid, Card, Move, Pass, Phase, Place, View
+
+
+def safe_bid(view: View) -> int:
+    """A challenger turns its own stack first, so with no skull there it is sure of that many cards."""
+    return 0 if Card.SKULL in view.my_stack else len(view.my_stack)
+
+
+class MyBot(skull.Bot):
+    def move(self, view: View) -> Move:
+        if view.phase is Phase.PREPARE:
+            return Place(self.random.choice(view.hand))
+        if view.phase is Phase.ADD:
+            if safe_bid(view) or not view.hand:
+                return Bid(1)
+            return Place(view.hand[0])
+        if view.phase is Phase.BID:
+            limit = safe_bid(view) + self.params.get("daring", 0)
+            return Bid(view.high_bid + 1) if safe_bid(view) and view.high_bid < limit else Pass()
+        # Whose card to turn, or which of its own to give up.
+        return self.random.choice(view.legal_moves)
+
+
+if __name__ == "__main__":
+    run(MyBot)

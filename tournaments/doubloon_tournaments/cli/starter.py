@@ -1,0 +1,62 @@
+"""`doubloon new` and `doubloon pack`: a bot's first files, and its last."""
+
+from __future__ import annotations
+
+import textwrap
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from doubloon_tournaments.cli import options
+from doubloon_tournaments.cli.terminal import complain, counted, say, say_json, typed
+
+MOST_FILES_NAMED = 8
+
+
+def new(
+    game: options.Game,
+    folder: Annotated[Path, Argument(metavar="FOLDER", help="Where to write it. The bot is named after it.")],
+    language: Annotated[str, Option(metavar="NAME", help="python or node.")] = "python",
+    as_json: options.Json = False,
+) -> None:
+    """Write a starter bot that plays at once."""
+    from doubloon_rules.games import game_named
+    from doubloon_tournaments.workbench.starter import write_starter
+
+    game = game_named(game)
+    files = write_starter(game, folder, language.strip().lower())
+    if as_json:
+        say_json({"folder": str(folder), "files": files})
+        return
+    steps = [typed("npm", "install", "--prefix", folder)] if "package.json" in files else []
+    steps.append(typed("doubloon", "match", game, folder, "heuristic", "--seats", 4, "--games", 20))
+    say(f"Wrote {_listed(files)} in {folder}. To play:")
+    say(textwrap.indent("\n".join(steps), "  "))
+
+
+def pack(
+    bot: Annotated[str, Argument(metavar="BOT", help="A .py file, a folder or a zip.")],
+    out: Annotated[Path | None, Option(metavar="FILE", help="The zip to write. [default: NAME.zip]")] = None,
+    size: Annotated[
+        str | None, Option("--size", metavar="SIZE", help="The league's limit on a bot. [default: 100MB]")
+    ] = None,
+    as_json: options.Json = False,
+) -> None:
+    """Write a bot's frozen copy as a zip to hand in, and print its hash."""
+    from doubloon_tournaments.limits import Limits, read_size, show_size
+    from doubloon_tournaments.workbench.pack import pack_bot
+
+    packed = pack_bot(bot, out, Limits.size if size is None else read_size("--size", size))
+    zipped = packed.file.stat().st_size
+    if as_json:
+        say_json({"file": str(packed.file), "hash": packed.hash, "bytes": zipped, "files": packed.files})
+        return
+    files = counted(len(packed.files), "file")
+    complain(f"Wrote {packed.file} ({files}, {show_size(zipped)}) with {_listed(packed.files)}. Its hash:")
+    say(packed.hash)
+
+
+def _listed(paths: list[str]) -> str:
+    tops = sorted({"".join(path.partition("/")[:2]) for path in paths})
+    return ", ".join(tops if len(tops) <= MOST_FILES_NAMED + 1 else [*tops[:MOST_FILES_NAMED], "and more"])

@@ -1,0 +1,200 @@
+"""Would a league accept this bot? It is admitted as to a league, and then plays a few short matches."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Generator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from queue import SimpleQueue
+from threading import Event
+
+from doubloon_bots import sample_bots
+from doubloon_rules.games import GAMES, Setup
+from doubloon_rules.record import Record
+from doubloon_server.plan import FaultNotice, Guest, PlayedGame
+from doubloon_tournaments.admission import Applicant, Gate
+from doubloon_tournaments.entries import Entry, free_name
+from doubloon_tournaments.match import Match, play_match
+from doubloon_tournaments.runner.news import Pool
+from doubloon_tournaments.runner.onlooker import Onlooker
+from doubloon_tournaments.runner.pool import LocalPool
+from doubloon_tournaments.runner.run import Manner
+from doubloon_tournaments.schedule import match_schedule
+from doubloon_tournaments.store import Store
+from doubloon_tournaments.workbench.verdict import Verdict
+
+# These are played one by one, and then again at once. Even then a sitting's first game is played alone.
+FIRST_GAMES = 3
+MOST_GAMES = 16
+# After the first match, a bot gets as many games a match as it can think through in this long.
+SECONDS_A_MATCH = 3.0
+
+SHARED_STATE = (
+    "It plays differently with many games at once than with one, so its games share something, such as a "
+    "global or a class attribute. Keep a game's state on self, or use run(..., games_at_once=1)."
+)
+UNREPEATABLE = (
+    "It plays the same cards differently each time, so its games cannot be repeated, and whether they "
+    "disturb each other cannot be told. Unless it goes by the clock, take random numbers from self.random."
+)
+
+
+def assorted_setups(game: str) -> list[Setup]:
+    return [Setup.read(game, seats, rules) for seats, rules in GAMES[game].assortment.items()]
+
+
+@dataclass(frozen=True)
+class Check:
+    gate: Gate
+    """The usual table, the limits, the sandbox, and the shelf on which frozen bots are kept."""
+    other_setups: Sequence[Setup] = ()
+    seed: int = 1
+
+    def of(self, entry: Entry, folder: Path, pool: Pool) -> Verdict:
+        """Each match's results go in a new folder under `folder`. The pool is left running."""
+        [applicant] = self.gate.admit([entry], pool)
+        return _Audition(self, applicant, folder, pool, lambda: None).verdict()
+
+    def of_each(self, entries: Sequence[Entry], folder: Path, pool: Pool) -> Generator[Verdict, None, None]:
+        """In the order given, with as many bots playing side by side as the pool has room for."""
+        applicants = self.gate.admit(entries, pool)
+        free: SimpleQueue[Pool] = SimpleQueue()
+        abandoned = Event()
+
+        def go_on() -> None:
+            if abandoned.is_set():
+                raise KeyboardInterrupt
+
+        def audition(applicant: Applicant) -> Verdict:
+            name = re.sub(r"[^\w-]", "_", applicant.bot.name, flags=re.ASCII)
+            own = free.get()
+            try:
+                return _Audition(
+                    self, applicant, folder / f"{applicant.bot.id + 1}-{name}", own, go_on
+                ).verdict()
+            finally:
+                free.put(own)
+
+        with ExitStack() as stack:
+            # A pool's news has one listener, so each thread needs a pool of its own.
+            more = min(pool.capacity, len(entries)) - 1
+            pools = [pool, *(stack.enter_context(LocalPool(1, Onlooker())) for _ in range(more))]
+            for each in pools:
+                free.put(each)
+            threads = ThreadPoolExecutor(len(pools))
+            stack.callback(threads.shutdown, cancel_futures=True)
+            try:
+                yield from threads.map(audition, applicants)
+            except BaseException:
+                abandoned.set()
+                for each in pools:
+                    each.stop()
+                raise
+
+
+class _Witness(Onlooker):
+    """Keeps one match's games, and one bot's faults."""
+
+    def __init__(self, bot: str) -> None:
+        self._bot = bot
+        self.games: list[PlayedGame] = []
+        self.faults: list[FaultNotice] = []
+
+    def stored(self, games: Sequence[PlayedGame]) -> None:
+        self.games += games
+
+    def faulted(self, bot: str, notice: FaultNotice) -> None:
+        if bot == self._bot:
+            self.faults.append(notice)
+
+
+class _Audition:
+    def __init__(
+        self, check: Check, applicant: Applicant, folder: Path, pool: Pool, go_on: Callable[[], None]
+    ) -> None:
+        """`go_on` raises if the check has been given up."""
+        self._check, self._folder, self._pool, self._go_on = check, folder, pool, go_on
+        self._applicant, self._bot = applicant, applicant.bot
+        self._verdict = Verdict(self._bot.name, self._bot.hash, self._bot.failure)
+        self._matches = 0
+        self._thought = 0.0
+
+    def verdict(self) -> Verdict:
+        verdict, check = self._verdict, self._check
+        if verdict.refusal:
+            verdict.trouble, verdict.log = self._applicant.trouble.strip(), self._applicant.report.log
+            return verdict
+        # On trial, a bot that hangs costs one game's wait and not every game's.
+        self._guest = Guest(check.gate.launcher(self._bot), on_trial=True)
+        alone = self._play(check.gate.setup, FIRST_GAMES, largest_wave=1)
+        games = min(int(SECONDS_A_MATCH * len(alone) / max(self._thought, 1e-3)), MOST_GAMES)
+        if not verdict.faults:
+            self._play_at_once(alone, max(games, FIRST_GAMES))
+        for setup in check.other_setups:
+            if verdict.faults.keys() <= {"illegal", "exception"}:
+                self._play(setup, max(games, 1))
+        verdict.add_warnings(check.gate.limits)
+        return verdict
+
+    def _play_at_once(self, alone: Sequence[Record], games: int) -> None:
+        gate = self._check.gate
+        if _differ(alone, self._play(gate.setup, games)):
+            if _differ(alone, self._play(gate.setup, FIRST_GAMES, largest_wave=1)):
+                self._verdict.warnings.append(UNREPEATABLE)
+            elif gate.limits.games_per_sitting != 1:
+                self._verdict.warnings.append(SHARED_STATE)
+
+    def _play(self, setup: Setup, games: int, largest_wave: int = Manner.largest_wave) -> list[Record]:
+        self._go_on()
+        self._matches += 1
+        bot = self._bot
+        match = Match(
+            setup=setup,
+            limits=self._check.gate.limits,
+            entries=_with_rivals(Entry(bot.name, bot.source, params=bot.params), setup),
+            schedule=match_schedule(setup.seats, games, duplicate=False),
+            kind="check",
+            seed=self._check.seed,
+            admitted={bot.name: (bot.hash, self._guest)},
+        )
+        witness = _Witness(bot.name)
+        manner = Manner(largest_wave=largest_wave, one_sitting=True)
+        folder = play_match(match, self._folder / f"match-{self._matches}", self._pool, witness, manner)
+        self._go_on()
+        self._take_note(match, witness, folder)
+        return [game.record for game in witness.games]
+
+    def _take_note(self, match: Match, witness: _Witness, folder: Path) -> None:
+        verdict = self._verdict
+        with Store.open(folder) as store:
+            stored = store.bots()[0]
+            if verdict.results is None or (witness.faults and not verdict.faults):
+                verdict.results, verdict.log = folder, list(store.logs.read(stored.id))
+        verdict.games += len(witness.games)
+        verdict.peak_memory = max(verdict.peak_memory, stored.peak_memory)
+        if stored.startup_seconds is not None:
+            verdict.startup_seconds = max(verdict.startup_seconds or 0, stored.startup_seconds)
+        for game in witness.games:
+            thinking = game.thinking[match.schedule.seating(game.fixture_id - 1).index(stored.id)]
+            self._thought += thinking.total
+            verdict.slowest_seconds = max(verdict.slowest_seconds or 0, thinking.slowest)
+        for notice in witness.faults:
+            verdict.add_fault(notice.fault, match.setup, notice.fixture_id)
+
+
+def _with_rivals(entry: Entry, setup: Setup) -> list[Entry]:
+    """One rival plays sensibly, and the others bring odd positions. They go by path, since a file in the
+    current folder would win over a sample's name."""
+    entries, samples = [entry], sample_bots(setup.game)
+    for sample in ["heuristic", *["random"] * (setup.seats - 2)]:
+        entries.append(Entry(free_name(sample, [other.name for other in entries]), str(samples[sample])))
+    return entries
+
+
+def _differ(these: Sequence[Record], those: Sequence[Record]) -> bool:
+    """Whether any game went another way, other than through a fault."""
+    pairs = zip(these, those, strict=False)
+    return any(one.moves != other.moves for one, other in pairs if not one.faults and not other.faults)
