@@ -1,10 +1,12 @@
 import io
 import json
+import multiprocessing
 import shutil
 import socket
 import tarfile
 from concurrent.futures import ThreadPoolExecutor
 
+import psutil
 import pytest
 
 from doubloon_tournaments.launch.errors import BotRefused
@@ -21,6 +23,7 @@ from tests.tournaments.launch.bots import (
     write_folder,
 )
 from tests.tournaments.launch.index import add_wheel, publish, use_index
+from tests.tournaments.launch.waiting import alive, eventually
 
 
 @pytest.fixture
@@ -135,13 +138,26 @@ def test_a_build_runs_once_however_many_ask_and_leaves_the_frozen_copy_alone(tmp
     assert not (source.path / "table.txt").exists()
 
 
-def test_a_build_that_was_cut_short_starts_afresh(tmp_path):
-    source = built_by(tmp_path, "open('table.txt', 'x')")
-    program = made_ready(source, tmp_path / "shelf")
-    (program.folder.parent / "ready").unlink()
-    (program.folder / "half").touch()
-    made_ready(source, tmp_path / "shelf")
-    assert not (program.folder / "half").exists()
+def test_a_build_dies_with_whoever_ran_it_and_then_starts_afresh(tmp_path):
+    first_time = tmp_path / "first-time"
+    script = f"""
+import os, pathlib, time
+if not os.path.exists({str(first_time)!r}):
+    open("half", "x")
+    pathlib.Path({str(first_time)!r}).write_text(str(os.getpid()))
+    time.sleep(600)
+"""
+    source = built_by(tmp_path, script)
+    runner = multiprocessing.get_context("spawn").Process(
+        target=made_ready, args=(source, tmp_path / "shelf")
+    )
+    runner.start()
+    build = psutil.Process(int(eventually(lambda: first_time.exists() and first_time.read_text())))
+    eventually(lambda: any("doubloon-undertaker" in child.cmdline() for child in build.parent().children()))
+    runner.kill()
+    runner.join()
+    eventually(lambda: not alive([build]))
+    assert not (made_ready(source, tmp_path / "shelf").folder / "half").exists()
 
 
 @pytest.mark.parametrize(

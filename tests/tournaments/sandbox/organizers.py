@@ -4,7 +4,6 @@ import json
 import os
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 CHECKOUT = Path(__file__).parents[3]
@@ -64,11 +63,3 @@ def faults_by_bot(standings):
     rows = json.loads(standings)["standings"]
     assert all(row["games"] for row in rows), rows
     return {row["bot"]: row["faults"] for row in rows}
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 60
-    while not (result := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-    return result

@@ -42,6 +42,12 @@ def enter(tmp_path, sandbox):
     return enter
 
 
+def started_with(word):
+    return [
+        process for process in psutil.process_iter(["cmdline"]) if word in (process.info["cmdline"] or ())
+    ]
+
+
 def test_every_trial_of_the_doctors_gets_through_when_there_is_no_sandbox(sandbox):
     # Polling keeps the memory limit even then, and a machine with one core has no other to take.
     excused = {"memory-limit", *(["one-core"] if os.cpu_count() == 1 else [])}
@@ -120,6 +126,21 @@ def test_a_build_that_fails_in_the_sandbox_is_the_bots_fault(enter, words, reaso
         )
 
 
+def test_nothing_of_a_build_runs_on_while_its_folder_is_tidied(enter, sandbox, tmp_path):
+    spinners = "for _ in $(seq 60); do (exec >&- 2>&-; while :; do :; done) & done"
+    files = {"bot.toml": f"build = {json.dumps(['sh', '-c', spinners, str(tmp_path)])}"}
+    enter(HONEST, files, replace(sandbox, memory_home=None, freezer_home=None))
+    assert started_with(str(tmp_path)) == []
+
+
+def test_a_bot_holds_no_open_file_of_the_referees_but_its_thinking_file(enter):
+    at_start = "import os; print([fd for fd in range(3, 1024) if os.path.exists(f'/proc/self/fd/{fd}')])"
+    held, thinking = output_of(
+        enter(python_bot(f"{at_start}; print(os.environ['DOUBLOON_THINKING'])"))
+    ).split()
+    assert held == f"[{Path(thinking).name}]"
+
+
 def test_a_sandbox_that_cannot_be_set_up_is_the_machines_fault(enter, tmp_path):
     program = enter(HONEST)
     with pytest.raises(OSError, match="could not be set up"):
@@ -178,11 +199,7 @@ def test_a_detached_child_and_the_cgroups_go_with_the_sitting(enter, sandbox, tm
     detach = f"subprocess.Popen(['sh', '-c', 'sleep 600; :', {str(tmp_path)!r}], start_new_session=True)"
     program = enter(python_bot("import subprocess", detach))
     assert output_of(program) == ""
-    assert [
-        process
-        for process in psutil.process_iter(["cmdline"])
-        if str(tmp_path) in (process.info["cmdline"] or ())
-    ] == []
+    assert started_with(str(tmp_path)) == []
     homes = filter(None, (sandbox.memory_home, sandbox.freezer_home))
     assert [group for home in homes for group in home.glob(f"doubloon-{os.getpid()}-*")] == []
 

@@ -13,6 +13,7 @@ import psutil
 import pytest
 
 from tests.tournaments.launch.bots import HONEST, python_bot, write_folder
+from tests.tournaments.launch.waiting import alive, eventually
 from tests.tournaments.sandbox.organizers import (
     CHECKOUT,
     USERS,
@@ -20,7 +21,6 @@ from tests.tournaments.sandbox.organizers import (
     command_of,
     doubloon,
     environment_at,
-    eventually,
     faults_by_bot,
     write_league,
 )
@@ -85,14 +85,6 @@ def test_a_bot_whose_child_goes_over_the_memory_limit_faults_alone(sandbox, desk
     standings = doubloon(user, desk, *write_league(desk, "required", ["greedy", "honest"]))
     assert faults_by_bot(standings) == {"greedy": {"memory": 2}, "honest": {}}
     assert "memory limit of 200 MB" in doubloon(user, desk, "logs", "results", "greedy")
-
-
-def alive(processes):
-    living = []
-    for process in processes:
-        with suppress(psutil.NoSuchProcess):
-            living += [process] * (process.status() != psutil.STATUS_ZOMBIE)
-    return living
 
 
 def running(root, word):

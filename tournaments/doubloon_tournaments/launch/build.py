@@ -13,12 +13,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from doubloon_server.clocks import show_seconds
-from doubloon_server.launcher import BotProcess, CannotStart, Death
+from doubloon_server.launcher import CannotStart, Death
 from doubloon_server.log import BotLog
+from doubloon_tournaments.launch.child import Child
 from doubloon_tournaments.launch.errors import BotRefused, quoted
 from doubloon_tournaments.launch.program import Program
 from doubloon_tournaments.launch.recipe import PYTHON
 from doubloon_tournaments.launch.shelf import tidy
+from doubloon_tournaments.launch.undertaker import undertaker
 from doubloon_tournaments.limits import show_size
 
 if TYPE_CHECKING:
@@ -64,9 +66,7 @@ def _run_in_copy(step: Program, what: str, limits: Limits, room: int, *, must_su
     tidy(step.folder)
 
 
-def see_through(
-    process: BotProcess, what: str, log: BotLog, folder: Path, room: int, seconds: float
-) -> Death:
+def see_through(process: Child, what: str, log: BotLog, folder: Path, room: int, seconds: float) -> Death:
     """Waits for a step to end, and refuses the bot if it takes too long or fills `folder` past `room`."""
 
     def check_size() -> None:
@@ -80,11 +80,13 @@ def see_through(
 
     deadline = time.monotonic() + seconds
     try:
-        while (death := process.death(0.1)) is None:
-            if time.monotonic() > deadline:
-                limit = f"{show_seconds(seconds)} (build_time)"
-                raise BotRefused(f"{what} took longer than the limit of {limit}.", text_of(log))
-            check_size()
+        with undertaker(None, ()) as tell_undertaker:
+            tell_undertaker(process.pid)
+            while (death := process.death(0.1)) is None:
+                if time.monotonic() > deadline:
+                    limit = f"{show_seconds(seconds)} (build_time)"
+                    raise BotRefused(f"{what} took longer than the limit of {limit}.", text_of(log))
+                check_size()
     finally:
         process.stop()
     check_size()

@@ -56,13 +56,13 @@ class Program:
         }
         return self._spawn({**BOT_ENVIRONMENT, **environment}, ticket.output, ticket)
 
-    def start_build(self, output: Callable[[bytes], None]) -> BotProcess:
+    def start_build(self, output: Callable[[bytes], None]) -> Child:
         """Runs the command with no referee, and lets it write in its folder."""
         return self._spawn(BOT_ENVIRONMENT, output, None)
 
     def _spawn(
         self, environment: dict[str, str], output: Callable[[bytes], None], ticket: Ticket | None
-    ) -> BotProcess:
+    ) -> Child:
         if self._walled:
             from doubloon_tournaments.launch.sandbox.cell import Cell
 
@@ -78,13 +78,16 @@ class Program:
 
             process = Watched(self._words(), self.folder, environment, output)
         except OSError as error:
-            # Only a failure to run the program names a file. Any other is the machine's.
-            if error.filename is None:
-                raise
-            cure = "Check its bot.toml, and that the program is installed."
-            raise CannotStart(f"Cannot run {shlex.join(self.command)}: {error.strerror}. {cure}") from None
+            raise self._cannot_run(error) from None
         process.watch_memory(self.memory)
         return process
+
+    def _cannot_run(self, error: OSError) -> Exception:
+        # Only a failure to run the program names a file. Any other is the machine's.
+        if error.filename is None:
+            return error
+        cure = "Check its bot.toml, and that the program is installed."
+        return CannotStart(f"Cannot run {shlex.join(self.command)}: {error.strerror}. {cure}")
 
     def postscript(self, death: Death, log_tail: str, *, greeted: bool) -> str:
         lines = [f"Command: {shlex.join(self._words())}"]

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import fcntl
 import os
+import re
 import secrets
 import signal
+import time
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -17,7 +19,7 @@ from doubloon_server.launcher import Death, Ticket
 from doubloon_tournaments.launch.sandbox import identity, seccomp, view
 from doubloon_tournaments.launch.sandbox.cgroups import Groups
 from doubloon_tournaments.launch.sandbox.cores import core_of
-from doubloon_tournaments.launch.sandbox.undertaker import undertaker
+from doubloon_tournaments.launch.undertaker import undertaker
 from doubloon_tournaments.launch.watched import Watched, family, out_of_memory
 
 if TYPE_CHECKING:
@@ -75,6 +77,7 @@ class Cell(Watched):
             with open(reading, "rb"), open(writing, "wb") as pipe:  # noqa: PTH123
                 command = [bubblewrap, "--args", str(reading), "--", *prefix, *program.command]
                 super().__init__(command, Path("/"), {}, output, pass_fds=[reading, *self._passed])
+                self._cleanup.callback(self._wait_until_empty)
                 self._cleanup.callback(super().stop)
                 tell_undertaker(self.pid)
                 self._confine(core)
@@ -115,6 +118,18 @@ class Cell(Watched):
         # So that a bot that is another user can open /dev/stdout.
         with suppress(OSError):
             Path(f"/proc/{self.pid}/fd/1").chmod(0o622)
+
+    def _wait_until_empty(self) -> None:
+        """bubblewrap can be gone before what it held, which could then swap a folder for a link while we
+        tidy it. The sandbox's process 1 ends only after all the others have."""
+        first = re.search(rb'"child-pid": *(\d+)', os.pread(self._status, 4096, 0))
+        with suppress(FileNotFoundError, ProcessLookupError):
+            while first:
+                status = Path(f"/proc/{int(first[1])}/stat").read_bytes()
+                state, _, group = status.rpartition(b")")[2].split()[:3]
+                if state == b"Z" or int(group) != self.pid:
+                    return
+                time.sleep(0.0005)
 
     def death(self, wait: float = 0) -> Death | None:
         death = super().death(wait)

@@ -19,8 +19,7 @@ PACKAGES = "/doubloon/packages"
 LIBRARIES = "/doubloon/lib"
 SOCKET = "/doubloon/referee"
 _PROGRAMS = "/doubloon/bin"
-SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin"
-PATH = f"{_PROGRAMS}:{SYSTEM_PATH}"
+PATH = f"{_PROGRAMS}:/usr/local/bin:/usr/bin:/bin"
 
 # Not the whole of /usr: projects and their results are often kept in /usr/src or /usr/local/NAME.
 _SYSTEM = (
@@ -81,7 +80,8 @@ def _shown() -> tuple[Path, ...]:
     if (prefix / "conda-meta").is_dir():
         python.insert(0, (prefix / "lib").resolve())
     elif soname := sysconfig.get_config_var("INSTSONAME"):
-        python.append((prefix / "lib").resolve() / soname)
+        # The interpreter looks for its library either beside itself or where it was when it was built.
+        python += [(prefix / "lib").resolve() / soname, Path(sysconfig.get_config_var("LIBDIR"), soname)]
     for path in python:
         if path.exists() and not _within(path, shown):
             shown.append(path)

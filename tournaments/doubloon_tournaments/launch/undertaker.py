@@ -1,13 +1,13 @@
-"""A small process that ends a sandbox, and removes its sockets and cgroups, if we are killed."""
+"""A small process that ends a sandbox or a build, and removes its sockets and cgroups, if we are killed."""
 
 from __future__ import annotations
 
+import os
 import subprocess
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-
-from doubloon_tournaments.launch.sandbox.view import SYSTEM_PATH
 
 # The second read returns when our end of the pipe closes, which only our death does.
 _SCRIPT = """
@@ -27,13 +27,16 @@ done
 
 @contextmanager
 def undertaker(sitting: Path | None, groups: Sequence[Path]) -> Iterator[Callable[[int], object]]:
-    """`sitting` is the folder of its sockets. Yields a way to tell it the sandbox's process group."""
+    """`sitting` is the folder of its sockets. Yields a way to tell it the process group."""
+    if sys.platform == "win32":
+        yield lambda _: None
+        return
     with subprocess.Popen(
         ["/bin/sh", "-c", _SCRIPT, "doubloon-undertaker", sitting or "", *groups],
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
-        env={"PATH": SYSTEM_PATH},
+        env={"PATH": os.defpath},
         bufsize=0,
         start_new_session=True,
     ) as process:
