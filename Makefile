@@ -5,7 +5,7 @@ SOURCES := sdk server sample_bots tournaments
 GENERATOR := grpcio-tools==1.71.2 mypy-protobuf==3.7.0
 GENERATED ?= sdk
 
-.PHONY: demo test test-slow lint format generate
+.PHONY: demo test test-slow bench lint format generate
 
 demo: .venv/installed
 	$(BIN)/doubloon league examples/demo.toml --out doubloon-results/demo-$$(date +%Y%m%d-%H%M%S)
@@ -16,6 +16,10 @@ test: .venv/installed-dev
 
 test-slow: .venv/installed-dev
 	$(BIN)/pytest -n auto --dist loadfile -m slow $(PYTEST_FLAGS)
+
+bench: .venv/installed
+	$(BIN)/python -m compileall -q $(SOURCES)
+	$(BIN)/python benchmarks/runner_speed.py
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check
