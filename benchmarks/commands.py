@@ -58,8 +58,8 @@ def measure(*words: object, watch_memory: bool = False, program: Sequence[str] =
         process = subprocess.Popen([*program, *map(str, words)], cwd=folder, stdout=out, stderr=err)
         while watch_memory and process.poll() is None:
             with suppress(psutil.Error):
-                for each in process, *psutil.Process(process.pid).children():
-                    peaks[each.pid] = max(peaks.get(each.pid, 0), peak_memory(each.pid))
+                for pid in process.pid, *(child.pid for child in psutil.Process(process.pid).children()):
+                    peaks[pid] = max(peaks.get(pid, 0), peak_memory(pid))
             time.sleep(0.02)
         status = process.wait()
         seconds = time.perf_counter() - began
