@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 import json
 import os
 import sys
@@ -27,16 +28,23 @@ def run(*bot_classes: type[BaseBot], games_at_once: int = MOST_GAMES_AT_ONCE) ->
         sys.exit(f"doubloon: {slip}")
     address, token = os.environ.get("DOUBLOON_REFEREE"), os.environ.get("DOUBLOON_TOKEN")
     if not address or not token:
-        game, program = next(iter(by_game)), sys.argv[0]
-        sys.exit(
-            "This bot needs a referee: DOUBLOON_REFEREE and DOUBLOON_TOKEN are not both set.\n"
-            f"Play a match with it:    doubloon match {game} {program} heuristic random\n"
-            f"Or to start it by hand:  doubloon match {game} remote heuristic random"
-        )
+        sys.exit(_how_to_play(next(iter(by_game))))
     # Loaded here so that the rules, which share this package's cards, do not pay for gRPC.
     from doubloon._client import play
 
     play(by_game, address, token, params, min(games_at_once, MOST_GAMES_AT_ONCE))
+
+
+def _how_to_play(game: str) -> str:
+    import shlex
+
+    program = f'"{sys.argv[0]}"' if os.name == "nt" else shlex.quote(sys.argv[0])
+    return (
+        "This bot needs a referee to start it. To play a match, type:\n"
+        f"  doubloon match {game} {program} heuristic random\n"
+        "To start it yourself, as from a debugger, set the DOUBLOON_REFEREE and DOUBLOON_TOKEN given by:\n"
+        f"  doubloon match {game} remote heuristic random"
+    )
 
 
 def check_bot_class(bot_class: Any) -> None:
@@ -54,7 +62,34 @@ def check_bot_class(bot_class: Any) -> None:
         hint = _near_miss(bot_class, base, method)
         cure = f"Rename {hint}() to {method}()." if hint else f"Add: def {method}(self, view): ..."
         raise TypeError(f"{bot_class.__name__} has no {method}() method. {cure}")
+    _check_arguments(bot_class, base)
     _warn_of_misspelt_options(bot_class, base)
+
+
+def _check_arguments(bot_class: type[BaseBot], base: type) -> None:
+    """Python's own complaint would come in every game, and count `self` among the arguments."""
+    name = bot_class.__name__
+    if not _takes(bot_class.__init__, 1):
+        raise TypeError(
+            f"{name}.__init__() is given no arguments. Write def __init__(self), and use self.params."
+        )
+    for method, model in inspect.getmembers(base, inspect.isfunction):
+        own = inspect.getattr_static(bot_class, method)
+        if own is model or method.startswith("_"):
+            continue
+        arguments = inspect.signature(model).parameters
+        if inspect.iscoroutinefunction(own) or not _takes(own, len(arguments)):
+            raise TypeError(f"In {name}, {method}() must begin: def {method}({', '.join(arguments)}):")
+
+
+def _takes(method: object, arguments: int) -> bool:
+    """Anything but a plain function, such as a static method, has the benefit of the doubt."""
+    try:
+        if inspect.isfunction(method):
+            inspect.signature(method, follow_wrapped=False).bind(*range(arguments))
+    except TypeError:
+        return False
+    return True
 
 
 def _warn_of_misspelt_options(bot_class: type, base: type) -> None:
