@@ -71,7 +71,10 @@ def _think(dispatcher: Dispatcher, outstanding: deque[pb.Request], marks: Marks)
         marks.enter(game_id, sequence)
         try:
             move = dispatcher.answer(request)
-        except (Exception, SystemExit) as error:
+        except BaseException as error:
+            # Whoever started a bot by hand can stop it, and join again with nothing forfeited.
+            if not marks.launched and type(error).__name__ in ("KeyboardInterrupt", "BdbQuit"):
+                raise
             move = {"failure": _failure(error)}
         now = perf_counter()
         add_answer(game_id=game_id, sequence=sequence, think_micros=int((now - asked) * 1e6), **move)

@@ -7,7 +7,6 @@ import io
 import mmap
 import sys
 from pathlib import Path
-from typing import BinaryIO
 
 MARK_SIZE = 4
 
@@ -26,30 +25,30 @@ class Marks:
         # The referee aborts a hung bot, and this puts its stack in the log.
         if sys.__stderr__ is not None and not sys.__stderr__.closed:
             faulthandler.enable(sys.__stderr__, all_threads=True)
-        for name in ("stdout", "stderr"):
-            stream = getattr(sys, name)
-            if stream is getattr(sys, f"__{name}__") and stream is not None and not stream.closed:
-                stream.flush()
-                setattr(sys, name, _MarkedOutput(io.FileIO(stream.fileno(), "w", closefd=False), self))
+        for stream in sys.__stdout__, sys.__stderr__:
+            if stream is not None and not stream.closed:
+                self._mark_output(stream)
+
+    def _mark_output(self, stream: io.TextIOWrapper) -> None:
+        """In place, since a logging handler made at import holds on to the stream that it found."""
+        stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
+        write = stream.write
+
+        def write_marked(text: str) -> int:
+            write(self._heading() + text)
+            stream.flush()
+            return len(text)
+
+        vars(stream)["write"] = write_marked
 
     def enter(self, game_id: int, sequence: int) -> None:
         self._shared[0] = self.game_id = game_id
         self._sequence = sequence
 
-    def heading(self) -> str:
+    def _heading(self) -> str:
         """The mark to print first, if this is the first output since the bot took up another request."""
         current = (self.game_id, self._sequence)
         if current == self._last_printed:
             return ""
         self._last_printed = current
         return f"\x1e{self.game_id}:{self._sequence}\n"
-
-
-class _MarkedOutput(io.TextIOWrapper):
-    def __init__(self, raw: BinaryIO, marks: Marks) -> None:
-        super().__init__(raw, encoding="utf-8", errors="backslashreplace", newline="\n", write_through=True)
-        self._marks = marks
-
-    def write(self, text: str) -> int:
-        super().write(self._marks.heading() + text)
-        return len(text)

@@ -6,12 +6,14 @@ import hashlib
 import secrets
 import threading
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from enum import Enum, auto
+from functools import partial
 from pathlib import Path
 from queue import SimpleQueue
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import grpc
 
@@ -20,6 +22,9 @@ from doubloon_rules.errors import BadInput
 from doubloon_server import system
 
 LARGEST_MESSAGE = 1 << 20
+# Details travel as a header, and clients refuse headers of over 8 kB.
+_LONGEST_DETAILS = 500
+_TIME_TO_WRITE = 0.5
 SERVER_OPTIONS = (
     # With this on, a second server would share the port instead of being refused it.
     ("grpc.so_reuseport", 0),
@@ -51,57 +56,65 @@ def _digest(token: str) -> bytes:
     return hashlib.sha256(token.encode(errors="replace")).digest()
 
 
-class _End(NamedTuple):
-    code: grpc.StatusCode
-    details: str
+class _Order(Enum):
+    LISTEN = auto()
+    LEAVE = auto()
 
 
 class Stream:
     """One connection. It reads a message only when told to, so a flood stays in the bot's own buffers."""
 
-    def __init__(self, context: grpc.ServicerContext) -> None:
+    def __init__(self, context: grpc.ServicerContext, write: Callable[[bytes | None], None]) -> None:
+        """`write` blocks until the message is on its way. Given None, it sends the status."""
         self.opened_at = time.monotonic()
         self.over = False
-        self._context = context
-        self._orders: SimpleQueue[bytes | _End | None] = SimpleQueue()
-        self._blocked = True
+        self._context, self._write = context, write
+        self._orders: SimpleQueue[bytes | _Order] = SimpleQueue()
+        self._sent = self._written = 0
+        self._ending = threading.Lock()
 
     def send(self, message: pb.RefereeMessage) -> None:
+        self._sent += 1
         self._orders.put(message.SerializeToString())
 
     def listen(self) -> None:
         """Have the bot's next message put in the line's inbox."""
-        self._blocked = True
-        self._orders.put(None)
+        self._orders.put(_Order.LISTEN)
 
     def end(self, code: grpc.StatusCode = grpc.StatusCode.OK, details: str = "") -> None:
-        self._orders.put(_End(code, details))
-        if self._blocked:
-            self._context.cancel()
-
-    def carry(self, messages: Iterator[bytes], inbox: SimpleQueue[Heard]) -> Iterator[bytes]:
-        def hang_up() -> None:
+        with self._ending:
+            if self.over:
+                return
             self.over = True
-            inbox.put(Heard(self, None))
-            self._orders.put(_End(grpc.StatusCode.OK, ""))
+        deadline = time.monotonic() + _TIME_TO_WRITE
+        while self._written < self._sent and self._context.is_active() and time.monotonic() < deadline:
+            time.sleep(0.002)
+        if self._written < self._sent:
+            # A status would wait for ever behind a message that the bot does not read.
+            self._context.cancel()
+        else:
+            self._context.set_code(code)
+            self._context.set_details("" if code is grpc.StatusCode.OK else details[:_LONGEST_DETAILS])
+            self._write(None)
+        self._orders.put(_Order.LEAVE)
 
-        if not self._context.add_callback(hang_up):
-            hang_up()
-        order: bytes | _End | None = None
-        while not isinstance(order, _End):
-            if order is None:
+    def carry(self, messages: Iterator[bytes], inbox: SimpleQueue[Heard]) -> None:
+        self._context.add_callback(partial(self._orders.put, _Order.LEAVE))
+        order: bytes | _Order = _Order.LISTEN
+        while order is not _Order.LEAVE:
+            if isinstance(order, bytes):
+                self._write(order)
+                self._written += 1
+            else:
                 data = None
                 with suppress(grpc.RpcError):
                     data = next(messages, None)
                 if data is None:
-                    return
-                self._blocked = False
+                    break
                 inbox.put(Heard(self, data))
-            else:
-                yield order
             order = self._orders.get()
-        if order.code is not grpc.StatusCode.OK:
-            self._context.abort(order.code, order.details)
+        self.end()
+        inbox.put(Heard(self, None))
 
 
 class Heard(NamedTuple):
@@ -143,9 +156,13 @@ class Door:
         self._lines: dict[bytes, Line] = {}
 
     def serve_on(self, server: grpc.Server) -> None:
+        # Only a handler of this kind, which gRPC's own health service also uses, can send a status while
+        # it waits for a message. A generator could only cancel, and the bot would not learn why.
+        play: Any = partial(self._play)
+        play.experimental_non_blocking = True
         # No deserializer, so that garbage reaches the sitting and is named as a fault.
         methods: dict[str, grpc.RpcMethodHandler[bytes, bytes]] = {
-            "Play": grpc.stream_stream_rpc_method_handler(self._play)
+            "Play": grpc.stream_stream_rpc_method_handler(play)
         }
         service = pb.DESCRIPTOR.services_by_name["RefereeService"].full_name
         server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(service, methods)])
@@ -175,15 +192,17 @@ class Door:
     def knows(self, token: str) -> bool:
         return _digest(token) in self._lines
 
-    def _play(self, messages: Iterator[bytes], context: grpc.ServicerContext) -> Iterator[bytes]:
+    def _play(
+        self, messages: Iterator[bytes], context: grpc.ServicerContext, write: Callable[[bytes | None], None]
+    ) -> None:
         line = self._lines.get(_digest(bearer_token(context)))
         if line is None:
             details = "No open seat has this token. Check DOUBLOON_TOKEN, and that the game is still on."
             context.abort(grpc.StatusCode.UNAUTHENTICATED, details)
-        stream = Stream(context)
+        stream = Stream(context, write)
         if not line.attach(stream):
             context.abort(grpc.StatusCode.ALREADY_EXISTS, "This token has already been used.")
-        yield from stream.carry(messages, line.inbox)
+        stream.carry(messages, line.inbox)
 
 
 class Venue(NamedTuple):

@@ -9,14 +9,18 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from doubloon_server.stacks import own_frames_only
+
 HEAD = TAIL = 512 * 1024
 """How many bytes are kept of the start and of the end."""
 MOST_SHOWN = 16 * 1024 * 1024
 """How many are passed on live. They wait in memory for the terminal, so that it never holds the bot up."""
+_RECENT = 32 * 1024
 
 _MARK = re.compile(r"\x1e(\d{1,10}):(\d{1,10})\n")
 _CUT_MARK = re.compile(r"\x1e\d{0,10}(:\d{0,10})?\Z")
 _RAW_MARK = re.compile(_MARK.pattern.encode())
+_NO_GAME = b"\x1e0:0\n"
 
 
 class LogEntry(NamedTuple):
@@ -56,45 +60,55 @@ class BotLog:
         self._live = _Transcriber(games)
         self._head = bytearray()
         self._tail: deque[bytes] = deque()
-        self._tail_size = self._dropped = self._size = self._process_began = 0
-        self._tail_mark = b""
+        self._tail_size = self._dropped = self._size = 0
+        self._tail_mark = self._latest_mark = _NO_GAME
+        self._recent = bytearray()
         self._lock = threading.Lock()
 
     def write(self, data: bytes) -> None:
         with self._lock:
+            was_shown = self._size <= MOST_SHOWN
             self._size += len(data)
             self._keep(data)
-            shown = self._live.feed(data) if self._show and self._size <= MOST_SHOWN else []
+            self._latest_mark = _last_mark(data) or self._latest_mark
+            self._recent += data
+            del self._recent[:-_RECENT]
+            if self._show is None or not was_shown:
+                return
+            shown = self._live.feed(data)
+            if self._size > MOST_SHOWN:
+                shown.append(LogEntry(None, None, "[referee] That is too much output to show any more.\n"))
         for entry in shown:
-            assert self._show is not None
             self._show(entry)
 
     def note(self, text: str, game_id: int = 0, move: int = 0) -> None:
         """Put a word of the referee's in the log. It is not shown live: faults have their own way out."""
         with self._lock:
-            self._keep(f"\x1e{game_id}:{move}\n[referee] {text}\n\x1e0:0\n".encode(errors="replace"))
+            # What the bot printed before it faulted may still be in the pipe, and belongs under its own mark.
+            note = f"\x1e{game_id}:{move}\n[referee] {text}\n".encode(errors="replace")
+            self._keep(note + self._latest_mark)
 
     def new_process(self) -> None:
-        self._process_began = self._size
         with self._lock:
-            self._keep(b"\x1e0:0\n")
+            self._recent.clear()
+            self._latest_mark = _NO_GAME
+            self._live = _Transcriber(self._games)
+            self._keep(_NO_GAME)
 
     def tail(self, lines: int = 25, characters: int = 2500) -> str:
         """The last output of the latest process."""
         with self._lock:
-            wanted = min(4 * characters, self._size - self._process_began)
-            kept = (b"" if self._dropped else bytes(self._head[-4 * characters :])) + b"".join(self._tail)
-        text = _MARK.sub("", kept[len(kept) - min(wanted, len(kept)) :].decode(errors="backslashreplace"))
+            text = self._recent.decode(errors="backslashreplace")
+        text = own_frames_only(_MARK.sub("", text))
         return "\n".join(text[-characters:].strip().splitlines()[-lines:])
 
     def entries(self) -> list[LogEntry]:
         with self._lock:
             gap = b""
             if self._dropped:
-                gap = b"\x1e0:0\n[referee] %d bytes of output are left out here.\n" % self._dropped
-            return _Transcriber(self._games).feed(
-                b"".join([self._head, gap, self._tail_mark, *self._tail]), final=True
-            )
+                note = b"[referee] %d bytes of output are left out here.\n" % self._dropped
+                gap = _NO_GAME + note + self._tail_mark
+            return _Transcriber(self._games).feed(b"".join([self._head, gap, *self._tail]), final=True)
 
     def _keep(self, data: bytes) -> None:
         room = HEAD - len(self._head)
@@ -106,10 +120,11 @@ class BotLog:
             oldest = self._tail.popleft()
             self._tail_size -= len(oldest)
             if not self._dropped:
-                self._note_last_mark(self._head)
+                self._tail_mark = _last_mark(self._head) or _NO_GAME
             self._dropped += len(oldest)
-            self._note_last_mark(oldest)
+            self._tail_mark = _last_mark(oldest) or self._tail_mark
 
-    def _note_last_mark(self, data: bytes | bytearray) -> None:
-        if mark := _RAW_MARK.match(bytes(data[max(0, data.rfind(b"\x1e")) :][:24])):
-            self._tail_mark = mark.group()
+
+def _last_mark(data: bytes | bytearray) -> bytes | None:
+    mark = _RAW_MARK.match(data, max(0, data.rfind(b"\x1e")))
+    return bytes(mark.group()) if mark else None

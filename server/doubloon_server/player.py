@@ -11,16 +11,15 @@ from dataclasses import dataclass
 from queue import Empty
 
 import grpc
-from google.protobuf.message import DecodeError
 
 from doubloon._marks import MARK_SIZE
-from doubloon._wire import PROTOCOL_VERSION
 from doubloon.v1 import referee_pb2 as pb
 from doubloon_server.clocks import show_seconds
 from doubloon_server.crowd import crowd_clock
 from doubloon_server.door import LARGEST_MESSAGE, Heard, Stream, Venue
 from doubloon_server.launcher import BotProcess, CannotStart, Death, Ticket
 from doubloon_server.log import BotLog
+from doubloon_server.messages import Gone, read_hello, read_reply
 from doubloon_server.plan import Guest, Sitting
 
 TICK = 0.01
@@ -34,16 +33,6 @@ FAREWELL = 2.0
 
 class Stopped(Exception):
     """The sitting was told to stop."""
-
-
-class Gone(Exception):
-    """The bot cannot go on with this stream. `kind` is its fault, or None if it may simply come back."""
-
-    def __init__(self, kind: str | None, message: str = "") -> None:
-        super().__init__(message)
-        self.kind, self.message = kind, message
-        self.game_id = 0
-        """What the bot says it was thinking about. Not to be trusted."""
 
 
 @dataclass
@@ -119,10 +108,12 @@ class Player:
         wait = Wait(SLOW_TICK, self._away)
         self.wake()
         try:
+            if self._away >= allowance:
+                raise self._never_came(show_seconds(allowance))
             while not self._accepts(self._receive(wait, allowance), allowance):
                 pass
         except Gone as gone:
-            if gone.kind == "crash" and self._process is not None:
+            if gone.kind != "memory" and self._process is not None:
                 gone.kind = "startup"
             self.drop(gone)
             raise
@@ -141,8 +132,10 @@ class Player:
             if self._process is not None:
                 raise self._hung_up()
             return False
+        if heard.stream.over and self._process is None:
+            return False
         try:
-            self.hello = self._checked_hello(heard.data)
+            self.hello = read_hello(heard.data, self._sitting.setup.game)
         except Gone as refusal:
             heard.stream.end(grpc.StatusCode.FAILED_PRECONDITION, refusal.message)
             if self._process is None:
@@ -150,24 +143,6 @@ class Player:
             raise Gone("startup", refusal.message) from None
         self._stream = heard.stream
         return True
-
-    def _checked_hello(self, data: bytes) -> pb.Hello:
-        message, game = _parse(data), self._sitting.setup.game
-        if not message.HasField("hello"):
-            raise Gone("protocol", "Its first message must be a Hello.")
-        hello = message.hello
-        if hello.protocol_version != PROTOCOL_VERSION:
-            theirs = hello.protocol_version
-            versions = f"version {theirs} of the protocol, and this referee version {PROTOCOL_VERSION}"
-            raise Gone(
-                "protocol", f"The bot speaks {versions}. Build it against this referee's .proto files."
-            )
-        if game not in hello.games:
-            played = " and ".join(name[:40] for name in hello.games[:4]) or "no game"
-            raise Gone(
-                "protocol", f"The bot plays {played}, but this table plays {game}. Name its game instead."
-            )
-        return hello
 
     def _never_came(self, allowance: str) -> Gone:
         if self._process is None:
@@ -192,7 +167,7 @@ class Player:
         assert self._stream is not None
         self._stream.listen()
         heard = self._receive(wait, patience)
-        while heard is not None and heard.stream is not self._stream and heard.data is None:
+        while heard is not None and heard.stream is not self._stream and heard.stream.over:
             heard = self._receive(wait, patience)
         if heard is None:
             processor = self.processor_note(wait)
@@ -208,10 +183,7 @@ class Player:
         # In a sandbox a child can be killed for memory while the bot itself goes on.
         if self._process and (death := self._process.death()) and death.kind == "memory":
             raise self._died(death)
-        message = _parse(heard.data)
-        if not message.HasField("reply") or not message.reply.answers:
-            raise Gone("protocol", "It sent no answer. Each Batch needs a Reply with one or more.")
-        return message.reply
+        return read_reply(heard.data)
 
     def processor_note(self, wait: Wait) -> str:
         if self._process is None or wait.cpu_from is None:
@@ -259,7 +231,7 @@ class Player:
         if death := self._process.death(LAST_WORDS):
             return self._died(death)
         oversized = f"or sent a message of far over {LARGEST_MESSAGE} bytes"
-        return Gone("protocol", f"It closed its stream while it had a game to play, {oversized}.")
+        return Gone("protocol", f"It closed its stream before the referee did, {oversized}.")
 
     def _died(self, death: Death) -> Gone:
         assert self._guest.launcher is not None
@@ -282,7 +254,7 @@ class Player:
                 if gone.kind == "timeout"
                 else grpc.StatusCode.INVALID_ARGUMENT
             )
-            self._stream.end(code, gone.message)
+            self._stream.end(code, gone.message.partition("\n")[0])
             self._stream = None
         if self._process is not None and self._ticket is not None:
             self._end_process(0)
@@ -306,15 +278,6 @@ class Player:
         process, self._process = self._process, None
         self.peak_memory = max(self.peak_memory, process.peak_memory())
         process.stop(grace)
-
-
-def _parse(data: bytes) -> pb.BotMessage:
-    if len(data) > LARGEST_MESSAGE:
-        raise Gone("protocol", f"It sent a message of {len(data)} bytes. The limit is {LARGEST_MESSAGE}.")
-    try:
-        return pb.BotMessage.FromString(data)
-    except DecodeError:
-        raise Gone("protocol", "It sent bytes that are not a BotMessage.") from None
 
 
 def _read_mark(ticket: Ticket) -> int:

@@ -7,10 +7,11 @@ from threading import Event
 
 from doubloon_rules.deals import Deal
 from doubloon_rules.table import Table
-from doubloon_server.chair import Chair, OpenGame
+from doubloon_server.chair import Chair
 from doubloon_server.door import Venue
 from doubloon_server.plan import PlayedGame, Sitting, SittingReport, Thinking, Watcher
 from doubloon_server.player import Stopped
+from doubloon_server.seat import OpenGame
 
 WAVE_SECONDS = 20.0
 WAVE_GROWTH = 32

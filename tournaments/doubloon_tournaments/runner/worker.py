@@ -28,6 +28,8 @@ from doubloon_server.sitting import hold_sitting
 from doubloon_tournaments.runner.news import Awaits, Decided, Done, Failed, Faulted, Job, News, Printed
 
 PROGRESS_EVERY = 0.1
+TIME_TO_FOLLOW = 1.0
+"""Seconds, after a SIGTERM, for the runner to show that it is stopping too."""
 
 
 class _Reporter(Watcher):
@@ -96,14 +98,27 @@ def main(folder: Path) -> None:
     os.dup2(2, 1)
     jobs: SimpleQueue[Job | None] = SimpleQueue()
     stop = threading.Event()
-    threading.Thread(target=_listen, args=(os.fdopen(os.dup(0), "rb"), jobs, stop), daemon=True).start()
-    # A service manager signals every process at once. The runner gets the signal too, and ends our input.
-    signal.signal(signal.SIGTERM, lambda *_: None)
+    listener = threading.Thread(target=_listen, args=(os.fdopen(os.dup(0), "rb"), jobs, stop), daemon=True)
+    listener.start()
+
+    def terminate(*_: object) -> None:
+        # A service manager signals every process at once, and bots that die of that are not at fault.
+        stop.set()
+        jobs.put(None)
+
+    signal.signal(signal.SIGTERM, terminate)
     system.adopt_orphans()
     gc.freeze()
     gc.set_threshold(50_000)
     while (job := jobs.get()) is not None:
-        reporter.tell(_hold(job, folder, reporter, stop))
+        news = _hold(job, folder, reporter, stop)
+        if stop.is_set():
+            listener.join(TIME_TO_FOLLOW)
+            if listener.is_alive():
+                # The signal was for this process alone. Dying of it has the sitting held again.
+                signal.signal(signal.SIGTERM, signal.SIG_DFL)
+                signal.raise_signal(signal.SIGTERM)
+        reporter.tell(news)
     # Nothing is left to flush, and the interpreter's own exit takes longer than a game.
     os._exit(0)
 

@@ -1,0 +1,152 @@
+"""What one bot is still to be asked, and which answers it owes.
+
+Decisions never share a batch with results or catch-up requests. Those draw on no bank, so a bot could
+think about a decision at length and have the time booked to them.
+"""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterable
+from typing import Any
+
+from doubloon.v1 import referee_pb2 as pb
+from doubloon_rules.playback import Playback
+from doubloon_server.clocks import GRACE, KILL_AFTER, Clocks
+from doubloon_server.messages import Gone
+from doubloon_server.seat import Seat
+
+LARGEST_BATCH = 1024
+
+
+class Agenda:
+    def __init__(self, clocks: Clocks) -> None:
+        self.outstanding: deque[tuple[Seat, int]] = deque()
+        """Each with its sequence number."""
+        self.catching_up = False
+        """The outstanding requests are old ones, all of one game, and their answers are dropped."""
+        self._clocks = clocks
+        self._seats: set[Seat] = set()
+        """Those that the bot knows of, or will."""
+        self._decisions: deque[Seat] = deque()
+        self._results: deque[Seat] = deque()
+        self._behind: set[Seat] = set()
+        """Those whose earlier requests went to a process that has gone."""
+        self._missed: deque[tuple[Seat, dict[str, Any]]] = deque()
+        self._time_to_catch_up = 0.0
+        self._answered: dict[int, int] = {}
+        """By game id, the last sequence number that this stream has answered."""
+
+    def __bool__(self) -> bool:
+        return bool(self.outstanding or self._decisions or self._results)
+
+    @property
+    def has_decisions(self) -> bool:
+        return bool(self._decisions)
+
+    def open(self, seat: Seat) -> None:
+        self._seats.add(seat)
+
+    def call(self, seat: Seat) -> None:
+        if seat in self._seats:
+            (self._decisions if seat.game.table.game.legal_moves else self._results).append(seat)
+
+    def close(self, seat: Seat) -> None:
+        """For a seat that is not waiting to be asked. The bot hears no more of its game."""
+        self._seats.discard(seat)
+        self._behind.discard(seat)
+
+    def give_up(self) -> list[Seat]:
+        """Closes the seats that are waiting to be asked, and returns those with a decision due."""
+        due = list(self._decisions)
+        for seat in *due, *self._results:
+            self.close(seat)
+        self._decisions.clear()
+        self._results.clear()
+        return due
+
+    def next_batch(self, hello: pb.Hello) -> pb.RefereeMessage:
+        """Empty until the bot has answered all that it has been sent."""
+        message = pb.RefereeMessage(batch=pb.Batch())
+        if self.outstanding:
+            return message
+        add, move_time = message.batch.requests.add, self._clocks.move_time
+        room, with_events = min(hello.games_at_once or 1, LARGEST_BATCH), not hello.ignores_events
+        waiting, outstanding, behind = self._decisions or self._results, self.outstanding, self._behind
+        if not self._missed and waiting[0] in behind:
+            self._recall(waiting[0], with_events)
+        self.catching_up = bool(self._missed)
+        if self.catching_up:
+            for _ in range(min(room, len(self._missed))):
+                seat, fields = self._missed.popleft()
+                add(game_id=seat.game.id, move_time=move_time, time_bank=seat.bank, catch_up=True, **fields)
+                outstanding.append((seat, fields["sequence"]))
+            return message
+        for _ in range(min(room, len(waiting))):
+            if waiting[0] in behind:
+                break
+            seat = waiting.popleft()
+            fields = seat.game.table.request(seat.number, with_events=with_events)
+            add(game_id=seat.game.id, move_time=move_time, time_bank=seat.bank, **fields)
+            outstanding.append((seat, fields["sequence"]))
+        return message
+
+    def _recall(self, seat: Seat, with_events: bool) -> None:
+        """A game is caught up only when it is needed, so a bot that keeps dying repeats little."""
+        self._behind.remove(seat)
+        playback = Playback(seat.game.table.record())
+        for step in playback:
+            if step.seat == seat.number:
+                self._missed.append((seat, playback.table.request(seat.number, with_events=with_events)))
+        first_time = len(self._missed) * (self._clocks.move_time + GRACE) + self._clocks.time_bank
+        self._time_to_catch_up = 2 * first_time + KILL_AFTER
+
+    def patience(self) -> float:
+        """Seconds to wait for the next reply."""
+        move_time = self._clocks.move_time
+        if self.catching_up:
+            return min(move_time + self._clocks.time_bank + KILL_AFTER, self._time_to_catch_up)
+        # The bot may have gone on to any outstanding request before the slow one.
+        return move_time + max([seat.bank for seat, _ in self.outstanding]) + KILL_AFTER
+
+    def fresh(self, answers: Iterable[pb.Answer]) -> list[pb.Answer]:
+        """Those to the first outstanding requests, in order. Repeats are dropped. Raises Gone."""
+        fresh = []
+        expected = iter(self.outstanding)
+        due = next(expected, None)
+        for answer in answers:
+            game_id, sequence = answer.game_id, answer.sequence
+            if due is not None and sequence == due[1] and game_id == due[0].game.id:
+                fresh.append(answer)
+                self._answered[game_id] = sequence
+                due = next(expected, None)
+            elif not 0 < sequence <= self._answered.get(game_id, 0):
+                wanted = f"game_id {due[0].game.id}, sequence {due[1]}" if due else "nothing more"
+                raise Gone(
+                    "protocol", f"It answered game_id {game_id}, sequence {sequence}; due was {wanted}."
+                )
+        return fresh
+
+    def caught_up(self, answers: int, seconds: float) -> None:
+        self._time_to_catch_up -= seconds
+        for _ in range(answers):
+            self.outstanding.popleft()
+
+    def suspect(self, game_id: int) -> Seat:
+        """Who pays for a death: the game that the bot names, if it owes an answer there, or the first."""
+        seats = [seat for seat, _ in self.outstanding]
+        return next((seat for seat in seats if seat.game.id == game_id), seats[0])
+
+    def begin_again(self, without: Seat | None) -> None:
+        """The stream has gone. The next is told nothing of the games that the bot has forfeited."""
+        unanswered = [] if self.catching_up else [seat for seat, _ in self.outstanding]
+        waiting = [*unanswered, *self._decisions, *self._results]
+        for queue in self.outstanding, self._decisions, self._results, self._missed:
+            queue.clear()
+        self._answered.clear()
+        self._seats = {
+            seat for seat in self._seats if seat is not without and seat.number not in seat.game.table.faults
+        }
+        self._behind = {seat for seat in self._seats if seat.decisions}
+        for seat in waiting:
+            self.call(seat)
