@@ -11,12 +11,10 @@ from doubloon_rules.errors import BadInput
 from doubloon_rules.game import BaseGame
 
 if TYPE_CHECKING:
-    pass
-
-if TYPE_CHECKING:
     from doubloon_rules.habits import Habits, Rounds
     from doubloon_rules.record import Record
     from doubloon_rules.storyboard import Storyboard
+    from doubloon_rules.telling import Teller
 
 
 class Ruleset(ABC):
@@ -37,6 +35,10 @@ class Ruleset(ABC):
     @abstractmethod
     def move_name(self, move: Any) -> str:
         """The same in words, for game files. Old files must stay readable, so a name never changes."""
+
+    @abstractmethod
+    def teller(self, rules: Any, names: Sequence[str]) -> Teller:
+        """What puts one game into words, for `replay` and `human`."""
 
     @abstractmethod
     def most_moves(self, seats: int, rules: Any) -> int:

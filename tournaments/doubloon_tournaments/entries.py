@@ -34,6 +34,10 @@ class Entry:
     def by_hand(self) -> bool:
         return self.word in BY_HAND and not (self.base / self.word).exists()
 
+    @property
+    def is_human(self) -> bool:
+        return self.by_hand and self.word == "human"
+
     def source(self, game: str) -> Source:
         if self.by_hand:
             raise BadInput(f"A {self.word} seat can only be used in `doubloon match`.")

@@ -51,6 +51,16 @@ def schedule_match(entries: Sequence[Entry], games: int) -> Schedule:
     return match_schedule(len(entries), games, duplicate=not by_hand)
 
 
+def seats_a_human(entries: Sequence[Entry]) -> bool:
+    humans = sum(entry.is_human for entry in entries)
+    if humans > 1:
+        raise BadInput(
+            "Only one seat can be human, since all would see the same screen. "
+            "With --seats the last BOT fills the rest, so name `human` first."
+        )
+    return humans == 1
+
+
 def check_listen(listen: str | None, entries: Sequence[Entry]) -> None:
     if listen is not None:
         read_address(listen)

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from doubloon_rules.habits import Habits, Rounds
     from doubloon_rules.record import Record
     from doubloon_rules.storyboard import Storyboard
+    from doubloon_rules.telling import Teller
 
 # Numbers are stored clear of the cards, and Harry's -1 with them.
 _ZERO = 128
@@ -47,6 +48,11 @@ class SkullKingRuleset(Ruleset):
         if isinstance(move, bool):
             return "cannonball" if move else "open hand"
         return str(move)
+
+    def teller(self, rules: Rules, names: Sequence[str]) -> Teller:
+        from doubloon_rules.skull_king.telling import SkullKingTeller
+
+        return SkullKingTeller(rules, names)
 
     def most_moves(self, seats: int, rules: Rules) -> int:
         rounds = len(rules.rounds)

@@ -22,10 +22,13 @@ def match(
     bots: Annotated[
         list[str],
         Argument(
-            metavar="BOT...", help="A sample's name, a .py file, a folder, a zip or `remote`; or NAME=BOT."
+            metavar="BOT...",
+            help="A sample's name, a .py file, a folder, a zip, `human` or `remote`; or NAME=BOT.",
         ),
     ],
-    games: Annotated[int | None, Option(metavar="N", help="How many to play. [default: 100]")] = None,
+    games: Annotated[
+        int | None, Option(metavar="N", help="How many to play. [default: 100; 1 with a human]")
+    ] = None,
     seats: Annotated[
         int | None, Option(metavar="K", help="The last BOT fills the rest. [default: one for each BOT]")
     ] = None,
@@ -52,7 +55,7 @@ def match(
     from doubloon_rules.games import Setup
     from doubloon_tournaments.cli.commentary import Commentary
     from doubloon_tournaments.entries import fill_seats, read_entries
-    from doubloon_tournaments.match import Match, check_listen, play_match, schedule_match
+    from doubloon_tournaments.match import Match, check_listen, play_match, schedule_match, seats_a_human
     from doubloon_tournaments.runner.pool import LocalPool
     from doubloon_tournaments.runner.run import Manner
 
@@ -61,18 +64,30 @@ def match(
     setup = Setup.read(conditions.game, len(words), conditions.rules)
     entries = read_entries(words, setup.game, param or ())
     check_listen(listen, entries)
+    has_human = seats_a_human(entries)
+    if games is None:
+        games = 1 if has_human else DEFAULT_GAMES
     planned = Match(
         setup=setup,
         limits=conditions.limits,
         entries=entries,
-        schedule=schedule_match(entries, DEFAULT_GAMES if games is None else games),
+        schedule=schedule_match(entries, games),
         seed=seed,
         sandbox="required" if sandbox else None,
         clocks_for_remote=any(flag is not None for flag in (move_time, time_bank, like)),
     )
-    with Commentary() as commentary, LocalPool(jobs, commentary) as pool:
+    commentary = Commentary()
+    if has_human:
+        from doubloon_tournaments.cli.company import Company
+
+        commentary = Company(planned, as_json=as_json)
+    with commentary, LocalPool(jobs, commentary) as pool:
         folder = play_match(planned, out, pool, commentary, Manner(show_output, listen))
-    _show_result(folder, as_json)
+    # One game rates nobody, and the person has just seen its result.
+    if as_json or games > 1 or not has_human:
+        _show_result(folder, as_json)
+    if has_human:
+        complain(f"To see every hand: {typed('doubloon', 'replay', folder, games)}")
     finish(folder, commentary)
 
 

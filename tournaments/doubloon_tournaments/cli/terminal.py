@@ -10,7 +10,7 @@ import shlex
 import subprocess
 import sys
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 # Also the marks that reverse the direction of text, with which a name could rearrange its line.
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -50,15 +50,20 @@ def say_csv(rows: Iterable[Sequence[object]]) -> None:
 
 def say_table(header: Sequence[str], rows: Iterable[Sequence[str]], alignment: str) -> None:
     """`alignment` has a `<` or a `>` for each column."""
-    lines = [[" ".join(plain(cell).splitlines()) for cell in row] for row in (header, *rows)]
-    widths = [max(map(_width, column)) for column in zip(*lines, strict=True)]
+    for line in table_lines([header, *rows], alignment):
+        print(line)
+
+
+def table_lines(rows: Iterable[Sequence[str]], alignment: str) -> Iterator[str]:
+    lines = [[" ".join(plain(cell).splitlines()) for cell in row] for row in rows]
+    widths = [max(map(width_of, column)) for column in zip(*lines, strict=True)]
     for line in lines:
-        gaps = [" " * (width - _width(cell)) for cell, width in zip(line, widths, strict=True)]
+        gaps = [" " * (width - width_of(cell)) for cell, width in zip(line, widths, strict=True)]
         cells = (
             cell + gap if side == "<" else gap + cell
             for cell, gap, side in zip(line, gaps, alignment, strict=True)
         )
-        print("  ".join(cells).rstrip())
+        yield "  ".join(cells).rstrip()
 
 
 def typed(*words: object) -> str:
@@ -71,6 +76,6 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
-def _width(text: str) -> int:
+def width_of(text: str) -> int:
     visible = (letter for letter in text if unicodedata.category(letter) not in ("Mn", "Cf"))
     return sum(1 + (unicodedata.east_asian_width(letter) in "WF") for letter in visible)

@@ -48,13 +48,15 @@ class Program:
     """None for a bot that is run in place."""
 
     def start(self, ticket: Ticket) -> BotProcess:
-        environment = {
+        return self._spawn(self._environment(ticket), ticket.output, ticket)
+
+    def _environment(self, ticket: Ticket) -> dict[str, str]:
+        return BOT_ENVIRONMENT | {
             "DOUBLOON_REFEREE": ticket.address,
             "DOUBLOON_TOKEN": ticket.token,
             "DOUBLOON_PARAMS": json.dumps(self.params),
             "DOUBLOON_THINKING": str(ticket.thinking_file),
         }
-        return self._spawn({**BOT_ENVIRONMENT, **environment}, ticket.output, ticket)
 
     def start_build(self, output: Callable[[bytes], None]) -> Child:
         """Runs the command with no referee, and lets it write in its folder."""

@@ -1,0 +1,225 @@
+"""Skull King in words."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+
+from doubloon.skull_king import (
+    AllianceMade,
+    BidAdjusted,
+    BidsShown,
+    CannonballsShown,
+    Card,
+    CardDiscarded,
+    CardPlayed,
+    CardsDrawn,
+    Event,
+    HandDealt,
+    LeaderChosen,
+    Move,
+    Phase,
+    RoundScored,
+    RoundStarted,
+    Rules,
+    TrickEnded,
+    UndealtSeen,
+    View,
+    WagerMade,
+)
+from doubloon_rules.skull_king.deck import GRAYBEARD
+from doubloon_rules.skull_king.reckoning import reckoning
+from doubloon_rules.skull_king.tricks import judge_trick, suit_to_follow
+from doubloon_rules.telling import TIE, Choice, Grid, Heading, Line, Teller, counted
+
+_LAST_TRICK = "Trick 10"
+_QUESTIONS = {
+    Phase.BID: "How many tricks will you take?",
+    Phase.CANNONBALL: "Cannonball? It pays 15 a card, not 10, but nothing unless the bid is exact.",
+    Phase.CHOOSE_LEADER: "Rosie: who leads the next trick?",
+    Phase.DISCARD: "Bendt: which card goes out of play?",
+    Phase.WAGER: "The Rascal: how much do you wager on an exact bid?",
+    Phase.ADJUST_BID: "Harry: do you change your bid?",
+}
+
+
+class SkullKingTeller(Teller):
+    rules: Rules
+
+    def __init__(self, rules: Rules, names: Sequence[str]) -> None:
+        super().__init__(rules, names)
+        if self.seats == 2:
+            self.names.append("Graybeard")
+        self._clear_table(0)
+
+    def _clear_table(self, cards_dealt: int) -> None:
+        self._cards_dealt = cards_dealt
+        self._confided = self._tricks = 0
+        self._trick: list[Card] = []
+        self._bonuses = [0] * len(self.names)
+        self._wagers = [0] * self.seats
+        self._cannonballs = (False,) * self.seats
+
+    # What happens
+
+    def confide(self, view: View, move: Move) -> list[Line]:
+        name = self.names[view.seat]
+        if view.phase is Phase.BID:
+            self._confided += 1
+            return [f"{name} bids {move}"]
+        if view.phase is Phase.CANNONBALL:
+            return [f"{name} chooses {'a cannonball' if move else 'an open hand'}"]
+        return []
+
+    def _tell(self, event: Event) -> list[Line]:
+        names = self.names
+        match event:
+            case RoundStarted(number, cards_dealt, leader):
+                self._clear_table(cards_dealt)
+                each = f"{counted(cards_dealt, 'card')} each"
+                return [Heading(f"Round {number} of {len(self.rules.rounds)}: {each}, {names[leader]} leads")]
+            case HandDealt(seat, cards):
+                return [Grid([(names[seat], _cards(cards))], "<<", [(name, "") for name in names])]
+            case BidsShown(bids):
+                return self._bids(bids)
+            case CannonballsShown(cannonballs):
+                self._cannonballs = cannonballs
+                gunners = [names[seat] for seat, chosen in enumerate(cannonballs) if chosen]
+                return [f"Cannonballs: {', '.join(gunners) or 'none'}."]
+            case CardPlayed(seat, card):
+                self._trick.append(card)
+                trick = f"Trick {self._tricks + 1}" if len(self._trick) == 1 else ""
+                return [Grid([(trick, names[seat], str(card))], "<<<", [(_LAST_TRICK, n, "") for n in names])]
+            case TrickEnded():
+                return [_beside_trick(self._verdict(event))]
+            case RoundScored():
+                return ["", self._score_sheet(event)]
+        return [_beside_trick(self._after_a_trick(event))]
+
+    def _bids(self, bids: tuple[int, ...]) -> list[Line]:
+        total = f"{sum(bids)} bid in all, for {counted(self._cards_dealt, 'trick')}."
+        if self._confided == self.seats:
+            return [total]
+        each = ", ".join(f"{self.names[seat]}{TIE}{bid}" for seat, bid in enumerate(bids))
+        return [f"Bids: {each}.", total]
+
+    def _verdict(self, event: TrickEnded) -> str:
+        reason = judge_trick(self._trick).reason
+        self._trick, self._tricks = [], self._tricks + 1
+        if event.winner is None:
+            lead = f" {self.names[event.next_leader]} leads." if self._tricks < self._cards_dealt else ""
+            return f"Nobody takes it. {reason}.{lead}"
+        self._bonuses[event.winner] += event.bonus
+        bonus = f", with {event.bonus} bonus" if event.bonus and event.winner < self.seats else ""
+        return f"{self.names[event.winner]} takes it{bonus}. {reason}."
+
+    def _after_a_trick(self, event: Event) -> str:
+        names = self.names
+        match event:
+            case AllianceMade(seat, ally):
+                return f"Loot: {names[seat]} and {names[ally]} are allies."
+            case LeaderChosen(seat, leader):
+                gift = "keeps the lead" if leader == seat else f"gives the lead to {names[leader]}"
+                return f"Rosie: {names[seat]} {gift}."
+            case CardsDrawn(seat, cards):
+                return f"Bendt: {names[seat]} draws {_cards(cards)}."
+            case CardDiscarded(seat, card):
+                return f"Bendt: {names[seat]} puts {card} out of play."
+            case WagerMade(seat, wager):
+                self._wagers[seat] = wager
+                return f"The Rascal: {names[seat]} wagers {wager or 'nothing'}."
+            case UndealtSeen(seat, cards):
+                return f"Juanita: {names[seat]} sees the undealt cards: {_cards(cards)}."
+            case BidAdjusted(seat, change, bid):
+                return f"Harry: {names[seat]} {_adjustment(change, bid, 's')}."
+        raise ValueError(f"Skull King has no words for {event!r}.")
+
+    def _score_sheet(self, event: RoundScored) -> Grid:
+        rows: list[tuple[str, ...]] = [("", "Bid", "Took", "Total", "", "This round")]
+        for seat, (bid, took) in enumerate(zip(event.bids, event.tricks_taken, strict=True)):
+            counts = self.names[seat], str(bid), str(took), str(event.scores[seat])
+            for amount, reason in reckoning(
+                self.rules.scoring,
+                event.points[seat],
+                cards_dealt=self._cards_dealt,
+                bid=bid,
+                tricks=took,
+                bonus=self._bonuses[seat],
+                cannonball=self._cannonballs[seat],
+                wager=self._wagers[seat],
+            ):
+                rows.append((*counts, f"{amount:+}" if amount else "0", reason))
+                counts = "", "", "", ""
+        return Grid(rows, "<>>>><")
+
+    # What a seat faces
+
+    def reminder(self, view: View) -> list[Line]:
+        return [_beside_trick(f"(holding {_cards(view.hand)})")] if len(view.legal_cards) > 1 else []
+
+    def table(self, view: View) -> list[Line]:
+        played = {seat: str(card) for seat, card in view.trick}
+        played[view.leader] = f"{played.get(view.leader, '')} (leads)".strip()
+        rows: list[tuple[str, ...]] = [("", "Score", "Bid", "Took", "Trick", "")]
+        for seat, score in enumerate(view.scores):
+            counts = map(str, (score, view.bids[seat] if view.bids else "?", view.tricks_taken[seat]))
+            rows.append((self._marked_name(view, seat), *counts, played.get(seat, ""), _stakes(view, seat)))
+        if self.seats == 2:
+            rows.append((self._marked_name(view, GRAYBEARD), "", "", "", played.get(GRAYBEARD, ""), ""))
+        lines: list[Line] = [Grid(rows, "<>>><<")]
+        if view.undealt_seen:
+            lines.append(Grid([("Undealt:", _cards(view.undealt_seen))], "<<"))
+        return [*lines, Grid([("Hand:", _cards(view.hand))], "<<")]
+
+    def question(self, view: View) -> str:
+        if view.phase is not Phase.PLAY:
+            return _QUESTIONS[view.phase]
+        trick = f"Trick {len(view.past_tricks) + 1} of {view.cards_dealt}"
+        suit = suit_to_follow(play.card for play in view.trick)
+        if any(card.suit is suit for card in view.hand if suit):
+            return f"{trick}: follow {suit}, or play a special card."
+        return f"{trick}: {'play' if view.trick else 'lead'} any card."
+
+    def choices(self, view: View) -> list[Choice]:
+        return [self._choice(view, move) for move in view.legal_moves]
+
+    def _choice(self, view: View, move: Move) -> Choice:
+        if isinstance(move, Card):
+            return Choice(move, str(move))
+        match view.phase:
+            case Phase.BID:
+                return Choice(move, f"bid {move}", move)
+            case Phase.CANNONBALL:
+                return Choice(move, "cannonball" if move else "open hand")
+            case Phase.CHOOSE_LEADER:
+                return Choice(move, self.names[move])
+            case Phase.WAGER:
+                return Choice(move, f"wager {move}")
+        return Choice(move, _adjustment(move, view.bids[view.seat] + move))
+
+
+def _beside_trick(text: str) -> Grid:
+    return Grid([("", text)], "<<", [(_LAST_TRICK, "")])
+
+
+def _stakes(view: View, seat: int) -> str:
+    stakes = ["cannonball"] if view.cannonballs and view.cannonballs[seat] else []
+    if view.wagers and view.wagers[seat]:
+        stakes.append(f"wager {view.wagers[seat]}")
+    return ", ".join(stakes)
+
+
+def _adjustment(change: int, bid: int, ending: str = "") -> str:
+    verb = "raise" if change > 0 else "lower" if change < 0 else "keep"
+    return f"{verb}{ending} the bid {'to' if change else 'at'} {bid}"
+
+
+def _cards(cards: Iterable[Card]) -> str:
+    """As in: green 3 7, black 2, pirate, pirate."""
+    groups = []
+    for suit, run in groupby(cards, lambda card: card.suit):
+        if suit is None:
+            groups += [card.name for card in run]
+        else:
+            groups.append(" ".join([suit, *(str(card.number) for card in run)]))
+    return ", ".join(groups) or "none"

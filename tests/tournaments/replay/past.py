@@ -1,0 +1,36 @@
+"""Finished games to tell, played at random on a Table."""
+
+from random import Random
+
+from doubloon_rules.game import first_deal
+from doubloon_rules.games import Setup
+from doubloon_rules.table import Table
+from doubloon_server.clocks import Clocks
+from doubloon_tournaments.cli.narration import lay_out
+from doubloon_tournaments.replay.game_file import PastGame
+from doubloon_tournaments.replay.story import story
+
+NAMES = ("ann", "bob", "cy", "dee", "eve", "flo", "gus", "hal")
+SECRET = "my hand was all pirates"
+ADVANCED = {"kraken": True, "white_whale": True, "pirate_abilities": True, "rounds": [1, 9, 8]}
+EVERYTHING = {**ADVANCED, "loot": True, "scoring": "rascal", "cannonball": True}
+SETUPS = [
+    ("skull-king", 4, {"rounds": [3, 10]}),
+    ("skull-king", 2, ADVANCED),
+    ("skull-king", 8, EVERYTHING),
+    ("skull", 2, {}),
+    ("skull", 8, {}),
+]
+
+
+def past_game(game, seats, rules, seed=1, fault_at=None, names=NAMES):
+    table, random = Table(Setup.read(game, seats, rules), first_deal(seed)), Random(seed)
+    while not table.game.over:
+        if table.move_number == fault_at:
+            table.forfeit("exception", SECRET)
+        table.answer(random.choice(table.game.legal_moves))
+    return PastGame("Test match", 7, names[:seats], table.record(), Clocks())
+
+
+def told(game, seat=None):
+    return "\n".join(text for move, lines in story(game, seat) for text in lay_out(lines, 6, move))

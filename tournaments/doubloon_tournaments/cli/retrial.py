@@ -1,0 +1,105 @@
+"""`doubloon replay --bot`: where a bot's choices differ from a recorded seat's."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import closing
+from typing import Any
+
+from doubloon_rules.telling import Grid, Heading, Line, Teller
+from doubloon_tournaments.cli.commentary import Commentary
+from doubloon_tournaments.cli.narration import lay_out
+from doubloon_tournaments.cli.terminal import counted, say, say_json
+from doubloon_tournaments.limits import Limits
+from doubloon_tournaments.replay.game_file import PastGame
+from doubloon_tournaments.replay.retrial import BotFault, Decision, entry_for, retry, seat_of
+from doubloon_tournaments.replay.story import fault_as_json
+
+
+def show_retrial(
+    game: PastGame, seat: int | None, bot: str, params: Sequence[str], limits: Limits | None, *, as_json: bool
+) -> bool:
+    """Returns whether the bot got through without a fault."""
+    seat = seat_of(game, bot) if seat is None else seat
+    entry = entry_for(game, seat, bot, params)
+    setup = game.record.setup
+    teller = setup.ruleset.teller(setup.rules, game.names)
+    if not as_json:
+        _say([f"{entry.name} takes seat {seat} ({game.names[seat]}) in game {game.id} of {game.event}."])
+    decisions: list[Decision] = []
+    failure = None
+    with Commentary(bar=False) as commentary:
+        asked = retry(game, seat, entry, commentary, limits, output=2 if as_json else 1)
+        try:
+            with closing(asked):
+                for decision in asked:
+                    decisions.append(decision)
+                    if decision.differs and not as_json:
+                        _say(_difference(teller, decision))
+        except BotFault as error:
+            failure = error
+    differing = [decision for decision in decisions if decision.differs]
+    if as_json:
+        say_json(
+            {
+                "bot": entry.name,
+                "seat": seat,
+                "decisions": len(decisions),
+                "differences": [_as_json(game, decision) for decision in differing],
+                "fault": fault_as_json(failure.fault if failure else None),
+            }
+        )
+    elif failure:
+        _say_fault(teller, entry.name, failure)
+    else:
+        say()
+        _say([_summary(entry.name, len(decisions), differing)])
+    return failure is None
+
+
+def _say(lines: Sequence[Line]) -> None:
+    for text in lay_out(lines):
+        say(text)
+
+
+def _position(teller: Teller, move: int, view: Any) -> list[Line]:
+    return [Heading(f"Move {move}, round {view.round}"), *teller.table(view), teller.question(view)]
+
+
+def _difference(teller: Teller, decision: Decision) -> list[Line]:
+    step = decision.step
+    labels = {choice.move: choice.label for choice in teller.choices(decision.view)}
+    recorded = f"a forfeit ({step.fault.kind})" if step.fault else labels[step.move]
+    both = Grid([("  Recorded:", recorded), ("  Now:", labels[decision.chosen])], "<<")
+    return [*_position(teller, step.number, decision.view), both]
+
+
+def _as_json(game: PastGame, decision: Decision) -> dict[str, Any]:
+    step, move_name = decision.step, game.record.setup.ruleset.move_name
+    return {
+        "move": step.number,
+        "round": decision.view.round,
+        "recorded": None if step.fault else move_name(step.move),
+        "chosen": move_name(decision.chosen),
+    }
+
+
+def _say_fault(teller: Teller, name: str, failure: BotFault) -> None:
+    fault = failure.fault
+    if failure.view is not None:
+        _say(_position(teller, fault.move, failure.view))
+    when = "at this move" if failure.view else "after the game" if fault.move else "before its first move"
+    say(f"\nFault: {name}, {fault.kind}, {when}.")
+    for line in fault.message.splitlines():
+        say(f"    {line}")
+
+
+def _summary(name: str, decisions: int, differing: Sequence[Decision]) -> str:
+    asked = counted(decisions, "decision")
+    if not differing:
+        return f"No differences: {name} chose as recorded in {'all ' * (decisions > 1)}{asked}."
+    last = differing[-1].step
+    ending = (
+        f"The recorded seat forfeited at move {last.number}, and was asked no more." if last.fault else ""
+    )
+    return f"{name} differs in {len(differing)} of {asked}. The game went on as recorded. {ending}"

@@ -1,0 +1,184 @@
+"""Puts one seat's recorded decisions to a bot, over the real protocol and with no clock."""
+
+from __future__ import annotations
+
+import math
+import tempfile
+import threading
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from doubloon._bot import IllegalMove
+from doubloon.v1 import referee_pb2 as pb
+from doubloon_rules.errors import BadInput
+from doubloon_rules.playback import Playback, Step
+from doubloon_rules.record import Fault
+from doubloon_rules.table import Table
+from doubloon_server import system
+from doubloon_server.door import private_venue
+from doubloon_server.launcher import Launcher
+from doubloon_server.log import BotLog, LogEntry
+from doubloon_server.messages import Gone
+from doubloon_server.plan import Guest, Sitting
+from doubloon_server.player import Player
+from doubloon_tournaments.entries import Entry, folded, read_entries
+from doubloon_tournaments.launch.errors import BotRefused
+from doubloon_tournaments.launch.shelf import discard
+from doubloon_tournaments.launch.source import Source, in_place
+from doubloon_tournaments.limits import Limits
+from doubloon_tournaments.replay.attached import AttachedProgram
+from doubloon_tournaments.replay.game_file import PastGame
+from doubloon_tournaments.replay.story import asked_of, seating
+from doubloon_tournaments.runner.onlooker import Onlooker
+
+
+@dataclass(frozen=True)
+class Decision:
+    step: Step
+    view: Any
+    chosen: Any
+
+    @property
+    def differs(self) -> bool:
+        return self.step.fault is not None or self.chosen != self.step.move
+
+
+class BotFault(Exception):
+    """The bot would have forfeited here, so it is asked no more."""
+
+    def __init__(self, fault: Fault, view: Any = None) -> None:
+        super().__init__(fault.message)
+        self.fault, self.view = fault, view
+
+
+def seat_of(game: PastGame, word: str) -> int:
+    """The seat of the bot that has this BOT's name."""
+    [entry] = read_entries([word], game.record.setup.game)
+    seats = [seat for seat, name in enumerate(game.names) if folded(name) == folded(entry.name)]
+    if len(seats) != 1:
+        raise BadInput(
+            f"Which seat should {entry.name} take? Add --seat and a number or name. {seating(game.names)}"
+        )
+    return seats[0]
+
+
+def entry_for(game: PastGame, seat: int, word: str, params: Sequence[str]) -> Entry:
+    """With the seat's stored parameters. `params` may name the bot, the seat's old bot, or neither."""
+    name = game.record.setup.game
+    [entry] = read_entries([word], name)
+    if entry.is_human:
+        raise BadInput("A human seat can only be used in `doubloon match`. Use --seat to see a seat's game.")
+    [entry] = read_entries([word], name, [_for_bot(param, entry.name, game.names[seat]) for param in params])
+    return replace(entry, params=game.params.get(seat, {}) | entry.params)
+
+
+def _for_bot(param: str, name: str, old_name: str) -> str:
+    target, equals, value = param.partition("=")
+    owner, _, key = target.rpartition(".")
+    return f"{name}.{key}={value}" if equals and folded(owner) in ("", folded(old_name)) else param
+
+
+def retry(
+    game: PastGame, seat: int, entry: Entry, onlooker: Onlooker, limits: Limits | None, output: int = 1
+) -> Generator[Decision, None, None]:
+    """Whatever the bot chooses, the game goes on as it was recorded. Raises BotFault.
+
+    With `limits` the bot runs in the sandbox. Without, it runs in place, has the terminal, and prints to
+    the descriptor `output`.
+    """
+    playback = Playback(game.record)
+    table, number = playback.table, 0
+
+    def launcher(shelf: Path) -> Launcher | None:
+        if entry.by_hand:
+            return None
+        source = entry.source(game.record.setup.game)
+        if limits is None:
+            return _attached(source, entry, shelf, output)
+        return _sandboxed(source, entry, shelf, limits, onlooker)
+
+    try:
+        with _seated(game, entry.name, launcher, onlooker) as player:
+            for step in playback:
+                if asked_of(seat, step):
+                    number = step.number
+                    chosen = table.read(_ask(player, game, table, seat))
+                    table.game.copy().apply(chosen)
+                    yield Decision(step, table.game.view(seat), chosen)
+            number = table.move_number
+            _ask(player, game, table, seat)
+    except (Gone, IllegalMove) as error:
+        kind = (error.kind or "crash") if isinstance(error, Gone) else "illegal"
+        view = table.game.view(seat) if number and not table.game.over else None
+        raise BotFault(Fault(kind, number, str(error).strip() or "Its stream ended."), view) from None
+
+
+def _ask(player: Player, game: PastGame, table: Table, seat: int) -> pb.Answer:
+    fields = table.request(seat, with_events=not player.hello.ignores_events)
+    request = pb.Request(
+        game_id=1, move_time=game.clocks.move_time, time_bank=game.clocks.time_bank, **fields
+    )
+    wait = player.send(pb.RefereeMessage(batch=pb.Batch(requests=[request])))
+    fresh: list[pb.Answer] = []
+    while not fresh:
+        answers = player.reply(wait, math.inf).answers
+        fresh = [old for old in answers if old.game_id != 1 or not 0 < old.sequence < request.sequence]
+    answer = fresh[0]
+    if (answer.game_id, answer.sequence) != (1, request.sequence):
+        found = f"game {answer.game_id}, sequence {answer.sequence}"
+        raise Gone("protocol", f"It answered {found}; due was game 1, sequence {request.sequence}.")
+    if answer.HasField("failure"):
+        illegal = answer.failure.kind == pb.FAULT_KIND_ILLEGAL
+        raise Gone("illegal" if illegal else "exception", answer.failure.message)
+    return answer
+
+
+@contextmanager
+def _seated(
+    game: PastGame, name: str, launcher: Callable[[Path], Launcher | None], onlooker: Onlooker
+) -> Iterator[Player]:
+    folder = Path(tempfile.mkdtemp(prefix="doubloon-", dir=system.socket_home()))
+    try:
+        guest = Guest(launcher(folder / "bots"), clocked=False)
+        sitting = Sitting(game.record.setup, game.clocks, (guest,), ())
+
+        def show(printed: LogEntry) -> None:
+            onlooker.printed(name, printed)
+
+        def announce(address: str, token: str) -> None:
+            onlooker.awaits(name, address, token)
+
+        with private_venue(folder, 1) as venue:
+            player = Player(sitting, guest, venue, BotLog([game.id], show), threading.Event(), announce)
+            finished = False
+            try:
+                player.launch()
+                player.greet()
+                yield player
+                finished = True
+            finally:
+                # Always as if all were well, or the bot would complain on the terminal.
+                player.dismiss(finished=True)
+                player.see_out(finished=finished)
+    finally:
+        discard(folder)
+
+
+def _attached(source: Source, entry: Entry, shelf: Path, output: int) -> Launcher:
+    try:
+        return AttachedProgram(**vars(in_place(source, entry.params, shelf)), output=output)
+    except BotRefused as refusal:
+        raise BadInput(str(refusal)) from None
+
+
+def _sandboxed(source: Source, entry: Entry, shelf: Path, limits: Limits, onlooker: Onlooker) -> Launcher:
+    from doubloon_tournaments.launch.frozen import freeze, prepare
+    from doubloon_tournaments.launch.sandbox import choose_sandbox
+
+    sandbox = choose_sandbox("required")
+    if sandbox.warning:
+        onlooker.warned(sandbox.warning)
+    return prepare(shelf, freeze(source, shelf, limits.size), entry.params, limits, sandbox)
