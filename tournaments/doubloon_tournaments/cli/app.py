@@ -16,6 +16,7 @@ from doubloon_tournaments.cli import (
     rate,
     referee,
     replay,
+    report,
     results,
     starter,
 )
@@ -67,6 +68,7 @@ register(
     "replay doubloon-results/winter 12 --seat my_bot",
     "replay game-12.json --bot my_bot.py",
 )
+register(app, report.report, "report doubloon-results/winter", "report doubloon-results/winter --out site")
 register(app, results.verify, "verify doubloon-results/winter")
 register(
     app,

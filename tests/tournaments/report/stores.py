@@ -1,0 +1,79 @@
+"""Leagues that are played in this process from their own secret, so that they are quick and still verify."""
+
+import hashlib
+from dataclasses import replace
+from random import Random
+
+from doubloon_rules.deals import Deal, deal_key
+from doubloon_rules.games import Setup
+from doubloon_rules.table import Table
+from doubloon_server.plan import PlayedGame, Thinking
+from doubloon_tournaments.limits import Limits
+from doubloon_tournaments.schedule import league_schedule
+from doubloon_tournaments.secret import draw_secret
+from doubloon_tournaments.standings import publish
+from doubloon_tournaments.store import Bot, Event, Store
+
+EVERY_VARIANT = {
+    "scoring": "rascal",
+    "cannonball": True,
+    "kraken": True,
+    "white_whale": True,
+    "loot": True,
+    "pirate_abilities": True,
+}
+HOSTILE_NAMES = [
+    "<img src=x onerror=alert(1)>",
+    "</script><script>alert(1)</script>",
+    "\"quoted\" & 'single' {0} {{ 7*7 }}",
+    "../../etc/passwd",
+    "W" * 80,
+    "=SUM(A1) [red]\N{PARROT}",
+    "\N{RIGHT-TO-LEFT OVERRIDE}sdrawkcab",
+    "the long and winding name of a bot that goes on and on",
+]
+PRIVATE = "not-for-the-public"
+
+
+def play(setup, key, random, fault=None):
+    """A game of random moves. `fault` is the number of a move at which whoever is due forfeits."""
+    deal = Deal(key)
+    table = Table(setup, deal)
+    while legal := table.game.legal_moves:
+        if table.move_number == fault:
+            table.forfeit("timeout", f"{PRIVATE} message")
+        by_stand_in = table.game.turn in table.faults
+        table.answer(
+            legal[deal.stand_in(table.move_number, len(legal))] if by_stand_in else random.choice(legal)
+        )
+    return table.record()
+
+
+def league(
+    folder, game, seats, rules=None, *, names=None, games_per_bot=1, faults=None, only=None, seed=1, more=()
+):
+    """`faults` has a move by game, `only` the games of an unfinished league, and `more` bots that never play."""
+    setup, random = Setup.read(game, seats, rules or {}), Random(1)
+    names = names or [f"bot-{number}" for number in range(seats)]
+    settings = {"games_per_bot": games_per_bot, "named_bots": [f"{PRIVATE} setting"]}
+    bots = [
+        Bot(number, name, hash=hashlib.sha256(name.encode()).hexdigest(), source=f"/{PRIVATE}/source.py")
+        for number, name in enumerate(names)
+    ]
+    folder.mkdir(parents=True)
+    event = Event("league", "Winter <league>", setup, Limits(), settings)
+    with Store.create(folder, event, draw_secret(seed), seed) as store, store.writing():
+        store.add_bots([*(replace(bot, params={"depth": PRIVATE}) for bot in bots), *more])
+        store.schedule_stage(
+            1, league_schedule([None] * len(names), seats, games_per_bot), ("files", "network")
+        )
+        [stage] = store.stages()
+        secret = store.deal_secret(stage)
+        for number in stage.games if only is None else only:
+            record = play(setup, deal_key(secret, stage.deal(number)), random, (faults or {}).get(number))
+            played = PlayedGame(number, record, (Thinking(10, 0.01, 0.002),) * seats)
+            store.games.add(stage, [played], f"{PRIVATE} worker")
+        if only is None:
+            store.finish_stage(stage.id, cut_short=False)
+            publish(store)
+    return folder

@@ -1,0 +1,39 @@
+"""`doubloon report`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from doubloon_tournaments.cli import options
+from doubloon_tournaments.cli.terminal import counted, say, say_json
+
+
+def report(
+    folder: options.Folder,
+    out: Annotated[
+        Path | None, Option(metavar="FOLDER", help="Where to write it. [default: DIR/report]")
+    ] = None,
+    replays: Annotated[int, Option(metavar="N", help="How many games can be watched.")] = 200,
+    as_json: options.Json = False,
+) -> None:
+    """Write a static site: standings, charts and a replay viewer."""
+    from doubloon_tournaments.report.site import write_report
+    from doubloon_tournaments.store import Store
+
+    with Store.open(folder) as store:
+        written = write_report(store, out, replays)
+    if as_json:
+        say_json(
+            {key: str(value) if isinstance(value, Path) else value for key, value in vars(written).items()}
+        )
+        return
+    more = " (--replays gives more)" if replays == written.replays < written.games else ""
+    say(
+        f"Wrote a report of {counted(written.games, 'game')}, with {counted(written.replays, 'replay')}{more}."
+    )
+    if not written.finished:
+        say("The run is unfinished, so the secret, the download and the deals still in play are left out.")
+    say(f"Open {written.index.absolute().as_uri()}")

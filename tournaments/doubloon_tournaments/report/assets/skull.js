@@ -1,0 +1,73 @@
+// Draws the discs, seats and challenge of Skull, from the frames of its storyboard.
+
+(() => {
+  const { html, svg, card, emblem, dot, pile, badge, times } = doubloon;
+
+  const BONE = "#fbf5e4";
+  const SKULL = {
+    solid: `M12 1.5C6.5 1.5 3 5 3 10c0 3 1.5 5.2 4 6.5V22h2.3v-3h1.5v3h2.4v-3h1.5v3H17v-5.5c2.5-1.3 4-3.5 4-6.5 0-5-3.5-8.5-9-8.5z
+      ${dot(8.2, 10.5, 2.6)}${dot(15.8, 10.5, 2.6)}M12 13.3l1.5 3h-3z`,
+  };
+
+  function disc(ground, rim) {
+    return [
+      svg("circle", { cx: 30, cy: 30, r: 29.5, fill: ground, stroke: "#ffffff80" }),
+      svg("circle", { cx: 30, cy: 30, r: 26, fill: "none", stroke: rim, "stroke-width": 1.5, "stroke-dasharray": "1.5 2.58" }),
+    ];
+  }
+
+  function rosette(count, petal) {
+    return times(count, (index) => svg("path", { ...petal, transform: `rotate(${(360 * index) / count} 30 30)` }));
+  }
+
+  function face(name) {
+    if (name === "skull") return card(name, 60, 60, disc("#1b1f26", "#e0564a"), emblem(SKULL, BONE, 30, 30, 38));
+    const petals = rosette(6, { d: "M30 30C20 20 24 12 30 8c6 4 10 12 0 22z", fill: "#dc5278", stroke: BONE });
+    const heart = svg("circle", { cx: 30, cy: 30, r: 5.5, fill: "#f0b93c", stroke: BONE });
+    return card(name, 60, 60, disc(BONE, "#1b7a42"), petals, heart);
+  }
+
+  function back() {
+    const rays = rosette(8, { d: "M30 26l-3.5-7L30 10l3.5 9z", fill: "#f0c45a" });
+    return card("face down", 60, 60, disc("#7a2a2a", "#f0c45a"), rays);
+  }
+
+  function badges({ table }, seat) {
+    const call = table.calls[seat];
+    return [
+      table.owned[seat] ? badge(`${table.scores[seat]} of ${table.goal} won`) : badge("out", "loss"),
+      call === "pass" && badge("passed"),
+      typeof call === "number" && badge(`bid ${call}`, seat === table.bidder ? "bright" : ""),
+    ];
+  }
+
+  // The turned cards lie in the middle, so a stack shows only those that are still face down.
+  function cards({ table, own }, seat) {
+    const turned = table.turned.filter(([from]) => from === seat).length;
+    const down = Math.max(table.stacked[seat] - turned, 0);
+    const hand = own[seat]?.hand.map(face) ?? times(table.owned[seat] - table.stacked[seat], back);
+    const stack = own[seat]?.stack.slice(0, down).map(face) ?? times(down, back);
+    return [pile("Hand", hand, "round.small"), pile("Stack, top on the right", stack, "round")];
+  }
+
+  function challenge({ table, nameplate }) {
+    const plays = times(table.bid, (position) => {
+      if (position >= table.turned.length) return html("div.play", html("div.vacant"), html("div.beside", "\u00a0"));
+      const [seat, name] = table.turned[position];
+      return html(`div.play.${position === table.turned.length - 1 ? "fresh" : ""}`, face(name), nameplate(seat));
+    });
+    return html("div.plays.round", plays);
+  }
+
+  function centre(scene) {
+    const { table } = scene;
+    const heading = html("p.heading-line", `Round ${table.round}`);
+    const stacked = table.stacked.reduce((sum, count) => sum + count);
+    if (!table.bid) return [heading, html("p.banner", "Stacking"), html("p.verdict", `${stacked} on the table`)];
+    const ending = table.success ? "The challenge succeeds" : "A skull: the challenge fails";
+    const state = table.success === null ? `A bid of ${table.bid}, with ${stacked} on the table` : ending;
+    return [heading, challenge(scene), html("p.verdict", state)];
+  }
+
+  doubloon.game = { badges, cards, centre, retired: ({ table }, seat) => !table.owned[seat] };
+})();

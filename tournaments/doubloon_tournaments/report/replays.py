@@ -1,0 +1,94 @@
+"""Which games a report shows, and all that the viewer is given of one."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import chain, zip_longest
+from typing import Any
+
+from jinja2 import Environment
+
+from doubloon_rules.errors import BadInput
+from doubloon_tournaments.replay.game_file import stored_game
+from doubloon_tournaments.report.pages import Links
+from doubloon_tournaments.report.survey import Survey
+from doubloon_tournaments.store import Stage, Store, StoredGame
+
+
+def replay_data(store: Store, game: int) -> dict[str, Any]:
+    """As JSON holds it, and fit to publish. Raises BadInput for a game that may not be shown yet."""
+    with store.reading():
+        stored = store.games.get(game)
+        seatings = _seatings(store, game)
+        record = stored_game(store, game).record
+    film = record.setup.ruleset.storyboard(record).film()
+    return {**_summary(stored), "seatings": [_summary(other) for other in seatings], **film}
+
+
+def replay_page(templates: Environment, store: Store, game: int, links: Links) -> str:
+    """The viewer with one game in it. Raises as `replay_data` does."""
+    event = store.event
+    return templates.get_template("replay.html").render(
+        site=event.name, setup=event.setup, replay=replay_data(store, game), links=links
+    )
+
+
+def choose_replays(store: Store, survey: Survey, ranking: Sequence[int], most: int) -> list[int]:
+    """A deal at a time: first those that the bots' pages name, then others from all through the schedule."""
+    stages = store.stages()
+    chosen: dict[int, None] = {}
+    for game in chain(_named_games(survey, ranking), _spread(survey, most)):
+        if len(chosen) >= most:
+            break
+        chosen |= dict.fromkeys([game, *store.games.ids(_block(_stage_of(stages, game), game))])
+    return sorted(list(chosen)[:most])
+
+
+def _named_games(survey: Survey, ranking: Sequence[int]) -> Iterator[int]:
+    """The bots take turns, so that each has its worst deal shown before any has its second."""
+    wishes = []
+    for bot in ranking:
+        dossier = survey.dossiers[bot]
+        wishes.append(
+            [found.game for pair in zip_longest(dossier.worst, dossier.forfeits) for found in pair if found]
+        )
+    return (game for turn in zip_longest(*wishes) for game in turn if game is not None)
+
+
+def _spread(survey: Survey, most: int) -> list[int]:
+    """Up to `most` deals, in such an order that any first few of them lie far apart."""
+    deals = survey.deals()
+    even = deals[:: max(len(deals) // max(most, 1), 1)].tolist()
+    return [even[index] for index in sorted(range(len(even)), key=lambda index: f"{index:032b}"[::-1])]
+
+
+def _stage_of(stages: Sequence[Stage], game: int) -> Stage:
+    for stage in stages:
+        if game in stage.games:
+            return stage
+    raise BadInput(f"Game {game} is not in the schedule. Try `doubloon verify`.")
+
+
+def _block(stage: Stage, game: int) -> range:
+    """The games that are scheduled on this game's deal."""
+    assert stage.schedule is not None
+    size = stage.schedule.block_size if stage.schedule.duplicate else 1
+    first = game - (game - stage.first_game) % size
+    return range(first, min(first + size, stage.games.stop))
+
+
+def _seatings(store: Store, game: int) -> list[StoredGame]:
+    stage = _stage_of(store.stages(), game)
+    block = _block(stage, game)
+    seatings = list(store.games.read(block))
+    if stage.finished_at is None and len(seatings) < len(block):
+        raise BadInput(f"Game {game} is not shown until its deal has been played in every seating.")
+    return seatings
+
+
+def _summary(game: StoredGame) -> dict[str, Any]:
+    seats = [
+        {"bot": seat.bot, "score": seat.score, "place": seat.place, "fault": seat.fault and seat.fault.kind}
+        for seat in game.seats
+    ]
+    return {"id": game.id, "deal": game.deal, "seats": seats}

@@ -1,0 +1,128 @@
+"""Writes a whole report: a static site in which every address is relative."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from doubloon_rules.errors import BadInput
+from doubloon_tournaments.launch.sandbox.walls import PROMISES
+from doubloon_tournaments.report.download import FAILED, write_download
+from doubloon_tournaments.report.folder import replacing
+from doubloon_tournaments.report.pages import ASSETS, Links, environment
+from doubloon_tournaments.report.replays import choose_replays, replay_page
+from doubloon_tournaments.report.survey import Survey
+from doubloon_tournaments.standings import Standings, compute_standings
+from doubloon_tournaments.store import Store
+
+MOST_REPLAYS = 10_000
+DOWNLOAD = "games.sqlite"
+
+
+@dataclass(frozen=True)
+class Report:
+    index: Path
+    games: int
+    replays: int
+    finished: bool
+    download: Path | None
+
+
+def write_report(store: Store, out: Path | None, replays: int) -> Report:
+    """With up to `replays` games in the viewer. Without `out` it goes in the results folder."""
+    if not 0 <= replays <= MOST_REPLAYS:
+        raise BadInput(f"--replays must be from 0 to {MOST_REPLAYS:,}, not {replays:,}.")
+    out = out or store.folder / "report"
+    with replacing(out) as draft, store.reading():
+        site = _Site(store, draft, replays)
+        site.write()
+    finished = site.standings.finished
+    download = out / DOWNLOAD if finished else None
+    return Report(out / "index.html", site.standings.games, len(site.shown), finished, download)
+
+
+def public_standings(store: Store) -> Standings:
+    """Without why a bot failed; and until all is played without a seed or secret, since stages share a seed."""
+    standings = compute_standings(store)
+    rows = [replace(row, reason=FAILED) if row.status == "failed" else row for row in standings.rows]
+    commitments = standings.commitments
+    if not standings.finished:
+        commitments = [replace(commitment, seed=None, secret=None) for commitment in commitments]
+    return replace(standings, rows=rows, commitments=commitments)
+
+
+class _Site:
+    def __init__(self, store: Store, folder: Path, replays: int) -> None:
+        self._store, self._folder, self._templates = store, folder, environment()
+        self._ids = {bot.name: bot.id for bot in store.bots()}
+        self._survey = Survey(store)
+        self.standings = public_standings(store)
+        ranking = [self._ids[row.bot] for row in self.standings.rows]
+        self.shown = dict.fromkeys(choose_replays(store, self._survey, ranking, replays))
+
+    def write(self) -> None:
+        for folder in "assets", "bots", "games":
+            (self._folder / folder).mkdir()
+        for asset in ASSETS.iterdir():
+            (self._folder / "assets" / asset.name).write_bytes(asset.read_bytes())
+        self._write_front_page()
+        self._write_bots()
+        self._write_page(
+            "games.html", "games.html", games=[self._store.games.get(game) for game in self.shown]
+        )
+        for game in self.shown:
+            self._save(
+                f"games/{game}.html", replay_page(self._templates, self._store, game, self._links("../"))
+            )
+
+    def _write_front_page(self) -> None:
+        download = None
+        if self.standings.finished:
+            write_download(self._store, self._folder / DOWNLOAD)
+            download = {"name": DOWNLOAD, "size": (self._folder / DOWNLOAD).stat().st_size}
+        history = self._survey.history
+        trails = {
+            name: [(point.games, point.elos[bot]) for point in history if point.elos[bot] is not None]
+            for name, bot in self._ids.items()
+        }
+        self._write_page("index.html", "index.html", download=download, trails=trails, promises=PROMISES)
+
+    def _write_bots(self) -> None:
+        ruleset, dossiers = self._store.event.setup.ruleset, self._survey.dossiers
+        everyone: Counter[tuple[int, tuple[int, ...]]] = Counter()
+        for dossier in dossiers:
+            everyone.update(dossier.rounds)
+        field = ruleset.habits(everyone)
+        for row in self.standings.rows:
+            bot = self._ids[row.bot]
+            habits = ruleset.habits(dossiers[bot].rounds)
+            self._write_page(
+                f"bots/{bot}.html", "bot.html", row=row, dossier=dossiers[bot], habits=habits, field=field
+            )
+
+    def _write_page(self, name: str, template: str, **values: Any) -> None:
+        event = self._store.event
+        page = self._templates.get_template(template).render(
+            site=event.name,
+            setup=event.setup,
+            limits=event.limits,
+            standings=self.standings,
+            shown=self.shown,
+            links=self._links("../" * name.count("/")),
+            **values,
+        )
+        self._save(name, page)
+
+    def _links(self, root: str) -> Links:
+        return Links(
+            home=f"{root}index.html",
+            assets=f"{root}assets/",
+            bot=lambda name: f"{root}bots/{self._ids[name]}.html",
+            game=lambda game: f"{root}games/{game}.html" if game in self.shown else None,
+            menu=(("Standings", f"{root}index.html"), ("Replays", f"{root}games.html")),
+        )
+
+    def _save(self, name: str, page: str) -> None:
+        (self._folder / name).write_text(page, encoding="utf-8")

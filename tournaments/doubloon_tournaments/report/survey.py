@@ -1,0 +1,150 @@
+"""One pass over the stored results, for all that a report says beyond the standings. Nothing is replayed.
+
+Only the games that count for the ratings are looked at, so no deal that is still being played shows here.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from doubloon_tournaments.ratings import Pairings, fit
+from doubloon_tournaments.standings import Sheaf, anchor_of, rated_numbers, sheaves
+from doubloon_tournaments.store import Store
+from doubloon_tournaments.store.packing import unpack_tally
+
+WORST_DEALS = 5
+FAULTS_LISTED = 5
+_CHECKPOINTS = 30
+_LARGEST_SHEAF = 4200
+
+
+class Shortfall(NamedTuple):
+    """A game in which a bot scored less than others did from the same seat of the same deal."""
+
+    points: float
+    game: int
+    seat: int
+    score: float
+
+
+class Forfeit(NamedTuple):
+    game: int
+    seat: int
+    kind: str
+    move: int
+
+
+class SeatSums(NamedTuple):
+    games: float
+    wins: float
+    score: float
+    place: float
+
+
+class Checkpoint(NamedTuple):
+    games: int
+    elos: list[float | None]
+    """By bot."""
+
+
+@dataclass
+class Dossier:
+    """Of one bot."""
+
+    rounds: Counter[tuple[int, tuple[int, ...]]] = field(default_factory=Counter)
+    by_seat: list[SeatSums] = field(default_factory=list)
+    slowest_seconds: float = 0.0
+    worst: list[Shortfall] = field(default_factory=list)
+    forfeits: list[Forfeit] = field(default_factory=list)
+
+
+class Survey:
+    def __init__(self, store: Store) -> None:
+        self._store, self._seats = store, store.event.setup.seats
+        self.dossiers = [Dossier() for _ in store.bots()]
+        self.history: list[Checkpoint] = []
+        self.games = 0
+        self._sums = np.zeros((len(SeatSums._fields), len(self.dossiers) * self._seats))
+        self._deals: list[NDArray[np.int64]] = []
+        self._read()
+
+    def deals(self) -> NDArray[np.int64]:
+        """The first game of each deal."""
+        return np.concatenate([np.zeros(0, np.int64), *self._deals])
+
+    def _read(self) -> None:
+        store = self._store
+        pairings, numbers = Pairings(len(self.dossiers)), rated_numbers(store)
+        stride = max(store.games.count() // _CHECKPOINTS, 1)
+        noted = 0
+        for sheaf in sheaves(store, min(stride, _LARGEST_SHEAF)):
+            sheaf.add_to(pairings, numbers)
+            self._add(sheaf)
+            if self.games >= noted + stride:
+                noted = self._note_ratings(pairings)
+        if self.games > noted:
+            self._note_ratings(pairings)
+        by_bot = self._sums.T.reshape(len(self.dossiers), self._seats, len(SeatSums._fields)).tolist()
+        for dossier, by_seat in zip(self.dossiers, by_bot, strict=True):
+            dossier.by_seat = [SeatSums(*sums) for sums in by_seat]
+
+    def _note_ratings(self, pairings: Pairings) -> int:
+        ratings = fit(pairings, anchor=anchor_of(self._store))
+        found = (ratings[bot] for bot in range(len(ratings)))
+        self.history.append(Checkpoint(self.games, [rating.elo if rating else None for rating in found]))
+        return self.games
+
+    def _add(self, sheaf: Sheaf) -> None:
+        kept = sheaf.counts
+        if not kept.any():
+            return
+        self.games += int(kept.sum())
+        self._deals.append(sheaf.game[kept][np.unique(sheaf.deal[kept], return_index=True)[1]])
+        cell = (sheaf.bot[kept] * self._seats + np.arange(self._seats)).ravel()
+        columns = (np.ones_like(sheaf.wins), sheaf.wins, sheaf.score, sheaf.place)
+        self._sums += [np.bincount(cell, column[kept].ravel(), self._sums.shape[1]) for column in columns]
+        self._find_worst(sheaf, self._add_seats(sheaf))
+
+    def _add_seats(self, sheaf: Sheaf) -> NDArray[np.bool_]:
+        """Returns which seats faulted."""
+        names = ("game", "seat", "bot", "tally", "slowest_micros", "fault_kind", "fault_move")
+        rows = self._store.games.columns(names, range(int(sheaf.game[0]), int(sheaf.game[-1]) + 1))
+        counted, width = (
+            set(sheaf.game[sheaf.counts].tolist()),
+            len(self._store.event.setup.ruleset.tally_columns),
+        )
+        for game, seat, bot, tally, slowest, fault, move in rows:
+            if game not in counted:
+                continue
+            dossier = self.dossiers[bot]
+            dossier.slowest_seconds = max(dossier.slowest_seconds, slowest / 1e6)
+            # After a fault the play is the stand-in's, and says nothing of the bot.
+            if fault is None:
+                dossier.rounds.update(enumerate(unpack_tally(tally, width), 1))
+            elif len(dossier.forfeits) < FAULTS_LISTED:
+                dossier.forfeits.append(Forfeit(game, seat, fault, move))
+        return np.array([fault is not None for *_, fault, _ in rows]).reshape(sheaf.bot.shape)
+
+    def _find_worst(self, sheaf: Sheaf, faulted: NDArray[np.bool_]) -> None:
+        sizes = np.bincount(sheaf.deal - sheaf.deal[0])
+        whole = sheaf.counts & (sizes[sheaf.deal - sheaf.deal[0]] == sizes.max())
+        shape = (-1, int(sizes.max()), self._seats)
+        bot, score, sound = (column[whole].reshape(shape) for column in (sheaf.bot, sheaf.score, ~faulted))
+        # By deal, game, other game and seat: whether another bot played that seat there, to the end.
+        peers = (bot[:, :, None] != bot[:, None]) & sound[:, :, None] & sound[:, None]
+        gaps = (score[:, None] - score[:, :, None]) * peers
+        shortfall = (gaps.sum(axis=2) / np.maximum(peers.sum(axis=2), 1)).ravel()
+        games, bot, score = sheaf.game[whole], bot.ravel(), score.ravel()
+        for number in np.unique(bot[shortfall > 0]):
+            own = np.flatnonzero((bot == number) & (shortfall > 0))
+            worst = self.dossiers[number].worst
+            for index in own[np.argsort(-shortfall[own], kind="stable")[:WORST_DEALS]].tolist():
+                row, seat = divmod(index, self._seats)
+                worst.append(Shortfall(float(shortfall[index]), int(games[row]), seat, float(score[index])))
+            worst.sort(key=lambda found: -found.points)
+            del worst[WORST_DEALS:]
