@@ -61,7 +61,10 @@ class Hall:
             self._open += 1
             self._tables[table.id] = table
             self._watched[spectators] = table.id
-        return Opened(table, table.seat_tokens(), spectator_token)
+        seat_tokens = table.seat_tokens()
+        if len(seat_tokens) < terms.setup.seats:
+            raise Refusal(grpc.StatusCode.INTERNAL, "The referee failed to set the table. Its log says why.")
+        return Opened(table, seat_tokens, spectator_token)
 
     def _check_room(self) -> None:
         if self._draining:

@@ -115,6 +115,8 @@ def _options(capacity: Capacity) -> list[tuple[str, int]]:
     own = {
         "grpc.max_receive_message_length": LARGEST_MESSAGE,
         "grpc.max_connection_idle_ms": int(capacity.idle_time * 1000),
+        # A busy server takes up new calls slowly, and gRPC would cancel those that had waited for 30 s.
+        "grpc.server_max_unrequested_time_in_server": max(30, int(capacity.idle_time)),
         "grpc.server_handshake_timeout_ms": _HANDSHAKE_MS,
     }
     return list((dict(SERVER_OPTIONS) | own).items())

@@ -70,7 +70,7 @@ def referee(
     try:
         _announce(str(server.address), tls is not None, None if given else token, as_json)
         sigterm.wait()
-        complain(f"Draining: open tables have {drain_time} to finish. Another signal stops them now.")
+        complain(f"Draining: open tables have {drain_seconds:g} s to finish. Another signal stops them now.")
         server.drain(drain_seconds)
     finally:
         if stopped := server.stop():
