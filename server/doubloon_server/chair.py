@@ -151,6 +151,8 @@ class Chair:
     def _fault(self, seat: Seat, kind: str, what: str, *, fatal: bool = False) -> None:
         game, table = seat.game, seat.game.table
         what = what[-LONGEST_MESSAGE:].strip() or "It gave no reason."
+        if what.startswith("Traceback"):
+            what = f"It raised an error.\n{what}"
         if table.game.over:
             fault = Fault(kind, table.move_number, f"After the game, in game_over: {what}", fatal)
         else:
@@ -183,7 +185,8 @@ class Chair:
 
     def _come_back(self) -> None:
         self.restarts += 1
-        self._log.note("The bot is started again, and asked its open games' earlier requests once more.")
+        how = "The bot is started again, and" if self._guest.launcher else "If the bot joins again, it"
+        self._log.note(f"{how} is asked its open games' earlier requests once more.")
         self.launch()
         self.greet()
 

@@ -108,7 +108,8 @@ class BotLog:
             if self._dropped:
                 note = b"[referee] %d bytes of output are left out here.\n" % self._dropped
                 gap = _NO_GAME + note + self._tail_mark
-            return _Transcriber(self._games).feed(b"".join([self._head, gap, *self._tail]), final=True)
+            entries = _Transcriber(self._games).feed(b"".join([self._head, gap, *self._tail]), final=True)
+        return [entry._replace(text=own_frames_only(entry.text)) for entry in entries]
 
     def _keep(self, data: bytes) -> None:
         room = HEAD - len(self._head)

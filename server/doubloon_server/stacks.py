@@ -19,6 +19,8 @@ _PADDING = re.compile(
 
 def own_frames_only(output: str) -> str:
     """The threads of gRPC and the frames of the SDK would push the bot's own line out of sight."""
+    if "(most recent call first)" not in output:
+        return output
     return _PADDING.sub("", _THREAD.sub(_own_part, output))
 
 
