@@ -29,6 +29,7 @@ from tests.tournaments.launch.bots import (
     write_folder,
 )
 from tests.tournaments.launch.index import add_numpy, add_wheel, use_index
+from tests.tournaments.launch.waiting import alive, eventually
 
 
 @pytest.fixture
@@ -126,11 +127,18 @@ def test_a_build_that_fails_in_the_sandbox_is_the_bots_fault(enter, words, reaso
         )
 
 
-def test_nothing_of_a_build_runs_on_while_its_folder_is_tidied(enter, sandbox, tmp_path):
-    spinners = "for _ in $(seq 60); do (exec >&- 2>&-; while :; do :; done) & done"
-    files = {"bot.toml": f"build = {json.dumps(['sh', '-c', spinners, str(tmp_path)])}"}
-    enter(HONEST, files, replace(sandbox, memory_home=None, freezer_home=None))
-    assert started_with(str(tmp_path)) == []
+def test_every_process_of_a_build_is_gone_by_the_time_it_is_stopped(enter, sandbox):
+    # With its output closed and much memory to give back, this is the last to go.
+    slow_to_die = "import os, time; hoard = b'x' * (300 << 20); print(); os.closerange(1, 3); time.sleep(600)"
+    program = enter(HONEST, walls=replace(sandbox, memory_home=None, freezer_home=None))
+    said = bytearray()
+    build = replace(program, command=("python", "-c", slow_to_die)).start_build(said.extend)
+    try:
+        eventually(lambda: said.endswith(b"\n"))
+        inside = psutil.Process(build.pid).children(recursive=True)
+    finally:
+        build.stop()
+    assert alive(inside) == []
 
 
 def test_a_bot_holds_no_open_file_of_the_referees_but_its_thinking_file(enter):

@@ -49,7 +49,10 @@ def choose_sandbox(mode: str) -> Sandbox:
         risk = "There is no sandbox, so a bot can read and change all that you can."
         return replace(sandbox, warning=f"{risk} {cures['files']}")
     if cures:
-        lacking = f"The sandbox lacks: {', '.join(cures)}. `doubloon doctor` says how to get the rest."
+        instead = " Memory is watched by polling instead." if "memory-limit" in cures else ""
+        lacking = (
+            f"The sandbox lacks {', '.join(cures)}.{instead} `doubloon doctor` says how to get the rest."
+        )
         return replace(sandbox, warning=lacking)
     return sandbox
 
