@@ -5,10 +5,11 @@ SOURCES := sdk server sample_bots tournaments
 GENERATOR := grpcio-tools==1.71.2 mypy-protobuf==3.7.0
 GENERATED ?= sdk
 
-.PHONY: demo test test-slow bench lint format generate
+.PHONY: demo test test-slow bench lint format lint-web generate
 
 demo: .venv/installed
-	$(BIN)/doubloon league examples/demo.toml --out doubloon-results/demo-$$(date +%Y%m%d-%H%M%S)
+	out=doubloon-results/demo-$$(date +%Y%m%d-%H%M%S) \
+		&& $(BIN)/doubloon league examples/demo.toml --out $$out && $(BIN)/doubloon report $$out
 
 test: .venv/installed-dev
 	$(BIN)/python -m compileall -q $(SOURCES)
@@ -27,6 +28,11 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/buf lint
 	$(BIN)/buf format --diff --exit-code
+
+# Biome needs Node.js.
+lint-web: .venv/installed-dev
+	$(BIN)/djlint tournaments --lint
+	npx --yes @biomejs/biome@2.6.11 ci --error-on-warnings
 
 format: .venv/installed-dev
 	$(BIN)/ruff check --fix-only
