@@ -28,7 +28,7 @@ from doubloon_server.sitting import hold_sitting
 from doubloon_tournaments.runner.news import Awaits, Decided, Done, Failed, Faulted, Job, News, Printed
 
 PROGRESS_EVERY = 0.1
-TIME_TO_FOLLOW = 1.0
+TIME_TO_FOLLOW = 3.0
 """Seconds, after a SIGTERM, for the runner to show that it is stopping too."""
 
 

@@ -1,0 +1,47 @@
+"""A bot's end of a stream, worked by hand, so that anything can be sent on it."""
+
+from queue import SimpleQueue
+
+import grpc
+
+from doubloon.v1 import referee_pb2 as pb
+
+
+class Connection:
+    def __init__(self, address, token):
+        self._outbox = SimpleQueue()
+        self._channel = grpc.insecure_channel(address, [("grpc.enable_http_proxy", 0)])
+        play = self._channel.stream_stream(
+            "/doubloon.v1.RefereeService/Play", response_deserializer=pb.RefereeMessage.FromString
+        )
+        metadata = [("authorization", f"Bearer {token}")] if token else []
+        self.call = play(iter(self._outbox.get, None), metadata=metadata)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.call.cancel()
+        self.stop_sending()
+        self._channel.close()
+
+    def send(self, *messages):
+        for message in messages:
+            self._outbox.put(message if isinstance(message, bytes) else message.SerializeToString())
+
+    def stop_sending(self):
+        self._outbox.put(None)
+
+    def batches(self):
+        """The requests of each, until the stream ends in any way."""
+        try:
+            for message in self.call:
+                if message.HasField("batch"):
+                    yield list(message.batch.requests)
+        except grpc.RpcError:
+            return
+
+    def ending(self):
+        for _ in self.batches():
+            pass
+        return self.call.code(), self.call.details()

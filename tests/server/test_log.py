@@ -1,0 +1,90 @@
+"""What a bot prints never affects play, and is kept within bounds."""
+
+import re
+import tracemalloc
+
+from doubloon_server.log import HEAD, MOST_SHOWN, TAIL, BotLog, LogEntry
+from tests.commands import write_bot
+from tests.server.sittings import hold, program
+
+
+def test_printing_and_logging_are_marked_with_their_game_and_move(tmp_path):
+    top = "import logging; logging.basicConfig(level='INFO', format='%(message)s'); print('loading')"
+    bot = write_bot(tmp_path / "bot.py", top=top, bid="logging.info('bid')", play="print('play')")
+    held = hold(program(bot), 20)
+    assert held.log(None) == "loading\n"
+    for game in range(1, 21):
+        assert held.log(game) == "bid\n" + 2 * "play\n" + "bid\n" + 5 * "play\n"
+    places = {(entry.game, entry.move) for entry in held.report.chairs[0].log if entry.game}
+    assert len(places) == 20 * 9
+
+
+def test_of_200_mb_with_no_newline_the_head_and_the_tail_are_kept(tmp_path):
+    flood = """
+        if view.round == 1:
+            print("first", end="")
+            for _ in range(200):
+                sys.stdout.write("x" * 2**20)
+            print("last", end="")
+    """
+    held = hold(program(write_bot(tmp_path / "bot.py", bid=flood)))
+    assert not held.notices
+    assert re.fullmatch(r"firstx+\[referee\] \d+ bytes of output are left out here.\nx+last", held.log())
+    assert len(held.log()) < HEAD + TAIL + 2**17
+    assert held.log(1).endswith("last")
+
+
+def test_a_bot_may_write_bytes_that_are_no_text_and_close_its_output(tmp_path):
+    lines = r"""
+        if view.round == 1:
+            print("\udc80")
+            os.write(1, b"\xff\xfe\x00\x1e999:1\n\x1e")
+            os.close(1)
+            os.close(2)
+    """
+    held = hold(program(write_bot(tmp_path / "bot.py", bid=lines)))
+    assert not held.notices
+    assert held.log() == "\\udc80\n\\xff\\xfe\x00\x1e"
+
+
+def test_a_flood_takes_little_memory_and_is_shown_only_up_to_a_point():
+    shown, last = 0, None
+
+    def show(entry):
+        nonlocal shown, last
+        shown, last = shown + len(entry.text), entry
+
+    log = BotLog([1], show)
+    tracemalloc.start()
+    try:
+        for _ in range(1000):
+            log.write(bytes(2**16))
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert peak < 4 * (HEAD + TAIL)
+    assert MOST_SHOWN <= shown < MOST_SHOWN + 2**17
+    assert "too much output" in last.text
+
+
+def test_a_note_of_the_referees_moves_none_of_the_bots_output():
+    log = BotLog([7, 8])
+    log.write(b"\x1e2:5\nbefore\n")
+    log.note("a fault", 1, 3)
+    log.write(b"after\n")
+    assert log.entries() == [
+        LogEntry(8, 5, "before\n"),
+        LogEntry(7, 3, "[referee] a fault\n"),
+        LogEntry(8, 5, "after\n"),
+    ]
+    assert log.tail() == "before\nafter"
+    log.new_process()
+    assert log.tail() == ""
+
+
+def test_marks_and_characters_survive_being_cut_anywhere():
+    shown = []
+    log = BotLog([7], shown.append)
+    for byte in "\x1e1:4\né☠".encode():
+        log.write(bytes([byte]))
+    assert shown == [LogEntry(7, 4, "é"), LogEntry(7, 4, "☠")]

@@ -1,0 +1,38 @@
+"""Processes that speak the protocol badly."""
+
+from dataclasses import replace
+
+import pytest
+
+from tests.server.sittings import STRICT, hold, module
+
+
+@pytest.mark.parametrize(
+    ("way", "kind", "words"),
+    [
+        ("empty answer", "illegal", "asked to bid"),
+        ("empty reply", "protocol", "It sent no answer"),
+        ("other game", "protocol", "It answered game_id 99"),
+        ("flood", "protocol", "only old answers"),
+        ("garbage", "protocol", "not a BotMessage"),
+        ("huge", "protocol", "2097152 bytes. The limit is 1048576"),
+        ("giant", "protocol", "far over 1048576 bytes"),
+        ("hang up", "protocol", "It closed its stream"),
+        ("old", "startup", "version 0 of the protocol, and this referee version 1"),
+    ],
+)
+def test_a_breach_of_the_protocol_is_a_named_fault(way, kind, words):
+    [fault] = hold(module("rogue", way=way)).faults.values()
+    assert fault.kind == kind
+    assert words in fault.message
+
+
+def test_an_answer_that_is_sent_again_is_dropped():
+    assert not hold(module("rogue", way="twice")).notices
+
+
+@pytest.mark.parametrize("way", ["deaf", "lie"])
+def test_a_bot_that_never_reads_or_reports_no_thinking_still_loses_on_time(way):
+    held = hold(module("rogue", way=way), clocks=replace(STRICT, move_time=0.08))
+    assert held.kinds == {1: "timeout"}
+    assert held.faults[1].move <= 2

@@ -1,0 +1,139 @@
+"""However a match ends, no process, socket or temporary folder is left, and no bot is blamed for it."""
+
+import json
+import os
+import signal
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+import pytest
+
+from doubloon_server import system
+from doubloon_tournaments.store import Store
+from tests.commands import PATIENCE, start_doubloon, wait_until, write_bot
+
+# It spins in its second game for as long as the file `spin` exists.
+BID = """
+    games.add(self)
+    if len(games) == 2 and view.round == 1:
+        child = subprocess.Popen(["sleep", "600"], start_new_session=True)
+        with open("../pids", "a") as file:
+            print([os.getppid(), os.getpid(), child.pid], file=file)
+        while os.path.exists("../spin"):
+            pass
+"""
+
+
+def alive(pid):
+    with suppress(psutil.NoSuchProcess):
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    return False
+
+
+class Scene:
+    def __init__(self, folder, temporary):
+        self.folder, self.temporary = folder, temporary
+        self.runner = None
+        write_bot(folder / "bots/bot.py", top="import subprocess; games = set()", bid=BID)
+        (folder / "spin").touch()
+        (folder / "pids").touch()
+
+    def start(self, **env):
+        # Three games at two seats are one sitting of two games, and then one of one.
+        words = ("match", "skull-king", "bots/bot.py", "random", "--games", 3, "--rule", "rounds=1,1")
+        clocks = ("--move-time", "1h", "--startup-time", "3m")
+        env |= {"TMPDIR": str(self.temporary)}
+        self.runner = start_doubloon(*words, *clocks, "--jobs", 1, "--out", "out", cwd=self.folder, env=env)
+
+    def families(self):
+        """The worker, the bot and its detached child, for each time that the bot got to spinning."""
+        return [json.loads(line) for line in (self.folder / "pids").read_text().split("\n")[:-1]]
+
+    def spinning(self, time=1):
+        wait_until(lambda: len(self.families()) >= time or self.runner.poll() is not None)
+        worker, *_ = family = self.families()[time - 1]
+        self.seen = {*family, *(child.pid for child in psutil.Process(worker).children(recursive=True))}
+        return family
+
+    def end(self, status):
+        _, errors = self.runner.communicate(timeout=PATIENCE)
+        assert self.runner.returncode == status, errors
+        assert "Traceback" not in errors
+        assert "Fault" not in errors
+        pids = self.seen.union(*self.families())
+        wait_until(lambda: not any(map(alive, pids)) and not any(self.temporary.iterdir()))
+        return errors
+
+    def stored(self):
+        with Store.open(self.folder / "out") as store:
+            games = list(store.games.read())
+        assert not any(seat.fault for game in games for seat in game.seats)
+        return len(games)
+
+
+@pytest.fixture
+def scene(tmp_path):
+    # Short, or sockets would go elsewhere.
+    with tempfile.TemporaryDirectory(dir=system.socket_home()) as temporary:
+        scene = Scene(tmp_path, Path(temporary))
+        yield scene
+        (tmp_path / "spin").unlink(missing_ok=True)
+        scene.runner.kill()
+        scene.runner.communicate()
+
+
+def test_a_match_over_loopback_tcp_ends_normally(scene):
+    scene.start(DOUBLOON_TRANSPORT="tcp")
+    _, bot, _ = scene.spinning()
+    environment = psutil.Process(bot).environ()
+    assert environment["DOUBLOON_REFEREE"].startswith("127.0.0.1:")
+    assert environment["DOUBLOON_TOKEN"] not in str([psutil.Process(pid).cmdline() for pid in scene.seen])
+    (scene.folder / "spin").unlink()
+    assert environment["DOUBLOON_TOKEN"] not in scene.end(0)
+    assert scene.stored() == 3
+
+
+def test_ctrl_c_stops_a_bot_with_an_hour_left_and_keeps_the_finished_game(scene):
+    scene.start()
+    scene.spinning()
+    assert any(path.is_socket() for path in scene.temporary.rglob("*"))
+    scene.runner.send_signal(signal.SIGINT)
+    assert "finished are kept in out" in scene.end(130)
+    assert scene.stored() == 1
+
+
+def test_sigterm_to_every_process_is_no_bots_fault(scene):
+    scene.start()
+    worker, _, _ = scene.spinning()
+    for pid in scene.runner.pid, worker, *scene.seen - {worker}:
+        with suppress(ProcessLookupError):
+            os.kill(pid, signal.SIGTERM)
+    scene.end(130)
+    assert scene.stored() == 1
+
+
+def test_the_bots_of_a_killed_runner_die_too(scene):
+    scene.start()
+    scene.spinning()
+    scene.runner.kill()
+    scene.end(-signal.SIGKILL)
+
+
+def test_the_sitting_of_a_killed_worker_is_held_again(scene):
+    scene.start()
+    worker, _, _ = scene.spinning()
+    os.kill(worker, signal.SIGKILL)
+    (scene.folder / "spin").unlink()
+    assert "held again" in scene.end(0)
+    assert scene.stored() == 3
+
+
+def test_after_three_lost_workers_the_machine_is_blamed(scene):
+    scene.start()
+    for time, sent in enumerate((signal.SIGTERM, signal.SIGKILL, signal.SIGKILL), 1):
+        os.kill(scene.spinning(time)[0], sent)
+    errors = scene.end(3)
+    assert "through no bot's fault. A worker process ended. It was killed by SIGKILL" in errors
+    assert errors.count("held again") == 2
