@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 import grpc
@@ -11,20 +10,18 @@ from grpc_reflection.v1alpha import reflection
 
 from doubloon.v1.tables_pb2_grpc import add_TablesServiceServicer_to_server
 from doubloon_rules.errors import BadInput
-from doubloon_rules.games import GAMES
 from doubloon_server.addresses import Address
 from doubloon_server.door import SERVER_OPTIONS, Door, Venue
-from doubloon_server.standing.capacity import CALLS_WITHOUT_A_TOKEN, LARGEST_MESSAGE, Capacity
+from doubloon_server.standing.capacity import LARGEST_MESSAGE, Capacity
 from doubloon_server.standing.gate import Gate
 from doubloon_server.standing.hall import Hall
 from doubloon_server.standing.health import Health
 from doubloon_server.standing.service import Tables
+from doubloon_server.standing.threads import ThreadForEachCall
 from doubloon_server.standing.tokens import Organizer
 
 _SERVICES = ("doubloon.v1.RefereeService", "doubloon.v1.TablesService")
 _HANDSHAKE_MS = 20_000
-# For the organizer's calls, and for those that are being refused.
-_SPARE_THREADS = 256
 # Seconds for the last statuses to reach their callers.
 _GOODBYES = 1.0
 
@@ -73,9 +70,8 @@ class StandingReferee:
         # The addresses are for telling bots where to come, which here is the organizer's job.
         self._hall = Hall(Venue(door, address="", remote_address="", folder=None, crowded=True), capacity)
         self._health = Health(_SERVICES)
-        self._threads = ThreadPoolExecutor(_most_threads(capacity))
         gate = Gate(door, self._hall, organizer, capacity.spectators)
-        self._server = grpc.server(self._threads, interceptors=[gate], options=_options(capacity))
+        self._server = grpc.server(ThreadForEachCall(), interceptors=[gate], options=_options(capacity))
         door.serve_on(self._server)
         add_TablesServiceServicer_to_server(Tables(self._hall, organizer, capacity), self._server)
         add_HealthServicer_to_server(self._health, self._server)
@@ -94,7 +90,6 @@ class StandingReferee:
         """Returns how many tables were still open."""
         stopped = self._hall.stop_tables()
         self._server.stop(_GOODBYES).wait()
-        self._threads.shutdown()
         return stopped
 
     def _bind(self, listen: Address, tls: Tls | None) -> int:
@@ -120,10 +115,3 @@ def _options(capacity: Capacity) -> list[tuple[str, int]]:
         "grpc.server_handshake_timeout_ms": _HANDSHAKE_MS,
     }
     return list((dict(SERVER_OPTIONS) | own).items())
-
-
-def _most_threads(capacity: Capacity) -> int:
-    """Enough for every kind of caller to be at its limit at once. They are started only as needed."""
-    seats = capacity.open_tables * max(ruleset.game._seat_counts[-1] for ruleset in GAMES.values())
-    # A seat's old stream can outlast the arrival of its new one, and spectators pass through a lobby.
-    return 2 * (seats + capacity.spectators) + 4 * CALLS_WITHOUT_A_TOKEN + _SPARE_THREADS

@@ -1,0 +1,131 @@
+"""A standing referee on loopback, and those who call it."""
+
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from queue import SimpleQueue
+
+import grpc
+import pytest
+
+from doubloon.v1 import referee_pb2 as pb
+from doubloon.v1 import tables_pb2
+from doubloon.v1.referee_pb2_grpc import RefereeServiceStub
+from doubloon.v1.tables_pb2_grpc import TablesServiceStub
+from doubloon_server.addresses import Address
+from doubloon_server.standing.capacity import Capacity
+from doubloon_server.standing.server import StandingReferee
+from tests.commands import PATIENCE
+
+TOKEN = "the-organizers-own-token"
+DIRECT = [("grpc.enable_http_proxy", 0), ("grpc.use_local_subchannel_pool", 1)]
+# With no window, the server cannot write a byte of a message until the caller asks for one.
+DEAF = [*DIRECT, ("grpc.http2.lookahead_bytes", 0), ("grpc.http2.bdp_probe", 0)]
+
+
+def as_holder_of(token):
+    return {"metadata": (("authorization", f"Bearer {token}"),) if token else (), "timeout": PATIENCE}
+
+
+class Caller:
+    def __init__(self, address, token=TOKEN, options=DIRECT):
+        self.address, self.token = address, token
+        self.channel = grpc.insecure_channel(address, options)
+        self.tables = TablesServiceStub(self.channel)
+
+    def holding(self, token):
+        return Caller(self.address, token)
+
+    def open(self, game="skull-king", seats=2, rounds=(2,), seed=None, clocks=None, **setup):
+        if game == "skull-king":
+            setup.setdefault("skull_king", {"rounds": rounds})
+        request = tables_pb2.OpenTableRequest(
+            setup=pb.Welcome(game=game, seats=seats, **setup),
+            clocks={"move_time": PATIENCE, "startup_time": PATIENCE} if clocks is None else clocks,
+            seed=seed,
+        )
+        return self.tables.OpenTable(request, **as_holder_of(self.token))
+
+    def list(self):
+        return list(self.tables.ListTables(tables_pb2.ListTablesRequest(), **as_holder_of(self.token)).tables)
+
+    def watch(self, table_id):
+        request = tables_pb2.WatchTableRequest(table_id=table_id)
+        return self.tables.WatchTable(request, **as_holder_of(self.token))
+
+    def record(self, table_id):
+        request = tables_pb2.GetRecordRequest(table_id=table_id)
+        return self.tables.GetRecord(request, **as_holder_of(self.token))
+
+    def finished_record(self, opened):
+        list(self.watch(opened.table.id))
+        return self.record(opened.table.id)
+
+    def sit(self, token):
+        return Seat(self.channel, token)
+
+    def play(self, opened):
+        """Plays every seat to the end, and returns the record."""
+        play_out([self.sit(token) for token in opened.seat_tokens])
+        return self.finished_record(opened)
+
+    def say_nothing(self, method):
+        """Begins a call, and never sends its request."""
+        outbox = SimpleQueue()
+        call = self.channel.stream_stream(method)(iter(outbox.get, None), **as_holder_of(self.token))
+        call.add_done_callback(lambda _: outbox.put(None))
+        return call
+
+
+class Seat:
+    def __init__(self, channel, token):
+        self.requests = []
+        self.outbox = SimpleQueue()
+        self.outbox.put(pb.BotMessage(hello=pb.Hello(protocol_version=1, games=["skull-king", "skull"])))
+        self.stream = RefereeServiceStub(channel).Play(iter(self.outbox.get, None), **as_holder_of(token))
+        self.stream.add_done_callback(lambda _: self.outbox.put(None))
+
+    def play(self):
+        for message in self.stream:
+            if message.HasField("batch"):
+                self.requests += message.batch.requests
+                answers = map(self.answer, message.batch.requests)
+                self.outbox.put(pb.BotMessage(reply=pb.Reply(answers=answers)))
+
+    def answer(self, request):
+        king, skull = request.skull_king, request.skull
+        moves = [
+            *({"skull_king": {"play": card}} for card in king.legal_cards),
+            *({"skull_king": {"bid": bid}} for bid in king.legal_numbers),
+            *({"skull": {"bid": bid}} for bid in reversed(skull.legal_bids)),
+            *({"skull": {"place": card}} for card in reversed(skull.legal_places)),
+            *({"skull": {"flip": seat}} for seat in skull.legal_flips),
+            *({"skull": {"discard": card}} for card in skull.legal_discards),
+            {"skull": {"pass_bidding": {}}} if skull.legal_pass else {},
+        ]
+        return pb.Answer(game_id=request.game_id, sequence=request.sequence, **moves[0])
+
+
+def play_out(seats):
+    with ThreadPoolExecutor(len(seats)) as threads:
+        list(threads.map(Seat.play, seats))
+
+
+@contextmanager
+def standing(**capacity):
+    """Gives the organizer, whose `referee` is the server."""
+    referee = StandingReferee(Address("127.0.0.1", 0), TOKEN, Capacity(**capacity))
+    organizer = Caller(str(referee.address))
+    organizer.referee = referee
+    try:
+        yield organizer
+    finally:
+        referee.stop()
+        organizer.channel.close()
+
+
+@contextmanager
+def refused(code, saying=""):
+    with pytest.raises(grpc.RpcError) as refusal:
+        yield
+    assert refusal.value.code().name == code, refusal.value
+    assert saying in refusal.value.details()
