@@ -81,18 +81,17 @@ def test_a_long_log_keeps_its_head_and_its_tail(tmp_path, monkeypatch):
 def test_a_newer_format_is_refused_with_both_versions(tmp_path):
     new_store(tmp_path).close()
     query(tmp_path, "PRAGMA user_version = 99")
-    with pytest.raises(BadInput, match=rf"has format 99, .* up to {database.FORMAT}\. Upgrade"):
+    with pytest.raises(BadInput, match=rf"has format 99, .* up to {database.RESULTS.format}\. Upgrade"):
         Store.open(tmp_path)
 
 
 def test_an_older_format_is_migrated_whole_or_not_at_all(tmp_path, monkeypatch):
     new_store(tmp_path).close()
-    was = database.FORMAT
-    monkeypatch.setattr(database, "FORMAT", was + 1)
-    monkeypatch.setitem(database.MIGRATIONS, was, ("CREATE TABLE notes (text)", "not SQL"))
+    was = database.RESULTS.format
+    monkeypatch.setitem(database.RESULTS.migrations, was, ("CREATE TABLE notes (text)", "not SQL"))
     with pytest.raises(Exception, match="syntax error"):
         Store.open(tmp_path)
-    monkeypatch.setitem(database.MIGRATIONS, was, ("CREATE TABLE notes (text)",))
+    monkeypatch.setitem(database.RESULTS.migrations, was, ("CREATE TABLE notes (text)",))
     Store.open(tmp_path).close()
     assert query(tmp_path, "PRAGMA user_version") == [(was + 1,)]
 
@@ -104,7 +103,7 @@ def test_a_damaged_file_gets_a_message(tmp_path):
     assert "damaged" in doubloon("standings", tmp_path, cwd=tmp_path, status=2).err
 
 
-@pytest.mark.parametrize("version", range(1, database.FORMAT + 1))
+@pytest.mark.parametrize("version", range(1, database.RESULTS.format + 1))
 @pytest.mark.parametrize("game", ["skull-king", "skull"])
 def test_a_store_of_every_format_opens_whole(tmp_path, version, game):
     shutil.copy(KEPT / str(version) / f"{game}.sqlite", tmp_path / "results.sqlite")

@@ -1,4 +1,4 @@
-"""Creating and opening the SQLite file of a results folder, and its format version."""
+"""Creating and opening the SQLite file of a results folder or a contest, and its format version."""
 
 from __future__ import annotations
 
@@ -6,14 +6,26 @@ import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
 from doubloon_rules.errors import BadInput
 
-FORMAT = 1
-APPLICATION_ID = int.from_bytes(b"DBLN")
-# MIGRATIONS[n] holds the statements that turn format n into format n + 1.
-MIGRATIONS: dict[int, tuple[str, ...]] = {}
+
+@dataclass(frozen=True)
+class Kind:
+    holds: str
+    application_id: int
+    schema: Path
+    migrations: dict[int, tuple[str, ...]]
+    """Under n, the statements that turn format n into format n + 1."""
+
+    @property
+    def format(self) -> int:
+        return len(self.migrations) + 1
+
+
+RESULTS = Kind("Doubloon's results", int.from_bytes(b"DBLN"), Path(__file__).with_name("schema.sql"), {})
 
 
 @contextmanager
@@ -32,7 +44,7 @@ def transaction(connection: sqlite3.Connection, *, write: bool = True) -> Iterat
 
 
 @contextmanager
-def new_database(path: Path) -> Iterator[sqlite3.Connection]:
+def new_database(path: Path, kind: Kind = RESULTS) -> Iterator[sqlite3.Connection]:
     """The file appears under its name only once the block has filled it."""
     draft = path.with_name(path.name + ".new")
     draft.unlink(missing_ok=True)
@@ -42,17 +54,17 @@ def new_database(path: Path) -> Iterator[sqlite3.Connection]:
         # Larger pages waste less after the last whole replay in each.
         connection.execute("PRAGMA page_size = 16384")
         connection.execute("PRAGMA journal_mode = MEMORY")
-        schema = Path(__file__).with_name("schema.sql").read_text(encoding="utf-8")
+        schema = kind.schema.read_text(encoding="utf-8")
         connection.executescript(f"BEGIN; {schema}")
-        connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-        connection.execute(f"PRAGMA user_version = {FORMAT}")
+        connection.execute(f"PRAGMA application_id = {kind.application_id}")
+        connection.execute(f"PRAGMA user_version = {kind.format}")
         yield connection
         connection.commit()
         connection.execute("PRAGMA journal_mode = WAL")
     draft.replace(path)
 
 
-def open_database(path: Path) -> sqlite3.Connection:
+def open_database(path: Path, kind: Kind = RESULTS) -> sqlite3.Connection:
     # SQLite cannot read a WAL file from a folder where it may not write, unless told that nobody does.
     frozen = not os.access(path.parent, os.W_OK) and not path.with_name(path.name + "-wal").exists()
     if not os.access(path, os.R_OK):
@@ -60,33 +72,33 @@ def open_database(path: Path) -> sqlite3.Connection:
     uri = f"{path.resolve().as_uri()}?{'immutable=1' if frozen else 'mode=rw'}"
     connection = sqlite3.connect(uri, uri=True, timeout=60, isolation_level=None)
     try:
-        _check_and_migrate(connection, path)
+        _check_and_migrate(connection, path, kind)
     except BaseException:
         connection.close()
         raise
     return connection
 
 
-def _check_and_migrate(connection: sqlite3.Connection, path: Path) -> None:
+def _check_and_migrate(connection: sqlite3.Connection, path: Path, kind: Kind) -> None:
     try:
         [(application,)] = connection.execute("PRAGMA application_id")
     except sqlite3.DatabaseError as error:
         if error.sqlite_errorname != "SQLITE_NOTADB":
             raise
         application = None
-    if application != APPLICATION_ID:
-        raise BadInput(f"{path} does not hold Doubloon's results.")
+    if application != kind.application_id:
+        raise BadInput(f"{path} does not hold {kind.holds}.")
     # A downloaded file is a stranger's, and its schema could call functions.
     connection.execute("PRAGMA trusted_schema = OFF")
     connection.execute("PRAGMA synchronous = FULL")
-    while (version := connection.execute("PRAGMA user_version").fetchone()[0]) != FORMAT:
-        if version not in MIGRATIONS:
+    while (version := connection.execute("PRAGMA user_version").fetchone()[0]) != kind.format:
+        if version not in kind.migrations:
             raise BadInput(
-                f"{path} has format {version}, and this Doubloon reads formats up to {FORMAT}. "
+                f"{path} has format {version}, and this Doubloon reads formats up to {kind.format}. "
                 "Upgrade Doubloon to open it."
             )
         with transaction(connection):
             if connection.execute("PRAGMA user_version").fetchone()[0] == version:
-                for statement in MIGRATIONS[version]:
+                for statement in kind.migrations[version]:
                     connection.execute(statement)
                 connection.execute(f"PRAGMA user_version = {version + 1}")
