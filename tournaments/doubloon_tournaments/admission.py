@@ -15,6 +15,7 @@ from doubloon_tournaments.entries import Entry
 from doubloon_tournaments.launch.errors import BotRefused
 from doubloon_tournaments.launch.frozen import freeze, prepare
 from doubloon_tournaments.launch.sandbox import Sandbox
+from doubloon_tournaments.launch.source import Source
 from doubloon_tournaments.limits import Limits
 from doubloon_tournaments.runner.news import Pool
 from doubloon_tournaments.runner.probe import start_once
@@ -55,9 +56,9 @@ class Gate:
         for number, entry in enumerate(entries, first_id):
             bot = Bot(number, entry.name, stage, None, entry.owner, entry.house, entry.params, entry.word)
             try:
-                bot = replace(bot, hash=freeze(entry.source(self.setup.game), self.shelf, self.limits.size))
+                bot = replace(bot, hash=freeze(self._source(entry), self.shelf, self.limits.size))
                 bots[number], launchers[number] = bot, self.launcher(bot)
-            except BadInput as refusal:
+            except BotRefused as refusal:
                 applicants[number] = _refused(bot, refusal)
         for number, report in start_once(launchers, self.setup, self.limits.clocks, pool).items():
             failure = (
@@ -66,10 +67,15 @@ class Gate:
             applicants[number] = Applicant(replace(bots[number], failure=failure), report)
         return [applicants[number] for number in sorted(applicants)]
 
+    def _source(self, entry: Entry) -> Source:
+        try:
+            return entry.source(self.setup.game)
+        except BadInput as error:
+            raise BotRefused("It is not there, or is a link to nothing.", str(error)) from None
 
-def _refused(bot: Bot, refusal: BadInput) -> Applicant:
-    detail = f"{refusal}\n{refusal.log or ''}" if isinstance(refusal, BotRefused) else str(refusal)
-    log = [LogEntry(None, None, detail.rstrip() + "\n")]
+
+def _refused(bot: Bot, refusal: BotRefused) -> Applicant:
+    log = [LogEntry(None, None, f"{refusal}\n{refusal.log}".rstrip() + "\n")]
     return Applicant(replace(bot, failure=str(refusal)), ChairReport(log, None, 0, None))
 
 
