@@ -52,7 +52,7 @@ def play(setup, key, random, fault=None):
 def league(
     folder, game, seats, rules=None, *, names=None, games_per_bot=1, faults=None, only=None, seed=1, more=()
 ):
-    """`faults` has a move by game, `only` the games of an unfinished league, and `more` bots that never play."""
+    """`faults` has a move by game, `only` the games of an unfinished league, and `more` idle bots."""
     setup, random = Setup.read(game, seats, rules or {}), Random(1)
     names = names or [f"bot-{number}" for number in range(seats)]
     settings = {"games_per_bot": games_per_bot, "named_bots": [f"{PRIVATE} setting"]}

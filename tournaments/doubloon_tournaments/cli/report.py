@@ -31,9 +31,8 @@ def report(
         )
         return
     more = " (--replays gives more)" if replays == written.replays < written.games else ""
-    say(
-        f"Wrote a report of {counted(written.games, 'game')}, with {counted(written.replays, 'replay')}{more}."
-    )
+    watchable = counted(written.replays, "replay")
+    say(f"Wrote a report of {counted(written.games, 'game')}, with {watchable}{more}.")
     if not written.finished:
         say("The run is unfinished, so the secret, the download and the deals still in play are left out.")
     say(f"Open {written.index.absolute().as_uri()}")

@@ -55,8 +55,8 @@ def letter(index: int) -> str:
 
 
 def _ticks(low: float, high: float) -> range:
-    """At most five round numbers."""
-    least = max((high - low) / 4.9, 1)
+    """At most seven round numbers."""
+    least = max((high - low) / 6.5, 1)
     power = 10 ** math.floor(math.log10(least))
     step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= least)
     return range(math.ceil(low / step) * step, math.floor(high) + 1, step)

@@ -22,7 +22,7 @@ def replay_data(store: Store, game: int) -> dict[str, Any]:
         seatings = _seatings(store, game)
         record = stored_game(store, game).record
     film = record.setup.ruleset.storyboard(record).film()
-    return {**_summary(stored), "seatings": [_summary(other) for other in seatings], **film}
+    return {**summary(stored), "seatings": [summary(other) for other in seatings], **film}
 
 
 def replay_page(templates: Environment, store: Store, game: int, links: Links) -> str:
@@ -86,7 +86,8 @@ def _seatings(store: Store, game: int) -> list[StoredGame]:
     return seatings
 
 
-def _summary(game: StoredGame) -> dict[str, Any]:
+def summary(game: StoredGame) -> dict[str, Any]:
+    """What anyone may know of its result."""
     seats = [
         {"bot": seat.bot, "score": seat.score, "place": seat.place, "fault": seat.fault and seat.fault.kind}
         for seat in game.seats

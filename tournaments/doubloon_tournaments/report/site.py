@@ -12,7 +12,7 @@ from doubloon_tournaments.launch.sandbox.walls import PROMISES
 from doubloon_tournaments.report.download import FAILED, write_download
 from doubloon_tournaments.report.folder import replacing
 from doubloon_tournaments.report.pages import ASSETS, Links, environment
-from doubloon_tournaments.report.replays import choose_replays, replay_page
+from doubloon_tournaments.report.replays import choose_replays, replay_page, summary
 from doubloon_tournaments.report.survey import Survey
 from doubloon_tournaments.standings import Standings, compute_standings
 from doubloon_tournaments.store import Store
@@ -44,7 +44,7 @@ def write_report(store: Store, out: Path | None, replays: int) -> Report:
 
 
 def public_standings(store: Store) -> Standings:
-    """Without why a bot failed; and until all is played without a seed or secret, since stages share a seed."""
+    """Without why a bot failed. Stages can share a seed, so no secret shows until the last has ended."""
     standings = compute_standings(store)
     rows = [replace(row, reason=FAILED) if row.status == "failed" else row for row in standings.rows]
     commitments = standings.commitments
@@ -70,7 +70,7 @@ class _Site:
         self._write_front_page()
         self._write_bots()
         self._write_page(
-            "games.html", "games.html", games=[self._store.games.get(game) for game in self.shown]
+            "games.html", "games.html", games=[summary(self._store.games.get(game)) for game in self.shown]
         )
         for game in self.shown:
             self._save(

@@ -7,12 +7,13 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import dataclass, field
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from doubloon_tournaments.ratings import Pairings, fit
+from doubloon_tournaments.ratings import Pairings, Ratings, fit
 from doubloon_tournaments.standings import Sheaf, anchor_of, rated_numbers, sheaves
 from doubloon_tournaments.store import Store
 from doubloon_tournaments.store.packing import unpack_tally
@@ -81,23 +82,19 @@ class Survey:
         store = self._store
         pairings, numbers = Pairings(len(self.dossiers)), rated_numbers(store)
         stride = max(store.games.count() // _CHECKPOINTS, 1)
-        noted = 0
+        anchor, noted, fits = anchor_of(store), 0, []
         for sheaf in sheaves(store, min(stride, _LARGEST_SHEAF)):
             sheaf.add_to(pairings, numbers)
             self._add(sheaf)
             if self.games >= noted + stride:
-                noted = self._note_ratings(pairings)
+                noted = self.games
+                fits.append((self.games, fit(pairings, anchor=anchor)))
         if self.games > noted:
-            self._note_ratings(pairings)
+            fits.append((self.games, fit(pairings, anchor=anchor)))
+        self.history = _history(fits)
         by_bot = self._sums.T.reshape(len(self.dossiers), self._seats, len(SeatSums._fields)).tolist()
         for dossier, by_seat in zip(self.dossiers, by_bot, strict=True):
             dossier.by_seat = [SeatSums(*sums) for sums in by_seat]
-
-    def _note_ratings(self, pairings: Pairings) -> int:
-        ratings = fit(pairings, anchor=anchor_of(self._store))
-        found = (ratings[bot] for bot in range(len(ratings)))
-        self.history.append(Checkpoint(self.games, [rating.elo if rating else None for rating in found]))
-        return self.games
 
     def _add(self, sheaf: Sheaf) -> None:
         kept = sheaf.counts
@@ -148,3 +145,21 @@ class Survey:
                 worst.append(Shortfall(float(shortfall[index]), int(games[row]), seat, float(score[index])))
             worst.sort(key=lambda found: -found.points)
             del worst[WORST_DEALS:]
+
+
+def _history(fits: list[tuple[int, Ratings]]) -> list[Checkpoint]:
+    """Each fit is moved to the last one's scale. Else all lines would jump as one whenever a bot's interval
+    closes, and it begins to count for the centre."""
+    history = []
+    for games, ratings in fits:
+        last, bots = fits[-1][1], range(len(ratings))
+        shifts = [
+            final.elo - then.elo
+            for bot in (bots if last.anchor is None else [last.anchor])
+            if (final := last[bot]) and (then := ratings[bot]) and None not in (final.low, final.high)
+        ]
+        shift = fmean(shifts or [0])
+        history.append(
+            Checkpoint(games, [then.elo + shift if (then := ratings[bot]) else None for bot in bots])
+        )
+    return history

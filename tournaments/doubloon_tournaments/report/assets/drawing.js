@@ -28,7 +28,13 @@
   /** Draws `solid` and `lines`, which are paths in a square of 24 units, centred at x and y. */
   function emblem({ solid, lines }, colour, x, y, size) {
     const transform = `translate(${x - size / 2} ${y - size / 2}) scale(${size / 24})`;
-    const pen = { fill: "none", stroke: colour, "stroke-width": 2, "stroke-linecap": "round", "stroke-linejoin": "round" };
+    const pen = {
+      fill: "none",
+      stroke: colour,
+      "stroke-width": 2,
+      "stroke-linecap": "round",
+      "stroke-linejoin": "round",
+    };
     return svg(
       "g",
       { transform },
@@ -43,7 +49,10 @@
   }
 
   function fan(cards, classes = "") {
-    return html(`div.fan.${classes}`, cards.map((face) => html("div.slot", face)));
+    return html(
+      `div.fan.${classes}`,
+      cards.map((face) => html("div.slot", face)),
+    );
   }
 
   function pile(caption, cards, classes) {

@@ -48,23 +48,34 @@
   function drawTable(scene) {
     const drawn = names.map((_, seat) => drawSeat(scene, seat));
     const far = Math.ceil(drawn.length / 2);
-    const centre = scene.table.places ? [html("p.heading-line", "Game over"), html("div.story", scene.lines.map(drawLine))] : game.centre(scene);
-    const table = document.getElementById("table");
-    table.classList.toggle("crowded", drawn.length > 4);
-    table.replaceChildren(html("div.side", drawn.slice(0, far)), html("div.centre", centre), html("div.side.near", drawn.slice(far)));
+    const middle = scene.table.places ? [html("p.banner", "Game over")] : game.centre(scene);
+    document.getElementById("far").replaceChildren(...drawn.slice(0, far));
+    document.getElementById("middle").replaceChildren(html("div", middle));
+    document.getElementById("near").replaceChildren(...drawn.slice(far));
   }
 
   function drawLine(line) {
     // Splitting on a group puts the seats' numbers at the odd places.
-    const parts = line.text.split(/\{(\d)\}/).flatMap((part, index) => (index % 2 ? [chip(part), name(part)] : part));
-    return html(`p.${"only" in line ? "secret" : ""}`, parts, line.fault && [" ", html("span.tag.bad", line.fault)]);
+    const parts = line.text
+      .split(/\{(\d)\}/)
+      .flatMap((part, index) => (index % 2 ? [chip(part), name(part)] : part));
+    return html(`p.${"only" in line ? "secret" : ""}`, parts, line.fault && [" ", badge(line.fault, "loss")]);
   }
 
   function drawRound(cells, round, { table }, address) {
-    const link = Object.assign(html("a", round), { href: address(startOf(round)), title: `To round ${round}` });
+    const link = Object.assign(html("a", round), {
+      href: address(startOf(round)),
+      title: `To round ${round}`,
+    });
     const drawCell = ({ main, note, good }) =>
-      round > (table.scored ?? 0) ? html("td") : html("td", html(`b.${good ? "good" : "bad"}`, main), html("span.note.under", note));
-    return html(`tr.${round === table.round && !table.places ? "now" : ""}`, html("th", link), cells.map(drawCell));
+      round > (table.scored ?? 0)
+        ? html("td")
+        : html("td", html(`b.${good ? "good" : "bad"}`, main), html("span.note.under", note));
+    return html(
+      `tr.${round === table.round && !table.places ? "now" : ""}`,
+      html("th", link),
+      cells.map(drawCell),
+    );
   }
 
   function drawSheet(scene, address) {
@@ -72,7 +83,9 @@
     const totals = scene.table.scores.map((score) => html("td", figure(score)));
     const rounds = replay.sheet.map((cells, index) => drawRound(cells, index + 1, scene, address));
     const foot = html("tfoot", html("tr", html("th", "Σ"), totals));
-    document.getElementById("sheet").replaceChildren(html("thead", html("tr", html("td"), heads)), html("tbody", rounds), foot);
+    document
+      .getElementById("sheet")
+      .replaceChildren(html("thead", html("tr", html("td"), heads)), html("tbody", rounds), foot);
   }
 
   /** The index of a round's first moment, or -1. */
@@ -87,14 +100,14 @@
     const scene = {
       table,
       own: own.map((secrets, seat) => (known(seat) ? secrets : null)),
-      lines: lines.filter((line) => !("only" in line) || known(line.only)),
       seats,
       rounds: replay.sheet.length,
       nameplate,
     };
     drawTable(scene);
     drawSheet(scene, address);
-    document.getElementById("story").replaceChildren(...scene.lines.map(drawLine));
+    const heard = lines.filter((line) => !("only" in line) || known(line.only));
+    document.getElementById("story").replaceChildren(...heard.map(drawLine));
   }
 
   doubloon.scene = { moments, seats, startOf, draw };

@@ -27,11 +27,13 @@
         ${dot(17.8, 16.5, 5)}${dot(17.8, 16.5, 3.6)}${dot(17.8, 16.5, 2.6)}`,
     },
     tail: {
-      solid: "M12.5 5.5C14.5 2.5 18 3 21.5 1c0 5-3 7.5-7.3 8.3.6 3 2.3 5.5 1.8 9H6c1-3.5 4.3-5 5-9C7 8.5 4 6.5 3.5 1.5 7 3.2 10.5 2.5 12.5 5.5z",
+      solid:
+        "M12.5 5.5C14.5 2.5 18 3 21.5 1c0 5-3 7.5-7.3 8.3.6 3 2.3 5.5 1.8 9H6c1-3.5 4.3-5 5-9C7 8.5 4 6.5 3.5 1.5 7 3.2 10.5 2.5 12.5 5.5z",
       lines: "M2 21.5q2.5-2 5 0t5 0 5 0 5 0",
     },
     swords: {
-      solid: "M1.5 1.5L6 2.5 17.5 15 15 17.5 2.5 6zM22.5 1.5l-1 4.5-6 5.5-2.8-3.2L18 2.5zM8.3 13l3 2.5-2.3 2L6.5 15z",
+      solid:
+        "M1.5 1.5L6 2.5 17.5 15 15 17.5 2.5 6zM22.5 1.5l-1 4.5-6 5.5-2.8-3.2L18 2.5zM8.3 13l3 2.5-2.3 2L6.5 15z",
       lines: "M13.5 19.5l6-6M17 17l4.5 4.5M10.5 19.5l-6-6M7 17l-4.5 4.5",
     },
     tiger: {
@@ -121,7 +123,9 @@
   function badges(scene, seat) {
     const { table } = scene;
     const points = table.points[seat];
-    const allies = table.alliances.filter((pair) => pair.includes(seat)).map(([one, other]) => (one === seat ? other : one));
+    const allies = table.alliances
+      .filter((pair) => pair.includes(seat))
+      .map(([one, other]) => (one === seat ? other : one));
     return [
       ...bidding(scene, seat),
       table.cannonballs[seat] && badge("● cannonball"),
@@ -137,7 +141,12 @@
     const { hand, barred = [], discarded = [] } = own[seat];
     return [
       fan(hand.map((name) => face(name, barred.includes(name)))),
-      discarded.length > 0 && pile("Out of play", discarded.map((name) => face(name)), "small"),
+      discarded.length > 0 &&
+        pile(
+          "Out of play",
+          discarded.map((name) => face(name)),
+          "small",
+        ),
     ];
   }
 
@@ -146,9 +155,16 @@
     return html(
       "div.plays",
       times(table.held.length, (position) => {
-        if (position >= played.length) return html("div.play", html("div.vacant"), html("div.beside", "\u00a0"));
+        if (position >= played.length)
+          return html("div.play", html("div.vacant"), html("div.beside", "\u00a0"));
         const [seat, name] = played[position];
-        const state = verdict ? (verdict.winner === seat ? "takes" : "") : position === played.length - 1 ? "fresh" : "";
+        const state = verdict
+          ? verdict.winner === seat
+            ? "takes"
+            : ""
+          : position === played.length - 1
+            ? "fresh"
+            : "";
         return html(`div.play.${state}`, face(name, verdict?.winner === null), nameplate(seat));
       }),
     );
@@ -156,17 +172,22 @@
 
   function undealt({ own }) {
     const seen = own.find((known) => known?.undealt?.length)?.undealt;
-    return seen && pile("Undealt, as Juanita showed them", seen.map((name) => face(name)), "small");
+    return (
+      seen &&
+      pile(
+        "Undealt, as Juanita showed them",
+        seen.map((name) => face(name)),
+        "small",
+      )
+    );
   }
 
   function centre(scene) {
     const { table } = scene;
     const heading = html("p.heading-line", `Round ${table.round} of ${scene.rounds}`);
-    if (table.points.length) return [heading, html("p.banner", "The round is scored")];
-    if (!table.bids.length) {
-      return [heading, html("p.banner", "Bidding"), html("p.verdict", `${table.dealt} ${table.dealt > 1 ? "cards" : "card"} each`)];
-    }
-    return [heading, trick(scene), html("p.verdict", table.verdict?.reason), undealt(scene)];
+    if (table.points.length) return [heading];
+    if (!table.bids.length) return [heading, html("p.banner", "Bidding")];
+    return [heading, trick(scene), undealt(scene)];
   }
 
   doubloon.game = { badges, cards, centre, retired: () => false };

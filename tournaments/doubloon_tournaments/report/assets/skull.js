@@ -12,17 +12,32 @@
   function disc(ground, rim) {
     return [
       svg("circle", { cx: 30, cy: 30, r: 29.5, fill: ground, stroke: "#ffffff80" }),
-      svg("circle", { cx: 30, cy: 30, r: 26, fill: "none", stroke: rim, "stroke-width": 1.5, "stroke-dasharray": "1.5 2.58" }),
+      svg("circle", {
+        cx: 30,
+        cy: 30,
+        r: 26,
+        fill: "none",
+        stroke: rim,
+        "stroke-width": 1.5,
+        "stroke-dasharray": "1.5 2.58",
+      }),
     ];
   }
 
   function rosette(count, petal) {
-    return times(count, (index) => svg("path", { ...petal, transform: `rotate(${(360 * index) / count} 30 30)` }));
+    return times(count, (index) =>
+      svg("path", { ...petal, transform: `rotate(${(360 * index) / count} 30 30)` }),
+    );
   }
 
   function face(name) {
-    if (name === "skull") return card(name, 60, 60, disc("#1b1f26", "#e0564a"), emblem(SKULL, BONE, 30, 30, 38));
-    const petals = rosette(6, { d: "M30 30C20 20 24 12 30 8c6 4 10 12 0 22z", fill: "#dc5278", stroke: BONE });
+    if (name === "skull")
+      return card(name, 60, 60, disc("#1b1f26", "#e0564a"), emblem(SKULL, BONE, 30, 30, 38));
+    const petals = rosette(6, {
+      d: "M30 30C20 20 24 12 30 8c6 4 10 12 0 22z",
+      fill: "#dc5278",
+      stroke: BONE,
+    });
     const heart = svg("circle", { cx: 30, cy: 30, r: 5.5, fill: "#f0b93c", stroke: BONE });
     return card(name, 60, 60, disc(BONE, "#1b7a42"), petals, heart);
   }
@@ -35,7 +50,8 @@
   function badges({ table }, seat) {
     const call = table.calls[seat];
     return [
-      table.owned[seat] ? badge(`${table.scores[seat]} of ${table.goal} won`) : badge("out", "loss"),
+      table.scores[seat] > 0 && badge(`won ${table.scores[seat]} of ${table.goal}`, "gain"),
+      !table.owned[seat] && badge("out", "loss"),
       call === "pass" && badge("passed"),
       typeof call === "number" && badge(`bid ${call}`, seat === table.bidder ? "bright" : ""),
     ];
@@ -47,26 +63,32 @@
     const down = Math.max(table.stacked[seat] - turned, 0);
     const hand = own[seat]?.hand.map(face) ?? times(table.owned[seat] - table.stacked[seat], back);
     const stack = own[seat]?.stack.slice(0, down).map(face) ?? times(down, back);
-    return [pile("Hand", hand, "round.small"), pile("Stack, top on the right", stack, "round")];
+    return [html("div.piles", pile("Hand", hand, "round.small"), pile("Stack", stack, "round"))];
   }
 
   function challenge({ table, nameplate }) {
     const plays = times(table.bid, (position) => {
-      if (position >= table.turned.length) return html("div.play", html("div.vacant"), html("div.beside", "\u00a0"));
+      if (position >= table.turned.length)
+        return html("div.play", html("div.vacant"), html("div.beside", "\u00a0"));
       const [seat, name] = table.turned[position];
-      return html(`div.play.${position === table.turned.length - 1 ? "fresh" : ""}`, face(name), nameplate(seat));
+      return html(
+        `div.play.${position === table.turned.length - 1 ? "fresh" : ""}`,
+        face(name),
+        nameplate(seat),
+      );
     });
     return html("div.plays.round", plays);
   }
 
   function centre(scene) {
     const { table } = scene;
-    const heading = html("p.heading-line", `Round ${table.round}`);
     const stacked = table.stacked.reduce((sum, count) => sum + count);
-    if (!table.bid) return [heading, html("p.banner", "Stacking"), html("p.verdict", `${stacked} on the table`)];
-    const ending = table.success ? "The challenge succeeds" : "A skull: the challenge fails";
-    const state = table.success === null ? `A bid of ${table.bid}, with ${stacked} on the table` : ending;
-    return [heading, challenge(scene), html("p.verdict", state)];
+    const heading = html(
+      "p.heading-line",
+      `Round ${table.round}`,
+      stacked > 0 && ` · ${stacked} on the table`,
+    );
+    return [heading, table.bid ? challenge(scene) : html("p.banner", "Stacking")];
   }
 
   doubloon.game = { badges, cards, centre, retired: ({ table }, seat) => !table.owned[seat] };

@@ -43,7 +43,7 @@
     control("link").textContent = `Move ${move} of ${moments[LAST].move}`;
     control("link").href = address(index);
     // The moves of another seating differ, but its rounds have the same cards.
-    for (const link of document.querySelectorAll("[data-seating] a")) link.hash = fragment({ round: table.round });
+    for (const link of document.querySelectorAll("#seatings a")) link.hash = fragment({ round: table.round });
     clearTimeout(addressTimer);
     addressTimer = setTimeout(() => history.replaceState(null, "", address(index)), ADDRESS_DELAY_MS);
   }

@@ -1,0 +1,56 @@
+"""How long `doubloon report` takes for a large league, and how large its pages are.
+
+python benchmarks/report_size.py [--games N] [--bots N]
+
+The targets are a minute and a first page of 1 MB. `doubloon standings` reads the same store in the same
+run, as a measure of the machine.
+"""
+
+import argparse
+import subprocess
+import sys
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from big_store import fill_store
+
+MOST_SECONDS = 60
+LARGEST_FIRST_PAGE = 1_000_000
+
+
+def seconds_for(command: str, folder: Path) -> float:
+    started = time.perf_counter()
+    subprocess.run(
+        [sys.executable, "-m", "doubloon_tournaments", command, folder], check=True, stdout=subprocess.DEVNULL
+    )
+    return time.perf_counter() - started
+
+
+def size_of(folder: Path, *patterns: str) -> int:
+    return sum(file.stat().st_size for pattern in patterns for file in folder.glob(pattern))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--games", type=int, default=100_000)
+    parser.add_argument("--bots", type=int, default=8)
+    asked = parser.parse_args()
+    with TemporaryDirectory() as scratch:
+        folder, site = Path(scratch), Path(scratch, "report")
+        games = fill_store(folder, asked.games, asked.bots)
+        standings, report = seconds_for("standings", folder), seconds_for("report", folder)
+        # With every asset, though it loads only some.
+        first_page = size_of(site, "index.html", "assets/*")
+        print(f"{games:,} games among {asked.bots} bots")
+        print(
+            f"report      {report:.1f} s, or {report / standings:.1f} times the standings (target {MOST_SECONDS} s)"
+        )
+        print(f"first page  {first_page / 1e3:,.0f} kB (target {LARGEST_FIRST_PAGE / 1e3:,.0f} kB)")
+        print(f"replays     {size_of(site, 'games/*') / 1e6:,.1f} MB")
+        print(f"download    {size_of(site, 'games.sqlite') / 1e6:,.1f} MB")
+    sys.exit(report > MOST_SECONDS or first_page > LARGEST_FIRST_PAGE)
+
+
+if __name__ == "__main__":
+    main()
