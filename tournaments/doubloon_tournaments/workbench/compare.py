@@ -57,11 +57,13 @@ class Comparison:
         """By index in the schedule, the games that wait for earlier ones."""
 
     def play(self, out: Path | None, pool: Pool, onlooker: Onlooker, weighed: Callable[[], None]) -> Path:
-        """Returns the results folder. `weighed` is called whenever the figures may have moved."""
+        """Returns the results folder. `weighed` is called whenever more games have been weighed."""
 
         def enough(games: Sequence[PlayedGame]) -> bool:
+            before = self.games
             self.take(games)
-            weighed()
+            if self.games > before:
+                weighed()
             return self.test.verdict is not None
 
         setup = self._match.setup
@@ -110,7 +112,7 @@ class Comparison:
         elif high is not None and high < 0:
             verdict = f"{new} is worse than {old}"
         else:
-            verdict = f"{new} shows no gain of {test.min_gain:g} Elo over {old}"
+            verdict = f"{new} is no better than {old}, or by less than {test.min_gain:g} Elo"
         forfeits = [
             f"{self._name(bot)} forfeited {count:,} of those games, which count as its losses."
             for bot, count in sorted(self._forfeits.items())

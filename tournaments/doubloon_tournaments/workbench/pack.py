@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from doubloon_rules.errors import BadInput
+from doubloon_tournaments.launch.errors import BotRefused
 from doubloon_tournaments.launch.frozen import freeze, pack
 from doubloon_tournaments.launch.source import find_source
 
@@ -34,9 +35,12 @@ def pack_bot(word: str, out: Path | None, size_limit: int) -> Packed:
         out = (out or beside) / f"{source.name}.zip"
     _check_target(out, bot)
     with tempfile.TemporaryDirectory(prefix="doubloon-") as shelf:
-        bot_hash = freeze(source, Path(shelf), size_limit)
         try:
+            bot_hash = freeze(source, Path(shelf), size_limit)
             pack(Path(shelf), bot_hash, out)
+        except BotRefused as refusal:
+            # No verdict on the bot was asked for, so this is plain bad input.
+            raise BadInput(f"{source.name}: {refusal}") from None
         except (PermissionError, FileNotFoundError, NotADirectoryError) as error:
             raise BadInput(f"Cannot write {out}: {error.strerror}. Choose another --out.") from None
     with zipfile.ZipFile(out) as archive:

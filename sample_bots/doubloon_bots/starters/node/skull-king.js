@@ -1,4 +1,4 @@
-// Bids its strong cards, and then tries to take every trick: there is room to improve.
+// Bids its strong cards, and then always plays its best. It can do better.
 // A view is a SkullKingView and a move a SkullKingMove: see proto/doubloon/v1/skull_king.proto.
 
 const SPECIAL = { SKULL_KING: 50, TIGRESS_PIRATE: 40, TIGRESS: 40, MERMAID: 30 };
@@ -17,7 +17,7 @@ class SkullKingBot {
   }
 
   bid(view) {
-    const strong = this.params.strong ?? 14;
+    const strong = this.params.strong ?? 22;
     return view.hand.filter((card) => strength(card) >= strong).length;
   }
 

@@ -15,7 +15,7 @@ def strength(card: Card) -> int:
 
 class MyBot(skull_king.Bot):
     def bid(self, view: View) -> int:
-        strong = self.params.get("strong", 14)
+        strong = self.params.get("strong", 22)
         return sum(strength(card) >= strong for card in view.hand)
 
     def play(self, view: View) -> Card:

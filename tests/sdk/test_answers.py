@@ -1,0 +1,60 @@
+import pickle
+
+import numpy as np
+import pytest
+
+from doubloon import skull, skull_king
+from doubloon_rules import IllegalMove, play_game
+
+
+def play_with(bid=lambda view: 0, play=lambda view: view.legal_cards[0]):
+    """Returns the bids that the table was shown in a game of one round."""
+    shown = []
+
+    class Bot(skull_king.Bot):
+        def bid(self, view):
+            return bid(view)
+
+        def play(self, view):
+            shown.append(view.bids)
+            return play(view)
+
+    play_game([Bot, Bot], seed=1, rules={"rounds": [3]})
+    return shown[0]
+
+
+@pytest.mark.parametrize("kind", [np.int8, np.int64, np.uint16])
+def test_a_numpy_integer_is_a_fine_bid(kind):
+    assert play_with(bid=lambda view: kind(2)) == (2, 2)
+
+
+@pytest.mark.parametrize(
+    ("bid", "cure"),
+    [(None, "is a `return` missing"), (1.5, "Use round"), (True, "whole number"), ("1", "one of 0, 1, 2, 3")],
+)
+def test_what_is_no_number_is_no_bid(bid, cure):
+    with pytest.raises(IllegalMove, match=cure):
+        play_with(bid=lambda view: bid)
+
+
+def test_a_bare_card_is_no_move_in_skull():
+    class Bot(skull.Bot):
+        def move(self, view):
+            return skull.Card.FLOWER
+
+    with pytest.raises(IllegalMove, match=r"Return one of view\.legal_moves: Place\(Card\.FLOWER\)"):
+        play_game([Bot, Bot], seed=1)
+
+
+def test_a_view_can_be_hashed_and_pickled_but_not_changed():
+    views = []
+    play_with(play=lambda view: views.append(view) or view.legal_cards[0])
+    assert len(set(views)) == 6
+    assert pickle.loads(pickle.dumps(views)) == views
+    with pytest.raises(AttributeError):
+        views[0].hand = ()
+
+
+def test_a_misspelt_card_is_offered_the_nearest_name():
+    with pytest.raises(ValueError, match="Did you mean 'skull-king'"):
+        skull_king.Card("skullking")
