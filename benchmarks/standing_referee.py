@@ -26,7 +26,7 @@ from doubloon_server import system
 
 SEATS = 4
 MOST_MEGABYTES = 500
-# The allocator's noise, and the finished games that are kept on purpose.
+# Resident size moves by a few per cent with the allocator's fragmentation.
 MOST_GROWTH = 1.05
 # Without a pool of its own, every channel would share one connection.
 OWN_CONNECTION = [("grpc.use_local_subchannel_pool", 1), ("grpc.enable_http_proxy", 0)]

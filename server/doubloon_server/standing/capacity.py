@@ -16,7 +16,7 @@ CALLS_WITHOUT_A_TOKEN = 32
 @dataclass(frozen=True)
 class Capacity:
     open_tables: int = 256
-    kept_tables: int = 1000
+    kept_tables: int = 400
     """Ended tables. The one that ended first is forgotten first."""
     spectators: int = 256
     idle_time: float = 600.0
