@@ -67,6 +67,7 @@ def test_a_bot_that_is_merely_unseeded_is_told_so(verdict_on):
 def test_a_bot_that_crashes_in_its_first_game_plays_no_more(verdict_on, tmp_path):
     verdict = verdict_on(SHORT, bid="os._exit(7)")
     assert (verdict.games, verdict.faults) == (1, {"crash": 1})
+    assert verdict.as_json()["slowest_move_ms"] is verdict.as_json()["peak_memory_mb"] is None
     doubloon("verify", verdict.results, cwd=tmp_path)
 
 

@@ -174,7 +174,6 @@ class _Audition:
             if verdict.results is None or (witness.faults and not verdict.faults):
                 verdict.results, verdict.log = folder, list(store.logs.read(stored.id))
         verdict.games += len(witness.games)
-        verdict.peak_memory = max(verdict.peak_memory, stored.peak_memory)
         if stored.startup_seconds is not None:
             verdict.startup_seconds = max(verdict.startup_seconds or 0, stored.startup_seconds)
         for game in witness.games:
@@ -183,6 +182,12 @@ class _Audition:
             verdict.slowest_seconds = max(verdict.slowest_seconds or 0, thinking.slowest)
         for notice in witness.faults:
             verdict.add_fault(notice.fault, match.setup, notice.fixture_id)
+        # A process that died leaves no true reading of its memory, nor of the move that it never made.
+        deaths = {notice.fault.kind for notice in witness.faults if notice.fault.fatal}
+        peak = match.limits.memory if "memory" in deaths else 0 if deaths else stored.peak_memory
+        verdict.peak_memory = max(verdict.peak_memory, peak)
+        if deaths:
+            verdict.slowest_seconds = None
 
 
 def _with_rivals(entry: Entry, setup: Setup) -> list[Entry]:
