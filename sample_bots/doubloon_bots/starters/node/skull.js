@@ -1,4 +1,4 @@
-// Bids only what its own flowers cover, and never bluffs: there is room to improve.
+// Bids one more than its own flowers cover, and never bluffs. It can do better.
 // A view is a SkullView and a move a SkullMove: see proto/doubloon/v1/skull.proto.
 
 /** A challenger turns its own stack first, so with no skull there it is sure of that many cards. */
@@ -22,7 +22,7 @@ class SkullBot {
       case "SKULL_PHASE_ADD":
         return safeBid(view) > 0 || view.hand.length === 0 ? { bid: 1 } : { place: view.hand[0] };
       case "SKULL_PHASE_BID": {
-        const limit = safeBid(view) + (this.params.daring ?? 0);
+        const limit = safeBid(view) + (this.params.daring ?? 1);
         const bid = view.legalBids[0];
         return safeBid(view) > 0 && bid <= limit ? { bid } : { passBidding: {} };
       }

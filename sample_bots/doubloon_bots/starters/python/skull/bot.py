@@ -1,4 +1,4 @@
-"""A Skull bot. It bids only what its own flowers cover, and never bluffs: there is room to improve."""
+"""A Skull bot. It bids one more than its own flowers cover, and never bluffs. It can do better."""
 
 from doubloon import run, skull
 from doubloon.skull import Bid, Card, Move, Pass, Phase, Place, View
@@ -18,7 +18,7 @@ class MyBot(skull.Bot):
                 return Bid(1)
             return Place(view.hand[0])
         if view.phase is Phase.BID:
-            limit = safe_bid(view) + self.params.get("daring", 0)
+            limit = safe_bid(view) + self.params.get("daring", 1)
             return Bid(view.high_bid + 1) if safe_bid(view) and view.high_bid < limit else Pass()
         # Whose card to turn, or which of its own to give up.
         return self.random.choice(view.legal_moves)
