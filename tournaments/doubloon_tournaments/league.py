@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from doubloon_rules.errors import BadInput
 from doubloon_rules.record import Fault
@@ -22,6 +24,9 @@ from doubloon_tournaments.secret import draw_secret
 from doubloon_tournaments.standings import Standings, compute_standings, publish
 from doubloon_tournaments.store import Bot, Event, Stage, Store
 from doubloon_tournaments.store.folder import HOME, SHELF, claimed, holds_results
+
+if TYPE_CHECKING:
+    from doubloon_tournaments.cluster.pool import Cluster
 
 MOST_GAMES = 1_000_000_000
 
@@ -72,8 +77,13 @@ def commit_league(plan: LeaguePlan, folder: Path) -> Stage:
             return store.stages()[0]
 
 
-def hold_league(plan: LeaguePlan | None, folder: Path, pool: Pool, onlooker: Onlooker) -> Standings:
-    """Starts the league, or resumes it. Without a plan it must have been started."""
+def hold_league(
+    plan: LeaguePlan | None, folder: Path, pool: Pool, onlooker: Onlooker, cluster: Cluster | None = None
+) -> Standings:
+    """Starts the league, or resumes it. Without a plan it must have been started.
+
+    With a cluster, bots are still admitted here, so that no worker's trouble can list one as failed.
+    """
     if plan is not None and not _started(folder):
         _check_sources(plan)
         _schedule_is_possible(plan)
@@ -90,7 +100,7 @@ def hold_league(plan: LeaguePlan | None, folder: Path, pool: Pool, onlooker: Onl
         else:
             _start(plan, folder, pool, onlooker)
         with open_league(folder) as store:
-            return play_league(store, pool, onlooker)
+            return play_league(store, pool, onlooker, cluster)
 
 
 def open_league(folder: Path) -> Store:
@@ -106,7 +116,7 @@ def gate_of(store: Store) -> Gate:
     return Gate(event.setup, event.limits, store.shelf, choose_sandbox(event.settings["sandbox"]))
 
 
-def play_league(store: Store, pool: Pool, onlooker: Onlooker) -> Standings:
+def play_league(store: Store, pool: Pool, onlooker: Onlooker, cluster: Cluster | None = None) -> Standings:
     """Plays every stage that is unfinished. The caller holds the folder's lock."""
     onlooker.opened(store.folder)
     if store.finished:
@@ -119,7 +129,8 @@ def play_league(store: Store, pool: Pool, onlooker: Onlooker) -> Standings:
         if stage.finished_at is None:
             onlooker.told(_announcement(store, stage))
             store.keep_protections(stage, gate.sandbox.protections)
-            play_stage(store, stage, guests, pool, onlooker, Manner())
+            with nullcontext(pool) if cluster is None else cluster.pool(store, pool, onlooker) as chosen:
+                play_stage(store, stage, guests, chosen, onlooker, Manner())
             with store.writing():
                 store.finish_stage(stage.id, cut_short=False)
                 standings = publish(store)

@@ -8,7 +8,9 @@ import typer
 
 from doubloon_tournaments.cli import (
     check,
+    cluster,
     compare,
+    contest,
     doctor,
     judge,
     league,
@@ -19,6 +21,7 @@ from doubloon_tournaments.cli import (
     report,
     results,
     starter,
+    submit,
 )
 from doubloon_tournaments.cli.groups import new_app, register
 
@@ -53,7 +56,7 @@ register(
     app,
     compare.compare,
     "compare skull-king my_bot v1.zip",
-    "compare skull bold=my_bot plain=my_bot --param bold.daring=1",
+    "compare skull bold=my_bot plain=my_bot --param bold.daring=2",
 )
 register(app, check.check, "check skull-king my_bot", "check skull-king submissions --like winter.toml --csv")
 register(app, starter.pack, "pack my_bot", "pack my_bot --out v1.zip")
@@ -76,7 +79,10 @@ register(
     'amend doubloon-results/winter --disqualify alpha --reason "Shared code with beta"',
     'amend doubloon-results/winter --add gamma=bots/gamma.py --reason "Lost in the post"',
 )
+app.add_typer(contest.app, name="contest")
+register(app, submit.submit, "submit https://contest.example.org my_bot --token TOKEN")
 register(app, doctor.doctor, "doctor")
+app.add_typer(cluster.app, name="cluster")
 register(
     app,
     referee.referee,

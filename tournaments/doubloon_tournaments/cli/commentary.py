@@ -19,12 +19,20 @@ if TYPE_CHECKING:
 
 
 class Commentary(Onlooker):
-    def __init__(self, *, resumable: bool = False, explain_faults: bool = True, bar: bool = True) -> None:
+    def __init__(
+        self,
+        *,
+        resumable: bool = False,
+        resume_flags: Sequence[object] = (),
+        explain_faults: bool = True,
+        bar: bool = True,
+    ) -> None:
         self.folder: Path | None = None
         self.faults: set[tuple[str, str]] = set()
         """Each bot and kind that has been seen."""
         self.bar: Bar | None = None
         self._resumable, self._explain_faults = resumable, explain_faults
+        self._resume_flags = resume_flags
         self._wants_bar = bar and sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
         self._lines: dict[str, MarkedLines] = {}
 
@@ -39,7 +47,7 @@ class Commentary(Onlooker):
         if kind is not None and self.folder is not None:
             complain(f"Stopped. The games that were finished are kept in {self.folder}")
             if self._resumable:
-                complain(f"To go on: {typed('doubloon', 'league', self.folder)}")
+                complain(f"To go on: {typed('doubloon', 'league', self.folder, *self._resume_flags)}")
 
     def opened(self, folder: Path) -> None:
         self.folder = folder

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from doubloon_tournaments.cli import options
+from doubloon_tournaments.cli.cluster import OnCluster, Wait, chosen_cluster
 from doubloon_tournaments.cli.terminal import complain, counted, say, say_json
 
 if TYPE_CHECKING:
@@ -24,6 +25,8 @@ def league(
     commit: Annotated[
         bool, Option("--commit", help="Only draw the secret and print its hash, before the bots are in.")
     ] = False,
+    on_cluster: OnCluster = None,
+    wait: Wait = None,
     out: options.Out = None,
     jobs: options.Jobs = None,
     seed: options.Seed = None,
@@ -44,11 +47,14 @@ def league(
     if plan is not None and commit:
         _commit(plan, folder, as_json)
         return
-    with Commentary(resumable=True, explain_faults=False) as commentary, LocalPool(jobs, commentary) as pool:
+    cluster = chosen_cluster(on_cluster, wait)
+    flags = () if on_cluster is None else ("--cluster", on_cluster)
+    commentary = Commentary(resumable=True, resume_flags=flags, explain_faults=False)
+    with commentary, LocalPool(jobs, commentary) as pool:
         if plan is not None and dry_run:
             _dry_run(plan, pool.capacity, as_json)
             return
-        standings = hold_league(plan, folder, pool, commentary)
+        standings = hold_league(plan, folder, pool, commentary, cluster)
     show_standings(standings, as_json=as_json)
     complain(f"Results are in {folder}")
 

@@ -34,7 +34,7 @@ if TYPE_CHECKING:
     from doubloon_tournaments.launch.source import Source
     from doubloon_tournaments.limits import Limits
 
-__all__ = ["freeze", "lock_file", "pack", "prepare"]
+__all__ = ["freeze", "is_whole", "lock_file", "pack", "prepare"]
 
 
 def freeze(source: Source, shelf: Path, size_limit: int) -> str:
@@ -95,6 +95,14 @@ def _frozen_files(shelf: Path, bot_hash: str) -> dict[str, Path]:
     return files
 
 
+def is_whole(shelf: Path, bot_hash: str) -> bool:
+    try:
+        _frozen_files(shelf, bot_hash)
+    except BadInput:
+        return False
+    return True
+
+
 def pack(shelf: Path, bot_hash: str, zip_path: Path) -> None:
     """Writes a zip that freezes to the same hash."""
     write_zip(_frozen_files(shelf, bot_hash), zip_path)
@@ -111,7 +119,7 @@ def prepare(
         files = _frozen_files(shelf, bot_hash)
         recipe, requirements = read_recipe(frozen), read_requirements(frozen)
         packages = ready / "packages" if requirements else None
-        program = Program(recipe.run, ready / "bot", dict(params), packages, limits.memory, sandbox)
+        program = Program(recipe.run, ready / "bot", dict(params), packages, limits.memory, sandbox, bot_hash)
         if (ready / "ready").exists():
             return program
         discard(ready)

@@ -46,6 +46,8 @@ class Program:
     memory: int | None = None
     sandbox: Sandbox | None = None
     """None for a bot that is run in place."""
+    hash: str | None = None
+    """Of its frozen copy, by which another machine can make the same program."""
 
     def start(self, ticket: Ticket) -> BotProcess:
         return self._spawn(self._environment(ticket), ticket.output, ticket)

@@ -50,6 +50,8 @@ class Done:
     report: SittingReport
     worker: str | None = None
     """A cluster worker's name."""
+    protections: tuple[str, ...] | None = None
+    """Those that were in force on that worker."""
 
 
 @dataclass(frozen=True)
@@ -67,7 +69,7 @@ News = Decided | Faulted | Printed | Awaits | Done | Failed
 class Pool(Protocol):
     @property
     def capacity(self) -> int:
-        """How many sittings it can hold side by side just now."""
+        """How many sittings it can hold side by side just now: at least one."""
 
     def submit(self, job: Job) -> None:
         """The job's last news is one Done or one Failed."""

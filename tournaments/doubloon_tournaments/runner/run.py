@@ -82,6 +82,8 @@ class _Run:
         self._waves: dict[int, int] = {}
         """By bot: the largest first wave that it has shown itself quick enough for."""
         self._failures: Counter[int] = Counter()
+        self._capacity = 0
+        """The pool's, when it was last filled."""
         self._queue = self._make_queue()
 
     def _make_queue(self) -> GameQueue:
@@ -90,7 +92,7 @@ class _Run:
         stored = self._store.games.count(games)
         setup = self._store.event.setup
         self._onlooker.began(stored, len(games), setup.ruleset.most_moves(setup.seats, setup.rules))
-        share = -(-(len(games) - stored) // max(self._pool.capacity, 1))
+        share = -(-(len(games) - stored) // self._pool.capacity)
         largest = min(share, self._manner.largest_offer, self._store.event.limits.games_per_sitting or share)
         played = (game - games.start for game in self._store.games.ids(games))
         return GameQueue(
@@ -101,14 +103,14 @@ class _Run:
         if self._one_sitting:
             self._submit(Offer(0, range(len(self._stage.games))))
         self._fill()
-        while self._flights or self._pool.capacity == 0:
+        while self._flights:
             news = self._pool.hear(timeout=0.5)
             if news is not None:
                 self._hear(news)
             if isinstance(news, Done) and self._manner.enough(news.report.games):
                 self.wind_up(keep=False)
                 return True
-            if news is None or isinstance(news, Done | Failed):
+            if isinstance(news, Done | Failed) or self._pool.capacity > self._capacity:
                 self._fill()
         return self._one_sitting and self._store.games.count(self._stage.games) < len(self._stage.games)
 
@@ -126,7 +128,8 @@ class _Run:
             game = self._stage.games[index]
             return self._trials.allow(game, self._stage.seating(game))
 
-        while not self._one_sitting and len(self._flights) < self._pool.capacity:
+        self._capacity = self._pool.capacity
+        while not self._one_sitting and len(self._flights) < self._capacity:
             offer = self._queue.take(may_begin)
             if offer is None:
                 return
@@ -189,6 +192,8 @@ class _Run:
         report, stage = done.report, self._stage
         with self._store.writing():
             new = self._store.games.add(stage, report.games, done.worker)
+            if new and done.protections is not None:
+                self._store.keep_protections(stage, done.protections)
             for bot, chair in zip(flight.bots, report.chairs, strict=True):
                 self._store.add_chair_report(bot, chair)
                 self._waves[bot] = max(self._waves.get(bot, 1), report.next_wave)

@@ -167,7 +167,9 @@ class Store:
 
     def keep_protections(self, stage: Stage, in_force: Iterable[str]) -> None:
         """A stage is credited only with the protections that held for all of its games."""
-        kept = [name for name in stage.protections if name in set(in_force)]
+        [(so_far,)] = self.connection.execute("SELECT protections FROM stages WHERE id = ?", (stage.id,))
+        held = set(in_force)
+        kept = [name for name in json.loads(so_far or "[]") if name in held]
         self.connection.execute(
             "UPDATE stages SET protections = ? WHERE id = ?", (json.dumps(kept), stage.id)
         )

@@ -1,0 +1,292 @@
+"""Leagues on a real scheduler and real workers."""
+
+import json
+import shutil
+import signal
+import socket
+import ssl
+from contextlib import suppress
+
+import psutil
+import pytest
+
+from doubloon_tournaments import run_league
+from doubloon_tournaments.cluster.folder import create_cluster
+from doubloon_tournaments.launch.sandbox import WALLS, choose_sandbox
+from tests.commands import PATIENCE, doubloon, wait_until, write, write_bot
+from tests.tournaments.cluster.machines import Machines
+from tests.tournaments.launch.index import add_wheel, use_index
+from tests.tournaments.launch.waiting import alive
+from tests.tournaments.leagues import everything_played, query, stored_games, write_league
+
+pytestmark = pytest.mark.slow
+
+GAMES = 24
+# On a worker, and while the file `hold` is there, it stops at its first bid after one whole game.
+STALLS = """
+    if finished and (where := os.environ.get("WORKER")) and (HERE / "hold").exists():
+        (HERE / "pid").with_suffix(f".{where}").write_text(str(os.getpid()))
+        (HERE / "pid").with_suffix(f".{where}").rename(HERE / f"stalled.{where}")
+        while (HERE / "hold").exists():
+            time.sleep(0.02)
+"""
+ERRS = """
+    if not finished and os.environ.get("WORKER") and (HERE / "err").exists():
+        raise ValueError
+"""
+
+
+class Staller:
+    """A seeded league that can be held up in the middle of its sittings."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        write_bot(
+            folder / "staller.py",
+            top=f"from pathlib import Path\nHERE, finished = Path({str(folder)!r}), []",
+            bid=STALLS + ERRS,
+            more="def game_over(self, result):\n    finished.append(result)",
+        )
+        bots = {"staller": '"staller.py"', "random": '"random"'}
+        self.file = write_league(folder, bots, seed=5, games_per_bot=GAMES)
+        self.local_games = everything_played(run_league(self.file, folder / "local", jobs=1).folder)
+
+    def hold(self):
+        for mark in self.folder.glob("stalled.*"):
+            mark.unlink()
+        (self.folder / "hold").touch()
+
+    def release(self):
+        for name in "hold", "err":
+            (self.folder / name).unlink(missing_ok=True)
+
+    def stalled_on(self, worker):
+        mark = self.folder / f"stalled.{worker}"
+        wait_until(mark.exists)
+        return psutil.Process(int(mark.read_text()))
+
+
+@pytest.fixture(scope="module")
+def machines(tmp_path_factory):
+    with Machines(tmp_path_factory.mktemp("machines")) as started:
+        yield started
+
+
+@pytest.fixture(scope="module")
+def _staller(tmp_path_factory):
+    return Staller(tmp_path_factory.mktemp("staller"))
+
+
+@pytest.fixture
+def staller(_staller):
+    yield _staller
+    _staller.release()
+
+
+def workers_in(results):
+    return {worker for (worker,) in query(results, "SELECT worker FROM games")}
+
+
+def faults_in(results):
+    return query(results, "SELECT count(fault_kind) FROM seats")[0][0]
+
+
+def protections_in(results):
+    return json.loads(query(results, "SELECT protections FROM stages")[0][0])
+
+
+def test_two_workers_give_exactly_the_games_of_a_local_run(machines, staller, tmp_path):
+    machines.have_just("ann", "bob")
+    staller.hold()
+    league = machines.league(staller.file, "--out", tmp_path)
+    staller.stalled_on("ann")
+    bot = staller.stalled_on("bob")
+    assert bot.cwd().startswith(str(machines.home / "bob"))
+    staller.release()
+    league.ends_with(0)
+    assert stored_games(tmp_path) == GAMES
+    assert everything_played(tmp_path) == staller.local_games
+    assert workers_in(tmp_path) == {"ann", "bob"}
+
+
+def test_nothing_listens_but_the_one_port_with_tls(machines):
+    machines.have_just("ann", "bob")
+    machines.workers["ann"].await_words("has joined")
+    for command in machines.scheduler, machines.workers["ann"]:
+        [port] = ports_of(command)
+        assert port.ip == "127.0.0.1"
+        assert greeting(port, machines.cluster.tls())
+
+
+def ports_of(command):
+    sockets = psutil.Process(command.process.pid).net_connections()
+    return [each.laddr for each in sockets if each.status == psutil.CONN_LISTEN]
+
+
+def greeting(address, context):
+    """Dask speaks first to whoever it lets in."""
+    with (
+        suppress(ssl.SSLError, ConnectionError),
+        socket.create_connection(address, PATIENCE) as plain,
+        context.wrap_socket(plain) as line,
+    ):
+        return line.recv(1)
+    return b""
+
+
+def test_a_client_without_the_certificate_is_refused(machines, tmp_path):
+    machines.have_just("ann", "bob")
+    machines.workers["ann"].await_words("has joined")
+    context = ssl.create_default_context(cadata=machines.cluster.authority)
+    context.check_hostname = False
+    context.verify_flags &= ~ssl.VERIFY_X509_STRICT
+    ports = [*ports_of(machines.scheduler), *ports_of(machines.workers["ann"])]
+    assert [greeting(port, context) for port in ports] == [b"", b""]
+    other = create_cluster(tmp_path / "other", str(machines.cluster.scheduler))
+    context.load_cert_chain(other.member)
+    assert [greeting(port, context) for port in ports] == [b"", b""]
+    context.load_cert_chain(machines.cluster.member)
+    assert all(greeting(port, context) for port in ports)
+    refused = doubloon("cluster", "worker", other.path, cwd=tmp_path, status=2)
+    assert "does not share the certificates" in refused.err
+
+
+def test_a_fault_is_shown_at_once_and_ctrl_c_keeps_the_finished_games(machines, staller, tmp_path):
+    machines.have_just("ann", "bob")
+    staller.hold()
+    (staller.folder / "err").touch()
+    league = machines.league(staller.file, "--out", tmp_path)
+    bots = [staller.stalled_on("ann"), staller.stalled_on("bob")]
+    league.await_words("Fault: staller, exception")
+    assert stored_games(tmp_path) == 0
+    league.process.send_signal(signal.SIGINT)
+    league.ends_with(130)
+    assert stored_games(tmp_path) == 2
+    assert not alive(bots)
+    assert f"doubloon league {tmp_path} --cluster {machines.cluster.path}" in league.said
+
+
+def test_the_bots_of_a_runner_that_is_killed_are_stopped(machines, staller, tmp_path):
+    machines.have_just("ann", "bob")
+    staller.hold()
+    league = machines.league(staller.file, "--out", tmp_path)
+    bots = [staller.stalled_on("ann"), staller.stalled_on("bob")]
+    league.kill()
+    # Well before the time bank would have ended them.
+    assert not psutil.wait_procs(bots, timeout=60)[1]
+
+
+def test_a_league_resumed_after_its_scheduler_was_killed_has_the_same_games(machines, staller, tmp_path):
+    machines.have_just("ann", "bob")
+    staller.hold()
+    interrupted = machines.league(staller.file, "--out", tmp_path)
+    bots = [staller.stalled_on("ann"), staller.stalled_on("bob")]
+    machines.scheduler.kill()
+    interrupted.ends_with(3)
+    assert f"The scheduler at {machines.cluster.scheduler} was lost" in interrupted.said
+    assert not psutil.wait_procs(bots, timeout=60)[1]
+    staller.release()
+    resumed = machines.league(tmp_path, "--cluster-wait", "3m")
+    resumed.await_words("No scheduler answers")
+    machines.start_scheduler()
+    resumed.ends_with(0)
+    assert everything_played(tmp_path) == staller.local_games
+    assert workers_in(tmp_path) <= {"ann", "bob"}
+    assert "Traceback" not in machines.workers["ann"].said
+
+
+def test_workers_that_are_killed_mid_sitting_cost_neither_a_game_nor_a_try(machines, staller, tmp_path):
+    machines.have_just("ann", "bob")
+    staller.hold()
+    league = machines.league(staller.file, "--out", tmp_path, "--cluster-wait", "3m")
+    staller.stalled_on("bob")
+    for name, how in ("ann", signal.SIGKILL), ("cat", signal.SIGTERM), ("dan", signal.SIGKILL):
+        worker = machines.workers["ann"] if name == "ann" else machines.start_worker(name)
+        bot = staller.stalled_on(name)
+        worker.process.send_signal(how)
+        league.await_words(f"The worker {name} left")
+        assert not psutil.wait_procs([bot], timeout=60)[1]
+    machines.workers["cat"].ends_with(0)
+    staller.release()
+    league.ends_with(0)
+    assert "Warning" not in league.said
+    assert everything_played(tmp_path) == staller.local_games
+    assert "bob" in workers_in(tmp_path) <= {"bob", "cat"}
+
+
+def test_workers_install_the_runners_lock_and_build_once_and_their_failures_are_their_own(
+    machines, tmp_path, monkeypatch
+):
+    for index in "runner", "worker":
+        add_wheel(tmp_path / index, "compass", "1.0", {"compass.py": "NORTH = 1"})
+    # The same bytes, and beside them a newer release that only the lock keeps out.
+    wheel = "compass/compass-1.0-py3-none-any.whl"
+    (tmp_path / "worker" / wheel).write_bytes((tmp_path / "runner" / wheel).read_bytes())
+    add_wheel(tmp_path / "worker", "compass", "2.0", {"compass.py": "NORTH = 2"})
+    write_bot(tmp_path / "sailor/bot.py", top="import compass", bid="assert compass.NORTH == 1")
+    write(tmp_path / "sailor/requirements.txt", "compass")
+    builds = tmp_path / "builds"
+    build = ["sh", "-c", f'echo "at $WORKER" >> {builds}; test "$WORKER" != bob']
+    write(tmp_path / "sailor/bot.toml", f'run = ["python", "bot.py"]\nbuild = {json.dumps(build)}')
+    file = write_league(tmp_path, {"sailor": '"sailor"', "random": '"random"'}, games_per_bot=4)
+    use_index(monkeypatch, tmp_path / "worker")
+    machines.have_just()
+    machines.have_just("ann", "bob")
+    use_index(monkeypatch, tmp_path / "runner")
+    league = machines.league(file, "--out", tmp_path / "out")
+    league.ends_with(0)
+    assert "The worker bob cannot run sailor" in league.said
+    assert sorted(builds.read_text().splitlines()) == ["at ", "at ann", "at bob"]
+    assert workers_in(tmp_path / "out") == {"ann"}
+    assert (stored_games(tmp_path / "out"), faults_in(tmp_path / "out")) == (4, 0)
+
+
+def test_a_bot_that_starts_on_no_worker_plays_on_the_runner(machines, tmp_path):
+    machines.have_just("ann")
+    write_bot(tmp_path / "homebody.py", top='assert "WORKER" not in os.environ')
+    file = write_league(tmp_path, {"homebody": '"homebody.py"', "random": '"random"'}, games_per_bot=2)
+    league = machines.league(file, "--out", tmp_path / "out", "--jobs", 1)
+    league.ends_with(0)
+    assert "The worker ann cannot run homebody" in league.said
+    assert "held on this machine" in league.said
+    assert workers_in(tmp_path / "out") == {None}
+    assert (stored_games(tmp_path / "out"), faults_in(tmp_path / "out")) == (2, 0)
+
+
+def test_only_the_protections_of_every_worker_are_stored_and_unfit_workers_are_refused(machines, tmp_path):
+    if choose_sandbox("auto").bubblewrap is None:
+        pytest.skip("The sandbox needs bubblewrap: sudo apt install bubblewrap")
+    machines.have_just("ann")
+    write(tmp_path / "old/sitecustomize.py", "import doubloon._version as v\nv.__version__ = '0.0.1'")
+    (tmp_path / "bin").mkdir()
+    for tool in "rm", "chmod":
+        (tmp_path / "bin" / tool).symlink_to(shutil.which(tool))
+    machines.start_worker("old", PYTHONPATH=str(tmp_path / "old"))
+    machines.start_worker("bare", PATH=str(tmp_path / "bin"))
+    machines.have_just("ann", "old", "bare")
+
+    strict = machines.league(write_league(tmp_path, sandbox='"required"'), "--out", tmp_path / "strict")
+    strict.ends_with(0)
+    assert "The worker old is refused. It has Doubloon 0.0.1" in strict.said
+    assert "The worker bare is refused. The league requires a sandbox" in strict.said
+    assert workers_in(tmp_path / "strict") == {"ann"}
+    assert faults_in(tmp_path / "strict") == 0
+    assert set(WALLS) <= set(protections_in(tmp_path / "strict"))
+
+    lax = machines.league(write_league(tmp_path, sandbox='"auto"'), "--out", tmp_path / "lax")
+    lax.ends_with(0)
+    assert "On the worker bare: There is no sandbox" in lax.said
+    assert workers_in(tmp_path / "lax") == {"ann", "bare"}
+    assert protections_in(tmp_path / "lax") == []
+
+
+def test_with_no_worker_or_no_scheduler_the_runner_says_so_and_ends(machines, staller, tmp_path):
+    machines.have_just()
+    idle = machines.league(staller.file, "--out", tmp_path, "--cluster-wait", "0s")
+    idle.ends_with(3)
+    assert "Error: The cluster has no worker" in idle.said
+    machines.scheduler.process.terminate()
+    machines.scheduler.ends_with(0)
+    lonely = machines.league(tmp_path, "--cluster-wait", "0s")
+    lonely.ends_with(3)
+    assert f"Error: No scheduler answers at {machines.cluster.scheduler}" in lonely.said

@@ -1,0 +1,137 @@
+"""`doubloon cluster`, and the flags that send a league there."""
+
+from __future__ import annotations
+
+import signal
+from collections.abc import Coroutine
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from doubloon_tournaments.cli import options
+from doubloon_tournaments.cli.groups import new_app, register
+from doubloon_tournaments.cli.terminal import say, say_json, typed
+
+if TYPE_CHECKING:
+    from doubloon_tournaments.cluster.folder import ClusterFolder
+    from doubloon_tournaments.cluster.pool import Cluster
+
+DEFAULT_WAIT = "30s"
+
+Folder = Annotated[Path, Argument(metavar="DIR", help="The cluster's folder, or a copy of it.")]
+OnCluster = Annotated[
+    Path | None, Option("--cluster", metavar="DIR", help="Play on the workers of this cluster.")
+]
+Wait = Annotated[
+    str | None,
+    Option(
+        "--cluster-wait",
+        metavar="TIME",
+        help=f"How long to wait for the scheduler, or with no worker. [default: {DEFAULT_WAIT}]",
+    ),
+]
+
+
+def chosen_cluster(folder: Path | None, wait: str | None) -> Cluster | None:
+    from doubloon_rules.errors import BadInput
+    from doubloon_tournaments.limits import read_duration
+
+    if folder is None:
+        if wait is not None:
+            raise BadInput("--cluster-wait needs --cluster DIR.")
+        return None
+    found = _read(folder)
+    patience = read_duration("--cluster-wait", wait or DEFAULT_WAIT, least=0)
+    from doubloon_tournaments.cluster.pool import Cluster
+
+    return Cluster(found, patience)
+
+
+def init(
+    folder: Annotated[Path, Argument(metavar="DIR", help="A new folder.")],
+    listen: Annotated[
+        str, Option(metavar="HOST:PORT", help="The scheduler's address, as the other machines call it.")
+    ],
+    as_json: options.Json = False,
+) -> None:
+    """Make a cluster's folder, with its certificates."""
+    from doubloon_tournaments.cluster import require_extra
+
+    require_extra()
+    from doubloon_tournaments.cluster.folder import create_cluster
+
+    address = create_cluster(folder, listen).scheduler
+    if as_json:
+        say_json({"folder": str(folder), "scheduler": str(address)})
+        return
+    say(f"Copy {folder} to each machine, privately: whoever has it can run code on them all.")
+    say(f"On {address.host}:\n  {typed('doubloon', 'cluster', 'scheduler', folder)}")
+    say(f"On each machine that is to play:\n  {typed('doubloon', 'cluster', 'worker', folder)}")
+    say(f"Where the league is:\n  {typed('doubloon', 'league', 'FILE', '--cluster', folder)}")
+
+
+def scheduler(folder: Folder) -> None:
+    """Run the scheduler, where workers and runners meet."""
+    cluster = _read(folder)
+    from doubloon_tournaments.cli.commentary import Commentary
+    from doubloon_tournaments.cluster.scheduler import run_scheduler
+
+    _serve(run_scheduler(cluster, Commentary()))
+
+
+def worker(
+    folder: Folder,
+    jobs: options.Jobs = None,
+    name: Annotated[
+        str | None,
+        Option("--name", metavar="NAME", help="Stored with the games that it plays. [default: HOST-PID]"),
+    ] = None,
+    listen: Annotated[
+        str | None,
+        Option(
+            metavar="HOST:PORT", help="Where the scheduler calls it. [default: a free port that faces it]"
+        ),
+    ] = None,
+    shelf: Annotated[
+        Path | None, Option(metavar="FOLDER", help="Where bots are kept and built. [default: DIR/bots]")
+    ] = None,
+) -> None:
+    """Lend this machine's cores to the cluster."""
+    cluster = _read(folder)
+    from doubloon_tournaments.cli.commentary import Commentary
+    from doubloon_tournaments.cluster.worker import ClusterWorker
+
+    _serve(ClusterWorker(cluster, Commentary(), name=name, jobs=jobs, listen=listen, shelf=shelf).run())
+
+
+def _read(folder: Path) -> ClusterFolder:
+    from doubloon_tournaments.cluster import require_extra
+    from doubloon_tournaments.cluster.folder import read_cluster
+
+    require_extra()
+    return read_cluster(folder)
+
+
+def _serve(service: Coroutine[None, None, None]) -> None:
+    """SIGTERM is how a service is meant to end, so it exits with 0."""
+    import asyncio
+
+    async def until_terminated() -> None:
+        task, loop = asyncio.create_task(service), asyncio.get_running_loop()
+        signal.signal(signal.SIGTERM, lambda *_: loop.call_soon_threadsafe(task.cancel))
+        try:
+            await task
+        finally:
+            signal.signal(signal.SIGTERM, signal.SIG_DFL)
+
+    with suppress(asyncio.CancelledError):
+        asyncio.run(until_terminated())
+
+
+_INIT = "cluster init my-cluster --listen 10.0.0.5:8786"
+app = new_app("Run leagues on many machines.", _INIT)
+register(app, init, _INIT)
+register(app, scheduler, "cluster scheduler my-cluster")
+register(app, worker, "cluster worker my-cluster", "cluster worker my-cluster --jobs 30 --name attic")

@@ -1,0 +1,76 @@
+"""How Dask is set up in every process of a cluster, and the first call on the scheduler."""
+
+from __future__ import annotations
+
+import logging
+import socket
+import ssl
+
+import dask.config
+from distributed import Security
+
+from doubloon_rules.errors import BadInput
+from doubloon_server import system
+from doubloon_tournaments.cluster.folder import ClusterFolder
+
+TIME_TO_CONNECT = 10
+LONGEST_SILENCE = 30
+"""Seconds after which a worker, or the scheduler, is taken to be gone."""
+UNUSED_HTTP = "127.0.0.1:0"
+"""Dask opens a plain HTTP port even with no dashboard. Ours has no routes, and is closed once it is open."""
+
+_SETTINGS = {
+    "scheduler.http.routes": [],
+    "worker.http.routes": [],
+    "scheduler.worker-ttl": f"{LONGEST_SILENCE}s",
+    "comm.timeouts.connect": f"{TIME_TO_CONNECT}s",
+    # The runner decides where a sitting is held, and whether it is held again.
+    "scheduler.allowed-failures": 0,
+    "scheduler.work-stealing": False,
+    "scheduler.active-memory-manager.start": False,
+    # A frozen bot travels as a task's argument.
+    "admin.large-graph-warning-threshold": "1TB",
+    # These wake up to a thousand times a second, on cores where bots are on the clock.
+    "worker.profile.enabled": False,
+    "admin.tick.interval": "1s",
+    "admin.system-monitor.interval": "5s",
+    "admin.system-monitor.gil.enabled": False,
+    "diagnostics.nvml": False,
+}
+
+
+def set_up_dask(cluster: ClusterFolder) -> Security:
+    dask.config.set({f"distributed.{key}": value for key, value in _SETTINGS.items()})
+    # Dask logs a traceback for each peer that leaves. We say what that means instead.
+    for name in "distributed", "distributed.client", "distributed.gc", "tornado.application":
+        logging.getLogger(name).setLevel(logging.CRITICAL)
+    system.allow_many_connections()
+    member = {f"tls_{role}_cert": str(cluster.member) for role in ("client", "scheduler", "worker")}
+    no_other_key = {f"tls_{role}_key": None for role in ("client", "scheduler", "worker")}
+    return Security(require_encryption=True, tls_ca_file=cluster.authority, **member, **no_other_key)
+
+
+def knock(cluster: ClusterFolder) -> str:
+    """Returns this machine's address as the scheduler sees it, and raises OSError if none answers.
+
+    Dask itself would take a wrong certificate for a scheduler that is not there yet.
+    """
+    with socket.create_connection(cluster.scheduler, TIME_TO_CONNECT) as plain:
+        try:
+            with cluster.tls().wrap_socket(plain) as line:
+                # In TLS 1.3 a caller learns that it is refused only when it reads. Dask speaks first.
+                if not line.recv(1):
+                    raise ConnectionResetError("it hung up")
+                return str(line.getsockname()[0])
+        except ssl.SSLEOFError:
+            raise
+        except ssl.SSLError as error:
+            raise BadInput(
+                f"What listens at {cluster.scheduler} does not share the certificates in {cluster.path} "
+                f"({getattr(error, 'verify_message', error.reason)}). "
+                "Copy the folder that the scheduler was started with, and check both machines' dates."
+            ) from None
+
+
+def no_scheduler(cluster: ClusterFolder, error: OSError) -> str:
+    return f"No scheduler answers at {cluster.scheduler} ({error.strerror or error})."

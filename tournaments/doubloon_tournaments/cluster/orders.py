@@ -1,0 +1,69 @@
+"""What a runner and a worker tell each other. Nothing here holds a path of either, or the secret."""
+
+from __future__ import annotations
+
+import hashlib
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass
+from importlib.metadata import version
+from typing import Any, TypedDict
+
+from doubloon._version import __version__
+from doubloon_rules.games import Setup
+from doubloon_tournaments.limits import Limits
+from doubloon_tournaments.runner.news import Job
+
+TOPIC = "doubloon"
+"""The name of Dask's events that carry news, and of a worker's badge among the things Dask knows of it."""
+
+
+def versions() -> str:
+    """What must be alike on a runner and its workers. A bot's lock is resolved for one minor Python."""
+    python = f"{sys.version_info.major}.{sys.version_info.minor}"
+    return f"Doubloon {__version__}, Python {python} and Dask {version('distributed')}"
+
+
+class Badge(TypedDict):
+    """What a worker shows when it joins. It is plain data, so that any version can read it."""
+
+    versions: str
+    token: str
+    """A Dask resource that only this worker has. A successor can have its name and address, but not this."""
+    protections: list[str]
+    warning: str | None
+
+
+@dataclass(frozen=True)
+class Terms:
+    """Those of one league."""
+
+    setup: Setup
+    limits: Limits
+    sandbox: str
+    """`auto`, `required` or `off`."""
+
+
+@dataclass(frozen=True)
+class FrozenBot:
+    """A bot named by hash, which a worker turns into a program on its own shelf."""
+
+    hash: str
+    lock_hash: str
+    """Two leagues may have resolved one bot's requirements differently."""
+    params: Mapping[str, Any]
+
+
+def hash_lock(lock: bytes) -> str:
+    return hashlib.sha256(lock).hexdigest()
+
+
+@dataclass(frozen=True)
+class Order:
+    key: str
+    """Its Dask task's."""
+    terms: Terms
+    job: Job
+    """With no launchers."""
+    bots: tuple[FrozenBot | None, ...]
+    """By chair. None where nobody is started."""

@@ -1,0 +1,53 @@
+"""The process that workers and runners meet at. It keeps nothing, so it can be restarted at any time."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from distributed import Scheduler, SchedulerPlugin
+
+from doubloon_rules.errors import BadInput
+from doubloon_tournaments.cluster.folder import SETTINGS, ClusterFolder, refuse_wildcard
+from doubloon_tournaments.cluster.network import UNUSED_HTTP, set_up_dask
+from doubloon_tournaments.runner.onlooker import Onlooker
+
+
+class _Doorman(SchedulerPlugin):
+    def __init__(self, onlooker: Onlooker) -> None:
+        self._onlooker = onlooker
+        self._names: dict[str, object] = {}
+
+    def add_worker(self, scheduler: Scheduler, worker: str) -> None:
+        self._names[worker] = scheduler.workers[worker].name
+        self._onlooker.told(f"The worker {self._names[worker]} joined, from {worker}.")
+
+    def remove_worker(self, scheduler: Scheduler, worker: str, **_: Any) -> None:
+        self._onlooker.told(f"The worker {self._names.pop(worker, worker)} left.")
+
+
+async def run_scheduler(cluster: ClusterFolder, onlooker: Onlooker) -> None:
+    """Until it is cancelled."""
+    scheduler = Scheduler(
+        host=f"tls://{cluster.scheduler}",
+        security=set_up_dask(cluster),
+        dashboard=False,
+        dashboard_address=UNUSED_HTTP,
+        plugins=[_Doorman(onlooker)],
+    )
+    scheduler.http_server.stop()
+    try:
+        refuse_wildcard(cluster.scheduler)
+        await scheduler
+    except (OSError, RuntimeError) as error:
+        cause = error.__cause__ or error
+        if not isinstance(cause, OSError):
+            raise
+        raise BadInput(
+            f"Cannot listen on {cluster.scheduler}: {cause.strerror}. The scheduler runs once, on the "
+            f"machine with that address. To move it, edit {cluster.path / SETTINGS} on every machine."
+        ) from None
+    try:
+        onlooker.told(f"The scheduler listens on {cluster.scheduler}, with mutual TLS.")
+        await scheduler.finished()
+    finally:
+        await scheduler.close()

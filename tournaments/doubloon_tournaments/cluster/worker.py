@@ -1,0 +1,127 @@
+"""The process that lends a machine's cores to a cluster."""
+
+from __future__ import annotations
+
+import asyncio
+import os
+import secrets
+import socket
+from pathlib import Path
+
+from distributed import Worker
+
+from doubloon_rules.errors import BadInput
+from doubloon_server.addresses import Address
+from doubloon_tournaments.cluster.folder import ClusterFolder, reachable, refuse_wildcard
+from doubloon_tournaments.cluster.network import (
+    LONGEST_SILENCE,
+    UNUSED_HTTP,
+    knock,
+    no_scheduler,
+    set_up_dask,
+)
+from doubloon_tournaments.cluster.orders import TOPIC, Badge, versions
+from doubloon_tournaments.cluster.station import Station
+from doubloon_tournaments.cluster.stock import Stock
+from doubloon_tournaments.entries import checked_name
+from doubloon_tournaments.launch.sandbox import choose_sandbox
+from doubloon_tournaments.runner.onlooker import Onlooker
+from doubloon_tournaments.runner.pool import LocalPool
+from doubloon_tournaments.store.folder import SHELF
+
+KNOCK_EVERY = 1.0
+
+
+class ClusterWorker:
+    def __init__(
+        self,
+        cluster: ClusterFolder,
+        onlooker: Onlooker,
+        *,
+        name: str | None = None,
+        jobs: int | None = None,
+        listen: str | None = None,
+        shelf: Path | None = None,
+    ) -> None:
+        self._cluster, self._onlooker = cluster, onlooker
+        self._name = f"{socket.gethostname()}-{os.getpid()}" if name is None else checked_name(name)
+        self._jobs = LocalPool(jobs, onlooker).capacity
+        self._listen = None if listen is None else reachable(listen)
+        self._shelf = (shelf or cluster.path / SHELF).absolute()
+        try:
+            self._shelf.mkdir(mode=0o700, parents=True, exist_ok=True)
+        except OSError as error:
+            raise BadInput(f"Cannot keep bots in {self._shelf}: {error.strerror}. Set --shelf.") from None
+        self._sandbox = choose_sandbox("auto")
+        self._sandbox.get_ready(self._shelf)
+        if self._sandbox.warning:
+            onlooker.warned(self._sandbox.warning)
+
+    async def run(self) -> None:
+        """Until it is cancelled. It outlives its scheduler, and joins the next."""
+        while True:
+            host = await self._await_scheduler()
+            worker = self._dask_worker(self._listen or Address(host, 0))
+            try:
+                if await self._join(worker):
+                    await worker.finished()
+                    self._onlooker.warned("The scheduler has gone. Its sittings here were stopped.")
+            finally:
+                await worker.close(executor_wait=False)
+            await asyncio.sleep(KNOCK_EVERY)
+
+    async def _await_scheduler(self) -> str:
+        said = False
+        while True:
+            try:
+                return await asyncio.to_thread(knock, self._cluster)
+            except OSError as error:
+                if not said:
+                    self._onlooker.told(f"{no_scheduler(self._cluster, error)} Waiting for one.")
+                said = True
+            await asyncio.sleep(KNOCK_EVERY)
+
+    def _dask_worker(self, address: Address) -> Worker:
+        badge = Badge(
+            versions=versions(),
+            token=secrets.token_hex(8),
+            protections=list(self._sandbox.protections),
+            warning=self._sandbox.warning,
+        )
+        return Worker(
+            f"tls://{self._cluster.scheduler}",
+            security=set_up_dask(self._cluster),
+            host=str(address).rpartition(":")[0],
+            port=address.port,
+            dashboard_address=UNUSED_HTTP,
+            name=self._name,
+            nthreads=self._jobs,
+            resources={badge["token"]: self._jobs},
+            startup_information={TOPIC: lambda _: badge},
+            plugins=(Station(Stock(self._shelf, self._sandbox), self._onlooker),),
+            local_directory=str(self._shelf),
+            memory_limit=0,
+            death_timeout=LONGEST_SILENCE,
+        )
+
+    async def _join(self, worker: Worker) -> bool:
+        try:
+            if self._listen is not None:
+                refuse_wildcard(self._listen)
+            await worker
+        except TimeoutError:
+            return False
+        except (OSError, RuntimeError) as error:
+            cause = error.__cause__ or error
+            if isinstance(cause, OSError) and self._listen is not None:
+                raise BadInput(
+                    f"Cannot listen on {self._listen}: {cause.strerror}. Choose another --listen."
+                ) from None
+            if "name taken" in str(cause):
+                raise BadInput(
+                    f"The cluster already has a worker called {self._name}. Choose another --name."
+                ) from None
+            raise
+        worker.http_server.stop()
+        self._onlooker.told(f"{self._name} has joined the cluster at {self._cluster.scheduler}.")
+        return True
