@@ -43,9 +43,7 @@ def main() -> None:
         # With every asset, though it loads only some.
         first_page = size_of(site, "index.html", "assets/*")
         print(f"{games:,} games among {asked.bots} bots")
-        print(
-            f"report      {report:.1f} s, or {report / standings:.1f} times the standings (target {MOST_SECONDS} s)"
-        )
+        print(f"report      {report:.1f} s (target {MOST_SECONDS} s), {report / standings:.1f} x standings")
         print(f"first page  {first_page / 1e3:,.0f} kB (target {LARGEST_FIRST_PAGE / 1e3:,.0f} kB)")
         print(f"replays     {size_of(site, 'games/*') / 1e6:,.1f} MB")
         print(f"download    {size_of(site, 'games.sqlite') / 1e6:,.1f} MB")

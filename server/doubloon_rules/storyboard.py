@@ -116,8 +116,8 @@ class Storyboard(ABC):
         self.settle(table.game)
         self.table["places"] = [result.place for result in results]
         winners = [who(seat) for seat, result in enumerate(results) if result.wins]
-        ending = "wins" if len(winners) <= 1 else "share the win"
-        self.say(f"The game is over. {' and '.join(winners) or 'Nobody'} {ending}.")
+        ending = "wins the game" if len(winners) <= 1 else "share the win"
+        self.say(f"{' and '.join(winners) or 'Nobody'} {ending}.")
         self.cut()
 
 

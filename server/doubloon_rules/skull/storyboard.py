@@ -76,7 +76,6 @@ class SkullStoryboard(Storyboard):
 
     def _end_challenge(self, event: ChallengeEnded) -> None:
         table, challenger = self.table, event.seat
-        table["success"] = event.success
         table["scores"] = put(table["scores"], challenger, table["scores"][challenger] + event.success)
         self.say("No skull: the challenge succeeds." if event.success else "The challenge fails.")
         cell = Cell(main="won" if event.success else "lost", note=f"bid {table['bid']}", good=event.success)
@@ -89,4 +88,4 @@ class SkullStoryboard(Storyboard):
 
     def _clear_table(self) -> None:
         self.table.update(stacked=(0,) * self.seats, calls=(None,) * self.seats, turned=())
-        self.table.update(bid=0, bidder=None, success=None)
+        self.table.update(bid=0, bidder=None)

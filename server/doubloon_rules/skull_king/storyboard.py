@@ -161,7 +161,7 @@ class SkullKingStoryboard(Storyboard):
         self.cut()
         table, cells = self.table, []
         table.update(scores=event.scores, points=event.points, trick=(), verdict=None)
-        self.say(f"Round {event.round} is scored.")
+        self.say("The round is scored.")
         for seat, (bid, tricks, points) in enumerate(
             zip(event.bids, event.tricks_taken, event.points, strict=True)
         ):

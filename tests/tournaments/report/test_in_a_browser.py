@@ -81,7 +81,9 @@ def test_stepping_through_a_game_ends_at_the_stored_scores(page, home, name):
     assert page.evaluate(STEP_TO_THE_END) == len(record.moves)
     scores = [result.score for result in record.results]
     assert figures(page, ".seat .score") == figures(page, "#sheet tfoot td") == scores
-    assert "The game is over" in page.inner_text("#story")
+    assert figures(page, "#story .chip") == [
+        seat for seat, result in enumerate(record.results) if result.wins
+    ]
 
 
 def test_a_seat_is_shown_its_own_cards_and_no_others(page, home):

@@ -113,6 +113,19 @@ def test_an_unfinished_league_shows_no_secret_and_no_deal_that_is_still_in_play(
     assert not [word for word in hidden for content in site.values() if word.encode() in content]
 
 
+def test_a_late_entry_takes_the_shared_seed_and_the_download_out_of_a_report(tmp_path):
+    folder = league(tmp_path / "league", "skull-king", 3, SHORT, seed=SEED)
+    assert str(SEED) in report(folder).index.read_text(encoding="utf-8")
+    with Store.open(folder) as store:
+        late = store.add_stage(draw_secret(SEED), SEED)
+        store.schedule_stage(late.id, store.stages()[0].schedule, ())
+    assert report(folder).replays == 3
+    site = files(folder / "report")
+    assert "games.sqlite" not in site
+    assert str(SEED).encode() not in site["index.html"]
+    assert late.secret.hex().encode() not in site["index.html"]
+
+
 def test_a_league_that_has_no_bots_yet_has_a_report_of_its_commitment(results, tmp_path):
     with Store.open(results) as other:
         event = Event("league", "Early", other.event.setup, Limits())

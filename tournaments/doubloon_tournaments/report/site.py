@@ -65,7 +65,7 @@ class _Site:
     def write(self) -> None:
         for folder in "assets", "bots", "games":
             (self._folder / folder).mkdir()
-        for asset in ASSETS.iterdir():
+        for asset in ASSETS.glob("[!.]*"):
             (self._folder / "assets" / asset.name).write_bytes(asset.read_bytes())
         self._write_front_page()
         self._write_bots()

@@ -85,7 +85,7 @@
   // All that tells one card from another is repeated down its left edge, which a fan leaves in sight.
   function numbered(name, suit, number) {
     const [sign, ground, ink] = SUITS[suit];
-    const corner = [words(number, ink, 11.5, 18, 16), emblem(EMBLEMS[sign], ink, 11.5, 29, 13)];
+    const corner = [words(number, ink, 10.5, 17.5, 15), emblem(EMBLEMS[sign], ink, 10.5, 29, 13)];
     return card(name, 60, 84, blank(ground, ink), corner, emblem(EMBLEMS[sign], ink, 36, 57, 34));
   }
 
@@ -93,7 +93,7 @@
     const [kind, detail] = name.split(":");
     const [sign, ground, ink] = SPECIALS[kind];
     const label = kind === "tigress" && detail ? `as ${detail}` : (detail ?? kind.replace("-", " "));
-    const art = [emblem(EMBLEMS[sign], ink, 11.5, 12, 13), emblem(EMBLEMS[sign], ink, 32, 44, 38)];
+    const art = [emblem(EMBLEMS[sign], ink, 10.5, 12, 13), emblem(EMBLEMS[sign], ink, 32, 44, 38)];
     return card(name, 60, 84, blank(ground, ink), art, words(label.toUpperCase(), ink, 30, 76.5, 8));
   }
 
@@ -177,7 +177,7 @@
       pile(
         "Undealt, as Juanita showed them",
         seen.map((name) => face(name)),
-        "small",
+        "small.spread",
       )
     );
   }

@@ -63,7 +63,7 @@
     const down = Math.max(table.stacked[seat] - turned, 0);
     const hand = own[seat]?.hand.map(face) ?? times(table.owned[seat] - table.stacked[seat], back);
     const stack = own[seat]?.stack.slice(0, down).map(face) ?? times(down, back);
-    return [html("div.piles", pile("Hand", hand, "round.small"), pile("Stack", stack, "round"))];
+    return [html("div.piles", pile("Hand", hand, "round.small"), pile("Face down", stack, "round"))];
   }
 
   function challenge({ table, nameplate }) {
