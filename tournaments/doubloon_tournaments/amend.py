@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -10,6 +11,7 @@ from doubloon_rules.errors import BadInput
 from doubloon_tournaments.admission import enrol
 from doubloon_tournaments.entries import Entry, checked_name, folded, free_name, read_entries
 from doubloon_tournaments.launch.errors import BotRefused
+from doubloon_tournaments.launch.source import content_hash
 from doubloon_tournaments.league import gate_of, open_league, play_league
 from doubloon_tournaments.runner.news import Pool
 from doubloon_tournaments.runner.onlooker import Onlooker
@@ -24,7 +26,7 @@ LONGEST_REASON = 1000
 
 def disqualify(folder: Path, name: str, reason: str) -> Standings:
     """Its pairs are dropped from the ratings. This works while the league runs."""
-    reason = _checked(reason)
+    reason = checked_reason(reason)
     with _open_started(folder) as store, store.writing():
         bot = store.bot_named(name)
         if bot.id in store.disqualified():
@@ -42,10 +44,17 @@ def add_late(
     pool: Pool,
     onlooker: Onlooker,
 ) -> Standings:
-    """Enters `[NAME=]BOT`, which plays as many games as the others did, on deals from a fresh secret."""
-    reason = _checked(reason)
+    """Enters `[NAME=]BOT`, which plays as many games as the others did, on deals from a fresh secret.
+
+    Asked again, it goes on with the bot that it entered before.
+    """
+    reason = checked_reason(reason)
     with _open_started(folder) as store, locked(store.folder):
-        entry = _late_entry(store, word, params, owner, onlooker)
+        [asked] = read_entries([word], store.event.setup.game, params)
+        if entered := _entered_before(store, asked, reason):
+            onlooker.told(f"This bot has already been added for this reason, as {entered.name}.")
+            return play_league(store, pool, onlooker)
+        entry = _late_entry(store, asked, owner, onlooker)
         bots, first, gate = store.bots(), store.stages()[0], gate_of(store)
         [applicant] = gate.admit([entry], pool, len(bots), len(store.stages()) + 1)
         if applicant.bot.failure:
@@ -59,14 +68,21 @@ def add_late(
         return play_league(store, pool, onlooker)
 
 
-def _late_entry(
-    store: Store, word: str, params: Sequence[str], owner: str | None, onlooker: Onlooker
-) -> Entry:
+def _entered_before(store: Store, entry: Entry, reason: str) -> Bot | None:
+    source, out = entry.source(store.event.setup.game), store.disqualified()
+    added = {made.bot for made in store.amendments() if (made.action, made.reason) == ("add", reason)}
+    for bot in store.bots():
+        named_alike = re.fullmatch(rf"{re.escape(entry.name)}(-\d+)?", bot.name)
+        standing = bot.name in added and bot.id not in out
+        if standing and named_alike and bot.params == entry.params and bot.hash == content_hash(source):
+            return bot
+    return None
+
+
+def _late_entry(store: Store, entry: Entry, owner: str | None, onlooker: Onlooker) -> Entry:
     bots = store.bots()
     if len(bots) >= MOST_BOTS:
         raise BadInput(f"A league takes at most {MOST_BOTS} bots.")
-    [entry] = read_entries([word], store.event.setup.game, params)
-    entry.source(store.event.setup.game)
     namesake = next((bot for bot in bots if folded(bot.name) == folded(entry.name)), None)
     if namesake is None:
         return replace(entry, owner=owner and checked_name(owner))
@@ -81,9 +97,11 @@ def _schedule(store: Store, newcomer: Bot) -> Schedule:
     bots, out, first = store.bots(), store.disqualified(), store.stages()[0].schedule
     assert first is not None
     field = [bot.id for bot in bots if not bot.failure and bot.id not in out]
-    games = first.games * first.seats // len({bot for table in first.tables for bot in table})
+    # Where too few are left for a table, stand-ins play the seats of disqualified bots.
+    stand_ins = [bot.id for bot in bots if not bot.failure and bot.id in out]
+    field += stand_ins[: max(0, first.seats - 1 - len(field))]
     owners = [bot.owner and folded(bot.owner) for bot in (*bots, newcomer)]
-    return late_schedule(newcomer.id, field, owners, first.seats, games, first.duplicate)
+    return late_schedule(newcomer.id, field, owners, first.seats, first.games_per_bot, first.duplicate)
 
 
 def _open_started(folder: Path) -> Store:
@@ -96,7 +114,7 @@ def _open_started(folder: Path) -> Store:
     return store
 
 
-def _checked(reason: str) -> str:
+def checked_reason(reason: str) -> str:
     if not 1 <= len(reason.strip()) <= LONGEST_REASON:
         raise BadInput(
             f"An amendment needs a --reason of 1 to {LONGEST_REASON:,} characters. It is published."

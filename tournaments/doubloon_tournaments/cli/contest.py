@@ -1,0 +1,202 @@
+"""`doubloon contest` and its commands."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from doubloon_tournaments.cli import options
+from doubloon_tournaments.cli.groups import new_app, register
+from doubloon_tournaments.cli.terminal import complain, say, say_json, say_table, typed
+
+if TYPE_CHECKING:
+    from doubloon_server.addresses import Address
+    from doubloon_tournaments.contest.folder import Contest
+
+Folder = Annotated[Path, Argument(metavar="DIR", help="The contest's folder.")]
+Name = Annotated[str, Argument(metavar="NAME", help="The entrant's name, which is public.")]
+
+
+def init(
+    folder: Folder,
+    game: Annotated[str, Option("--game", metavar="GAME", help="skull-king or skull.")],
+    as_json: options.Json = False,
+) -> None:
+    """Make a contest's folder, with a contest.toml to edit, and draw the secret of its finals."""
+    from doubloon_tournaments.contest.folder import Contest
+    from doubloon_tournaments.contest.terms import FILE, show_deadline
+
+    contest = Contest.create(folder, game)
+    deadline = contest.terms.deadline
+    if as_json:
+        say_json(
+            {"file": str(folder / FILE), "deadline": deadline.isoformat(), "commitment": contest.commitment}
+        )
+        return
+    say(f"Set the rules and the deadline, now {show_deadline(deadline)}, in {folder / FILE}")
+    say(f"The hash of the finals' secret, which the contest's pages show too:\n  {contest.commitment}")
+    say(f"Then:\n  {typed('doubloon', 'contest', 'invite', folder, 'NAME')}")
+    say(f"  {typed('doubloon', 'contest', 'serve', folder)}")
+
+
+def invite(folder: Folder, name: Name, as_json: options.Json = False) -> None:
+    """Add an entrant, and show its token."""
+    from doubloon_tournaments.contest import entrants
+
+    contest = _open(folder)
+    with contest.books() as books:
+        _show_token(*entrants.invite(contest, books, name), as_json)
+
+
+def token(folder: Folder, name: Name, as_json: options.Json = False) -> None:
+    """Replace an entrant's token. The old one stops working at once."""
+    from doubloon_tournaments.contest.entrants import replace_token
+
+    with _open(folder).books() as books:
+        _show_token(*replace_token(books, name), as_json)
+
+
+def _show_token(name: str, token: str, as_json: bool) -> None:
+    if as_json:
+        say_json({"name": name, "token": token})
+    else:
+        complain(f"The token of {name}, shown only this once:")
+        say(token)
+
+
+def entrants(folder: Folder, as_json: options.Json = False) -> None:
+    """List the entrants."""
+    from doubloon_tournaments.contest import entrants as roll
+
+    with _open(folder).books() as books:
+        everyone = roll.entrants(books)
+    if as_json:
+        say_json({"entrants": [vars(entrant) for entrant in everyone]})
+        return
+    rows = [
+        (
+            entrant.name,
+            str(entrant.submissions),
+            f"v{entrant.version}, {entrant.hash[:12]}" if entrant.hash else "none",
+            f"disqualified: {entrant.disqualified}" if entrant.disqualified else "",
+        )
+        for entrant in everyone
+    ]
+    say_table(("Entrant", "Submissions", "Active version", ""), rows, "<><<")
+
+
+def disqualify(
+    folder: Folder,
+    name: Name,
+    reason: Annotated[str, Option(metavar="TEXT", help="Why. It is published with the standings.")],
+    as_json: options.Json = False,
+) -> None:
+    """Take an entrant out of the ladder and the finals, for good."""
+    from doubloon_tournaments.contest import finals
+
+    entrant = finals.disqualify(_open(folder), name, reason)
+    if as_json:
+        say_json(vars(entrant))
+    else:
+        say(f"{entrant.name} is disqualified. Its games no longer count for anyone's rating.")
+
+
+def serve(
+    folder: Folder,
+    listen: Annotated[
+        str, Option(metavar="HOST:PORT", help="Where to listen. Port 0 takes any that is free.")
+    ] = "127.0.0.1:8000",
+    jobs: options.Jobs = None,
+    as_json: options.Json = False,
+) -> None:
+    """Take submissions, play the ladder and serve the pages, until stopped."""
+    # Read when NumPy is first imported. A fit on every core would take time from the bots.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    from doubloon_server.addresses import read_address
+    from doubloon_tournaments.cli.commentary import Commentary
+    from doubloon_tournaments.runner.pool import LocalPool
+
+    _check_extra()
+    from doubloon_tournaments.contest.web import server
+
+    address, contest = read_address(listen), _open(folder)
+    lanes = LocalPool(jobs, Commentary()).capacity
+    _log_to_the_terminal()
+    server.serve(contest, address, lanes, lambda bound: _announce(contest, bound, as_json))
+
+
+def _check_extra() -> None:
+    from importlib.util import find_spec
+
+    from doubloon_rules.errors import BadInput
+
+    if not all(map(find_spec, ("fastapi", "uvicorn", "python_multipart"))):
+        raise BadInput(
+            'Serving a contest needs the contest extra. In Doubloon\'s folder, run: pip install ".[contest]"'
+        )
+
+
+def _log_to_the_terminal() -> None:
+    import logging
+
+    from doubloon_tournaments.contest.folder import log
+
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", datefmt="%Y-%m-%dT%H:%M:%S%z")
+    log.setLevel(logging.INFO)
+
+
+def _announce(contest: Contest, address: Address, as_json: bool) -> None:
+    import sys
+
+    from doubloon_tournaments.contest.terms import show_deadline
+
+    terms = contest.terms
+    if terms.sandbox == "off":
+        complain("Warning: The sandbox is off, so an entrant's bot can read and change all that you can.")
+    if not address.is_loopback:
+        complain("Warning: This is plain HTTP, so tokens can be overheard. Put a proxy with TLS in front.")
+    if as_json:
+        say_json({"url": f"http://{address}"}, one_line=True)
+    else:
+        say(f"{terms.name} is at http://{address}\nIts deadline is {show_deadline(terms.deadline)}.")
+    sys.stdout.flush()
+
+
+def finals(folder: Folder, jobs: options.Jobs = None, as_json: options.Json = False) -> None:
+    """After the deadline, play or resume the finals, and publish their report."""
+    from doubloon_tournaments.cli.commentary import Commentary
+    from doubloon_tournaments.cli.tables import show_standings
+    from doubloon_tournaments.contest.finals import hold_finals
+    from doubloon_tournaments.runner.pool import LocalPool
+
+    contest, commentary = _open(folder), Commentary(explain_faults=False)
+    try:
+        with commentary, LocalPool(jobs, commentary) as pool:
+            standings = hold_finals(contest, pool, commentary)
+    except BaseException:
+        if commentary.folder is not None:
+            complain(f"To go on: {typed('doubloon', 'contest', 'finals', folder)}")
+        raise
+    show_standings(standings, as_json=as_json)
+    complain(f"Results are in {contest.finals}, and the server shows their report under /finals/")
+
+
+def _open(folder: Path) -> Contest:
+    from doubloon_tournaments.contest.folder import Contest
+
+    return Contest(folder)
+
+
+app = new_app(
+    "Host a contest: submissions, a live ladder and finals.", "contest init spring --game skull-king"
+)
+register(app, init, "contest init spring --game skull-king")
+register(app, invite, "contest invite spring team-a")
+register(app, serve, "contest serve spring", "contest serve spring --listen 127.0.0.1:8080 --jobs 4")
+register(app, entrants, "contest entrants spring")
+register(app, token, "contest token spring team-a")
+register(app, disqualify, 'contest disqualify spring team-a --reason "Shared code with team-b"')
+register(app, finals, "contest finals spring")

@@ -1,0 +1,71 @@
+"""`doubloon submit`."""
+
+from __future__ import annotations
+
+import textwrap
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Exit, Option
+
+from doubloon_tournaments.cli import FAULTY, MACHINE_FAILED, options
+from doubloon_tournaments.cli.terminal import complain, say, say_json
+
+TOKEN_VARIABLE = "DOUBLOON_CONTEST_TOKEN"
+
+
+def submit(
+    url: Annotated[str, Argument(metavar="URL", help="The contest's address.")],
+    bot: Annotated[str, Argument(metavar="BOT", help="A .py file, a folder or a zip.")],
+    token: Annotated[
+        str | None,
+        Option(
+            "--token", metavar="TOKEN", envvar=TOKEN_VARIABLE, help="The one that the organizer gave you."
+        ),
+    ] = None,
+    as_json: options.Json = False,
+) -> None:
+    """Send a bot to a contest, and wait for its verdict."""
+    import tempfile
+
+    from doubloon_rules.errors import BadInput
+    from doubloon_tournaments.contest.client import Client
+    from doubloon_tournaments.launch.frozen import freeze, pack
+    from doubloon_tournaments.launch.source import find_source
+
+    if not token:
+        raise BadInput(f"Give the token from the organizer with --token, or in {TOKEN_VARIABLE}.")
+    client = Client(url, token)
+    if client.url.startswith("http:") and not client.is_local:
+        complain("Warning: This address is plain HTTP, so your token can be overheard.")
+    conditions = client.conditions()
+    source = find_source(bot, conditions.game, Path())
+    with tempfile.TemporaryDirectory(prefix="doubloon-") as scratch:
+        shelf = Path(scratch)
+        pack(shelf, freeze(source, shelf, conditions.limits.size), shelf / "bot.zip")
+        submission = client.send(shelf / "bot.zip")
+    complain(f"Received, as submission {submission['id']}. Waiting for its check, which goes on if you stop.")
+    submission = client.await_verdict(submission)
+    if as_json:
+        say_json(submission)
+    else:
+        _show(submission, client.url)
+    if submission["status"] != "passed":
+        raise Exit(MACHINE_FAILED if submission["status"] == "unchecked" else FAULTY)
+
+
+def _show(submission: dict[str, Any], url: str) -> None:
+    if submission["status"] == "passed":
+        playing = (
+            "is now your active one" if submission["active"] else "is not active: you chose another since"
+        )
+        say(f"Passed. Version {submission['version']} ({submission['hash'][:12]}) {playing}.")
+    else:
+        say(f"{submission['status'].capitalize()}. Any earlier version of yours plays on.")
+        say(textwrap.indent(submission["reason"], "    "))
+        if submission["log"]:
+            say("The end of what it printed:")
+            say(textwrap.indent("\n".join(submission["log"].splitlines()[-20:]), "    "))
+    for warning in submission["warnings"]:
+        say(f"Warning: {warning}")
+    say(f"Your versions, games and logs are at {url}/me")

@@ -1,0 +1,155 @@
+"""What can be looked up of the ladder's leagues. Nothing of one shows until it is published."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import groupby
+
+from doubloon_tournaments.contest.entrants import Entrant
+from doubloon_tournaments.contest.errors import Dropped, Missing
+from doubloon_tournaments.contest.folder import Books, Contest
+from doubloon_tournaments.store import Store
+from doubloon_tournaments.store.folder import holds_results
+
+PAGE = 25
+
+
+@dataclass(frozen=True)
+class Player:
+    bot: str
+    entrant: str
+    version: int
+    hash: str
+    house: bool
+    mean_place: float | None
+    faults: int
+
+
+@dataclass(frozen=True)
+class League:
+    id: int
+    published_at: str
+    games: int
+    has_replays: bool
+    bots: list[Player]
+
+
+@dataclass(frozen=True)
+class Seat:
+    bot: str | None
+    score: int
+    place: int
+    fault: str | None
+
+
+@dataclass(frozen=True)
+class Game:
+    id: int
+    deal: int
+    seats: list[Seat]
+
+
+@dataclass(frozen=True)
+class LeagueResults(League):
+    results: list[Game]
+
+
+@dataclass(frozen=True)
+class OwnFault:
+    game: int
+    move: int
+    kind: str
+    message: str
+
+
+@dataclass(frozen=True)
+class Printed:
+    game: int | None
+    move: int | None
+    text: str
+
+
+@dataclass(frozen=True)
+class OwnRecord:
+    league: int
+    bot: str
+    faults: list[OwnFault]
+    log: list[Printed]
+
+
+def recent_leagues(books: Books, before: int | None = None, entrant: Entrant | None = None) -> list[League]:
+    """A page of them, newest first. With an entrant, only those that it played in."""
+    own = """AND id IN (
+        SELECT league FROM versions JOIN lineups ON version = versions.id WHERE entrant = :entrant)"""
+    rows = books.execute(
+        f"""SELECT id FROM leagues WHERE +published IS NOT NULL AND id < :before {own if entrant else ""}
+            ORDER BY id DESC LIMIT {PAGE}""",
+        {"before": before or 2**62, "entrant": entrant and entrant.id},
+    )
+    return [published_league(books, league) for [league] in rows.fetchall()]
+
+
+def published_league(books: Books, league: int) -> League:
+    query = "SELECT published_at, games, bytes FROM leagues WHERE id = ? AND published IS NOT NULL"
+    row = books.execute(query, (league,)).fetchone()
+    if row is None:
+        raise Missing(
+            f"There is no ladder league {league}. A league is published once its last game is played."
+        )
+    lineup = books.execute(
+        """SELECT lineups.name, entrants.name, number, hash, house, round(avg(place), 2), count(fault)
+           FROM lineups JOIN versions ON versions.id = version JOIN entrants ON entrants.id = entrant
+           LEFT JOIN seats ON seats.league = lineups.league AND seats.bot = lineups.bot
+           WHERE lineups.league = ? GROUP BY lineups.bot ORDER BY avg(place) NULLS LAST""",
+        (league,),
+    )
+    bots = [Player(bot[0], bot[1], bot[2], bot[3], bool(bot[4]), bot[5], bot[6]) for bot in lineup]
+    return League(league, row["published_at"], row["games"], row["bytes"] is not None, bots)
+
+
+def league_results(books: Books, league: int) -> LeagueResults:
+    summary = published_league(books, league)
+    rows = books.execute(
+        """SELECT game, deal, name, score, place, fault FROM seats LEFT JOIN lineups USING (league, bot)
+           WHERE league = ? ORDER BY game, seat""",
+        (league,),
+    )
+    games = [
+        Game(game, deal, [Seat(*seat[2:]) for seat in seats])
+        for (game, deal), seats in groupby(rows, lambda row: row[:2])
+    ]
+    return LeagueResults(**vars(summary), results=games)
+
+
+@contextmanager
+def league_store(contest: Contest, books: Books, league: int, game: int = 1) -> Iterator[Store]:
+    """Of a league that is published, and has this game."""
+    summary = published_league(books, league)
+    if game > summary.games:
+        raise Missing(f"Ladder league {league} has only {summary.games} games.")
+    if not summary.has_replays or not holds_results(contest.league(league)):
+        raise Dropped(f"The replays and logs of league {league} were dropped to make room. Its results stay.")
+    with Store.open(contest.league(league)) as store:
+        yield store
+
+
+def own_record(contest: Contest, books: Books, entrant: Entrant, league: int) -> OwnRecord:
+    """The messages of the entrant's faults in one league, and what its bot printed."""
+    seat = books.execute(
+        """SELECT bot, name FROM lineups JOIN versions ON versions.id = version
+           WHERE league = ? AND entrant = ?""",
+        (league, entrant.id),
+    ).fetchone()
+    if seat is None:
+        raise Missing(f"No bot of yours has played in ladder league {league}.")
+    with league_store(contest, books, league) as store:
+        faults = [
+            OwnFault(game.id, taken.fault.move, taken.fault.kind, taken.fault.message)
+            for game in store.games.read()
+            for taken in game.seats
+            if taken.fault and taken.bot == seat["name"]
+        ]
+        log = [Printed(*entry) for entry in store.logs.read(seat["bot"])]
+    return OwnRecord(league, seat["name"], faults, log)

@@ -1,0 +1,141 @@
+"""A contest's folder.
+
+contest.toml     what the organizer decides
+contest.sqlite   entrants, submissions, versions, and the ladder's results
+bots/            the shelf of every frozen bot, which the ladder and the finals share
+ladder/N/        the results folder of one ladder league
+finals/          the results folder of the finals, committed to its secret since `init`
+desk/            uploads on their way in, and the games of checks
+"""
+
+from __future__ import annotations
+
+import json
+import logging
+import shutil
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+
+from doubloon_rules.errors import BadInput
+from doubloon_rules.games import game_named
+from doubloon_server import system
+from doubloon_tournaments.contest.terms import FILE, Terms, read_terms, starter_file
+from doubloon_tournaments.entries import tidy_name
+from doubloon_tournaments.league import commit_league
+from doubloon_tournaments.league_file import Conditions, LeaguePlan
+from doubloon_tournaments.store.database import Kind, new_database, open_database
+from doubloon_tournaments.store.folder import SHELF
+
+DATABASE = "contest.sqlite"
+BOOKS = Kind("a Doubloon contest", int.from_bytes(b"DBLC"), Path(__file__).with_name("schema.sql"), {})
+Books = sqlite3.Connection
+
+log = logging.getLogger("doubloon.contest")
+
+
+class Contest:
+    """Threads may share one. Each opens the books for itself."""
+
+    def __init__(self, folder: Path) -> None:
+        if folder.name == FILE:
+            folder = folder.parent
+        if not (folder / DATABASE).is_file():
+            raise BadInput(
+                f"There is no contest in {folder}. Make one with: doubloon contest init DIR --game GAME"
+            )
+        self.folder = folder
+        self.shelf = folder.absolute() / SHELF
+        self.desk = folder.absolute() / "desk"
+        self.finals = folder / "finals"
+        self._read_as_of = self._stamp()
+        self._terms = self._read_terms()
+        with self.books() as books:
+            self.commitment: str
+            self.commitment, self.committed_at = books.execute(
+                "SELECT commitment, committed_at FROM contest"
+            ).fetchone()
+
+    @classmethod
+    def create(cls, folder: Path, game: str) -> Contest:
+        game = game_named(game)
+        if folder.is_file() or any(item.name != ".DS_Store" for item in folder.glob("*")):
+            raise BadInput(f"{folder} already holds something. A contest needs a new or empty folder.")
+        name = tidy_name(folder.resolve().name)
+        try:
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            (folder / FILE).write_text(starter_file(name, game), encoding="utf-8")
+        except (PermissionError, NotADirectoryError, FileExistsError, FileNotFoundError) as error:
+            raise BadInput(f"Cannot make the folder {folder}: {error.strerror}.") from None
+        try:
+            stage = commit_league(LeaguePlan(name, Conditions(game), ()), folder / "finals")
+            with new_database(folder / DATABASE, BOOKS) as books:
+                row = stage.commitment, stage.committed_at
+                books.execute("INSERT INTO contest (commitment, committed_at) VALUES (?,?)", row)
+        except BaseException:
+            # So that the same command can be run again.
+            shutil.rmtree(folder, ignore_errors=True)
+            raise
+        return cls(folder)
+
+    @contextmanager
+    def books(self) -> Iterator[Books]:
+        with closing(open_database(self.folder / DATABASE, BOOKS)) as books:
+            books.row_factory = sqlite3.Row
+            yield books
+
+    @property
+    def terms(self) -> Terms:
+        """As the file stands; or while it has a mistake, as it last stood without one."""
+        if (stamp := self._stamp()) != self._read_as_of:
+            try:
+                self._terms = self._read_terms()
+            except BadInput as error:
+                log.warning("The contest goes on as it was. %s", error)
+            self._read_as_of = stamp
+        return self._terms
+
+    def is_pinned(self, books: Books) -> bool:
+        return books.execute("SELECT pinned_at FROM contest").fetchone()[0] is not None
+
+    def is_open(self, books: Books, at: datetime | None = None) -> bool:
+        return not self.is_pinned(books) and (at or datetime.now(UTC)) < self.terms.deadline
+
+    def league(self, number: int) -> Path:
+        return self.folder / "ladder" / str(number)
+
+    def lend_shelf(self, results: Path) -> None:
+        """A league then plays the very builds that were checked, and copies nothing."""
+        if not (results / SHELF).exists():
+            up = [".."] * len(results.relative_to(self.folder).parts)
+            (results / SHELF).symlink_to(Path(*up, SHELF), target_is_directory=True)
+
+    @contextmanager
+    def stewardship(self) -> Iterator[bool]:
+        """Whether this process has become the one that checks submissions and plays the ladder."""
+        with (self.folder / "steward.lock").open("ab") as lock:
+            yield system.try_lock(lock)
+
+    def _stamp(self) -> tuple[int, int] | None:
+        try:
+            status = (self.folder / FILE).stat()
+        except OSError:
+            return None
+        return status.st_mtime_ns, status.st_size
+
+    def _read_terms(self) -> Terms:
+        terms = read_terms(self.folder / FILE)
+        with self.books() as books:
+            [fixed] = books.execute("SELECT setup FROM contest").fetchone()
+        if fixed is not None:
+            before, written = json.loads(fixed), terms.setup.as_dict()
+            before, written = (setup.pop("rules") | setup for setup in (before, written))
+            for key in ("game", *before):
+                if before[key] != written.get(key):
+                    raise BadInput(
+                        f"{self.folder / FILE}: {key} cannot change after the first submission, since games "
+                        f"under other rules would share one rating. Set it back to {json.dumps(before[key])}."
+                    )
+        return terms

@@ -1,0 +1,99 @@
+"""The ladder's table, from the sums and ratings that were stored after its last league."""
+
+from __future__ import annotations
+
+import json
+import sqlite3
+from dataclasses import dataclass, replace
+from math import inf
+
+from doubloon_tournaments.contest.folder import Books, Contest
+from doubloon_tournaments.contest.ladder import unfinished
+from doubloon_tournaments.standings import Row
+from doubloon_tournaments.store.database import transaction
+
+_STATUS_ORDER = ("rated", "unrated", "failed", "disqualified")
+
+
+@dataclass(frozen=True)
+class Rung(Row):
+    """An entrant, with the results of its active version."""
+
+    version: int | None = None
+
+
+@dataclass(frozen=True)
+class LadderStandings:
+    name: str
+    game: str
+    seats: int
+    games: int
+    decisions: int
+    finished: bool
+    anchor: str
+    updated_at: str | None
+    standings: list[Rung]
+
+
+def ladder_standings(contest: Contest, books: Books) -> LadderStandings:
+    terms = contest.terms
+    with transaction(books, write=False):
+        rows = books.execute(
+            """SELECT name, house, disqualified, versions.* FROM entrants
+               LEFT JOIN versions ON versions.id = active WHERE NOT house OR active IS NOT NULL"""
+        ).fetchall()
+        seats, decisions = books.execute("SELECT total(games), total(decisions) FROM versions").fetchone()
+        last = books.execute("SELECT published_at FROM leagues ORDER BY published DESC LIMIT 1").fetchone()
+        finished = not contest.is_open(books) and not unfinished(books)
+    return LadderStandings(
+        name=terms.name,
+        game=terms.setup.game,
+        seats=terms.setup.seats,
+        games=-(-int(seats) // terms.setup.seats),
+        decisions=int(decisions),
+        finished=finished,
+        anchor=terms.anchor,
+        updated_at=last[0] if last else None,
+        standings=_ranked([_rung(row) for row in rows]),
+    )
+
+
+def _rung(row: sqlite3.Row) -> Rung:
+    games, decisions = row["games"] or 0, row["decisions"]
+    rung = Rung(
+        rank=None,
+        bot=row["name"],
+        owner=None if row["house"] else row["name"],
+        hash=row["hash"],
+        games=games,
+        wins=round(row["wins"] or 0.0, 4),
+        mean_score=round(row["score"] / games, 4) if games else None,
+        faults=json.loads(row["faults"] or "{}"),
+        house=bool(row["house"]),
+        think_ms=round(row["think_seconds"] / decisions * 1000, 4) if decisions else None,
+        version=row["number"],
+    )
+    if row["disqualified"]:
+        return replace(rung, status="disqualified", reason=row["disqualified"])
+    if row["benched"]:
+        return replace(rung, status="failed", reason=row["benched"])
+    if row["elo"] is None:
+        reason = "No ladder game links it to the others yet." if row["hash"] else "No bot has passed yet."
+        return replace(rung, status="unrated", reason=reason)
+    return replace(rung, elo=row["elo"], elo_low=row["elo_low"], elo_high=row["elo_high"])
+
+
+def _ranked(rungs: list[Rung]) -> list[Rung]:
+    """By the low end of the interval, so that a lucky start does not lead."""
+
+    def merit(rung: Rung) -> tuple[float, float]:
+        return -inf if rung.elo_low is None else rung.elo_low, rung.elo or 0
+
+    rungs.sort(key=lambda rung: rung.bot)
+    rungs.sort(key=lambda rung: (-_STATUS_ORDER.index(rung.status), merit(rung)), reverse=True)
+    ranks: dict[tuple[float, float], int] = {}
+    ranked = [rung for rung in rungs if rung.status == "rated" and not rung.house]
+    for place, rung in enumerate(ranked, 1):
+        ranks.setdefault(merit(rung), place)
+    names = {rung.bot for rung in ranked}
+    return [replace(rung, rank=ranks[merit(rung)]) if rung.bot in names else rung for rung in rungs]

@@ -1,0 +1,193 @@
+"""Checks submissions and plays the ladder.
+
+There is one lane for each core, and a lane holds one sitting or one build at a time. So however much work is
+waiting, no bot shares its core.
+"""
+
+from __future__ import annotations
+
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable
+from random import Random
+from typing import Self
+
+from doubloon_rules.errors import BadInput
+from doubloon_tournaments.admission import Gate
+from doubloon_tournaments.contest import ladder, submissions
+from doubloon_tournaments.contest.folder import Books, Contest, log
+from doubloon_tournaments.contest.rater import Rater
+from doubloon_tournaments.contest.versions import admit_house
+from doubloon_tournaments.errors import MachineFailure
+from doubloon_tournaments.launch.sandbox import choose_sandbox
+from doubloon_tournaments.launch.shelf import discard
+from doubloon_tournaments.runner.news import Job, News, Pool
+from doubloon_tournaments.runner.onlooker import Onlooker
+from doubloon_tournaments.runner.pool import TIME_TO_STOP, LocalPool
+from doubloon_tournaments.runner.run import TRIES
+
+IDLE_SECONDS = 0.2
+RETRY_SECONDS = 20.0
+
+
+class _GiveWay(Exception):
+    """A league stops between two sittings, and is resumed later."""
+
+
+class _Lane:
+    """A pool of one worker, whose user can be interrupted from another thread."""
+
+    capacity = 1
+
+    def __init__(self, pool: Pool, stopping: threading.Event, gives_way: Callable[[], bool]) -> None:
+        self._pool, self._stopping, self._gives_way = pool, stopping, gives_way
+        self._stopped = False
+
+    def submit(self, job: Job) -> None:
+        if self._gives_way():
+            raise _GiveWay
+        self._pool.submit(job)
+
+    def hear(self, timeout: float) -> News | None:
+        if self._stopping.is_set() and not self._stopped:
+            # As for Ctrl-C, the runner stops the sitting and stores the games that are finished.
+            raise KeyboardInterrupt
+        return self._pool.hear(timeout)
+
+    def stop(self) -> None:
+        self._stopped = True
+        self._pool.stop()
+
+
+class Steward:
+    """Works while it is entered. The caller holds the contest's stewardship."""
+
+    def __init__(self, contest: Contest, lanes: int) -> None:
+        self._contest, self._sandbox_mode = contest, contest.terms.sandbox
+        self._sandbox = choose_sandbox(self._sandbox_mode)
+        self._rater, self._random = Rater(), Random()
+        self._stopping, self._lock = threading.Event(), threading.Lock()
+        self._entrants_in_hand: set[int] = set()
+        self._leagues_in_hand: set[int] = set()
+        self._failures: Counter[int] = Counter()
+        self._retry_at: dict[int, float] = {}
+        """These two are by submission."""
+        self._ladder_retry_at = 0.0
+        # With a lane to spare, a flood of submissions does not stop the ladder.
+        self._threads = [
+            threading.Thread(target=self._work, args=(lane == 1,), daemon=True) for lane in range(lanes)
+        ]
+
+    def __enter__(self) -> Self:
+        if self._sandbox.warning:
+            log.warning("%s", self._sandbox.warning)
+        discard(self._contest.desk)
+        with self._contest.books() as books:
+            if not self._contest.is_pinned(books):
+                with LocalPool(len(self._threads), Onlooker()) as pool:
+                    admit_house(books, self._contest.terms.house, self._gate(), pool)
+        for thread in self._threads:
+            thread.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stopping.set()
+        # A build is not waited for. It dies with this process, and is begun again.
+        deadline = time.monotonic() + TIME_TO_STOP
+        for thread in self._threads:
+            thread.join(max(deadline - time.monotonic(), 0))
+
+    @property
+    def is_working(self) -> bool:
+        return all(thread.is_alive() for thread in self._threads)
+
+    def finish(self) -> None:
+        """Does what is left after the deadline, in this thread. The first failure stops it."""
+        with self._contest.books() as books, LocalPool(1, Onlooker()) as pool:
+            for number, _ in submissions.waiting(books):
+                self._give_verdict(books, number, pool)
+            for league in ladder.unfinished(books):
+                ladder.play(self._contest, books, league, self._sandbox_mode, pool)
+            self._rater.refit(books, self._contest.terms.anchor)
+
+    def _gate(self) -> Gate:
+        terms = self._contest.terms
+        return Gate(terms.setup, terms.conditions.limits, self._contest.shelf, self._sandbox)
+
+    def _work(self, ladder_first: bool) -> None:
+        while not self._stopping.is_set():
+            try:
+                with self._contest.books() as books, LocalPool(1, Onlooker()) as pool:
+                    while not self._stopping.is_set():
+                        self._take_turn(books, pool, ladder_first)
+            except KeyboardInterrupt:
+                return
+            except Exception as error:
+                expected = isinstance(error, BadInput | MachineFailure | OSError)
+                log.error("The work is kept, and will be tried again. %s", error, exc_info=not expected)
+                self._stopping.wait(RETRY_SECONDS / 10)
+
+    def _take_turn(self, books: Books, pool: Pool, ladder_first: bool) -> None:
+        self._rater.refit(books, self._contest.terms.anchor)
+        if ladder_first:
+            busy = self._play(books, pool, lambda: False) or self._check(books, pool)
+        else:
+            busy = self._check(books, pool) or self._play(books, pool, lambda: bool(self._next_check(books)))
+        if not busy:
+            self._stopping.wait(IDLE_SECONDS)
+
+    def _next_check(self, books: Books) -> tuple[int, int] | None:
+        """One of an entrant's at a time, so that nobody fills every lane."""
+        for number, entrant in submissions.waiting(books):
+            if entrant not in self._entrants_in_hand and self._retry_at.get(number, 0) <= time.monotonic():
+                return number, entrant
+        return None
+
+    def _check(self, books: Books, pool: Pool) -> bool:
+        with self._lock:
+            if (found := self._next_check(books)) is None:
+                return False
+            number, entrant = found
+            self._entrants_in_hand.add(entrant)
+        try:
+            self._give_verdict(books, number, _Lane(pool, self._stopping, lambda: False))
+        except Exception:
+            self._failures[number] += 1
+            self._retry_at[number] = time.monotonic() + RETRY_SECONDS
+            if self._failures[number] >= TRIES:
+                submissions.give_up(books, number)
+            raise
+        finally:
+            self._entrants_in_hand.remove(entrant)
+        return True
+
+    def _give_verdict(self, books: Books, number: int, pool: Pool) -> None:
+        verdict = submissions.check(self._contest, books, number, self._gate(), pool)
+        # The signal that stops the server may have ended a build too.
+        if not self._stopping.is_set():
+            submissions.give_verdict(self._contest, books, number, verdict)
+            log.info("Submission %d, from %r: %s.", number, verdict.bot, verdict.status)
+
+    def _play(self, books: Books, pool: Pool, gives_way: Callable[[], bool]) -> bool:
+        if time.monotonic() < self._ladder_retry_at:
+            return False
+        with self._lock:
+            idle = (league for league in ladder.unfinished(books) if league not in self._leagues_in_hand)
+            league = next(idle, None) or ladder.open_next(self._contest, books, self._random)
+            if league is None:
+                return False
+            self._leagues_in_hand.add(league)
+        try:
+            lane = _Lane(pool, self._stopping, gives_way)
+            ladder.play(self._contest, books, league, self._sandbox_mode, lane)
+            log.info("Ladder league %d is published.", league)
+        except _GiveWay:
+            pass
+        except Exception:
+            log.error("Ladder league %d has stopped.", league)
+            self._ladder_retry_at = time.monotonic() + RETRY_SECONDS
+            raise
+        finally:
+            self._leagues_in_hand.remove(league)
+        return True

@@ -1,0 +1,1 @@
+"""The contest's server. Only this package needs the `contest` extra."""

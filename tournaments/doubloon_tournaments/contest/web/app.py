@@ -1,0 +1,87 @@
+"""Puts the routes together, and turns every refusal into JSON or a page."""
+
+from __future__ import annotations
+
+import sqlite3
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+
+from doubloon import __version__
+from doubloon_rules.errors import BadInput
+from doubloon_tournaments.contest import errors
+from doubloon_tournaments.contest.folder import Contest, log
+from doubloon_tournaments.contest.web import api, pages
+from doubloon_tournaments.contest.web.guard import Guard
+from doubloon_tournaments.contest.web.uploads import Uploads
+
+_STATUSES = {
+    errors.Stranger: 401,
+    errors.Barred: 403,
+    errors.Missing: 404,
+    errors.TooSlow: 408,
+    errors.Dropped: 410,
+    errors.TooLarge: 413,
+    errors.TooOften: 429,
+}
+
+
+@dataclass(frozen=True)
+class Refusal:
+    error: str
+
+
+def make_app(contest: Contest, is_working: Callable[[], bool]) -> FastAPI:
+    # FastAPI's own pages for the API fetch their scripts from other sites.
+    app = FastAPI(
+        title="Doubloon contest",
+        version=__version__,
+        openapi_url=f"{api.PREFIX}/openapi.json",
+        docs_url=None,
+        redoc_url=None,
+    )
+    app.state.contest, app.state.uploads, app.state.is_working = contest, Uploads(contest), is_working
+    app.include_router(api.router, responses={"4XX": {"model": Refusal}})
+    app.include_router(pages.router)
+    app.add_middleware(Guard)
+    for kind in BadInput, HTTPException, RequestValidationError, ClientDisconnect, OSError, sqlite3.Error:
+        app.add_exception_handler(kind, _refuse)
+    return app
+
+
+def _refuse(request: Request, error: Exception) -> Response:
+    status, message = _explain(error)
+    contest = request.app.state.contest
+    if request.url.path.startswith("/api/"):
+        response: Response = JSONResponse(vars(Refusal(message)), status)
+    elif status == 401:
+        mistaken = request.method == "POST"
+        response = pages.page(contest, "sign-in.html", status, message=message if mistaken else None)
+    else:
+        response = pages.page(contest, "refusal.html", status, message=message)
+    if status == 401:
+        response.headers["WWW-Authenticate"] = "Bearer"
+    if isinstance(error, HTTPException):
+        response.headers.update(error.headers or {})
+    return response
+
+
+def _explain(error: Exception) -> tuple[int, str]:
+    if isinstance(error, BadInput):
+        return _STATUSES.get(type(error), 400), str(error)
+    if isinstance(error, HTTPException):
+        return (
+            error.status_code,
+            "There is nothing at this address." if error.status_code == 404 else error.detail,
+        )
+    if isinstance(error, RequestValidationError):
+        return 400, f"In this address, the {error.errors()[0]['loc'][-1]} must be a whole number from 1 up."
+    if isinstance(error, ClientDisconnect):
+        return 400, "The upload was cut off."
+    log.error("A request failed: %s", error)
+    return 500, "The contest's machine failed, perhaps for a full disk. Try later, or tell the organizer."
