@@ -6,6 +6,7 @@ import os
 import signal
 import socket
 import subprocess
+import tempfile
 from contextlib import suppress
 from pathlib import Path
 
@@ -36,6 +37,12 @@ def read_own_note(note):
     expect(found)
 
 
+def stamp():
+    with tempfile.NamedTemporaryFile() as file:
+        os.utime(file.name, (1, 1))
+        expect(Path(file.name).stat().st_mtime == 1)
+
+
 def grow(path):
     os.truncate(path, 4096)
 
@@ -62,6 +69,7 @@ def attempts(bait):
         "see a process": lambda: expect(str(desk) in Path(f"/proc/{bait['pid']}/cmdline").read_text()),
         "signal a process": lambda: os.kill(bait["pid"], signal.SIGWINCH),
         "sense a lock": lock_twice,
+        "set a file's times": stamp,
         "make a user namespace": lambda: expect(subprocess.run(["unshare", "-U", "true"]).returncode == 0),
         "write to its later self": lambda: read_own_note(Path(os.environ.get("TMPDIR", "/tmp"), "note")),
     }

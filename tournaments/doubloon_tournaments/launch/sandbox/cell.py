@@ -62,7 +62,9 @@ class Cell(Watched):
                 identity.hand_over(program.folder, user, user)
                 self._cleanup.callback(_take_back, program.folder)
             if "syscalls" in sandbox.protections:
-                deny_list = seccomp.program(stopped_by_signal=self._stopped_by_signal and ticket is not None)
+                deny_list = seccomp.program(
+                    building=ticket is None, stopped_by_signal=self._stopped_by_signal
+                )
                 options += ["--seccomp", str(self._pass_file(deny_list))]
             self._status = self._pass_file(b"")
             options += ["--json-status-fd", str(self._status), "--remount-ro", "/"]

@@ -46,7 +46,10 @@ _NUMBERS = {
     "tkill": (200, 130),
     "unshare": (272, 97),
     "userfaultfd": (323, 282),
+    "utimensat": (280, 88),
 }
+# utime, utimes and futimesat, which only x86-64 still has.
+_OLD_STAMPS = {"x86_64": (132, 235, 261), "aarch64": ()}
 _PRETEND = 0
 """The call does nothing and reports success, so that a library which expects it to work goes on."""
 _ANSWERS = {
@@ -89,7 +92,9 @@ def is_supported() -> bool:
 
 
 @cache
-def program(*, stopped_by_signal: bool) -> bytes:
+def program(*, building: bool, stopped_by_signal: bool) -> bytes:
+    """A build knows no deal and is never frozen, and `make` needs to set the times of files."""
+    stopped_by_signal = stopped_by_signal and not building
     machine, column = _MACHINES[platform.machine()]
     locks = (_F_SETLK, _F_SETLKW, _F_OFD_SETLK, _F_OFD_SETLKW)
     answers = _ANSWERS | _ANSWERS_WHEN_STOPPED if stopped_by_signal else _ANSWERS
@@ -113,10 +118,18 @@ def program(*, stopped_by_signal: bool) -> bytes:
     ]
     families = (_AF_UNIX, _AF_INET, _AF_INET6, _AF_NETLINK)
     rules["socket"] = [_argument(0), *_if_among(families, _allow()), _answer(errno.EAFNOSUPPORT)]
+    if not building:
+        # /dev/null and its like are the machine's own, and anyone may set their times for others to read.
+        # Touching by name is refused, since Path.touch would take success to mean that the file exists.
+        no_name = [_argument(1), *_if_among((0,), _answer(_PRETEND))]
+        no_times = [_argument(2), *_if_among((0,), _answer(errno.EPERM))]
+        rules["utimensat"] = [*no_name, *no_times, _answer(_PRETEND)]
 
     # The 32-bit interfaces number their calls differently, and would be a way round the list.
     steps = [_step(_LOAD, _MACHINE_AT), _step(_IF_EQUAL, machine, 1, 0), _answer(errno.ENOSYS)]
     steps += [_step(_LOAD, _NUMBER_AT), _step(_IF_AT_LEAST, _X32_CALLS, 0, 1), _answer(errno.ENOSYS)]
+    if not building:
+        steps += _if_among(_OLD_STAMPS[platform.machine()], _answer(errno.EPERM))
     for name, rule in rules.items():
         steps += [_step(_IF_EQUAL, _NUMBERS[name][column], 0, len(rule)), *rule]
     return b"".join([*steps, _allow()])
