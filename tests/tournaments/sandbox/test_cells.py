@@ -5,6 +5,7 @@ import os
 import socket
 import stat
 from dataclasses import replace
+from importlib.util import cache_from_source
 from pathlib import Path
 
 import psutil
@@ -13,7 +14,7 @@ import pytest
 from doubloon_rules.errors import BadInput
 from doubloon_server.clocks import Clocks
 from doubloon_tournaments.launch.errors import BotRefused
-from doubloon_tournaments.launch.sandbox import Sandbox
+from doubloon_tournaments.launch.sandbox import Sandbox, view
 from doubloon_tournaments.launch.sandbox.cores import core_of
 from doubloon_tournaments.launch.sandbox.diagnosis import try_protections
 from doubloon_tournaments.launch.sandbox.walls import PROMISES
@@ -68,6 +69,30 @@ def test_an_honest_bot_has_numpy_a_process_pool_sqlite_and_scratch_space(enter, 
     assert output_of(enter(python_bot(at_start), walls=replace(sandbox, **cgroups))) == "10\n125000.0\n[]\n"
 
 
+def test_a_bot_can_touch_and_copy_files_but_only_its_build_can_set_their_times(enter):
+    at_start = """
+        import os, pathlib, shutil, subprocess
+        pathlib.Path("/tmp/a").touch()
+        subprocess.run(["touch", "/tmp/b"], check=True)
+        shutil.copy2("old", "/tmp/c")
+        print([os.stat(name).st_mtime == 1 for name in ("old", "/tmp/a", "/tmp/b", "/tmp/c")])
+    """
+    program = enter(python_bot(at_start), {"bot.toml": 'build = ["touch", "-d", "@1", "old"]'})
+    assert output_of(program) == "[True, False, False, False]\n"
+
+
+def test_a_bot_saves_a_file_after_its_last_game_although_it_was_frozen(enter):
+    farewell = """
+    def game_over(self, *_):
+        time.sleep(0.05)
+        with open("/tmp/notes", "w") as notes:
+            print("saved", notes.write("all"))
+
+    def play("""
+    bot = python_bot("import time").replace("\n    def play(", farewell)
+    assert output_of(enter(bot)) == "saved 3\n"
+
+
 def test_a_bot_compiles_nothing_at_start_but_its_own_main_file(enter):
     at_start = """
         import sys
@@ -78,6 +103,19 @@ def test_a_bot_compiles_nothing_at_start_but_its_own_main_file(enter):
         import plan
     """
     assert output_of(enter(python_bot(at_start), {"plan.py": ""})) == ""
+
+
+def test_bytecode_that_is_made_after_the_sandbox_was_tried_is_shown_too(sandbox, tmp_path, monkeypatch):
+    (tmp_path / "lone.py").touch()
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(view, "_MODULES", ("lone",))
+    view.runtime.cache_clear()
+    try:
+        before = view.runtime()
+        view.compile_libraries.__wrapped__()
+        assert cache_from_source(tmp_path / "lone.py") in set(view.runtime()) - set(before)
+    finally:
+        view.runtime.cache_clear()
 
 
 def test_a_bot_that_needs_numpy_through_its_requirements_plays(enter, tmp_path, monkeypatch):
@@ -162,6 +200,16 @@ def test_a_crash_shows_its_signal_and_costs_the_game_that_caused_it(enter):
     assert "killed by SIGSEGV" in faults(report)[0][1].message
 
 
+@pytest.mark.parametrize(
+    ("at_start", "advice"),
+    [("import pytest", "name it in a requirements.txt"), ("open('notes', 'w')", "may write under /tmp")],
+)
+def test_a_bot_that_works_only_outside_is_told_what_to_change(enter, at_start, advice):
+    [(seat, fault)] = faults(play(enter(python_bot(at_start)), enter(HONEST)))
+    assert (seat, fault.kind) == (0, "startup")
+    assert advice in fault.message
+
+
 def test_a_hung_bot_shows_where_it_hung(enter):
     report = play(
         enter(python_bot("import time", "time.sleep(600)")), enter(HONEST), clocks=Clocks(0.5, 0, 60)
@@ -169,6 +217,7 @@ def test_a_hung_bot_shows_where_it_hung(enter):
     fault = dict(faults(report))[0]
     assert fault.kind == "timeout"
     assert " in bid" in fault.message
+    assert "of processor time" in fault.message
 
 
 RESTLESS = """

@@ -84,7 +84,9 @@ def test_a_bot_whose_child_goes_over_the_memory_limit_faults_alone(sandbox, desk
     write_folder(desk / "honest", {"bot.py": HONEST})
     standings = doubloon(user, desk, *write_league(desk, "required", ["greedy", "honest"]))
     assert faults_by_bot(standings) == {"greedy": {"memory": 2}, "honest": {}}
-    assert "memory limit of 200 MB" in doubloon(user, desk, "logs", "results", "greedy")
+    log = doubloon(user, desk, "logs", "results", "greedy")
+    assert "memory limit of 200 MB" in log
+    assert "games_at_once=1" in log
 
 
 def running(root, word):
@@ -144,6 +146,7 @@ def test_without_bubblewrap_auto_warns_required_refuses_and_doctor_says_what_to_
     refused = league("required")
     assert refused.returncode == 2
     assert "apt install bubblewrap" in refused.stderr
+    assert "leave out --sandbox" in refused.stderr
     warned = league("auto")
     assert warned.returncode == 0
     assert warned.stderr.count("apt install bubblewrap") == 1

@@ -36,6 +36,12 @@ BOT_ENVIRONMENT = {
 }
 
 
+def inherited_environment() -> dict[str, str]:
+    """What a bot outside the sandbox gets of ours. Our own settings are for another referee or a contest:
+    their tokens are not the bot's to know, and DOUBLOON_TLS would keep it from connecting."""
+    return {name: value for name, value in os.environ.items() if not name.startswith("DOUBLOON_")}
+
+
 @dataclass(frozen=True)
 class Program:
     command: tuple[str, ...]
@@ -71,7 +77,7 @@ class Program:
             from doubloon_tournaments.launch.sandbox.cell import Cell
 
             return Cell(self, environment, output, ticket)
-        environment = {**os.environ, **environment}
+        environment = inherited_environment() | environment
         if self.packages is not None:
             search = [str(self.packages), os.environ.get("PYTHONPATH", "")]
             environment["PYTHONPATH"] = os.pathsep.join(filter(None, search))
@@ -98,7 +104,12 @@ class Program:
         with suppress(OSError):
             hidden = shadows(self.folder) if self.command[0] == PYTHON else {}
             lines += [rename_advice(module, name) for module, name in hidden.items() if module in log_tail]
-        if missing := re.search(r"ModuleNotFoundError: No module named '(\w+)", log_tail):
+        if death.kind == "memory":
+            lines.append(
+                "One process has many games open. Hold less for each, or open fewer: "
+                "run(MyBot, games_at_once=1). The limit is `memory` in a league file."
+            )
+        elif missing := re.search(r"ModuleNotFoundError: No module named '(\w+)", log_tail):
             lines.append(self._how_to_install(missing[1]))
         elif "Cannot find module" in log_tail or "ERR_MODULE_NOT_FOUND" in log_tail:
             lines.append(

@@ -44,7 +44,7 @@ def choose_sandbox(mode: str) -> Sandbox:
         if mode == "required":
             raise BadInput(
                 f"The sandbox is required, but this machine has none. {cures['files']} "
-                'To run only bots that you trust, set sandbox = "off".'
+                'To run only bots that you trust, leave out --sandbox, or in a file set sandbox = "off".'
             )
         risk = "There is no sandbox, so a bot can read and change all that you can."
         return replace(sandbox, warning=f"{risk} {cures['files']}")

@@ -134,3 +134,5 @@ def compile_libraries() -> None:
             compileall.compile_dir(path, quiet=2, rx=unused)
         elif path.suffix == ".py":
             compileall.compile_file(path, quiet=2)
+    # A lone module's bytecode is a mount of its own, and may not have been there when they were listed.
+    runtime.cache_clear()
