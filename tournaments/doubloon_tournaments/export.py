@@ -41,6 +41,7 @@ _GAMES_COLUMNS = (
     "fault",
     "fault_move",
     "fault_message",
+    "hash",
 )
 # A spreadsheet runs a cell that begins with one of these. An apostrophe is marked too, so that
 # a reader can tell ours from the text's own.
@@ -68,7 +69,7 @@ def games_as_rows(games: Iterable[StoredGame], disqualified: Collection[str]) ->
         for number, seat in enumerate(game.seats):
             fault = (seat.fault.kind, seat.fault.move, seat.fault.message) if seat.fault else (None,) * 3
             result = (seat.score, seat.place, seat.contested, seat.bot in disqualified)
-            yield game.id, game.deal, number, seat.bot, *result, *fault
+            yield game.id, game.deal, number, seat.bot, *result, *fault, seat.hash
 
 
 def standings_as_rows(rows: Iterable[Row]) -> Iterator[Sequence[object]]:

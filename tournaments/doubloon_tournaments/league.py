@@ -13,6 +13,7 @@ from doubloon_rules.record import Fault
 from doubloon_server.plan import Guest
 from doubloon_tournaments.admission import Applicant, Gate, enrol
 from doubloon_tournaments.entries import folded
+from doubloon_tournaments.launch.frozen import discard_if_changed
 from doubloon_tournaments.launch.sandbox import choose_sandbox
 from doubloon_tournaments.league_file import LeaguePlan, read_league_file
 from doubloon_tournaments.resuming import check_same
@@ -147,6 +148,8 @@ def among(bots: Sequence[Bot], schedule: Schedule) -> Schedule:
 def _guest(bot: Bot, gate: Gate, store: Store) -> Guest:
     if bot.id in store.disqualified():
         return Guest(None, benched=Fault("startup", 0, "Disqualified, and so not started."))
+    assert bot.hash is not None
+    discard_if_changed(store.shelf, bot.hash)
     return Guest(gate.launcher(bot))
 
 
@@ -154,7 +157,7 @@ def _announcement(store: Store, stage: Stage) -> str:
     assert stage.schedule is not None
     bots, stored = {bot for table in stage.schedule.tables for bot in table}, store.games.count(stage.games)
     games, seats = len(stage.games), stage.schedule.seats
-    each = f", {games * seats // len(bots):,} for each" if stage.id == 1 else " for a late entry"
+    each = f", {stage.schedule.games_per_bot:,} for each" if stage.id == 1 else " for a late entry"
     resumed = f" Resuming with {stored:,} stored." if stored else ""
     deals = (
         f"Commitment to the deals: {stage.commitment}"

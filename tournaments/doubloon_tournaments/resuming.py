@@ -27,7 +27,8 @@ def check_same(plan: LeaguePlan, store: Store, onlooker: Onlooker) -> None:
         elif bots[name].stage == 1:
             differences += _bot_differences(bots[name], entry)
     # A submission may be gone from its folder: the frozen copy plays.
-    named = before["named_bots"]
+    out = store.disqualified()
+    named = [name for name in before["named_bots"] if bots[name].id not in out]
     differences += [
         f"the bot {name} is gone (`doubloon amend --disqualify` takes one out)"
         for name in named

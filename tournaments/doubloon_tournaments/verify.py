@@ -9,11 +9,12 @@ from doubloon._wire import FAULT_CODES
 from doubloon_rules.deals import Deal, deal_key, secret_from_seed
 from doubloon_rules.playback import BrokenRecord, Playback
 from doubloon_rules.record import Record
+from doubloon_tournaments.entries import folded
 from doubloon_tournaments.runner.onlooker import Onlooker
 from doubloon_tournaments.schedule import balance
 from doubloon_tournaments.secret import commitment_to
 from doubloon_tournaments.standings import Commitment, compute_standings
-from doubloon_tournaments.store import Amendment, Stage, Store, StoredGame
+from doubloon_tournaments.store import Amendment, Bot, Stage, Store, StoredGame
 
 ELO_TOLERANCE = 0.01
 
@@ -34,7 +35,7 @@ def verify(store: Store, onlooker: Onlooker) -> Verification:
         check = _Check(store, onlooker)
         try:
             difference = next(check.differences(), None)
-        except (TypeError, ValueError, LookupError, ArithmeticError) as error:
+        except (TypeError, ValueError, LookupError, ArithmeticError, AttributeError) as error:
             # SQLite lets any column hold anything, and the file may be a stranger's.
             difference = f"{check.at} holds something that Doubloon never stores ({error})."
         commitments = [Commitment.of(stage) for stage in store.stages()]
@@ -57,6 +58,8 @@ class _Check:
             if (stage.first_game, stage.first_deal) != (first_game, first_deal):
                 yield f"Stage {stage.id} does not begin at game {first_game} and deal {first_deal}."
             yield from self._secret(stage)
+            if stage.schedule is None and (stage.finished_at or len(stages) > 1):
+                yield f"Stage {stage.id} has no schedule."
             if stage.schedule is not None:
                 yield from self._schedule(stage)
                 yield from self._stage_games(stage)
@@ -72,24 +75,44 @@ class _Check:
             yield f"The secret of stage {stage.id} does not come from its seed, {stage.seed}."
 
     def _schedule(self, stage: Stage) -> Iterator[str]:
-        assert stage.schedule is not None
-        games = balance(stage.schedule).games
-        if not games.keys() <= set(range(len(self._bots))):
+        schedule = stage.schedule
+        assert schedule is not None
+        if not {bot for table in schedule.tables for bot in table} <= set(range(len(self._bots))):
             yield f"The schedule of stage {stage.id} seats a bot that is not stored."
         if self._store.event.kind != "league":
             return
         if stage.cut_short:
             yield f"Stage {stage.id} is marked as cut short, which a league never is."
+        even = balance(schedule, [bot.owner and folded(bot.owner) for bot in self._bots])
+        games, settings = even.games, self._store.event.settings
         entered = [bot for bot in self._bots if bot.stage == stage.id and not bot.failure]
         most = max(games.values())
         for bot in entered:
             if games.get(bot.id, 0) < most:
                 yield f"The schedule gives {bot.name} {games.get(bot.id, 0)} games, and another bot {most}."
-        if most < self._store.event.settings["games_per_bot"]:
+        for bot in (self._bots[number] for number in games):
+            if bot.failure or not 1 <= bot.stage <= stage.id:
+                yield f"{bot.name} plays in stage {stage.id}, but is listed as failed or as not yet entered."
+        if most < settings["games_per_bot"]:
             yield f"The schedule of stage {stage.id} is shorter than the league's games_per_bot."
+        if schedule.seat_rule != "rotations" or schedule.games % schedule.seats:
+            yield f"The schedule of stage {stage.id} does not give every bot each seat equally often."
+        if schedule.duplicate != settings.get("duplicate", True):
+            yield f"The schedule of stage {stage.id} does not follow the league's setting of duplicate."
+        if stage.id == 1:
+            if not even.fewest_meetings:
+                yield "The schedule leaves two bots that never meet."
+        else:
+            yield from self._late_entry(stage, entered)
+
+    def _late_entry(self, stage: Stage, entered: list[Bot]) -> Iterator[str]:
         added = {amendment.bot for amendment in self._store.amendments() if amendment.action == "add"}
-        if stage.id > 1 and not {bot.name for bot in entered} <= added:
+        if len(entered) != 1 or entered[0].name not in added:
             yield f"The late entry of stage {stage.id} has no amendment."
+        first = self._store.stages()[0].schedule
+        assert first is not None
+        if len(stage.games) != first.games_per_bot:
+            yield f"{entered[0].name} has {len(stage.games)} games, and the others had {first.games_per_bot}."
 
     def _stage_games(self, stage: Stage) -> Iterator[str]:
         secret = self._store.deal_secret(stage)

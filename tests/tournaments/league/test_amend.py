@@ -2,8 +2,17 @@ import hashlib
 
 import pytest
 
+from doubloon_tournaments import Results, run_league
+from doubloon_tournaments.amend import add_late, disqualify
+from doubloon_tournaments.runner.onlooker import Onlooker
+from doubloon_tournaments.runner.pool import LocalPool
 from tests.commands import doubloon, write, write_bot
-from tests.tournaments.leagues import by_bot, everything_played
+from tests.tournaments.leagues import by_bot, everything_played, query, write_league
+
+
+def add(results, word, reason):
+    with LocalPool(1, Onlooker()) as pool:
+        return by_bot(add_late(results, word, (), None, reason, pool, Onlooker()).as_json())
 
 
 def test_a_disqualified_bots_pairs_are_dropped_and_no_game_changes(finished, results):
@@ -41,6 +50,26 @@ def test_a_mended_bot_gets_as_many_games_from_a_fresh_committed_secret(results, 
     verified = doubloon("verify", results, cwd=tmp_path).out
     assert "Verified 50 games" in verified
     assert "broken-2 was added. Our slip" in verified
+
+    again = add(results, f"broken={tmp_path / 'mended.py'}", "Our slip")
+    assert again == by_bot(run.json)
+    query(results, "UPDATE stages SET schedule = json_set(schedule, '$.games', 18) WHERE id = 2")
+    assert Results(results).verify() == "broken-2 has 18 games, and the others had 20."
+
+
+def test_a_late_bot_joins_a_field_that_is_too_small_for_a_table_and_plays_frozen_copies(tmp_path):
+    bots = dict.fromkeys("ab", '"random"') | {"c": '"greedy"'}
+    league = write_league(tmp_path, bots, seats=3, games_per_bot=3)
+    results = run_league(league, tmp_path / "r", jobs=1).folder
+    for name in "ab":
+        disqualify(results, name, "Copies")
+    for running_copy in results.glob("bots/*/bot/bot.py"):
+        running_copy.write_text("raise SystemExit('edited after it was hashed')")
+    rows = add(results, "late=heuristic", "Late")
+    assert (rows["late"]["games"], set(rows["late"]["head_to_head"]), rows["c"]["faults"]) == (3, {"c"}, {})
+
+    league.write_text(league.read_text().replace('a = "random"\n', ""))
+    assert run_league(league, results, jobs=1).verify() is None
 
 
 def test_a_late_bot_that_does_not_start_leaves_the_league_as_it_was(finished, results, tmp_path):

@@ -9,6 +9,8 @@ import pytest
 
 import doubloon_tournaments
 from doubloon_rules.deals import Deal, deal_key
+from doubloon_tournaments.report.download import write_download
+from doubloon_tournaments.store import Store
 from tests.commands import doubloon, write, write_bot
 from tests.tournaments.leagues import by_bot, everything_played, query, write_league
 
@@ -64,6 +66,8 @@ def test_the_same_command_again_plays_nothing_and_shows_the_same_table(finished)
 def test_rate_gives_the_same_ratings_from_the_games_csv_in_any_order(finished, tmp_path):
     run, results = finished
     header, *rows = doubloon("games", results, "--csv", cwd=tmp_path).out.splitlines()
+    hashes = {(row["bot"], row["hash"]) for row in csv.DictReader([header, *rows])}
+    assert hashes == {(row["bot"], row["hash"]) for row in run.json["standings"] if row["games"]}
     (tmp_path / "games.csv").write_text("\n".join([header, *reversed(rows)]), encoding="utf-8")
     rated = by_bot(doubloon("rate", "games.csv", "--json", cwd=tmp_path).json)
     for name in "random", "cheat":
@@ -129,6 +133,9 @@ def test_without_duplicates_every_game_has_its_own_deal(tmp_path):
     results = doubloon_tournaments.run_league(write_league(tmp_path, duplicate="false"), tmp_path / "r")
     assert [game["deal"] for game in results.games()] == list(range(1, 9))
     assert query(tmp_path / "r", "SELECT count(DISTINCT shuffles) FROM games") == [(8,)]
+    with Store.open(tmp_path / "r") as store:
+        write_download(store, tmp_path / "games.sqlite")
+    assert doubloon_tournaments.Results(tmp_path / "games.sqlite").verify() is None
 
 
 def test_any_name_stays_plain_text(tmp_path):

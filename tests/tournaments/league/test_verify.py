@@ -1,6 +1,6 @@
 import pytest
 
-from doubloon_tournaments import Results
+from doubloon_tournaments import BadInput, Results
 from tests.commands import doubloon
 from tests.tournaments.leagues import query
 
@@ -62,6 +62,17 @@ def test_a_changed_score_exits_with_1_and_is_named(results):
             "UPDATE stages SET schedule = replace(schedule, '30', '24')",
             "shorter than the league's games_per_bot",
         ),
+        ("UPDATE bots SET failure = 'x', published_elo = NULL WHERE name = 'cheat'", "listed as failed"),
+        ("UPDATE bots SET stage = 0 WHERE name = 'cheat'", "cheat plays in stage 1"),
+        ("UPDATE stages SET schedule = replace(schedule, 'rotations', 'swaps')", "each seat equally often"),
+        ("UPDATE stages SET schedule = replace(schedule, 'true', 'false')", "setting of duplicate"),
+        ("UPDATE stages SET schedule = NULL; DELETE FROM seats; DELETE FROM games", "has no schedule"),
+        (
+            "UPDATE bots SET failure = NULL;"
+            "UPDATE stages SET schedule = json_set(schedule, '$.tables', json('[[0,1],[2,3]]'));"
+            "UPDATE stages SET schedule = json_set(schedule, '$.games', 40)",
+            "never meet",
+        ),
         ("UPDATE bots SET hash = 'other' WHERE name = 'cheat'", "the entered bots"),
         ("UPDATE bots SET published_elo = 1501 WHERE name = 'heuristic'", "heuristic was published with"),
         ("INSERT INTO amendments VALUES (1, '', 'disqualify', 3, 'quietly')", "was published with"),
@@ -71,6 +82,21 @@ def test_any_change_to_the_records_is_found(results, statements, said):
     for statement in statements.split(";"):
         query(results, statement)
     assert said in Results(results).verify()
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "stages SET schedule = 'x'",
+        "stages SET secret = 'x'",
+        "bots SET params = 'x'",
+        "event SET setup = '[]'",
+    ],
+)
+def test_records_that_cannot_be_read_are_called_damaged(results, change):
+    query(results, f"UPDATE {change}")
+    with pytest.raises(BadInput, match="is damaged"):
+        Results(results).verify()
 
 
 def test_a_stand_in_that_made_another_legal_move_is_found(results):

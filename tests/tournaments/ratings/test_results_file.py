@@ -6,7 +6,7 @@ from doubloon_rules.errors import BadInput
 from doubloon_tournaments.ratings import HeadToHead, Pairings, fit, rate_file, read_results
 
 CLEAN = "a,b,score_a\nAnn,Bo,1\nBo,Cy,0.5\nCy,Ann,0\nBo,Ann,1\n"
-SEAT_HEADER = "game,deal,block,seat,bot,score,place,contested,disqualified,fault,fault_move,fault_message\n"
+SEAT_HEADER = "game,deal,seat,bot,score,place,contested,disqualified,fault,fault_move,fault_message\n"
 
 
 @pytest.fixture
@@ -68,16 +68,14 @@ def test_a_list_of_seats_rates_like_the_games_that_it_lists(saved):
         expected.add_games([game // 4], [[0, 1, 2, -1]], [places], [contested])
         for seat, name in enumerate(["'=sum", "''tis", '"<b>, é"', "cheat"]):
             flags = f"{str(contested[seat]).upper()},{int(seat == 3)}"
-            text += (
-                f'{game + 1},{game + 1},{game // 4 + 1},{seat},{name},-10,{places[seat]},{flags},,,"a\nb"\n'
-            )
+            text += f'{game + 1},{game // 4 + 1},{seat},{name},-10,{places[seat]},{flags},,,"a\nb"\n'
     assert by_name(saved(text, "utf-8-sig")) == dict(
         zip(["=sum", "'tis", "<b>, é"], fit(expected), strict=True)
     )
 
 
-@pytest.mark.parametrize(("column", "is_open"), [("deal", True), ("block", True), ("note", False)])
-def test_blocks_fall_back_to_deals_and_then_to_games(saved, column, is_open):
+@pytest.mark.parametrize(("column", "is_open"), [("deal", True), ("block", False)])
+def test_a_block_is_a_deal_or_else_a_game(saved, column, is_open):
     rows = [f"{game},{bot},{(game + bot) % 2},7\n" for bot in (0, 1) for game in range(8)]
     assert (by_name(saved(f"game,bot,place,{column}\n" + "".join(rows)))["0"].low is None) == is_open
 

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import os
 import shutil
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -34,7 +35,7 @@ if TYPE_CHECKING:
     from doubloon_tournaments.launch.source import Source
     from doubloon_tournaments.limits import Limits
 
-__all__ = ["freeze", "is_whole", "lock_file", "pack", "prepare"]
+__all__ = ["discard_if_changed", "freeze", "is_whole", "lock_file", "pack", "prepare"]
 
 
 def freeze(source: Source, shelf: Path, size_limit: int) -> str:
@@ -138,5 +139,25 @@ def prepare(
         except BaseException:
             discard(ready)
             raise
-        (ready / "ready").touch()
+        (ready / "ready").write_text(_hash_as_built(files, program.folder), encoding="ascii")
     return program
+
+
+def discard_if_changed(shelf: Path, bot_hash: str) -> None:
+    """Has `prepare` begin again if the copy that runs was edited after its build, since its games would be
+    stored under the hash of other code. Only while nothing runs in it."""
+    ready = ready_folder(shelf, bot_hash)
+    with alone(shelf, bot_hash):
+        if (ready / "ready").exists():
+            found = _hash_as_built(_frozen_files(shelf, bot_hash), ready / "bot")
+            if found != (ready / "ready").read_text(encoding="ascii"):
+                discard(ready)
+
+
+def _hash_as_built(names: Iterable[str], folder: Path) -> str:
+    """Of the bot's own files, which a build may have changed, removed or turned into links."""
+    folder = folder.resolve()
+    files = {name: folder / name for name in names}
+    return contents.hash_files(
+        {name: file for name, file in files.items() if os.path.realpath(file) == str(file) and file.is_file()}
+    )

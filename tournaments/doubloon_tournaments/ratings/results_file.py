@@ -98,8 +98,8 @@ class _Game:
 
 def _read_seats(sheet: Sheet, roster: _Roster) -> Pairings:
     games: dict[str, _Game] = {}
-    for row in sheet.rows(optional=("block", "deal", "seat", "contested", "disqualified")):
-        block = row.get("block") or row.get("deal") or row["game"]
+    for row in sheet.rows(optional=("deal", "seat", "contested", "disqualified")):
+        block = row.get("deal") or row["game"]
         if row["game"] not in games:
             _check_room(sheet, len(games))
             games[row["game"]] = _Game(sheet.line, block)
@@ -109,7 +109,7 @@ def _read_seats(sheet: Sheet, roster: _Roster) -> Pairings:
         if block != game.block or seat in game.seats or len(game.bots) == MOST_SEATS:
             raise sheet.refuse(
                 f"This row does not fit game {row['game'][:40]!r}, which begins on line {game.line}. "
-                f"A game has one block and up to {MOST_SEATS} seats, each in one row. Give each game a "
+                f"A game has one deal and up to {MOST_SEATS} seats, each in one row. Give each game a "
                 "number of its own, and remove repeated rows."
             )
         game.seats.append(seat)

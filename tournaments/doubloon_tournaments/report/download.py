@@ -15,7 +15,7 @@ from doubloon_tournaments.store import Store
 from doubloon_tournaments.store.database import new_database
 
 FAILED = "It did not build or start."
-_PUBLIC_SETTINGS = ("anchor", "games_per_bot")
+_PUBLIC_SETTINGS = ("anchor", "duplicate", "games_per_bot")
 _PUBLIC_COLUMNS = {
     "event": "kind name setup limits created_at doubloon_version",
     "bots": "id name stage hash owner house published_elo",

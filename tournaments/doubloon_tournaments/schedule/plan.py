@@ -30,6 +30,11 @@ class Schedule:
         return 2 if self.seat_rule == "swaps" else len(self.tables[0])
 
     @property
+    def games_per_bot(self) -> int:
+        """In a round-robin, where all play equally many."""
+        return self.games * self.seats // len({bot for table in self.tables for bot in table})
+
+    @property
     def cycle(self) -> tuple[Seating, ...]:
         """The seatings that each table goes through, as positions in that table."""
         return swaps(self.seats) if self.seat_rule == "swaps" else rotations(self.seats)

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import json
 import sqlite3
-from collections.abc import Iterable, Mapping
-from contextlib import AbstractContextManager
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import asdict
 from datetime import UTC, datetime
 from pathlib import Path
@@ -83,9 +83,10 @@ class Store:
 
     def _read_event(self) -> None:
         query = "SELECT kind, name, setup, limits, settings FROM event"
-        [(kind, name, setup, limits, settings)] = self.connection.execute(query)
-        setup, limits = Setup.read(**json.loads(setup)), Limits(**json.loads(limits))
-        self.event = Event(kind, name, setup, limits, json.loads(settings))
+        with _decoding("settings"):
+            [(kind, name, setup, limits, settings)] = self.connection.execute(query)
+            setup, limits = Setup.read(**json.loads(setup)), Limits(**json.loads(limits))
+            self.event = Event(kind, name, setup, limits, json.loads(settings))
         self.games = Games(self.connection, setup)
 
     def set_event(self, event: Event) -> None:
@@ -106,8 +107,9 @@ class Store:
     def bots(self) -> list[Bot]:
         """Each at the index of its id."""
         rows = self._select(f"SELECT {', '.join(Bot.__dataclass_fields__)} FROM bots ORDER BY id")
-        for row in rows:
-            row.update(house=bool(row["house"]), params=json.loads(row["params"]))
+        with _decoding("bots"):
+            for row in rows:
+                row.update(house=bool(row["house"]), params=json.loads(row["params"]))
         return [Bot(**row) for row in rows]
 
     def bot_named(self, spelt: str) -> Bot:
@@ -136,7 +138,8 @@ class Store:
     # Stages
 
     def stages(self) -> list[Stage]:
-        return [_stage(row) for row in self._select("SELECT * FROM stages ORDER BY id")]
+        with _decoding("schedule"):
+            return [_stage(row) for row in self._select("SELECT * FROM stages ORDER BY id")]
 
     def add_stage(self, secret: bytes, seed: int | None, *, early: bool = False) -> Stage:
         """Its games and deals are numbered on from the last stage's."""
@@ -207,6 +210,17 @@ class Store:
         return [dict(zip(names, row, strict=True)) for row in cursor]
 
 
+@contextmanager
+def _decoding(part: str) -> Iterator[None]:
+    """SQLite lets any column hold anything, and the file may be a stranger's."""
+    try:
+        yield
+    except (TypeError, ValueError, LookupError, AttributeError) as error:
+        raise BadInput(
+            f"The results file is damaged: its {part} cannot be read ({error}). Restore it from a copy."
+        ) from None
+
+
 def _event_row(event: Event) -> tuple[str, ...]:
     as_json = map(json.dumps, (event.setup.as_dict(), asdict(event.limits), event.settings))
     return (event.kind, storable(event.name), *as_json)
@@ -214,6 +228,7 @@ def _event_row(event: Event) -> tuple[str, ...]:
 
 def _stage(row: dict[str, Any]) -> Stage:
     converted: dict[str, Any] = {
+        "secret": memoryview(row["secret"]).tobytes(),
         "committed_early": bool(row["committed_early"]),
         "cut_short": bool(row["cut_short"]),
         "seed": None if row["seed"] is None else int(row["seed"]),
@@ -236,4 +251,4 @@ def _no_results(path: Path) -> str:
         cure = f"Did you mean {nearby[nearest[0]]}?"
     else:
         cure = "Give the folder that `match` or `league` named at its end."
-    return f"There are no results in {path}. {cure}"
+    return f"There are no results in {path if path.name else path.resolve()}. {cure}"
