@@ -1,3 +1,4 @@
+import re
 from importlib.metadata import version
 
 import pytest
@@ -19,6 +20,18 @@ def test_every_command_has_an_example_in_its_help(path):
     shown = CliRunner().invoke(app, [*path, "--help"])
     assert shown.exit_code == 0
     assert " ".join(["doubloon", *path]) in shown.output.partition("Example")[2]
+
+
+@pytest.mark.parametrize("path", list(every_command(get_command(app))), ids=" ".join)
+def test_no_help_shows_a_python_type_or_an_unnamed_argument_or_is_cut_short(path):
+    shown = CliRunner().invoke(app, [*path, "--help"]).output
+    assert not re.search(r"[{}]|<\w+.*>|\bNone\b|[a-z,]\.\.\.\n", shown)
+
+
+@pytest.mark.parametrize("usage", ["match GAME BOT...", "replay DIR [ID]"])
+def test_a_usage_line_names_the_arguments_as_the_docs_do(usage):
+    shown = CliRunner().invoke(app, usage.split()[:1], prog_name="doubloon")
+    assert shown.output.startswith(f"Usage: doubloon {usage} [OPTIONS]\n")
 
 
 def test_the_version_is_the_installed_one(tmp_path):

@@ -2,9 +2,31 @@
 
 from __future__ import annotations
 
+import inspect
 from collections.abc import Callable
+from typing import Any
 
 import typer
+from typer.core import TyperArgument, TyperCommand
+
+
+class _Command(TyperCommand):
+    """Shows arguments as the docs write them. Some versions of Typer add braces and Python's types."""
+
+    def collect_usage_pieces(self, ctx: Any) -> list[str]:
+        arguments = [param for param in self.params if isinstance(param, TyperArgument)]
+        return [*(f"{one.metavar}" if one.required else f"[{one.metavar}]" for one in arguments), "[OPTIONS]"]
+
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        sections: dict[str, list[tuple[str, str]]] = {}
+        for param in self.get_params(ctx):
+            if isinstance(param, TyperArgument):
+                sections.setdefault("Arguments", []).append((f"{param.metavar}", param.help or ""))
+            elif row := param.get_help_record(ctx):
+                sections.setdefault("Options", []).append(row)
+        for title, rows in sorted(sections.items()):
+            with formatter.section(title):
+                formatter.write_dl(rows)
 
 
 def new_app(help_text: str, *examples: str) -> typer.Typer:
@@ -20,7 +42,9 @@ def new_app(help_text: str, *examples: str) -> typer.Typer:
 
 
 def register(group: typer.Typer, command: Callable[..., None], *examples: str) -> None:
-    group.command(epilog=_epilog(examples))(command)
+    # Left to Typer, a summary that does not fit on one line is cut short.
+    summary = (inspect.getdoc(command) or "").partition("\n\n")[0]
+    group.command(cls=_Command, short_help=summary, epilog=_epilog(examples))(command)
 
 
 def _epilog(examples: tuple[str, ...]) -> str:
