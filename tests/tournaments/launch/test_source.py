@@ -142,3 +142,11 @@ def test_the_fingerprint_follows_code_and_not_data(tmp_path, word, written, noti
     before = fingerprint(source)
     write_folder(tmp_path, {written: "# changed"})
     assert (fingerprint(source) != before) == noticed
+
+
+def test_a_bot_inherits_the_environment_but_for_the_settings_of_another_referee(tmp_path, monkeypatch):
+    for name, value in {"DOUBLOON_TLS": "system", "DOUBLOON_CONTEST_TOKEN": "ours", "WEIGHTS": "v2"}.items():
+        monkeypatch.setenv(name, value)
+    code = python_bot("import os; print(os.getenv('DOUBLOON_CONTEST_TOKEN'), os.getenv('WEIGHTS'))")
+    source = write_folder(tmp_path / "bot", {"bot.py": code})
+    assert output_of(in_place(source, {}, tmp_path / "scratch")) == "None v2\n"

@@ -5,25 +5,29 @@ from __future__ import annotations
 import os
 import subprocess
 import sys
+import threading
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import psutil
 
 from doubloon_server import system
 from doubloon_server.launcher import BotProcess, Death, Ticket
-from doubloon_tournaments.launch.program import Program
+from doubloon_tournaments.launch.program import Program, inherited_environment
 from doubloon_tournaments.launch.watched import family
 
 # Ctrl-C reaches the bot too, and a hung one then prints where it was.
 _LAST_WORDS = 0.5
+_ERRORS_KEPT = 4096
 
 
 @dataclass(frozen=True)
 class AttachedProgram(Program):
     output: int = 1
     """The descriptor that is its standard output."""
+    _errors: bytearray = field(default_factory=bytearray, init=False, repr=False)
+    """The end of its standard error. There is no log, and the cure for a death is read from this."""
 
     def start(self, ticket: Ticket) -> BotProcess:
         environment = self._environment(ticket)
@@ -32,22 +36,43 @@ class AttachedProgram(Program):
         restore = _keep_terminal()
         try:
             process = subprocess.Popen(
-                self._words(), cwd=self.folder, env={**os.environ, **environment}, stdout=self.output
+                self._words(),
+                cwd=self.folder,
+                env=inherited_environment() | environment,
+                stdout=self.output,
+                stderr=subprocess.PIPE,
             )
         except OSError as error:
             raise self._cannot_run(error) from None
-        return _Attached(process, restore)
+        relay = threading.Thread(target=self._relay_errors, args=(process,), daemon=True)
+        relay.start()
+        return _Attached(process, relay, restore)
+
+    def postscript(self, death: Death, log_tail: str, *, greeted: bool) -> str:
+        return super().postscript(death, self._errors.decode(errors="replace"), greeted=greeted)
+
+    def _relay_errors(self, process: subprocess.Popen[bytes]) -> None:
+        assert process.stderr is not None
+        with process.stderr, suppress(OSError), open(2, "wb", closefd=False) as terminal:
+            while data := os.read(process.stderr.fileno(), _ERRORS_KEPT):
+                self._errors[:] = (self._errors + data)[-_ERRORS_KEPT:]
+                terminal.write(data)
+                terminal.flush()
 
 
 class _Attached:
-    def __init__(self, process: subprocess.Popen[bytes], restore_terminal: Callable[[], None]) -> None:
-        self._process, self._restore_terminal = process, restore_terminal
+    def __init__(
+        self, process: subprocess.Popen[bytes], relay: threading.Thread, restore_terminal: Callable[[], None]
+    ) -> None:
+        self._process, self._relay, self._restore_terminal = process, relay, restore_terminal
 
     def death(self, wait: float = 0) -> Death | None:
         try:
             code = self._process.wait(wait)
         except subprocess.TimeoutExpired:
             return None
+        # A child that it left behind may hold the pipe open.
+        self._relay.join(_LAST_WORDS)
         return Death("crash", system.describe_exit(code), code)
 
     def wake(self) -> None:
