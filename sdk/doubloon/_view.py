@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import FrozenInstanceError, dataclass, fields
 from typing import Any, TypeVar
 
 DEFAULT_MOVE_TIME = 0.1
@@ -78,4 +78,10 @@ def lazy(view_type: type[V], readers: Mapping[str, Callable[[Any], object]]) -> 
         "time_bank": lambda view: view._request.time_bank,
     }
     members = {name: _ReadOnce(name, read) for name, read in {**common, **readers}.items()}
-    return type(view_type.__name__, (view_type,), {**members, "_plain_type": view_type})
+    extras = {"_plain_type": view_type, "__setattr__": _refuse_change}
+    return type(view_type.__name__, (view_type,), {**members, **extras})
+
+
+def _refuse_change(view: BaseView, name: str, value: object) -> None:
+    # In a subclass, a frozen dataclass guards only its fields, and a note left on a view would be lost.
+    raise FrozenInstanceError(f"A view cannot be changed. Keep {name} on self.")

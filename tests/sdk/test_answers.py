@@ -51,8 +51,16 @@ def test_a_view_can_be_hashed_and_pickled_but_not_changed():
     play_with(play=lambda view: views.append(view) or view.legal_cards[0])
     assert len(set(views)) == 6
     assert pickle.loads(pickle.dumps(views)) == views
-    with pytest.raises(AttributeError):
-        views[0].hand = ()
+    for name in "hand", "plan":
+        with pytest.raises(AttributeError, match=f"Keep {name} on self"):
+            setattr(views[0], name, ())
+
+
+def test_a_card_which_all_games_share_cannot_be_changed():
+    with pytest.raises(AttributeError, match="cannot be changed"):
+        skull_king.Card("green-1").number = 14
+    with pytest.raises(AttributeError, match="cannot be changed"):
+        del skull_king.Card("green-1").number
 
 
 def test_a_misspelt_card_is_offered_the_nearest_name():

@@ -79,6 +79,9 @@ class Card:
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError("A card cannot be changed.")
 
+    def __delattr__(self, name: str) -> None:
+        raise AttributeError("A card cannot be changed.")
+
 
 class Play(NamedTuple):
     """A card in a trick, and who played it."""
