@@ -100,10 +100,12 @@ def fill_seats(words: Sequence[str], seats: int | None) -> list[str]:
     """One word for each seat, with the last filling the rest."""
     if seats is None and len(words) == 1:
         raise BadInput("A match needs at least two bots. Add an opponent such as heuristic, or use --seats.")
-    if seats is not None and seats not in range(len(words), MOST_SEATS + 1):
-        raise BadInput(
-            f"For {len(words)} bots, --seats must be from {max(len(words), 2)} to {MOST_SEATS}, not {seats}."
-        )
+    if len(words) > MOST_SEATS:
+        raise BadInput(f"A match seats at most {MOST_SEATS} bots, not {len(words)}. For more, run a league.")
+    fewest = max(len(words), 2)
+    if seats is not None and seats not in range(fewest, MOST_SEATS + 1):
+        why = " Each bot needs a seat." if seats < len(words) else ""
+        raise BadInput(f"--seats must be from {fewest} to {MOST_SEATS}, not {seats}.{why}")
     return [*words, *[words[-1]] * ((seats or 0) - len(words))]
 
 

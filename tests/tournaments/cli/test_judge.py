@@ -3,6 +3,7 @@ import subprocess
 
 import pytest
 
+from doubloon_tournaments.cli.judge import judge
 from tests.commands import doubloon, start_doubloon
 
 TRICK = '{"cards": ["yellow-9", "black-2", "yellow-14"]}'
@@ -23,10 +24,16 @@ def test_questions_saved_on_windows_read_like_any_others(tmp_path, encoding):
 
 
 def test_each_line_is_answered_before_the_next_is_sent(tmp_path):
-    with start_doubloon("judge", "skull-king", cwd=tmp_path, stdin=subprocess.PIPE) as judge:
-        print(TRICK, file=judge.stdin, flush=True)
-        assert json.loads(judge.stdout.readline()) == VERDICT
+    with start_doubloon("judge", "skull-king", cwd=tmp_path, stdin=subprocess.PIPE) as process:
+        print(TRICK, file=process.stdin, flush=True)
+        assert json.loads(process.stdout.readline()) == VERDICT
 
 
 def test_a_game_without_a_judge_names_those_with_one(tmp_path):
     assert "skull-king" in doubloon("judge", "skull", cwd=tmp_path, status=2).err
+
+
+def test_a_closed_input_asks_nothing(monkeypatch, capsys):
+    monkeypatch.setattr("sys.stdin", None)
+    judge("skull-king")
+    assert capsys.readouterr() == ("", "")

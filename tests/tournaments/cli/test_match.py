@@ -143,6 +143,7 @@ def test_a_terminal_gets_a_progress_bar_with_the_rate_and_the_time_left(tmp_path
         ("match skull random", "at least two bots"),
         ("match skull random --seats 9", "--seats must be from 2 to 8"),
         ("match skull random random random --seats 2", "--seats must be from 3 to 8"),
+        ("match skull" + " random" * 9 + " --seats 9", "at most 8 bots, not 9"),
         ("match skull random random --games 0", "--games must be from 1"),
         ("match skull random random --games many", "--games"),
         ("match skull random random --gmaes 3", "--games"),
@@ -159,6 +160,7 @@ def test_a_terminal_gets_a_progress_bar_with_the_rate_and_the_time_left(tmp_path
         ("league leage.toml", "Did you mean league.toml?"),
         ("league league.toml --out notes", "already holds something else"),
         ("standings notes", "There are no results in notes"),
+        ("games .", "There are no results in /"),
         ("standings league.toml", "does not hold Doubloon's results"),
         ("mtach", "match"),
     ],
@@ -171,3 +173,9 @@ def test_bad_input_is_refused_before_anything_starts(tmp_path, words, said):
     assert said in run.err
     assert run.out == ""
     assert sorted(tmp_path.rglob("*")) == before
+
+
+def test_a_misspelt_optional_method_is_warned_of_once(tmp_path):
+    write_bot(tmp_path / "deaf.py", more="def obsreve(self, event): pass")
+    run = doubloon("match", "skull-king", "deaf.py", "random", "--games", 2, *SHORT, cwd=tmp_path)
+    assert run.err.count("Warning: deaf: the referee never calls obsreve(). Did you mean observe()?") == 1

@@ -42,6 +42,8 @@ def _lines() -> Iterator[str]:
 
     from doubloon_tournaments.text_files import stream_encoding
 
+    if sys.stdin is None:
+        return
     source = sys.stdin.buffer
     assert isinstance(source, io.BufferedReader)
     text = io.TextIOWrapper(source, stream_encoding(source.peek(4)), errors="replace")
