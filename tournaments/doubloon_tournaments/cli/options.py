@@ -33,7 +33,9 @@ Param = Annotated[
 MoveTime = Annotated[str | None, Option(metavar="TIME", help="Time for each move. [default: 100ms]")]
 TimeBank = Annotated[str | None, Option(metavar="TIME", help="Extra time for each game. [default: 5s]")]
 StartupTime = Annotated[str | None, Option(metavar="TIME", help="Time for a bot to start. [default: 30s]")]
-Like = Annotated[str | None, Option(metavar="FILE", help="Take the seats, rules and limits of this league.")]
+Like = Annotated[
+    str | None, Option(metavar="FILE|URL", help="Take the seats, rules and limits of a league or contest.")
+]
 Sandbox = Annotated[bool, Option("--sandbox", help="Freeze, build and sandbox the bots as a league does.")]
 ShowOutput = Annotated[bool, Option("--show-output", help="Show what the bots print, as they print it.")]
 
