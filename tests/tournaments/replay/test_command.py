@@ -99,6 +99,15 @@ def test_a_bot_that_does_not_start_is_told_why(home, tmp_path):
     assert "It never called run" in doubloon("replay", "results", 1, "--bot", idle, cwd=home, status=1).out
 
 
+def test_a_bot_that_lacks_a_package_shows_its_error_and_is_told_the_cure(home, tmp_path):
+    needy = write(tmp_path / "mine.py", "import treasure_map")
+    with start_doubloon("replay", "results", 1, "--bot", needy, cwd=home) as replay:
+        out, err = replay.communicate(timeout=PATIENCE)
+    assert replay.returncode == 1
+    assert err.endswith("No module named 'treasure_map'\n")
+    assert "pip install PACKAGE" in out
+
+
 def test_breakpoint_has_the_terminal_and_ctrl_c_leaves_no_bot_and_a_sane_terminal(home):
     ours, theirs = pty.openpty()
     terminal = {"stdin": theirs, "stdout": theirs, "stderr": theirs, "start_new_session": True}

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any
 
 from doubloon_server.launcher import BotProcess, CannotStart, Death, Ticket
 from doubloon_tournaments.launch.child import Child
+from doubloon_tournaments.launch.missing import import_advice
 from doubloon_tournaments.launch.recipe import PYTHON
 from doubloon_tournaments.launch.shadows import rename_advice, shadows
 
@@ -109,8 +110,8 @@ class Program:
                 "One process has many games open. Hold less for each, or open fewer: "
                 "run(MyBot, games_at_once=1). The limit is `memory` in a league file."
             )
-        elif missing := re.search(r"ModuleNotFoundError: No module named '(\w+)", log_tail):
-            lines.append(self._how_to_install(missing[1]))
+        elif missing := re.search(r"ModuleNotFoundError: No module named '([\w.]+)", log_tail):
+            lines.append(import_advice(missing[1], frozen=self.sandbox is not None))
         elif "Cannot find module" in log_tail or "ERR_MODULE_NOT_FOUND" in log_tail:
             lines.append(
                 "If that is a package, run `npm install` in the bot's folder, and keep node_modules."
@@ -122,17 +123,6 @@ class Program:
                 'It never called run. End the file with:\nif __name__ == "__main__":\n    run(MyBot)'
             )
         return "\n".join(lines)
-
-    def _how_to_install(self, module: str) -> str:
-        if self.sandbox is None:
-            return (
-                f"Install the package: {sys.executable} -m pip install {module}\n"
-                "For a league, also name it in a requirements.txt in the bot's folder."
-            )
-        return (
-            f"If {module} is a package, name it in a requirements.txt in the bot's folder. "
-            "If it is your own file, hand in the whole folder."
-        )
 
     @property
     def _walled(self) -> bool:
