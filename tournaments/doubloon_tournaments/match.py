@@ -21,6 +21,7 @@ from doubloon_tournaments.schedule import Schedule, match_schedule
 from doubloon_tournaments.secret import draw_secret
 from doubloon_tournaments.store import Bot, Event, Store
 from doubloon_tournaments.store.folder import SHELF, claimed
+from doubloon_tournaments.store.logs import sdk_warnings
 
 MOST_GAMES = 100_000_000
 MOST_GAMES_BY_HAND = 10_000
@@ -82,6 +83,9 @@ def play_match(match: Match, out: Path | None, pool: Pool, onlooker: Onlooker, m
             manner = replace(manner, check=lineup.check_unchanged)
             cut_short = play_stage(store, stage, lineup.guests, pool, onlooker, manner)
             store.finish_stage(stage.id, cut_short=cut_short)
+            for bot in lineup.bots:
+                for warning in sdk_warnings(store.logs.read(bot.id)):
+                    onlooker.warned(f"{bot.name}: {warning}")
     return folder
 
 

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import re
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import takewhile
 
 from doubloon_server.log import LogEntry
 from doubloon_tournaments.store.games import storable
@@ -11,6 +13,8 @@ from doubloon_tournaments.store.games import storable
 HEAD = TAIL = 8 * 1024 * 1024
 # So that many tiny entries cannot fill the disk either.
 _ROW_SIZE = 32
+_SDK_WARNING = re.compile(r"^doubloon: (the referee never calls [^\r\n]{1,200})", re.MULTILINE)
+_MOST_WARNINGS = 8
 
 
 class Logs:
@@ -41,6 +45,12 @@ class Logs:
             expected = position + _size(text)
             if game is None or game == in_game:
                 yield LogEntry(in_game, move, text)
+
+
+def sdk_warnings(log: Iterable[LogEntry]) -> list[str]:
+    """What the SDK had to say of the bot's class, before the first game."""
+    printed = "".join(entry.text for entry in takewhile(lambda entry: entry.game is None, log))
+    return list(dict.fromkeys(_SDK_WARNING.findall(printed)))[:_MOST_WARNINGS]
 
 
 def _size(text: str) -> int:

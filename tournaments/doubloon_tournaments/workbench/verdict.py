@@ -13,6 +13,7 @@ from doubloon_rules.record import Fault
 from doubloon_server.clocks import show_seconds
 from doubloon_server.log import LogEntry
 from doubloon_tournaments.limits import Limits, show_size
+from doubloon_tournaments.store.logs import sdk_warnings
 
 MOST_FINDINGS = 8
 NEAR_THE_LIMIT = 0.8
@@ -27,8 +28,6 @@ _CURES = {
     "protocol": "Send one Reply to each Batch, with answers in the order of the requests: see referee.proto.",
 }
 _LINE_OF_CODE = re.compile(r'^  File ".*", line \d+', re.MULTILINE)
-# How the SDK begins a warning of its own.
-_SDK_WARNING = re.compile(r"^doubloon: (.{1,200})$", re.MULTILINE)
 
 
 @dataclass
@@ -87,8 +86,7 @@ class Verdict:
 
     def add_warnings(self, limits: Limits) -> None:
         """Of what was no fault here, but may be one on another machine or in a longer run."""
-        printed = "".join(entry.text for entry in self.log if entry.game is None)
-        self.warnings += list(dict.fromkeys(_SDK_WARNING.findall(printed)))[:MOST_FINDINGS]
+        self.warnings += sdk_warnings(self.log)
         if (self.startup_seconds or 0) > limits.startup_time * NEAR_THE_LIMIT:
             self.warnings.append(
                 f"It needs most of the {show_seconds(limits.startup_time)} allowed to start."
