@@ -76,6 +76,9 @@ def test_in_every_position_each_legal_move_can_be_named_and_the_table_fits(game,
         view = playback.table.game.view(step.seat)
         menu = numbered(teller.choices(view))
         assert sorted(choice.move for choice in menu.values()) == list(view.legal_moves)
+        for number, choice in menu.items():
+            if amount := re.fullmatch(r"(?:bid|wager|\w+ the bid \w+) (\d+)", choice.label):
+                assert number == int(amount[1])
         number, choice = random.choice(list(menu.items()))
         assert pick(menu, choice.label) is pick(menu, str(number)) is choice
         assert max(map(len, lay_out([*teller.table(view), teller.question(view)]))) <= 80

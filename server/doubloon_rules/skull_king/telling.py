@@ -194,8 +194,9 @@ class SkullKingTeller(Teller):
             case Phase.CHOOSE_LEADER:
                 return Choice(move, self.names[move])
             case Phase.WAGER:
-                return Choice(move, f"wager {move}")
-        return Choice(move, _adjustment(move, view.bids[view.seat] + move))
+                return Choice(move, f"wager {move}", move)
+        bid = view.bids[view.seat] + move
+        return Choice(move, _adjustment(move, bid), bid)
 
 
 def _beside_trick(text: str) -> Grid:
