@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from doubloon_rules.errors import BadInput
+from doubloon_tournaments.cluster import find_cluster
 from doubloon_tournaments.export import game_as_json
 from doubloon_tournaments.league import hold_league, locate_league
 from doubloon_tournaments.runner.onlooker import Onlooker
@@ -54,9 +55,10 @@ def run_league(
     *,
     jobs: int | None = None,
     seed: int | None = None,
+    cluster: str | os.PathLike[str] | None = None,
 ) -> Results:
     """Runs or resumes a league, as `doubloon league` does. Raises BadInput where that would exit with 2."""
     plan, folder = locate_league(Path(file), None if out is None else Path(out), seed)
     with LocalPool(jobs, _Warner()) as pool:
-        hold_league(plan, folder, pool, _Warner())
+        hold_league(plan, folder, pool, _Warner(), None if cluster is None else find_cluster(Path(cluster)))
     return Results(folder)

@@ -22,12 +22,12 @@ from tests.tournaments.leagues import everything_played, query, stored_games, wr
 pytestmark = pytest.mark.slow
 
 GAMES = 24
-# On a worker, and while the file `hold` is there, it stops at its first bid after one whole game.
+# On a worker, while the file hold.WORKER is there, it stops at its first bid after one whole game.
 STALLS = """
-    if finished and (where := os.environ.get("WORKER")) and (HERE / "hold").exists():
+    if finished and (HERE / f"hold.{(where := os.environ.get('WORKER'))}").exists():
         (HERE / "pid").with_suffix(f".{where}").write_text(str(os.getpid()))
         (HERE / "pid").with_suffix(f".{where}").rename(HERE / f"stalled.{where}")
-        while (HERE / "hold").exists():
+        while (HERE / f"hold.{where}").exists():
             time.sleep(0.02)
 """
 ERRS = """
@@ -51,14 +51,15 @@ class Staller:
         self.file = write_league(folder, bots, seed=5, games_per_bot=GAMES)
         self.local_games = everything_played(run_league(self.file, folder / "local", jobs=1).folder)
 
-    def hold(self):
+    def hold(self, *workers):
         for mark in self.folder.glob("stalled.*"):
             mark.unlink()
-        (self.folder / "hold").touch()
+        for worker in workers:
+            (self.folder / f"hold.{worker}").touch()
 
     def release(self):
-        for name in "hold", "err":
-            (self.folder / name).unlink(missing_ok=True)
+        for mark in *self.folder.glob("hold.*"), *self.folder.glob("err"):
+            mark.unlink()
 
     def stalled_on(self, worker):
         mark = self.folder / f"stalled.{worker}"
@@ -97,7 +98,7 @@ def protections_in(results):
 
 def test_two_workers_give_exactly_the_games_of_a_local_run(machines, staller, tmp_path):
     machines.have_just("ann", "bob")
-    staller.hold()
+    staller.hold("ann", "bob")
     league = machines.league(staller.file, "--out", tmp_path)
     staller.stalled_on("ann")
     bot = staller.stalled_on("bob")
@@ -153,7 +154,7 @@ def test_a_client_without_the_certificate_is_refused(machines, tmp_path):
 
 def test_a_fault_is_shown_at_once_and_ctrl_c_keeps_the_finished_games(machines, staller, tmp_path):
     machines.have_just("ann", "bob")
-    staller.hold()
+    staller.hold("ann", "bob")
     (staller.folder / "err").touch()
     league = machines.league(staller.file, "--out", tmp_path)
     bots = [staller.stalled_on("ann"), staller.stalled_on("bob")]
@@ -166,9 +167,28 @@ def test_a_fault_is_shown_at_once_and_ctrl_c_keeps_the_finished_games(machines, 
     assert f"doubloon league {tmp_path} --cluster {machines.cluster.path}" in league.said
 
 
+def test_a_sitting_that_fails_on_one_worker_is_held_on_another(machines, staller, tmp_path):
+    machines.have_just("ann", "bob")
+    staller.hold("bob")
+    league = machines.league(staller.file, "--out", tmp_path)
+    staller.stalled_on("bob").parent().kill()
+    league.ends_with(0)
+    assert "A sitting failed on the worker bob" in league.said
+    assert everything_played(tmp_path) == staller.local_games
+    assert workers_in(tmp_path) == {"ann"}
+
+
+def test_a_name_or_a_port_that_is_taken_is_bad_input(machines):
+    machines.have_just("ann", "bob")
+    twin = doubloon("cluster", "worker", "cluster", "--name", "ann", cwd=machines.home, status=2)
+    assert "already has a worker called ann" in twin.err
+    second = doubloon("cluster", "scheduler", "cluster", cwd=machines.home, status=2)
+    assert f"Cannot listen on {machines.cluster.scheduler}" in second.err
+
+
 def test_the_bots_of_a_runner_that_is_killed_are_stopped(machines, staller, tmp_path):
     machines.have_just("ann", "bob")
-    staller.hold()
+    staller.hold("ann", "bob")
     league = machines.league(staller.file, "--out", tmp_path)
     bots = [staller.stalled_on("ann"), staller.stalled_on("bob")]
     league.kill()
@@ -178,9 +198,10 @@ def test_the_bots_of_a_runner_that_is_killed_are_stopped(machines, staller, tmp_
 
 def test_a_league_resumed_after_its_scheduler_was_killed_has_the_same_games(machines, staller, tmp_path):
     machines.have_just("ann", "bob")
-    staller.hold()
+    staller.hold("bob")
     interrupted = machines.league(staller.file, "--out", tmp_path)
-    bots = [staller.stalled_on("ann"), staller.stalled_on("bob")]
+    bots = [staller.stalled_on("bob")]
+    wait_until(lambda: stored_games(tmp_path) == GAMES // 2)
     machines.scheduler.kill()
     interrupted.ends_with(3)
     assert f"The scheduler at {machines.cluster.scheduler} was lost" in interrupted.said
@@ -197,7 +218,7 @@ def test_a_league_resumed_after_its_scheduler_was_killed_has_the_same_games(mach
 
 def test_workers_that_are_killed_mid_sitting_cost_neither_a_game_nor_a_try(machines, staller, tmp_path):
     machines.have_just("ann", "bob")
-    staller.hold()
+    staller.hold("ann", "bob", "cat", "dan")
     league = machines.league(staller.file, "--out", tmp_path, "--cluster-wait", "3m")
     staller.stalled_on("bob")
     for name, how in ("ann", signal.SIGKILL), ("cat", signal.SIGTERM), ("dan", signal.SIGKILL):

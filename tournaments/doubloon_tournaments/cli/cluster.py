@@ -13,12 +13,11 @@ from typer import Argument, Option
 from doubloon_tournaments.cli import options
 from doubloon_tournaments.cli.groups import new_app, register
 from doubloon_tournaments.cli.terminal import say, say_json, typed
+from doubloon_tournaments.cluster import PATIENCE, find_cluster, require_extra
 
 if TYPE_CHECKING:
     from doubloon_tournaments.cluster.folder import ClusterFolder
     from doubloon_tournaments.cluster.pool import Cluster
-
-DEFAULT_WAIT = "30s"
 
 Folder = Annotated[Path, Argument(metavar="DIR", help="The cluster's folder, or a copy of it.")]
 OnCluster = Annotated[
@@ -29,7 +28,7 @@ Wait = Annotated[
     Option(
         "--cluster-wait",
         metavar="TIME",
-        help=f"How long to wait for the scheduler, or with no worker. [default: {DEFAULT_WAIT}]",
+        help=f"How long to wait for the scheduler, or with no worker. [default: {PATIENCE:g}s]",
     ),
 ]
 
@@ -42,11 +41,7 @@ def chosen_cluster(folder: Path | None, wait: str | None) -> Cluster | None:
         if wait is not None:
             raise BadInput("--cluster-wait needs --cluster DIR.")
         return None
-    found = _read(folder)
-    patience = read_duration("--cluster-wait", wait or DEFAULT_WAIT, least=0)
-    from doubloon_tournaments.cluster.pool import Cluster
-
-    return Cluster(found, patience)
+    return find_cluster(folder, PATIENCE if wait is None else read_duration("--cluster-wait", wait, least=0))
 
 
 def init(
@@ -57,8 +52,6 @@ def init(
     as_json: options.Json = False,
 ) -> None:
     """Make a cluster's folder, with its certificates."""
-    from doubloon_tournaments.cluster import require_extra
-
     require_extra()
     from doubloon_tournaments.cluster.folder import create_cluster
 
@@ -107,7 +100,6 @@ def worker(
 
 
 def _read(folder: Path) -> ClusterFolder:
-    from doubloon_tournaments.cluster import require_extra
     from doubloon_tournaments.cluster.folder import read_cluster
 
     require_extra()

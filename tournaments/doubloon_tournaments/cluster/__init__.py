@@ -1,8 +1,17 @@
 """Sittings on many machines, over Dask distributed. See docs/cluster.md."""
 
+from __future__ import annotations
+
 from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from doubloon_rules.errors import BadInput
+
+if TYPE_CHECKING:
+    from doubloon_tournaments.cluster.pool import Cluster
+
+PATIENCE = 30.0
 
 
 def require_extra() -> None:
@@ -12,3 +21,14 @@ def require_extra() -> None:
             "A cluster needs Doubloon's `cluster` extra. "
             'In the folder that Doubloon was installed from, run: pip install ".[cluster]"'
         )
+
+
+def find_cluster(folder: Path, patience: float = PATIENCE) -> Cluster:
+    """Reads its folder, and calls nobody yet."""
+    require_extra()
+    from doubloon_tournaments.cluster.folder import read_cluster
+
+    found = read_cluster(folder)
+    from doubloon_tournaments.cluster.pool import Cluster
+
+    return Cluster(found, patience)

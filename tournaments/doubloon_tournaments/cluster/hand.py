@@ -11,6 +11,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
 from distributed import Client
 
+from doubloon_tournaments.cluster.network import LONGEST_SILENCE
 from doubloon_tournaments.cluster.orders import TOPIC, Badge, FrozenBot, Order, Terms, versions
 from doubloon_tournaments.cluster.parcels import Parcels
 from doubloon_tournaments.cluster.station import Station, call_off, carry_out
@@ -97,10 +98,12 @@ class Hand:
 
     async def call_off(self) -> bool:
         """Ends this runner's sittings there, and returns whether the worker could be reached."""
-        answers = await self._client.run(
-            call_off, list(self._sittings), workers=[self._address], on_error="ignore"
-        )
-        return bool(answers)
+        call = self._client.run(call_off, list(self._sittings), workers=[self._address], on_error="ignore")
+        try:
+            # Dask would wait for ever for a machine that takes the call and says nothing.
+            return bool(await asyncio.wait_for(call, LONGEST_SILENCE))
+        except TimeoutError:
+            return False
 
     async def _ask(
         self,

@@ -1,0 +1,158 @@
+"""What a sitting on a cluster costs its runner and scheduler, and so how many cores they can feed.
+
+python benchmarks/cluster_cost.py [PASSES]
+
+A scheduler and two workers run on loopback, and this process is the runner. Every cost is processor time from
+the start of play to the last stored game, so a busy machine does not count as a slow runner.
+"""
+
+import socket
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+from doubloon_server.plan import PlayedGame
+from doubloon_tournaments.cluster.folder import create_cluster
+from doubloon_tournaments.cluster.pool import Cluster
+from doubloon_tournaments.league import hold_league
+from doubloon_tournaments.league_file import read_league_file
+from doubloon_tournaments.runner.onlooker import Onlooker
+from doubloon_tournaments.runner.pool import LocalPool
+
+WORKERS, JOBS = 2, 4
+SLOW_BOT = """
+import time
+from doubloon import run, skull_king
+
+class Slow(skull_king.Bot):
+    def bid(self, view):
+        return 0
+
+    def play(self, view):
+        time.sleep(0.05)
+        return view.legal_cards[0]
+
+run(Slow)
+"""
+
+
+@dataclass(frozen=True)
+class Load:
+    name: str
+    bot: str
+    games: int
+    limits: str = ""
+
+
+LOADS = (
+    Load("bots that think 50 ms a card", "slow.py", 24),
+    Load("instant bots", "random", 4096),
+    Load("instant bots, games_per_sitting = 1", "random", 32, "games_per_sitting = 1"),
+)
+
+
+def _seconds(process: psutil.Process) -> float:
+    return float(sum(process.cpu_times()[:2]))
+
+
+def _seconds_below(process: psutil.Process) -> float:
+    seconds = sum(process.cpu_times()[2:4])
+    for child in process.children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            seconds += sum(child.cpu_times()[:4])
+    return float(seconds)
+
+
+class Meter(Onlooker):
+    def __init__(self, scheduler: psutil.Process, workers: Sequence[psutil.Process]) -> None:
+        self._scheduler, self._workers = scheduler, workers
+        self._sittings = self._games = self._planned = 0
+        self._thought = 0.0
+        self._before: dict[str, float] = {}
+        self.each_sitting: dict[str, float] = {}
+
+    def began(self, stored: int, planned: int, moves_per_game: int) -> None:
+        self._planned, self._before = planned, self._read()
+
+    def stored(self, games: Sequence[PlayedGame]) -> None:
+        self._sittings += 1
+        self._games += len(games)
+        self._thought += sum(seat.total for game in games for seat in game.thinking)
+        if any(game.record.faults for game in games):
+            sys.exit("A bot faulted, so the figures would mean nothing.")
+        if self._games == self._planned:
+            spent = {name: now - self._before[name] for name, now in self._read().items()}
+            # The slow bot sleeps, where a real one would keep its core busy.
+            spent["play"] = max(spent["play"], self._thought)
+            totals = {"games": self._games} | {f"{name} ms": 1000 * value for name, value in spent.items()}
+            self.each_sitting = {name: total / self._sittings for name, total in totals.items()}
+            self.each_sitting["cores fed"] = spent["play"] / max(spent["runner"], spent["scheduler"])
+
+    def _read(self) -> dict[str, float]:
+        return {
+            "runner": time.process_time(),
+            "scheduler": _seconds(self._scheduler),
+            "worker": sum(map(_seconds, self._workers)),
+            "play": sum(map(_seconds_below, self._workers)),
+        }
+
+
+@contextmanager
+def _running(ready: str, *words: object) -> Iterator[psutil.Process]:
+    command = [sys.executable, "-m", "doubloon_tournaments", "cluster", *map(str, words)]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            if not any(ready in line for line in process.stderr or ()):
+                sys.exit(f"{words} did not start.")
+            yield psutil.Process(process.pid)
+        finally:
+            process.terminate()
+
+
+def _play(load: Load, desk: Path, cluster: Cluster, meter: Meter) -> dict[str, float]:
+    bots = "".join(f'{name} = "{load.bot}"\n' for name in "abcd")
+    file = desk / "league.toml"
+    file.write_text(
+        f'game = "skull-king"\ngames_per_bot = {load.games}\nseed = 1\nsandbox = "off"\n'
+        f'[limits]\ntime_bank = "5m"\nstartup_time = "5m"\n{load.limits}\n[bots]\n{bots}'
+    )
+    with LocalPool(1, meter) as pool:
+        hold_league(read_league_file(file), Path(tempfile.mkdtemp(dir=desk)), pool, meter, cluster)
+    return meter.each_sitting
+
+
+def main(passes: int = 3) -> None:
+    figures: dict[Load, list[dict[str, float]]] = {load: [] for load in LOADS}
+    with ExitStack() as stack:
+        desk = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        (desk / "slow.py").write_text(SLOW_BOT)
+        with socket.create_server(("127.0.0.1", 0)) as spare:
+            folder = create_cluster(desk / "cluster", f"127.0.0.1:{spare.getsockname()[1]}")
+        scheduler = stack.enter_context(_running("listens", "scheduler", folder.path))
+        workers = [
+            stack.enter_context(_running("has joined", "worker", folder.path, "--jobs", JOBS))
+            for _ in range(WORKERS)
+        ]
+        for _ in range(passes):
+            for load in LOADS:
+                figures[load].append(_play(load, desk, Cluster(folder, 60), Meter(scheduler, workers)))
+    print(f"For each sitting of four-seat Skull King: the median of {passes} passes, and their range.")
+    for load, runs in figures.items():
+        print(load.name)
+        for name in runs[0]:
+            values = [run[name] for run in runs]
+            print(
+                f"  {name:13}{statistics.median(values):10,.1f}  ({min(values):,.1f} to {max(values):,.1f})"
+            )
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))
