@@ -37,8 +37,10 @@ class Agenda:
         self._answered: dict[int, int] = {}
         """By game id, the last sequence number that this stream has answered."""
 
-    def __bool__(self) -> bool:
-        return bool(self.outstanding or self._decisions or self._results)
+    @property
+    def due(self) -> int:
+        """About how many answers the next batch would bring. Results wait for a lull, and count as one."""
+        return len(self.outstanding) or len(self._decisions) or min(len(self._results), 1)
 
     @property
     def has_decisions(self) -> bool:

@@ -38,8 +38,8 @@ class Chair:
         self._agenda = Agenda(sitting.clocks)
 
     @property
-    def busy(self) -> bool:
-        return bool(self._agenda)
+    def due(self) -> int:
+        return self._agenda.due
 
     @property
     def absent(self) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from operator import attrgetter
 from threading import Event
 
 from doubloon_rules.deals import Deal
@@ -91,10 +92,9 @@ class _Waves:
             game.seats += [self._chairs[chair].sit(game, seat) for seat, chair in enumerate(fixture.seating)]
             self._open.append(game)
             game.move_on()
-        while any(chair.busy for chair in self._chairs):
-            for chair in self._chairs:
-                while chair.busy:
-                    chair.take_turn()
+        # Asking whoever has the most to answer takes half the round trips of going round the table.
+        while (chair := max(self._chairs, key=attrgetter("due"))).due:
+            chair.take_turn()
         self.collect()
         return len(self.played) - first
 
