@@ -66,6 +66,7 @@ class Player:
         self._process: BotProcess | None = None
         self._ticket: Ticket | None = None
         self._launched_at = self._away = 0.0
+        self._refusal = ""
 
     @property
     def present(self) -> bool:
@@ -139,6 +140,7 @@ class Player:
         except Gone as refusal:
             heard.stream.end(grpc.StatusCode.FAILED_PRECONDITION, refusal.message)
             if self._process is None:
+                self._refusal = refusal.message
                 return False
             raise Gone("startup", refusal.message) from None
         self._stream = heard.stream
@@ -146,9 +148,11 @@ class Player:
 
     def _never_came(self, allowance: str) -> Gone:
         if self._process is None:
-            if self.startup_seconds is None:
-                return Gone("startup", f"It did not connect within the start-up allowance of {allowance}.")
-            return Gone("crash", f"Its stream ended, and it was away for more than {allowance} in all.")
+            if self.startup_seconds is not None:
+                return Gone("crash", f"Its stream ended, and it was away for more than {allowance} in all.")
+            if self._refusal:
+                return Gone("startup", f"It connected, and was refused. {self._refusal}")
+            return Gone("startup", f"It did not connect within the start-up allowance of {allowance}.")
         cure = (
             "Load less at start, or raise the allowance (--startup-time, or startup_time in a league file)."
         )

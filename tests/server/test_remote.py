@@ -111,6 +111,17 @@ def test_a_clocked_bot_that_stays_away_forfeits():
     assert held.kinds == {1: "crash", 2: "crash"}
 
 
+def test_a_bot_that_was_refused_is_not_said_to_have_stayed_away():
+    def client(address, token):
+        with Connection(address, token) as connection:
+            connection.send(hello(games=["chess"]))
+            connection.ending()
+
+    held = hold(CLOCKED, client=client, clocks=replace(STRICT, startup_time=2))
+    assert held.kinds == {1: "startup"}
+    assert "was refused. The bot plays chess" in held.faults[1].message
+
+
 def test_a_clocked_bot_cannot_stop_its_clock_by_connecting_again_and_again():
     def client(address, token):
         with ExitStack() as connections:
