@@ -112,10 +112,15 @@ def _open_channel(address: str) -> grpc.Channel:
         roots = None if trust == "system" else Path(trust).read_bytes()
     except OSError as error:
         sys.exit(f"doubloon: DOUBLOON_TLS must be `system` or the path of a PEM certificate: {error}")
+    if roots is not None and b"CERTIFICATE-----" not in roots:
+        sys.exit(f"doubloon: DOUBLOON_TLS names {trust}, which holds no PEM certificate. Is it the key?")
     return grpc.secure_channel(address, grpc.ssl_channel_credentials(roots), options)
 
 
 def _explain(error: grpc.RpcError, address: str) -> str:
     if error.code() == grpc.StatusCode.UNAVAILABLE:
-        return f"No referee answers at {address}. Is it still running? ({error.details()})"
+        tls = (
+            "" if address.startswith("unix:") else " DOUBLOON_TLS must be set if it uses TLS, and only then."
+        )
+        return f"No referee answers at {address}. Is it still running?{tls} ({error.details()})"
     return f"The referee ended the stream: {error.details()}"

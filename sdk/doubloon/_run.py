@@ -26,9 +26,12 @@ def run(*bot_classes: type[BaseBot], games_at_once: int = MOST_GAMES_AT_ONCE) ->
         params = _params()
     except TypeError as slip:
         sys.exit(f"doubloon: {slip}")
-    address, token = os.environ.get("DOUBLOON_REFEREE"), os.environ.get("DOUBLOON_TOKEN")
+    # A file with Windows line ends, or `set NAME=VALUE && ...`, leaves a blank behind the value.
+    address, token = (os.environ.get(name, "").strip() for name in ("DOUBLOON_REFEREE", "DOUBLOON_TOKEN"))
     if not address or not token:
         sys.exit(_how_to_play(next(iter(by_game))))
+    if not (token.isascii() and token.isprintable()):
+        sys.exit("doubloon: DOUBLOON_TOKEN has a character that no token has. Copy the seat's token again.")
     # Loaded here so that the rules, which share this package's cards, do not pay for gRPC.
     from doubloon._client import play
 

@@ -4,6 +4,7 @@ import sys
 import pytest
 
 from doubloon import run, skull, skull_king
+from doubloon._client import _open_channel
 
 
 class Sound(skull_king.Bot):
@@ -117,3 +118,29 @@ def test_games_at_once_is_a_count(count):
 def test_parameters_are_a_json_object(monkeypatch, text):
     monkeypatch.setenv("DOUBLOON_PARAMS", text)
     assert "DOUBLOON_PARAMS must be a JSON object" in last_words(Sound)
+
+
+def test_blanks_round_the_address_and_the_token_are_ignored(monkeypatch):
+    given = []
+    monkeypatch.setattr(
+        "doubloon._client.play", lambda _, address, token, *rest: given.extend([address, token])
+    )
+    monkeypatch.setenv("DOUBLOON_REFEREE", "127.0.0.1:7700 ")
+    monkeypatch.setenv("DOUBLOON_TOKEN", "0123abcd\r")
+    run(Sound)
+    assert given == ["127.0.0.1:7700", "0123abcd"]
+
+
+@pytest.mark.parametrize("token", ["…", "“0123abcd”", "0123\nabcd"])
+def test_a_mangled_token_is_named_and_not_shown(monkeypatch, tmp_path, token):
+    monkeypatch.setenv("DOUBLOON_REFEREE", f"unix:{tmp_path}/referee")
+    monkeypatch.setenv("DOUBLOON_TOKEN", token)
+    said = last_words(Sound)
+    assert "DOUBLOON_TOKEN has a character" in said and token not in said
+
+
+def test_a_trusted_file_must_hold_a_certificate(monkeypatch, tmp_path):
+    (tmp_path / "key.pem").write_text("-----BEGIN PRIVATE KEY-----")
+    monkeypatch.setenv("DOUBLOON_TLS", str(tmp_path / "key.pem"))
+    with pytest.raises(SystemExit, match="holds no PEM certificate"):
+        _open_channel(f"unix:{tmp_path}/referee")
