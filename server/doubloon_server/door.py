@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
-import secrets
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -20,6 +18,7 @@ import grpc
 from doubloon.v1 import referee_pb2 as pb
 from doubloon_rules.errors import BadInput
 from doubloon_server import system
+from doubloon_server.tokens import draw_token, fingerprint
 
 LARGEST_MESSAGE = 1 << 20
 # Details travel as a header, and clients refuse headers of over 8 kB.
@@ -49,11 +48,6 @@ def token_in(metadata: Iterable[tuple[str, str | bytes]]) -> str:
     value = dict(metadata).get("authorization", "")
     scheme, _, token = value.partition(" ") if isinstance(value, str) else ("", "", "")
     return token.strip() if scheme.lower() == "bearer" else ""
-
-
-def _digest(token: str) -> bytes:
-    """Tokens are looked up by this, so the time that a look-up takes says nothing about any of them."""
-    return hashlib.sha256(token.encode(errors="replace")).digest()
 
 
 class _Order(Enum):
@@ -127,7 +121,7 @@ class Line:
     """What one token opens."""
 
     def __init__(self, *, reusable: bool) -> None:
-        self.token = secrets.token_hex(16)
+        self.token = draw_token()
         self.inbox: SimpleQueue[Heard] = SimpleQueue()
         self._reusable = reusable
         self._stream: Stream | None = None
@@ -182,20 +176,20 @@ class Door:
 
     def open_line(self, *, reusable: bool) -> Line:
         line = Line(reusable=reusable)
-        self._lines[_digest(line.token)] = line
+        self._lines[fingerprint(line.token)] = line
         return line
 
     def close_line(self, line: Line, code: grpc.StatusCode = grpc.StatusCode.OK, details: str = "") -> None:
-        self._lines.pop(_digest(line.token), None)
+        self._lines.pop(fingerprint(line.token), None)
         line.close(code, details)
 
     def knows(self, token: str) -> bool:
-        return _digest(token) in self._lines
+        return fingerprint(token) in self._lines
 
     def _play(
         self, messages: Iterator[bytes], context: grpc.ServicerContext, write: Callable[[bytes | None], None]
     ) -> None:
-        line = self._lines.get(_digest(bearer_token(context)))
+        line = self._lines.get(fingerprint(bearer_token(context)))
         if line is None:
             details = "No open seat has this token. Check DOUBLOON_TOKEN, and that the game is still on."
             context.abort(grpc.StatusCode.UNAUTHENTICATED, details)

@@ -14,6 +14,7 @@ from typing import IO, Any
 # A unix socket's path holds 107 bytes on Linux and 103 on macOS, and ours add up to 50 to the folder.
 _LONGEST_TEMP_PATH = 50
 _PR_SET_CHILD_SUBREAPER = 36
+_M_ARENA_MAX = -8
 
 
 def has_unix_sockets() -> bool:
@@ -43,6 +44,17 @@ def allow_many_connections() -> None:
             if 0 <= soft < wanted:
                 with suppress(ValueError, OSError):
                     resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+
+
+def share_one_heap() -> None:
+    """Call it before threads start. glibc would spread them over eight heaps a core, each of which stays
+    as large as it has ever been."""
+    if sys.platform == "linux":
+        import ctypes
+
+        # musl has one heap, and no mallopt.
+        with suppress(AttributeError):
+            ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 def apart() -> dict[str, Any]:

@@ -17,7 +17,7 @@ import grpc
 from doubloon_server.door import Door, token_in
 from doubloon_server.standing.capacity import CALLS_WITHOUT_A_TOKEN, CONNECTIONS_OF_A_SEAT
 from doubloon_server.standing.hall import Hall
-from doubloon_server.standing.tokens import Organizer
+from doubloon_server.tokens import Organizer
 
 Handler: TypeAlias = "grpc.RpcMethodHandler[Any, Any]"
 

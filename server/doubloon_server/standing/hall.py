@@ -12,7 +12,7 @@ from doubloon_server.door import Venue
 from doubloon_server.standing.capacity import CONNECTIONS_OF_A_SEAT, Capacity
 from doubloon_server.standing.hosted import HostedTable
 from doubloon_server.standing.terms import Terms
-from doubloon_server.standing.tokens import draw_token, fingerprint
+from doubloon_server.tokens import draw_token, fingerprint
 
 LAST_CALL = 5.0
 """Seconds for the organizer to fetch the records of games that finished while the referee drained."""

@@ -18,7 +18,7 @@ from doubloon_server.standing.hall import Hall
 from doubloon_server.standing.health import Health
 from doubloon_server.standing.service import Tables
 from doubloon_server.standing.threads import ThreadForEachCall
-from doubloon_server.standing.tokens import Organizer
+from doubloon_server.tokens import Organizer
 
 _SERVICES = ("doubloon.v1.RefereeService", "doubloon.v1.TablesService")
 _HANDSHAKE_MS = 20_000

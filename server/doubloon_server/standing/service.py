@@ -15,7 +15,7 @@ from doubloon_server.standing.capacity import Capacity
 from doubloon_server.standing.gallery import Gallery
 from doubloon_server.standing.hall import Hall, Refusal
 from doubloon_server.standing.terms import Terms
-from doubloon_server.standing.tokens import Organizer
+from doubloon_server.tokens import Organizer
 
 
 @contextmanager

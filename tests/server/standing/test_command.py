@@ -16,7 +16,7 @@ from doubloon_rules.errors import BadInput
 from doubloon_server.addresses import Address, read_address
 from doubloon_server.standing.capacity import Capacity
 from doubloon_server.standing.server import StandingReferee, Tls, check_exposure
-from doubloon_server.standing.tokens import checked_token
+from doubloon_server.tokens import checked_token
 from tests.commands import PATIENCE, doubloon, start_doubloon
 from tests.server.standing.callers import TOKEN, Caller, refused, standing
 

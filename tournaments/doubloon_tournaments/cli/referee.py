@@ -54,7 +54,7 @@ def referee(
     from doubloon_server import system
     from doubloon_server.addresses import read_address
     from doubloon_server.standing.server import StandingReferee
-    from doubloon_server.standing.tokens import draw_token
+    from doubloon_server.tokens import draw_token
     from doubloon_tournaments.limits import read_duration
 
     address, tls = read_address(listen), _read_tls(tls_cert, tls_key)
@@ -65,6 +65,7 @@ def referee(
     given = _given_token(token_file)
     token = given or draw_token()
     system.allow_many_connections()
+    system.share_one_heap()
     sigterm = _Sigterm()
     server = StandingReferee(address, token, capacity, tls, insecure=insecure)
     try:
@@ -95,7 +96,7 @@ class _Sigterm:
 
 
 def _given_token(file: Path | None) -> str | None:
-    from doubloon_server.standing.tokens import checked_token
+    from doubloon_server.tokens import checked_token
     from doubloon_tournaments.text_files import read_text
 
     if file is not None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from doubloon_rules.errors import BadInput, unknown
-from doubloon_server.standing.tokens import draw_token, fingerprint
+from doubloon_server.tokens import draw_token, fingerprint
 from doubloon_tournaments.amend import checked_reason
 from doubloon_tournaments.contest.errors import Barred, Stranger
 from doubloon_tournaments.contest.folder import Books, Contest

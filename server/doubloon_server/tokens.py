@@ -1,4 +1,4 @@
-"""The tokens of the organizer and of spectators. Those of seats are the door's."""
+"""How tokens are drawn, read and compared."""
 
 from __future__ import annotations
 
