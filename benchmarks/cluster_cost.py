@@ -55,7 +55,7 @@ class Load:
 LOADS = (
     Load("bots that think 50 ms a card", "slow.py", 24),
     Load("instant bots", "random", 4096),
-    Load("instant bots, games_per_sitting = 1", "random", 32, "games_per_sitting = 1"),
+    Load("instant bots, games_per_sitting = 1", "random", 16, "games_per_sitting = 1"),
 )
 
 

@@ -15,6 +15,7 @@ from doubloon_tournaments.cluster.folder import create_cluster
 from doubloon_tournaments.launch.sandbox import WALLS, choose_sandbox
 from tests.commands import PATIENCE, doubloon, wait_until, write, write_bot
 from tests.tournaments.cluster.machines import Machines
+from tests.tournaments.contest.contests import invited, make_contest, set_terms, waved_through
 from tests.tournaments.launch.index import add_wheel, use_index
 from tests.tournaments.launch.waiting import alive
 from tests.tournaments.leagues import everything_played, query, stored_games, write_league
@@ -272,6 +273,17 @@ def test_a_bot_that_starts_on_no_worker_plays_on_the_runner(machines, tmp_path):
     assert "held on this machine" in league.said
     assert workers_in(tmp_path / "out") == {None}
     assert (stored_games(tmp_path / "out"), faults_in(tmp_path / "out")) == (2, 0)
+
+
+def test_a_contests_finals_are_played_on_the_workers(machines, tmp_path):
+    machines.have_just("ann")
+    contest = make_contest(tmp_path / "cup")
+    with contest.books() as books:
+        waved_through(contest, books, invited(contest, books, "team-a"))
+    set_terms(contest.folder, deadline="2001-01-01T00:00:00Z")
+    machines.start("contest", "finals", contest.folder, "--cluster", machines.cluster.path).ends_with(0)
+    assert workers_in(contest.finals) == {"ann"}
+    assert (stored_games(contest.finals), faults_in(contest.finals)) == (8, 0)
 
 
 def test_only_the_protections_of_every_worker_are_stored_and_unfit_workers_are_refused(machines, tmp_path):
