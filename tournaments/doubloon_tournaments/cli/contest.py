@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from doubloon_tournaments.cli import options
+from doubloon_tournaments.cli.cluster import OnCluster, Wait, chosen_cluster
 from doubloon_tournaments.cli.groups import new_app, register
 from doubloon_tournaments.cli.terminal import complain, say, say_json, say_table, typed
 
@@ -165,7 +166,13 @@ def _announce(contest: Contest, address: Address, as_json: bool) -> None:
     sys.stdout.flush()
 
 
-def finals(folder: Folder, jobs: options.Jobs = None, as_json: options.Json = False) -> None:
+def finals(
+    folder: Folder,
+    on_cluster: OnCluster = None,
+    wait: Wait = None,
+    jobs: options.Jobs = None,
+    as_json: options.Json = False,
+) -> None:
     """After the deadline, play or resume the finals, and publish their report."""
     from doubloon_tournaments.cli.commentary import Commentary
     from doubloon_tournaments.cli.tables import show_standings
@@ -173,12 +180,14 @@ def finals(folder: Folder, jobs: options.Jobs = None, as_json: options.Json = Fa
     from doubloon_tournaments.runner.pool import LocalPool
 
     contest, commentary = _open(folder), Commentary(explain_faults=False)
+    cluster = chosen_cluster(on_cluster, wait)
     try:
         with commentary, LocalPool(jobs, commentary) as pool:
-            standings = hold_finals(contest, pool, commentary)
+            standings = hold_finals(contest, pool, commentary, cluster)
     except BaseException:
         if commentary.folder is not None:
-            complain(f"To go on: {typed('doubloon', 'contest', 'finals', folder)}")
+            flags = () if on_cluster is None else ("--cluster", on_cluster)
+            complain(f"To go on: {typed('doubloon', 'contest', 'finals', folder, *flags)}")
         raise
     show_standings(standings, as_json=as_json)
     complain(f"Results are in {contest.finals}, and the server shows their report under /finals/")

@@ -65,7 +65,7 @@ def _show(submission: dict[str, Any], url: str) -> None:
         say(textwrap.indent(submission["reason"], "    "))
         if submission["log"]:
             say("The end of what it printed:")
-            say(textwrap.indent("\n".join(submission["log"].splitlines()[-20:]), "    "))
+            say(textwrap.indent("\n".join(submission["log"].splitlines()[-10:]), "    "))
     for warning in submission["warnings"]:
         say(f"Warning: {warning}")
     say(f"Your versions, games and logs are at {url}/me")

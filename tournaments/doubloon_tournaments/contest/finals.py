@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from dataclasses import replace
 from itertools import cycle
+from typing import TYPE_CHECKING
 
 from doubloon_rules.errors import BadInput
 from doubloon_tournaments import amend
@@ -23,10 +24,15 @@ from doubloon_tournaments.standings import Standings, compute_standings
 from doubloon_tournaments.store.database import transaction
 from doubloon_tournaments.store.store import now
 
+if TYPE_CHECKING:
+    from doubloon_tournaments.cluster.pool import Cluster
+
 REPLAYS = 200
 
 
-def hold_finals(contest: Contest, pool: Pool, onlooker: Onlooker) -> Standings:
+def hold_finals(
+    contest: Contest, pool: Pool, onlooker: Onlooker, cluster: Cluster | None = None
+) -> Standings:
     """Starts or resumes them, and writes the report that the server shows."""
     with contest.books() as books:
         plan = None
@@ -34,7 +40,7 @@ def hold_finals(contest: Contest, pool: Pool, onlooker: Onlooker) -> Standings:
             _pin(contest, books, onlooker)
             plan = _plan(contest, books)
         contest.lend_shelf(contest.finals)
-        hold_league(plan, contest.finals, pool, onlooker)
+        hold_league(plan, contest.finals, pool, onlooker, cluster)
         return _announce(contest, books)
 
 

@@ -72,16 +72,18 @@ def _contenders(books: Books, *, house: bool) -> list[Contender]:
 def play(contest: Contest, books: Books, league: int, sandbox: str, pool: Pool) -> None:
     """Starts or resumes a league, and publishes it."""
     folder = contest.league(league)
+    [games] = books.execute("SELECT games FROM leagues WHERE id = ?", (league,)).fetchone()
     with locked(folder):
         if not holds_results(folder):
             terms = contest.terms
             name = f"{terms.name}, ladder league {league}"
-            event = Event("league", name, terms.setup, terms.conditions.limits, {"sandbox": sandbox})
+            settings = {"sandbox": sandbox, "games_per_bot": games}
+            event = Event("league", name, terms.setup, terms.conditions.limits, settings)
             Store.create(folder, event, draw_secret(None), None).close()
         contest.lend_shelf(folder)
         with open_league(folder) as store:
             if store.stages()[0].schedule is None:
-                _schedule(books, league, store)
+                _schedule(books, league, games, store)
             try:
                 play_league(store, pool, Onlooker())
             except BadInput:
@@ -95,14 +97,13 @@ def play(contest: Contest, books: Books, league: int, sandbox: str, pool: Pool) 
     drop_oldest(contest, books)
 
 
-def _schedule(books: Books, league: int, store: Store) -> None:
+def _schedule(books: Books, league: int, games: int, store: Store) -> None:
     lineup = books.execute(
         """SELECT bot, lineups.name, hash, entrants.name AS owner, house, params
            FROM lineups JOIN versions ON versions.id = version JOIN entrants ON entrants.id = entrant
            WHERE league = ?""",
         (league,),
     ).fetchall()
-    [games] = books.execute("SELECT games FROM leagues WHERE id = ?", (league,)).fetchone()
     protections = gate_of(store).sandbox.protections
     with store.writing():
         store.add_bots(

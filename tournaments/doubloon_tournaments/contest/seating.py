@@ -14,10 +14,11 @@ FEWEST_DEALS, MOST_DEALS = 4, 16
 LEAGUE_SECONDS = 60.0
 """Slow bots get as many deals as they can think through in this long."""
 REST = 3
-"""A version rests this many times as long as it has just thought, while any other can play."""
+"""A slow version rests this many times as long as it has just thought, while any other can play."""
 ANCHOR_EVERY = 4
 """In every so many leagues the anchor has a seat, so that the field stays tied to the scale."""
 _SLOW = 0.5
+"""Seconds of thought in a game."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,10 @@ class Contender:
         """The seconds that it thinks in a game. Until that is known it is taken to be slow."""
         return self.think_seconds / self.games if self.games else LEAGUE_SECONDS
 
+    @property
+    def is_slow(self) -> bool:
+        return self.pace > _SLOW
+
 
 def choose_table(
     field: Sequence[Contender], house: Sequence[Contender], seats: int, league: int, random: Random
@@ -52,8 +57,9 @@ def choose_table(
         # Without the jitter, the same bots would fall due together for ever.
         return False, (league - contender.last_league) / sqrt(contender.games) * random.uniform(0.5, 1)
 
-    free = [contender for contender in field if not (contender.playing and contender.pace > _SLOW)]
-    table = sorted([each for each in free if not each.resting] or free, key=claim, reverse=True)[:seats]
+    free = [contender for contender in field if not (contender.is_slow and contender.playing)]
+    awake = [contender for contender in free if not (contender.is_slow and contender.resting)]
+    table = sorted(awake or free, key=claim, reverse=True)[:seats]
     if not table:
         return []
     anchor, *others = house

@@ -42,18 +42,19 @@ def ladder_standings(contest: Contest, books: Books) -> LadderStandings:
             """SELECT name, house, disqualified, versions.* FROM entrants
                LEFT JOIN versions ON versions.id = active WHERE NOT house OR active IS NOT NULL"""
         ).fetchall()
-        seats, decisions = books.execute("SELECT total(games), total(decisions) FROM versions").fetchone()
-        last = books.execute("SELECT published_at FROM leagues ORDER BY published DESC LIMIT 1").fetchone()
+        [decisions] = books.execute("SELECT total(decisions) FROM versions").fetchone()
+        query = "SELECT total(games), max(published_at) FROM leagues WHERE published_at IS NOT NULL"
+        games, updated_at = books.execute(query).fetchone()
         finished = not contest.is_open(books) and not unfinished(books)
     return LadderStandings(
         name=terms.name,
         game=terms.setup.game,
         seats=terms.setup.seats,
-        games=-(-int(seats) // terms.setup.seats),
+        games=int(games),
         decisions=int(decisions),
         finished=finished,
         anchor=terms.anchor,
-        updated_at=last[0] if last else None,
+        updated_at=updated_at,
         standings=_ranked([_rung(row) for row in rows]),
     )
 

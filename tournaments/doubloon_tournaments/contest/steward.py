@@ -135,7 +135,8 @@ class Steward:
         else:
             busy = self._check(books, pool) or self._play(books, pool, lambda: bool(self._next_check(books)))
         if not busy:
-            self._stopping.wait(IDLE_SECONDS)
+            # However many lanes are idle, together they look for work at about the same rate.
+            self._stopping.wait(IDLE_SECONDS * self._random.uniform(0.5, len(self._threads)))
 
     def _next_check(self, books: Books) -> tuple[int, int] | None:
         """One of an entrant's at a time, so that nobody fills every lane."""

@@ -21,7 +21,7 @@ from doubloon_tournaments.contest.terms import show_deadline
 from doubloon_tournaments.contest.versions import drop_idle_builds, enter_version
 from doubloon_tournaments.entries import Entry
 from doubloon_tournaments.launch.frozen import freeze
-from doubloon_tournaments.launch.shelf import discard, frozen_folder
+from doubloon_tournaments.launch.shelf import frozen_folder
 from doubloon_tournaments.launch.source import Source
 from doubloon_tournaments.runner.news import Pool
 from doubloon_tournaments.store.database import transaction
@@ -71,7 +71,7 @@ def own_submission(books: Books, entrant: Entrant, number: int) -> LoggedSubmiss
 
 
 def _submission(row: sqlite3.Row) -> Submission:
-    return Submission(**dict(row) | {"active": bool(row["active"]), "warnings": json.loads(row["warnings"])})
+    return Submission(**dict(row, active=bool(row["active"]), warnings=json.loads(row["warnings"])))
 
 
 def left_today(contest: Contest, books: Books, entrant: Entrant) -> int:
@@ -102,11 +102,8 @@ def _stamp(moment: datetime) -> str:
 @contextmanager
 def place_on_desk(contest: Contest) -> Iterator[Path]:
     contest.desk.mkdir(exist_ok=True)
-    folder = Path(tempfile.mkdtemp(dir=contest.desk))
-    try:
-        yield folder
-    finally:
-        discard(folder)
+    with tempfile.TemporaryDirectory(dir=contest.desk) as folder:
+        yield Path(folder)
 
 
 def receive(contest: Contest, entrant: Entrant, upload: Path) -> LoggedSubmission:

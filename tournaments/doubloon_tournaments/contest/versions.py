@@ -42,8 +42,7 @@ def versions_of(books: Books, entrant: Entrant) -> list[Version]:
         (entrant.id,),
     )
     return [
-        Version(**dict(row) | {"active": bool(row["active"]), "faults": json.loads(row["faults"])})
-        for row in rows
+        Version(**dict(row, active=bool(row["active"]), faults=json.loads(row["faults"]))) for row in rows
     ]
 
 

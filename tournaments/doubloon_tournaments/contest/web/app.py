@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import JSONResponse
+from fastapi.responses import JSONResponse, RedirectResponse
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
@@ -59,12 +59,13 @@ def _refuse(request: Request, error: Exception) -> Response:
     contest = request.app.state.contest
     if request.url.path.startswith("/api/"):
         response: Response = JSONResponse(vars(Refusal(message)), status)
+    elif status == 401 and request.method == "GET":
+        response = RedirectResponse("/sign-in", 303)
     elif status == 401:
-        mistaken = request.method == "POST"
-        response = pages.page(contest, "sign-in.html", status, message=message if mistaken else None)
+        response = pages.page(contest, "sign-in.html", status, message=message)
     else:
         response = pages.page(contest, "refusal.html", status, message=message)
-    if status == 401:
+    if response.status_code == 401:
         response.headers["WWW-Authenticate"] = "Bearer"
     if isinstance(error, HTTPException):
         response.headers.update(error.headers or {})

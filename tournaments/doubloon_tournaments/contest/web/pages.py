@@ -45,8 +45,9 @@ def page(
     contest: Contest, template: str, status: int = 200, links: Links = _LINKS, **values: Any
 ) -> Response:
     terms = contest.terms
+    deadline = show_deadline(terms.deadline)
     text = _templates.get_template(template).render(
-        site=terms.name, setup=terms.setup, deadline=show_deadline(terms.deadline), links=links, **values
+        site=terms.name, setup=terms.setup, deadline=deadline, links=links, **values
     )
     return HTMLResponse(text, status)
 
@@ -108,6 +109,11 @@ def asset(name: str) -> Response:
 def reference(contest: ThisContest, request: Request) -> Response:
     routes, shapes = describe(request.app.openapi())
     return page(contest, "api.html", routes=routes, shapes=shapes, address=_address(request))
+
+
+@router.get("/sign-in")
+def ask_for_token(contest: ThisContest) -> Response:
+    return page(contest, "sign-in.html", message=None)
 
 
 @router.post("/sign-in")

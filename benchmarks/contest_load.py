@@ -1,0 +1,173 @@
+"""A crowd submits to a contest whose ladder is playing, and has many games stored.
+
+python benchmarks/contest_load.py [--entrants 100] [--seconds 60] [--games 100000]
+
+The server, its sandbox and the checks are real, under the default rules and limits. The stored games are
+made up, and belong to two earlier versions of each entrant. Exits with 1 if a target is missed.
+"""
+
+import argparse
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from random import Random
+from statistics import median, quantiles
+from urllib.request import ProxyHandler, build_opener
+
+from doubloon_bots import sample_bots
+from doubloon_tournaments.contest import entrants
+from doubloon_tournaments.contest.client import Client
+from doubloon_tournaments.contest.folder import Books, Contest
+from doubloon_tournaments.contest.versions import enter_version
+from doubloon_tournaments.store import Store
+from doubloon_tournaments.store.database import transaction
+from doubloon_tournaments.store.store import now
+from doubloon_tournaments.workbench.pack import pack_bot
+
+SEATS, LEAGUE_GAMES = 4, 64
+TARGET_MS = 200
+ADDRESSES = ("/api/v1/standings", "/")
+THINKER = """
+import time
+from doubloon import run, skull_king
+
+class Thinker(skull_king.Bot):
+    def bid(self, view):
+        done = time.process_time() + 0.02
+        while time.process_time() < done:
+            pass
+        return len(view.hand) // 4
+
+    def play(self, view):
+        return self.random.choice(view.legal_cards)
+
+run(Thinker)
+"""
+
+
+def make_up_games(books: Books, games: int) -> int:
+    """Returns the number of leagues."""
+    random, leagues = Random(1), -(-games // LEAGUE_GAMES)
+    everyone = entrants.entrants(books)
+    with transaction(books):
+        versions = [enter_version(books, each.id, f"{old:064x}", {}) for each in everyone for old in (1, 2)]
+        for league in range(1, leagues + 1):
+            books.execute(
+                "INSERT INTO leagues VALUES (?,0,?,?,?,NULL)", (league, LEAGUE_GAMES, league, now())
+            )
+            for bot, version in enumerate(random.sample(versions, SEATS)):
+                books.execute("INSERT INTO lineups VALUES (?,?,'old',?)", (league, bot, version))
+                books.execute("UPDATE versions SET games = games + ? WHERE id = ?", (LEAGUE_GAMES, version))
+            seats = [
+                (league, game + 1, bot, game // SEATS + 1, bot, place)
+                for game in range(LEAGUE_GAMES)
+                for bot, place in enumerate(random.sample(range(1, SEATS + 1), SEATS))
+            ]
+            books.executemany("INSERT INTO seats VALUES (?,?,?,?,?,0,?,1,NULL)", seats)
+        # So that the made-up games are linked to the anchor, and every fit has to take them in.
+        books.execute("INSERT INTO entrants (name, house, invited_at) VALUES ('heuristic', 1, ?)", (now(),))
+        books.execute("UPDATE versions SET entrant = last_insert_rowid(), number = 1 WHERE id = 1")
+        books.execute("UPDATE versions SET number = 1 WHERE id = 2")
+    return leagues
+
+
+def zip_of(number: int, home: Path) -> Path:
+    """Every tenth bot thinks for 20 ms over each bid."""
+    code = THINKER if number % 10 == 0 else sample_bots("skull-king")["heuristic"].read_text()
+    file = home / f"entry_{number}.py"
+    file.write_text(f"{code}\n# {number}\n")
+    return pack_bot(str(file), file.with_suffix(".zip"), 1 << 20).file
+
+
+def submit(url: str, token: str, zip_path: Path, at: float) -> tuple[str, float, float]:
+    """Returns the verdict, when the upload was acknowledged, and the wait from then on."""
+    time.sleep(max(at - time.monotonic(), 0))
+    client = Client(url, token)
+    submission = client.send(zip_path)
+    acknowledged = time.monotonic()
+    return client.await_verdict(submission)["status"], acknowledged, time.monotonic() - acknowledged
+
+
+def crowd(url: str, tokens: list[str], zips: list[Path], seconds: float) -> bool:
+    opener, began = build_opener(ProxyHandler({})), time.monotonic()
+    times: dict[str, list[float]] = {address: [] for address in ADDRESSES}
+    with ThreadPoolExecutor(len(tokens)) as threads:
+        sent = [
+            threads.submit(submit, url, token, zip_path, began + seconds * number / len(tokens))
+            for number, (token, zip_path) in enumerate(zip(tokens, zips, strict=True))
+        ]
+        while not all(each.done() for each in sent):
+            for address in ADDRESSES:
+                asked = time.monotonic()
+                with opener.open(url + address) as answer:
+                    answer.read()
+                times[address].append((time.monotonic() - asked) * 1000)
+                time.sleep(0.2)
+    statuses, acknowledged, waits = zip(*(each.result() for each in sent), strict=True)
+    print(f"{len(tokens)} uploads acknowledged in {max(acknowledged) - began:.1f} s")
+    print(
+        f"Verdicts: {dict(Counter(statuses))}; median wait {median(waits):.1f} s, longest {max(waits):.1f} s"
+    )
+    slow_ends = {address: quantiles(taken, n=20, method="inclusive")[-1] for address, taken in times.items()}
+    for address, taken in times.items():
+        print(
+            f"GET {address}: median {median(taken):.0f} ms, 95th percentile {slow_ends[address]:.0f} ms, "
+            f"of {len(taken)} requests (target: under {TARGET_MS})"
+        )
+    return set(statuses) == {"passed"} and max(slow_ends.values()) < TARGET_MS
+
+
+def ladder_was_fair(contest: Contest) -> bool:
+    games, seats = 0, []
+    for file in contest.folder.glob("ladder/*/results.sqlite"):
+        with Store.open(file) as store:
+            games += store.games.count()
+            seats += [seat for game in store.games.read() for seat in game.seats]
+    faults = Counter(seat.fault.kind for seat in seats if seat.fault)
+    slowest = max((seat.slowest_seconds for seat in seats), default=0)
+    print(f"Ladder games meanwhile: {games:,}. Faults: {dict(faults)}; slowest move {slowest * 1000:.0f} ms")
+    return games > 0 and not faults
+
+
+def main(count: int, seconds: float, games: int, home: Path) -> bool:
+    contest = Contest.create(home / "contest", "skull-king")
+    file = contest.folder / "contest.toml"
+    file.write_text(file.read_text().replace("games_per_hour = 3600", "games_per_hour = 100000000"))
+    with contest.books() as books:
+        tokens = [entrants.invite(contest, books, f"team-{number}")[1] for number in range(count)]
+        print(f"{make_up_games(books, games) * LEAGUE_GAMES:,} games stored", flush=True)
+    zips = [zip_of(number, home) for number in range(count)]
+    command = [sys.executable, "-m", "doubloon_tournaments", "contest", "serve", str(contest.folder)]
+    with (
+        (home / "server.log").open("w") as log,
+        subprocess.Popen(
+            [*command, "--listen", "127.0.0.1:0", "--json"], stdout=subprocess.PIPE, stderr=log
+        ) as server,
+    ):
+        try:
+            assert server.stdout is not None
+            if not (ready := server.stdout.readline()):
+                sys.exit((home / "server.log").read_text())
+            served = crowd(json.loads(ready)["url"], tokens, zips, seconds)
+        finally:
+            server.terminate()
+    troubles = [line for line in (home / "server.log").read_text().splitlines() if " ERROR " in line]
+    print(*troubles, sep="\n", end="\n" * bool(troubles))
+    return ladder_was_fair(contest) and served and not troubles
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--entrants", type=int, default=100)
+    parser.add_argument("--seconds", type=float, default=60)
+    parser.add_argument("--games", type=int, default=100_000)
+    asked = parser.parse_args()
+    with tempfile.TemporaryDirectory(prefix="doubloon-") as scratch:
+        met = main(asked.entrants, asked.seconds, asked.games, Path(scratch))
+    print("Every target was met." if met else "A target was missed.")
+    sys.exit(not met)

@@ -1,0 +1,164 @@
+"""Small contests for tests: their folders and their servers."""
+
+import io
+import json
+import re
+import time
+import zipfile
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from http.client import HTTPConnection, HTTPMessage
+from random import Random
+from urllib.parse import urlsplit
+
+from doubloon_tournaments.admission import Gate
+from doubloon_tournaments.contest import entrants, ladder, submissions
+from doubloon_tournaments.contest.folder import Contest
+from doubloon_tournaments.contest.web.visits import cookie_name
+from doubloon_tournaments.launch.sandbox import Sandbox
+from doubloon_tournaments.workbench.verdict import Verdict
+from tests.commands import PATIENCE, start_doubloon, wait_until, write, write_bot
+
+TERMS = """
+    name = "Spring cup"
+    game = "skull-king"
+    seats = 2
+    deadline = 2999-01-01T18:00:00+05:30
+    submissions_per_day = 20
+    sandbox = "off"
+    [ladder]
+    games_per_hour = 100000000
+    disk = "5GB"
+    [finals]
+    games_per_bot = 8
+    [rules]
+    rounds = [2, 2]
+    [limits]
+    time_bank = "120s"
+    startup_time = "120s"
+    size = "200KB"
+    [house]
+    random = "random"
+"""
+
+
+def make_contest(folder, **settings):
+    """Short games at two seats, with clocks that a busy machine cannot run down."""
+    Contest.create(folder, "skull-king")
+    write(folder / "contest.toml", TERMS)
+    set_terms(folder, **settings)
+    return Contest(folder)
+
+
+def set_terms(folder, **settings):
+    text = (folder / "contest.toml").read_text()
+    for key, value in settings.items():
+        text, found = re.subn(rf"(?m)^{key} = .*$", f"{key} = {value}", text)
+        assert found == 1
+    # In one step, since a server may be reading it.
+    write(folder / "draft.toml", text).replace(folder / "contest.toml")
+
+
+def invited(contest, books, name):
+    entrants.invite(contest, books, name)
+    return entrants.entrant_named(books, name)
+
+
+def gate_of(contest):
+    return Gate(contest.terms.setup, contest.terms.conditions.limits, contest.shelf, Sandbox())
+
+
+def received(contest, entrant, **lines):
+    return submissions.receive(contest, entrant, write_bot(contest.folder.parent / "bot.py", **lines))
+
+
+def waved_through(contest, books, entrant, **lines):
+    """A new active version, without the games of a check."""
+    submission = received(contest, entrant, **lines)
+    submissions.give_verdict(contest, books, submission.id, Verdict(entrant.name, submission.hash))
+    return submission
+
+
+def play_next(contest, books, pool):
+    league = ladder.open_next(contest, books, Random(1))
+    ladder.play(contest, books, league, "off", pool)
+    return league
+
+
+def zipped(files):
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return data.getvalue()
+
+
+@dataclass
+class Answer:
+    status: int
+    headers: HTTPMessage
+    body: bytes
+
+    @property
+    def text(self):
+        return self.body.decode(errors="replace")
+
+    @property
+    def json(self):
+        return json.loads(self.body)
+
+
+class Server:
+    def __init__(self, contest, process, log):
+        self.contest, self.process, self.log = contest, process, log
+        first_line = process.stdout.readline()
+        assert first_line, log.read_text()
+        self.url = json.loads(first_line)["url"]
+
+    def connect(self):
+        return closing(HTTPConnection(urlsplit(self.url).netloc, timeout=PATIENCE))
+
+    def ask(self, path, token=None, *, method="GET", body=None, headers=None):
+        """The token goes as the API takes it, and as the pages do."""
+        shown = {"Authorization": f"Bearer {token}", "Cookie": f"{cookie_name(self.contest)}={token}"}
+        with self.connect() as connection:
+            connection.request(method, path, body, (shown if token else {}) | (headers or {}))
+            answer = connection.getresponse()
+            return Answer(answer.status, answer.headers, answer.read())
+
+    def upload(self, token, data):
+        return self.ask("/api/v1/submissions", token, method="POST", body=data)
+
+    def verdict(self, token, submission):
+        def given():
+            found = self.ask(f"/api/v1/submissions/{submission}", token).json
+            return found["status"] != "waiting" and found
+
+        return self.wait_until(given)
+
+    def row(self, name):
+        return next(row for row in self.ask("/api/v1/standings").json["standings"] if row["bot"] == name)
+
+    def wait_until(self, condition):
+        """Gently, since each look costs the server a request."""
+
+        def look():
+            assert self.process.poll() is None, self.log.read_text()
+            return condition() or time.sleep(0.1)
+
+        return wait_until(look)
+
+
+@contextmanager
+def serving(folder, jobs=1, env=None):
+    log = folder.parent / "server.log"
+    words = "contest", "serve", folder, "--listen", "127.0.0.1:0", "--jobs", jobs, "--json"
+    with (
+        log.open("a") as errors,
+        start_doubloon(*words, cwd=folder.parent, env=env, stderr=errors) as process,
+    ):
+        try:
+            yield Server(Contest(folder), process, log)
+        finally:
+            process.terminate()
+    assert "Traceback" not in log.read_text(), log.read_text()

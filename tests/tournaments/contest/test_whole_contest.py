@@ -1,0 +1,88 @@
+"""From `init` to `verify`, with the real commands, the real server and the sandbox."""
+
+import hashlib
+import shutil
+from datetime import UTC, datetime, timedelta, timezone
+
+import pytest
+
+from tests.commands import doubloon, write, write_bot
+from tests.tournaments.contest.contests import TERMS, serving, set_terms
+
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(not shutil.which("bwrap"), reason="It needs bubblewrap: sudo apt install bubblewrap"),
+]
+NUMPY = "import numpy\nassert (numpy.ones((200, 200)) @ numpy.ones((200, 200)))[0, 0] == 200"
+PROCESSES = """
+    import multiprocessing
+    if __name__ == "__main__":
+        with multiprocessing.Pool(2) as pool:
+            assert pool.map(abs, [-1, -2]) == [1, 2]
+"""
+
+
+def test_a_contest_runs_from_init_to_verified_finals(tmp_path):
+    def run(*words, **how):
+        return doubloon(*words, cwd=tmp_path, **how)
+
+    def submit(name, bot, *more, **how):
+        return run("submit", server.url, bot, "--token", tokens[name], *more, **how)
+
+    cup = tmp_path / "cup"
+    commitment = run("contest", "init", cup, "--game", "skull-king", "--json").json["commitment"]
+    write(cup / "contest.toml", TERMS.replace('sandbox = "off"', ""))
+    set_terms(cup, games_per_hour=0)
+    write_bot(tmp_path / "ada.py", top=NUMPY)
+    write_bot(tmp_path / "bob" / "bot.py", top=PROCESSES)
+    write_bot(tmp_path / "cy.py", top=f"assert not os.path.exists({str(cup)!r})")
+    write_bot(tmp_path / "cy-2.py", top="print('second')")
+    write_bot(tmp_path / "broken.py", top="import no_such_module")
+
+    with serving(cup, env={"TZ": "<-11>11"}) as server:
+        names = "ada", "bob", "cy"
+        tokens = {name: run("contest", "invite", cup, name, "--json").json["token"] for name in names}
+        assert commitment in server.ask("/").text
+        assert "2999-01-01 18:00 +05:30" in server.ask("/").text
+        sent = {"ada": "ada.py", "bob": "bob", "cy": "cy.py"}
+        hashes = {name: submit(name, bot, "--json").json["hash"] for name, bot in sent.items()}
+        assert "no_such_module" in submit("ada", "broken.py", status=1).out
+        assert server.upload(tokens["bob"], b"no zip").json["status"] == "refused"
+        assert {name: server.row(name)["hash"] for name in names} == hashes
+        hashes["cy"] = submit("cy", "cy-2.py", "--json").json["hash"]
+
+        set_terms(cup, games_per_hour=100_000)
+        server.wait_until(lambda: all(server.row(name)["rank"] for name in names))
+        assert (server.row("cy")["version"], server.row("cy")["hash"]) == (2, hashes["cy"])
+        assert not any(server.row(name)["faults"] for name in names)
+        assert "open until" in run("contest", "finals", cup, status=2).err
+
+        # The server's own clock reads many hours before this.
+        passed = datetime.now(UTC).astimezone(timezone(timedelta(hours=13)))
+        set_terms(cup, deadline=passed.isoformat(timespec="seconds"))
+        assert "+13:00" in submit("cy", "cy.py", status=2).err
+        assert server.ask("/api/v1/me/versions/1/activate", tokens["cy"], method="POST").status == 403
+
+        league = server.ask("/api/v1/me/leagues", tokens["cy"]).json[0]["id"]
+        (tmp_path / "game.json").write_bytes(server.ask(f"/api/v1/leagues/{league}/games/1").body)
+        (tmp_path / "league.sqlite").write_bytes(server.ask(f"/api/v1/leagues/{league}/games.sqlite").body)
+        run("replay", "game.json", "--seat", "cy v2", "--bot", "cy-2.py")
+        run("verify", "league.sqlite")
+
+        finals = run("contest", "finals", cup, "--jobs", 1, "--json").json
+        assert {row["bot"]: row["hash"] for row in finals["standings"] if row["rank"]} == hashes
+        assert not any(row["faults"] for row in finals["standings"])
+        [deals] = finals["commitments"]
+        assert hashlib.sha256(bytes.fromhex(deals["secret"])).hexdigest() == commitment
+        assert deals["before_entries"]
+        assert "network" in deals["protections"]
+        assert deals["secret"] in server.ask("/finals/").text
+        assert server.ask("/api/v1/standings").json["finished"]
+
+        run("contest", "disqualify", cup, "bob", "--reason", "Late fee unpaid")
+        assert "Late fee unpaid" in server.ask("/finals/").text
+        assert server.row("bob")["status"] == "disqualified"
+        (tmp_path / "finals.sqlite").write_bytes(server.ask("/finals/games.sqlite").body)
+    run("verify", "finals.sqlite")
+    run("verify", cup / "finals")
+    assert not any(token in server.log.read_text() for token in tokens.values())
