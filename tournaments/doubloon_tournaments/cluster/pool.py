@@ -90,8 +90,10 @@ class ClusterPool:
     def hear(self, timeout: float) -> News | None:
         """Raises MachineFailure if the scheduler is lost, or there has been no worker for too long."""
         deadline = time.monotonic() + timeout
-        while (news := self._hear_home() or self._hear_line()) is None and time.monotonic() < deadline:
+        while (news := self._hear_home() or self._hear_line()) is None:
             self._check_crew()
+            if time.monotonic() >= deadline:
+                break
         return news
 
     def _hear_line(self) -> News | None:
