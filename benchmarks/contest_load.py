@@ -2,8 +2,8 @@
 
 python benchmarks/contest_load.py [--entrants 100] [--seconds 60] [--games 100000]
 
-The server, its sandbox and the checks are real, under the default rules and limits. The stored games are
-made up, and belong to two earlier versions of each entrant. Exits with 1 if a target is missed.
+The server, its sandbox and the checks are real, under the contest.toml that `init` writes. The stored games
+are made up, and belong to two earlier versions of each entrant. Exits with 1 if a target is missed.
 """
 
 import argparse
@@ -136,8 +136,6 @@ def ladder_was_fair(contest: Contest) -> bool:
 
 def main(count: int, seconds: float, games: int, home: Path) -> bool:
     contest = Contest.create(home / "contest", "skull-king")
-    file = contest.folder / "contest.toml"
-    file.write_text(file.read_text().replace("games_per_hour = 3600", "games_per_hour = 100000000"))
     with contest.books() as books:
         tokens = [entrants.invite(contest, books, f"team-{number}")[1] for number in range(count)]
         print(f"{make_up_games(books, games) * LEAGUE_GAMES:,} games stored", flush=True)

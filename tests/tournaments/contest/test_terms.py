@@ -5,7 +5,7 @@ import pytest
 
 from doubloon_rules.errors import BadInput
 from doubloon_tournaments.contest.folder import Contest
-from doubloon_tournaments.contest.terms import read_terms, show_deadline
+from doubloon_tournaments.contest.terms import read_terms, show_deadline, starter_file
 from doubloon_tournaments.league_file import conditions_like
 from doubloon_tournaments.limits import Limits
 from doubloon_tournaments.store import Store
@@ -81,6 +81,9 @@ def test_an_open_contest_follows_its_file_but_not_into_a_mistake(contest, caplog
     set_terms(contest.folder, submissions_per_day="many")
     assert contest.terms.submissions_per_day == 3
     assert "goes on as it was" in caplog.text
+    (contest.folder / "contest.toml").write_text(starter_file("Cup", "skull"))
+    assert contest.terms.setup.game == "skull-king"
+    assert "restart" in caplog.text
 
 
 def test_the_first_submission_fixes_the_rules_but_not_the_limits(contest, books):

@@ -65,7 +65,7 @@ def _announce(contest: Contest, books: Books) -> Standings:
             if entrant.disqualified and entrant.name in seated:
                 amend.disqualify(contest.finals, entrant.name, entrant.disqualified)
         if store.finished:
-            write_report(store, None, REPLAYS)
+            write_report(store, contest.report, REPLAYS)
         return compute_standings(store)
 
 

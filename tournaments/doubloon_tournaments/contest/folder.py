@@ -14,10 +14,11 @@ import json
 import logging
 import shutil
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
 from doubloon_rules.errors import BadInput
 from doubloon_rules.games import game_named
@@ -36,6 +37,11 @@ Books = sqlite3.Connection
 log = logging.getLogger("doubloon.contest")
 
 
+def decoded(row: sqlite3.Row, **readers: Callable[[Any], Any]) -> dict[str, Any]:
+    """A row by its columns' names, with those that SQLite has no type for put through their readers."""
+    return dict(row) | {column: read(row[column]) for column, read in readers.items()}
+
+
 class Contest:
     """Threads may share one. Each opens the books for itself."""
 
@@ -50,6 +56,7 @@ class Contest:
         self.shelf = folder.absolute() / SHELF
         self.desk = folder.absolute() / "desk"
         self.finals = folder / "finals"
+        self.report = self.finals / "report"
         self._read_as_of = self._stamp()
         self._terms = self._read_terms()
         with self.books() as books:
@@ -91,7 +98,10 @@ class Contest:
         """As the file stands; or while it has a mistake, as it last stood without one."""
         if (stamp := self._stamp()) != self._read_as_of:
             try:
-                self._terms = self._read_terms()
+                terms = self._read_terms()
+                if terms.conditions.game != self._terms.conditions.game:
+                    raise BadInput("A change of game needs other house bots, and so a restart.")
+                self._terms = terms
             except BadInput as error:
                 log.warning("The contest goes on as it was. %s", error)
             self._read_as_of = stamp

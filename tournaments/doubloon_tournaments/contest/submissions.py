@@ -16,7 +16,7 @@ from doubloon_rules.errors import BadInput
 from doubloon_tournaments.admission import Gate
 from doubloon_tournaments.contest.entrants import Entrant, check_may_change
 from doubloon_tournaments.contest.errors import Missing, TooOften
-from doubloon_tournaments.contest.folder import Books, Contest
+from doubloon_tournaments.contest.folder import Books, Contest, decoded
 from doubloon_tournaments.contest.terms import show_deadline
 from doubloon_tournaments.contest.versions import drop_idle_builds, enter_version
 from doubloon_tournaments.entries import Entry
@@ -71,7 +71,7 @@ def own_submission(books: Books, entrant: Entrant, number: int) -> LoggedSubmiss
 
 
 def _submission(row: sqlite3.Row) -> Submission:
-    return Submission(**dict(row, active=bool(row["active"]), warnings=json.loads(row["warnings"])))
+    return Submission(**decoded(row, active=bool, warnings=json.loads))
 
 
 def left_today(contest: Contest, books: Books, entrant: Entrant) -> int:

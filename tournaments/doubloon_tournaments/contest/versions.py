@@ -11,7 +11,7 @@ from doubloon_rules.errors import BadInput
 from doubloon_tournaments.admission import Gate
 from doubloon_tournaments.contest.entrants import Entrant, check_may_change, entrants
 from doubloon_tournaments.contest.errors import Missing
-from doubloon_tournaments.contest.folder import Books, Contest
+from doubloon_tournaments.contest.folder import Books, Contest, decoded
 from doubloon_tournaments.entries import Entry, folded
 from doubloon_tournaments.launch.shelf import alone, discard, ready_folder
 from doubloon_tournaments.runner.news import Pool
@@ -41,9 +41,7 @@ def versions_of(books: Books, entrant: Entrant) -> list[Version]:
            FROM versions JOIN entrants ON entrants.id = entrant WHERE entrant = ? ORDER BY number DESC""",
         (entrant.id,),
     )
-    return [
-        Version(**dict(row, active=bool(row["active"]), faults=json.loads(row["faults"]))) for row in rows
-    ]
+    return [Version(**decoded(row, active=bool, faults=json.loads)) for row in rows]
 
 
 def enter_version(books: Books, entrant: int, bot_hash: str, params: dict[str, Any]) -> int:

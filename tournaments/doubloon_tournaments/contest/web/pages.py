@@ -89,7 +89,7 @@ def replay(contest: ThisContest, league: Number, game: Number) -> Response:
 @router.get("/finals/{name:path}")
 def finals(contest: ThisContest, name: str) -> Response:
     """The report that `doubloon contest finals` wrote. Nothing else of the finals' folder is served."""
-    file = contest.finals / "report" / (name or "index.html")
+    file = contest.report / (name or "index.html")
     if _IN_A_REPORT.fullmatch(name or "index.html") and file.is_file():
         return FileResponse(file)
     if name:
