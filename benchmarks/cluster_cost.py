@@ -50,11 +50,13 @@ class Load:
     bot: str
     games: int
     limits: str = ""
+    sleep_per_game: float = 0
+    """Seconds that its bots sleep, where real ones would keep their core busy."""
 
 
 LOADS = (
-    Load("bots that think 50 ms a card", "slow.py", 24),
-    Load("instant bots", "random", 4096),
+    Load("bots that think 50 ms a card", "slow.py", 24, sleep_per_game=4 * 55 * 0.05),
+    Load("instant bots", "random", 2048),
     Load("instant bots, games_per_sitting = 1", "random", 16, "games_per_sitting = 1"),
 )
 
@@ -72,10 +74,9 @@ def _seconds_below(process: psutil.Process) -> float:
 
 
 class Meter(Onlooker):
-    def __init__(self, scheduler: psutil.Process, workers: Sequence[psutil.Process]) -> None:
-        self._scheduler, self._workers = scheduler, workers
+    def __init__(self, load: Load, scheduler: psutil.Process, workers: Sequence[psutil.Process]) -> None:
+        self._load, self._scheduler, self._workers = load, scheduler, workers
         self._sittings = self._games = self._planned = 0
-        self._thought = 0.0
         self._before: dict[str, float] = {}
         self.each_sitting: dict[str, float] = {}
 
@@ -85,13 +86,11 @@ class Meter(Onlooker):
     def stored(self, games: Sequence[PlayedGame]) -> None:
         self._sittings += 1
         self._games += len(games)
-        self._thought += sum(seat.total for game in games for seat in game.thinking)
         if any(game.record.faults for game in games):
             sys.exit("A bot faulted, so the figures would mean nothing.")
         if self._games == self._planned:
             spent = {name: now - self._before[name] for name, now in self._read().items()}
-            # The slow bot sleeps, where a real one would keep its core busy.
-            spent["play"] = max(spent["play"], self._thought)
+            spent["play"] += self._games * self._load.sleep_per_game
             totals = {"games": self._games} | {f"{name} ms": 1000 * value for name, value in spent.items()}
             self.each_sitting = {name: total / self._sittings for name, total in totals.items()}
             self.each_sitting["cores fed"] = spent["play"] / max(spent["runner"], spent["scheduler"])
@@ -143,7 +142,7 @@ def main(passes: int = 3) -> None:
         ]
         for _ in range(passes):
             for load in LOADS:
-                figures[load].append(_play(load, desk, Cluster(folder, 60), Meter(scheduler, workers)))
+                figures[load].append(_play(load, desk, Cluster(folder, 60), Meter(load, scheduler, workers)))
     print(f"For each sitting of four-seat Skull King: the median of {passes} passes, and their range.")
     for load, runs in figures.items():
         print(load.name)
