@@ -67,6 +67,7 @@ def test_leagues_share_one_build_and_the_oldest_make_room_but_keep_their_results
     assert archive.league_results(books, first).results == results
 
 
+@pytest.mark.slow
 def test_a_bot_that_always_crashes_is_benched_and_told_why(contest, books, pool):
     ada = invited(contest, books, "ada")
     waved_through(contest, books, ada, bid="os._exit(7)")

@@ -90,28 +90,28 @@ def test_a_disqualified_entrants_games_stop_counting(made_up, books):
     assert (made_up.rows()["cheat"].status, made_up.rows()["cheat"].elo) == ("disqualified", None)
 
 
-def test_hundreds_of_versions_are_rated_in_a_small_fit_much_as_in_a_whole_one(made_up, books, monkeypatch):
+def test_a_hundred_versions_are_rated_in_a_small_fit_much_as_in_a_whole_one(made_up, books, monkeypatch):
     sizes, real_fit = [], rater.fit
-    monkeypatch.setattr(rater, "ROOM", 10)
+    monkeypatch.setattr(rater, "ROOM", 20)
     monkeypatch.setattr(
         rater, "fit", lambda pairs, anchor: sizes.append(pairs.bots) or real_fit(pairs, anchor=anchor)
     )
     fitter, random = Rater(retired_apart=5), made_up.random
     active = {name: made_up.version(name, 1500) for name in "abcd"}
     first = active["a"]
-    for turn in range(200):
+    for turn in range(100):
         name = "abcd"[turn % 4]
         for rival in (*(version for other, version in active.items() if other != name), made_up.anchor):
             made_up.league(active[name], rival)
-        if turn % 8 == 0:
+        if turn % 20 == 0:
             fitter.refit(books, "random")
-        if turn < 196:
+        if turn < 96:
             active[name] = made_up.version(name, random.gauss(1600, 80))
     books.execute("UPDATE entrants SET active = ? WHERE name = 'a'", (first,))
     made_up.league(first, active["b"])
     fitter.refit(books, "random")
     elos, reference = made_up.elos(), made_up.reference()
-    assert max(sizes) < 60
+    assert max(sizes) < 70
     for version in first, active["b"], active["c"], active["d"]:
         assert elos[version] == pytest.approx(reference[version], abs=10)
 

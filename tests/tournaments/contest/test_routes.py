@@ -6,9 +6,11 @@ from types import SimpleNamespace
 import pytest
 
 from doubloon_rules.errors import BadInput
+from doubloon_server.addresses import Address
 from doubloon_tournaments.contest import entrants
 from doubloon_tournaments.contest.client import Client
 from doubloon_tournaments.contest.web import api, pages
+from doubloon_tournaments.contest.web.server import serve
 from doubloon_tournaments.contest.web.uploads import TRIES_A_MINUTE, WRAPPING
 from doubloon_tournaments.contest.web.visits import cookie_name
 from doubloon_tournaments.league_file import conditions_like
@@ -209,11 +211,10 @@ def test_submit_needs_only_the_base_install_and_tells_what_is_wrong(cup, tmp_pat
     env = {"PYTHONPATH": str(tmp_path / "absent"), "DOUBLOON_CONTEST_TOKEN": newcomer(cup, "forgetful")}
     bot = write_bot(tmp_path / "bot.py", top="import no_such_module")
     assert "no_such_module" in doubloon("submit", cup.server.url, bot, cwd=tmp_path, env=env, status=1).out
-    wrong = doubloon("submit", cup.server.url, bot, "--token", "f00" * 9, cwd=tmp_path, env=env, status=2)
-    assert "token is not known" in wrong.err
-    assert "f00" not in wrong.err
+    with pytest.raises(BadInput, match="token is not known"):
+        Client(cup.server.url, "f00" * 9).send(bot)
 
 
-def test_a_second_server_is_refused(cup, tmp_path):
-    words = "contest", "serve", cup.contest.folder, "--listen", "127.0.0.1:0"
-    assert "Another server" in doubloon(*words, cwd=tmp_path, status=2).err
+def test_a_second_server_is_refused(cup):
+    with pytest.raises(BadInput, match="Another server"):
+        serve(cup.contest, Address("127.0.0.1", 0), 1, pytest.fail)

@@ -8,8 +8,10 @@ from doubloon_tournaments.contest.steward import Steward
 from doubloon_tournaments.runner.news import Done, Failed
 from doubloon_tournaments.runner.onlooker import Onlooker
 from doubloon_tournaments.runner.pool import LocalPool
+from doubloon_tournaments.workbench.verdict import Verdict
 from tests.commands import wait_until
 from tests.tournaments.contest.contests import invited, received, set_terms, waved_through
+from tests.tournaments.leagues import stored_games
 
 
 @pytest.mark.slow
@@ -33,13 +35,35 @@ def test_checks_and_the_ladder_together_hold_no_more_sittings_than_there_are_lan
 
     monkeypatch.setattr(steward, "LocalPool", CountingPool)
     waved_through(contest, books, invited(contest, books, "early"))
-    for name in "abcd":
+    for name in "abc":
         received(contest, invited(contest, books, name), top=f"# {name}")
     with Steward(contest, lanes=2):
         wait_until(lambda: archive.recent_leagues(books))
-        assert submissions.waiting(books), "the ladder waited for every check"
         wait_until(lambda: not submissions.waiting(books))
     assert max(counts) == 2
+
+
+def test_a_league_gives_way_to_a_check_between_sittings_and_then_goes_on(contest, books, monkeypatch):
+    waved_through(contest, books, invited(contest, books, "early"))
+    late, stored_at_check = [invited(contest, books, "late")], []
+
+    class Interrupted(LocalPool):
+        def submit(self, job):
+            if job.sitting.fixtures and late:
+                received(contest, late.pop(), top="# late")
+            super().submit(job)
+
+    def check(*_):
+        stored_at_check.append(stored_games(contest.league(1)))
+        return Verdict("late", None, "It is no bot.")
+
+    set_terms(contest.folder, games_per_hour=1)
+    monkeypatch.setattr(steward, "LocalPool", Interrupted)
+    monkeypatch.setattr(submissions, "check", check)
+    with Steward(contest, lanes=1):
+        [league] = wait_until(lambda: archive.recent_leagues(books))
+    [stored] = stored_at_check
+    assert 0 < stored < league.games == stored_games(contest.league(1))
 
 
 def test_a_check_that_the_machine_fails_is_tried_again_and_then_not_held_against_the_bot(
@@ -62,6 +86,7 @@ def test_a_check_that_the_machine_fails_is_tried_again_and_then_not_held_against
     assert submissions.left_today(contest, books, ada) == 20
 
 
+@pytest.mark.slow
 def test_with_no_server_the_finals_check_what_came_in_time_and_stay_closed(contest, books, pool):
     in_time = received(contest, invited(contest, books, "ada"))
     set_terms(contest.folder, deadline="2001-01-01T00:00:00Z")

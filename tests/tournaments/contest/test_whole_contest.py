@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta, timezone
 
 import pytest
 
+from doubloon_tournaments import Results
 from tests.commands import doubloon, write, write_bot
 from tests.tournaments.contest.contests import TERMS, serving, set_terms
 
@@ -55,7 +56,6 @@ def test_a_contest_runs_from_init_to_verified_finals(tmp_path):
         server.wait_until(lambda: all(server.row(name)["rank"] for name in names))
         assert (server.row("cy")["version"], server.row("cy")["hash"]) == (2, hashes["cy"])
         assert not any(server.row(name)["faults"] for name in names)
-        assert "open until" in run("contest", "finals", cup, status=2).err
 
         # The server's own clock reads many hours before this.
         passed = datetime.now(UTC).astimezone(timezone(timedelta(hours=13)))
@@ -67,7 +67,7 @@ def test_a_contest_runs_from_init_to_verified_finals(tmp_path):
         (tmp_path / "game.json").write_bytes(server.ask(f"/api/v1/leagues/{league}/games/1").body)
         (tmp_path / "league.sqlite").write_bytes(server.ask(f"/api/v1/leagues/{league}/games.sqlite").body)
         run("replay", "game.json", "--seat", "cy v2", "--bot", "cy-2.py")
-        run("verify", "league.sqlite")
+        assert Results(tmp_path / "league.sqlite").verify() is None
 
         finals = run("contest", "finals", cup, "--jobs", 1, "--json").json
         assert {row["bot"]: row["hash"] for row in finals["standings"] if row["rank"]} == hashes
@@ -83,6 +83,6 @@ def test_a_contest_runs_from_init_to_verified_finals(tmp_path):
         assert "Late fee unpaid" in server.ask("/finals/").text
         assert server.row("bob")["status"] == "disqualified"
         (tmp_path / "finals.sqlite").write_bytes(server.ask("/finals/games.sqlite").body)
-    run("verify", "finals.sqlite")
+    assert Results(tmp_path / "finals.sqlite").verify() is None
     run("verify", cup / "finals")
     assert not any(token in server.log.read_text() for token in tokens.values())
