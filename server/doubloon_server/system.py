@@ -57,6 +57,15 @@ def share_one_heap() -> None:
             ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
+def give_memory_back() -> None:
+    """By itself glibc returns only the heap's top, so one small block there keeps all that is free below."""
+    if sys.platform == "linux":
+        import ctypes
+
+        with suppress(AttributeError):
+            ctypes.pythonapi.malloc_trim(0)
+
+
 def apart() -> dict[str, Any]:
     """Arguments for Popen that give the child a process group of its own, out of reach of Ctrl-C."""
     if sys.platform == "win32":

@@ -29,3 +29,20 @@ def heaps(first):
 
 def test_threads_can_be_made_to_share_one_heap():
     assert heaps("") > heaps("system.share_one_heap()") == 1
+
+
+FREED_BELOW_A_KEPT_BLOCK = """
+import psutil
+from doubloon_server import system
+
+blocks = [bytearray(b"x") * 10_000 for _ in range(3000)]
+del blocks[:-1]
+before = psutil.Process().memory_info().rss
+system.give_memory_back()
+print(before - psutil.Process().memory_info().rss)
+"""
+
+
+def test_free_memory_is_given_back_from_below_a_block_in_use():
+    command = [sys.executable, "-c", FREED_BELOW_A_KEPT_BLOCK]
+    assert int(subprocess.check_output(command, timeout=PATIENCE)) > 20_000_000

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import grpc
 
+from doubloon_server import system
 from doubloon_server.door import Venue
 from doubloon_server.standing.capacity import CONNECTIONS_OF_A_SEAT, Capacity
 from doubloon_server.standing.hosted import HostedTable
@@ -88,6 +89,11 @@ class Hall:
                 oldest, its_spectators = self._ended.popleft()
                 del self._tables[oldest], self._watched[its_spectators]
             self._changed.notify_all()
+        self._shrink_if_idle()
+
+    def _shrink_if_idle(self) -> None:
+        if not self._open:
+            system.give_memory_back()
 
     def tables(self) -> list[HostedTable]:
         with self._changed:
@@ -118,6 +124,8 @@ class Hall:
         with self._changed:
             self._unfetched.discard(table.id)
             self._changed.notify_all()
+        # When the table ended, its bots' connections were still open.
+        self._shrink_if_idle()
 
     def refuse_new_tables(self) -> None:
         with self._changed:
