@@ -69,6 +69,7 @@ def test_a_contest_runs_from_init_to_verified_finals(tmp_path):
         run("replay", "game.json", "--seat", "cy v2", "--bot", "cy-2.py")
         assert Results(tmp_path / "league.sqlite").verify() is None
 
+        assert server.ask("/api/v1/me/finals", tokens["cy"]).status == 404
         finals = run("contest", "finals", cup, "--jobs", 1, "--json").json
         assert {row["bot"]: row["hash"] for row in finals["standings"] if row["rank"]} == hashes
         assert not any(row["faults"] for row in finals["standings"])
@@ -78,6 +79,9 @@ def test_a_contest_runs_from_init_to_verified_finals(tmp_path):
         assert "network" in deals["protections"]
         assert deals["secret"] in server.ask("/finals/").text
         assert server.ask("/api/v1/standings").json["finished"]
+        assert "/me/finals" in server.ask("/me", tokens["cy"]).text
+        assert "second\n" in server.ask("/me/finals", tokens["cy"]).text
+        assert server.ask("/api/v1/me/finals", tokens["ada"]).json["log"] == []
 
         run("contest", "disqualify", cup, "bob", "--reason", "Late fee unpaid")
         assert "Late fee unpaid" in server.ask("/finals/").text

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, islice
 
 from doubloon_tournaments.contest.entrants import Entrant
 from doubloon_tournaments.contest.errors import Dropped, Missing
@@ -14,6 +14,7 @@ from doubloon_tournaments.store import Store
 from doubloon_tournaments.store.folder import holds_results
 
 PAGE = 25
+MOST_FAULTS = 200
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,8 @@ class Printed:
 
 @dataclass(frozen=True)
 class OwnRecord:
-    league: int
+    league: int | None
+    """None for the finals."""
     bot: str
     faults: list[OwnFault]
     log: list[Printed]
@@ -145,11 +147,23 @@ def own_record(contest: Contest, books: Books, entrant: Entrant, league: int) ->
     if seat is None:
         raise Missing(f"No bot of yours has played in ladder league {league}.")
     with league_store(contest, books, league) as store:
-        faults = [
-            OwnFault(game.id, taken.fault.move, taken.fault.kind, taken.fault.message)
-            for game in store.games.read()
-            for taken in game.seats
-            if taken.fault and taken.bot == seat["name"]
-        ]
-        log = [Printed(*entry) for entry in store.logs.read(seat["bot"])]
-    return OwnRecord(league, seat["name"], faults, log)
+        return _record(store, league, seat["name"])
+
+
+def own_finals(contest: Contest, entrant: Entrant) -> OwnRecord:
+    with Store.open(contest.finals) as store:
+        if not store.finished or all(bot.name != entrant.name for bot in store.bots()):
+            raise Missing("You have no log of the finals. A finalist gets one after their last game.")
+        return _record(store, None, entrant.name)
+
+
+def _record(store: Store, league: int | None, name: str) -> OwnRecord:
+    faults = (
+        OwnFault(game.id, seat.fault.move, seat.fault.kind, seat.fault.message)
+        for game in store.games.read()
+        for seat in game.seats
+        if seat.fault and seat.bot == name
+    )
+    bot = next(bot.id for bot in store.bots() if bot.name == name)
+    log = [Printed(*entry) for entry in store.logs.read(bot)]
+    return OwnRecord(league, name, list(islice(faults, MOST_FAULTS)), log)

@@ -172,3 +172,9 @@ def own_record(contest: ThisContest, entrant: Caller, league: Number) -> archive
     """Your faults in one league, with their messages, and what your bot printed."""
     with contest.books() as books:
         return archive.own_record(contest, books, entrant, league)
+
+
+@router.get("/me/finals")
+def own_finals(contest: ThisContest, entrant: Caller) -> archive.OwnRecord:
+    """Once the finals are over, your first 200 faults in them, and what your bot printed."""
+    return archive.own_finals(contest, entrant)

@@ -149,6 +149,7 @@ def account(contest: ThisContest, entrant: Visitor, request: Request, before: Be
         account=api.account(contest, entrant),
         about=api.about(contest),
         may_choose=not entrant.disqualified,
+        played_finals=entrant.version and contest.report.exists(),
         leagues=api.own_leagues(contest, entrant, before),
         full=archive.PAGE,
         address=_address(request),
@@ -177,3 +178,8 @@ def activate(contest: ThisContest, entrant: Visitor, version: Number) -> Respons
 def own_record(contest: ThisContest, entrant: Visitor, league: Number) -> Response:
     record = api.own_record(contest, entrant, league)
     return page(contest, "record.html", links=_links_in(league), record=record)
+
+
+@router.get("/me/finals")
+def own_finals(contest: ThisContest, entrant: Visitor) -> Response:
+    return page(contest, "record.html", record=api.own_finals(contest, entrant))
