@@ -33,7 +33,7 @@ def test_bots_that_use_up_a_sittings_time_show_progress_and_are_stored_block_by_
     match = Match(setup, Limits(move_time=3600), entries, match_schedule(2, 100))
     diary = Diary()
     with LocalPool(2, Onlooker()) as pool:
-        manner = Manner(enough=lambda: sum(isinstance(item, list) for item in diary.news) == 2)
+        manner = Manner(enough=lambda _: sum(isinstance(item, list) for item in diary.news) == 2)
         play_match(match, tmp_path / "r", pool, diary, manner)
     assert diary.news[0] == "progress"
     assert [1] in diary.news or [2] in diary.news
