@@ -1,9 +1,10 @@
 """A crowd submits to a contest whose ladder is playing, and has many games stored.
 
-python benchmarks/contest_load.py [--entrants 100] [--seconds 60] [--games 100000]
+python benchmarks/contest_load.py [--entrants 100] [--seconds 60] [--games 100000] [--rounds 4]
 
-The server, its sandbox and the checks are real, under the contest.toml that `init` writes. The stored games
-are made up, and belong to two earlier versions of each entrant. Exits with 1 if a target is missed.
+The server, its sandbox and the checks are real, under the contest.toml that `init` writes, except that games
+are short, so that two cores are done in minutes. The stored games are made up, and belong to
+earlier versions of the entrants. Exits with 1 if a target is missed.
 """
 
 import argparse
@@ -134,8 +135,10 @@ def ladder_was_fair(contest: Contest) -> bool:
     return games > 0 and not faults
 
 
-def main(count: int, seconds: float, games: int, home: Path) -> bool:
+def main(count: int, seconds: float, games: int, rounds: int, home: Path) -> bool:
     contest = Contest.create(home / "contest", "skull-king")
+    file = contest.folder / "contest.toml"
+    file.write_text(file.read_text().replace("# rounds = ", f"rounds = {list(range(1, rounds + 1))} # "))
     with contest.books() as books:
         tokens = [entrants.invite(contest, books, f"team-{number}")[1] for number in range(count)]
         print(f"{make_up_games(books, games) * LEAGUE_GAMES:,} games stored", flush=True)
@@ -164,8 +167,9 @@ if __name__ == "__main__":
     parser.add_argument("--entrants", type=int, default=100)
     parser.add_argument("--seconds", type=float, default=60)
     parser.add_argument("--games", type=int, default=100_000)
+    parser.add_argument("--rounds", type=int, default=4)
     asked = parser.parse_args()
     with tempfile.TemporaryDirectory(prefix="doubloon-") as scratch:
-        met = main(asked.entrants, asked.seconds, asked.games, Path(scratch))
+        met = main(asked.entrants, asked.seconds, asked.games, asked.rounds, Path(scratch))
     print("Every target was met." if met else "A target was missed.")
     sys.exit(not met)
