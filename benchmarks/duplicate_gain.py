@@ -81,9 +81,8 @@ def main(count: int) -> None:
         low, high = np.percentile(
             [gain(random.choice(blocks, count)) for _ in range(RESAMPLINGS)], [2.5, 97.5]
         )
-        print(
-            f"| {field.game} | {field.title} | {schedule.games:,} | {gain(blocks):.2f} | {low:.2f} to {high:.2f} |"
-        )
+        figures = f"{schedule.games:,} | {gain(blocks):.2f} | {low:.2f} to {high:.2f}"
+        print(f"| {field.game} | {field.title} | {figures} |")
 
 
 if __name__ == "__main__":

@@ -119,7 +119,7 @@ class SkullKingWire(Wire):
         return fields
 
     def write_move(self, view: View, move: Any) -> dict[str, Any]:
-        method = view.phase.value
+        method = view.phase._value_
         if method in _CARD_PHASES:
             if isinstance(move, Card):
                 return {method: move._code}

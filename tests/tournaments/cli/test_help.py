@@ -36,3 +36,10 @@ def test_a_usage_line_names_the_arguments_as_the_docs_do(usage):
 
 def test_the_version_is_the_installed_one(tmp_path):
     assert doubloon("--version", cwd=tmp_path).out == f"doubloon {version('doubloon')}\n"
+
+
+def test_help_loads_nothing_heavy(tmp_path):
+    imports = doubloon("--help", cwd=tmp_path, env={"PYTHONPROFILEIMPORTTIME": "1"}).err
+    loaded = {line.rpartition("|")[2].strip() for line in imports.splitlines()}
+    assert "typer" in loaded
+    assert not loaded & {"doubloon_rules", "google.protobuf", "grpc", "jinja2", "numpy"}

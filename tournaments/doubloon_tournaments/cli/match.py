@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from importlib import import_module
+from threading import Thread
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
@@ -81,6 +83,8 @@ def match(
         from doubloon_tournaments.cli.company import Company
 
         commentary = Company(planned, as_json=as_json)
+    # The ratings need NumPy, which can load while the bots do.
+    Thread(target=import_module, args=["numpy"]).start()
     with commentary, LocalPool(jobs, commentary) as pool:
         folder = play_match(planned, out, pool, commentary, Manner(show_output, listen))
     # One game rates nobody, and the person has just seen its result.

@@ -6,8 +6,6 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from doubloon_rules.errors import BadInput
-
 if TYPE_CHECKING:
     from doubloon_tournaments.cluster.pool import Cluster
 
@@ -17,6 +15,9 @@ PATIENCE = 30.0
 def require_extra() -> None:
     """Call before importing this package's modules."""
     if not all(map(find_spec, ("distributed", "cryptography"))):
+        # Not at the top: `doubloon --help` imports this module, and need not load the rules.
+        from doubloon_rules.errors import BadInput
+
         raise BadInput(
             "A cluster needs Doubloon's `cluster` extra. "
             'In the folder that Doubloon was installed from, run: pip install ".[cluster]"'
