@@ -50,6 +50,8 @@ class Sitting:
     first_wave: int = 1
     largest_wave: int = 512
     show_output: bool = False
+    side_by_side: bool = False
+    """Its bots may start and exit at the same time, since no other sitting needs the cores."""
 
 
 @dataclass(frozen=True)

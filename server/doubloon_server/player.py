@@ -96,13 +96,6 @@ class Player:
         except CannotStart as error:
             raise Gone("startup", str(error)) from None
 
-    def knocks_within(self, seconds: float) -> bool:
-        try:
-            self._held = self._held or self._receive(Wait(TICK), seconds)
-        except Gone:
-            return True
-        return self._held is not None
-
     def greet(self) -> None:
         """Waits for an acceptable Hello, and welcomes it. Raises Gone."""
         allowance = self._sitting.clocks.startup_time if self._guest.clocked else math.inf
@@ -266,7 +259,7 @@ class Player:
             gone.game_id = _read_mark(self._ticket)
 
     def dismiss(self, *, finished: bool) -> None:
-        """End the stream. All are dismissed before any is seen out, so that they exit side by side."""
+        """End the stream, which is the bot's cue to exit."""
         if self._process is not None:
             self.peak_memory = max(self.peak_memory, self._process.peak_memory())
         self.wake()

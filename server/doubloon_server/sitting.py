@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from itertools import compress
 from operator import attrgetter
 from threading import Event
 
@@ -21,8 +22,6 @@ MOST_MOVES_IN_A_WAVE = 400_000
 LARGEST_WAVE_AFTER_A_RESTART = 16
 # Start-up may take no more than about this share of a sitting.
 START_UP_SHARE = 0.2
-# Bots start side by side for this long, and then one by one, so that none can starve another.
-HEAD_START = 1.0
 
 
 def hold_sitting(sitting: Sitting, venue: Venue, watcher: Watcher, stop: Event) -> SittingReport:
@@ -35,7 +34,7 @@ def hold_sitting(sitting: Sitting, venue: Venue, watcher: Watcher, stop: Event) 
     finished = False
     try:
         began = time.monotonic()
-        _seat_everyone(chairs)
+        _seat_everyone(chairs, sitting)
         waves.play(time.monotonic() - began)
         finished = True
     except Stopped:
@@ -43,19 +42,22 @@ def hold_sitting(sitting: Sitting, venue: Venue, watcher: Watcher, stop: Event) 
     finally:
         for chair in chairs:
             chair.player.dismiss(finished=finished)
+            if finished and not sitting.side_by_side:
+                chair.player.see_out(finished=True)
         for chair in chairs:
             chair.player.see_out(finished=finished)
     waves.collect()
     return SittingReport(waves.played, [chair.report() for chair in chairs], waves.next_size)
 
 
-def _seat_everyone(chairs: list[Chair]) -> None:
-    for chair in chairs:
+def _seat_everyone(chairs: list[Chair], sitting: Sitting) -> None:
+    """One by one: bots that start together take processor time from those thinking in other sittings."""
+    early = [sitting.side_by_side or guest.launcher is None for guest in sitting.guests]
+    for chair in compress(chairs, early):
         chair.launch()
-    for position, chair in enumerate(chairs):
-        if not chair.absent and not chair.player.knocks_within(HEAD_START):
-            for later in chairs[position + 1 :]:
-                later.player.rest()
+    for chair, launched in zip(chairs, early, strict=True):
+        if not launched:
+            chair.launch()
         chair.greet()
 
 

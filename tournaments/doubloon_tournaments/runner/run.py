@@ -157,6 +157,8 @@ class _Run:
             first_wave=min(self._waves.get(bot, 1) for bot in bots),
             largest_wave=self._manner.largest_wave,
             show_output=self._manner.show_output,
+            # In a sandbox they would share one core, where one could starve another's start.
+            side_by_side=len(stage.games) == 1 and event.kind == "match" and not stage.protections,
         )
         job = Job(next(job_ids), sitting, self._manner.listen)
         self._flights[job.id] = _Flight(offer, bots)
