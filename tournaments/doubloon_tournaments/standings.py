@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -124,7 +125,8 @@ def sheaves(store: Store, size: int = _GAMES_AT_A_TIME) -> Iterator[Sheaf]:
             rows = store.games.columns(_COLUMNS, range(start, min(start + step, stage.games.stop)))
             if not rows:
                 continue
-            table = np.array(rows, dtype=np.float64).reshape(-1, stage.schedule.seats, len(_COLUMNS))
+            cells = np.fromiter(chain.from_iterable(rows), np.float64, len(rows) * len(_COLUMNS))
+            table = cells.reshape(-1, stage.schedule.seats, len(_COLUMNS))
             game, bot, *rest = np.moveaxis(table, 2, 0)
             ids = game[:, 0].astype(np.int64)
             deal = stage.first_deal + (ids - stage.first_game) // block
