@@ -37,7 +37,7 @@ class Bars:
             both = sums.setdefault(bar, [0, 0])
             both[0] += good * times
             both[1] += times
-        return cls(title, note, [Rate(str(bar), *sums[bar]) for bar in sorted(sums)])
+        return cls(title, note, [Rate(str(bar), good, of) for bar, (good, of) in sorted(sums.items())])
 
 
 @dataclass(frozen=True)

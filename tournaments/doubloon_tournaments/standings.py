@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
-from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,7 @@ from doubloon_tournaments.ratings import Pairings, Ratings, fit
 from doubloon_tournaments.store import Amendment, Bot, Stage, Store
 
 _GAMES_AT_A_TIME = 4200
-_COLUMNS = ("game", "bot", "place", "contested", "score", "wins", "decisions", "think_micros")
+_COLUMNS = ("game", "seat", "bot", "place", "contested", "score", "wins", "decisions", "think_micros")
 _STATUS_ORDER = ("rated", "unrated", "disqualified", "failed")
 
 
@@ -122,12 +121,15 @@ def sheaves(store: Store, size: int = _GAMES_AT_A_TIME) -> Iterator[Sheaf]:
         block = stage.schedule.block_size if stage.schedule.duplicate else 1
         step = max(size // block, 1) * block
         for start in range(stage.games.start, min(stage.games.stop, last + 1), step):
-            rows = store.games.columns(_COLUMNS, range(start, min(start + step, stage.games.stop)))
-            if not rows:
+            among = range(start, min(start + step, stage.games.stop))
+            texts = store.games.columns_as_text(_COLUMNS, among)
+            if not texts:
                 continue
-            cells = np.fromiter(chain.from_iterable(rows), np.float64, len(rows) * len(_COLUMNS))
-            table = cells.reshape(-1, stage.schedule.seats, len(_COLUMNS))
-            game, bot, *rest = np.moveaxis(table, 2, 0)
+            # Whole numbers are quicker to read as such.
+            kinds = (np.float64 if name == "wins" else np.int64 for name in _COLUMNS)
+            table = np.array([np.fromstring(*column, sep=",") for column in zip(texts, kinds, strict=True)])
+            table = table[:, np.lexsort((table[1], table[0]))]
+            game, _, bot, *rest = table.reshape(len(_COLUMNS), -1, stage.schedule.seats)
             ids = game[:, 0].astype(np.int64)
             deal = stage.first_deal + (ids - stage.first_game) // block
             whole = np.bincount(deal - deal[0])[deal - deal[0]] == block

@@ -5,6 +5,7 @@ Commands import the library inside their functions, so that `--help` and a short
 
 from __future__ import annotations
 
+import os
 import signal
 import sqlite3
 import sys
@@ -20,6 +21,8 @@ def main() -> None:
     from doubloon_tournaments.cli.app import app
 
     use_any_character()
+    # NumPy's idle threads slow its import, and would take a core from a bot that is thinking.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         app(prog_name="doubloon")

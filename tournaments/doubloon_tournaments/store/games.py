@@ -109,6 +109,14 @@ class Games:
         query = f"SELECT {', '.join(names)} FROM seats WHERE game >= ? AND game < ? ORDER BY game, seat"
         return self._connection.execute(query, (among.start, among.stop)).fetchall()
 
+    def columns_as_text(self, names: Sequence[str], among: range) -> tuple[str, ...]:
+        """Each column's numbers joined by commas, with the seats in any one order; or nothing if there
+        are none. This takes half the time of a Python object for each number."""
+        lists = ", ".join(f"group_concat({name})" for name in names)
+        query = f"SELECT {lists} FROM seats WHERE game >= ? AND game < ?"
+        texts: tuple[str, ...] = self._connection.execute(query, (among.start, among.stop)).fetchone()
+        return texts if texts[0] else ()
+
     def fault_counts(self) -> dict[int, Counter[str]]:
         """By bot, and by kind."""
         counts: dict[int, Counter[str]] = defaultdict(Counter)
