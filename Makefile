@@ -4,6 +4,8 @@ SOURCES := sdk server sample_bots tournaments
 # The oldest gRPC that pyproject.toml allows: generated code refuses a runtime older than its generator.
 GENERATOR := grpcio-tools==1.71.2 mypy-protobuf==3.7.0
 GENERATED ?= sdk
+# More workers than two cores, since many tests spend their time waiting for a clock to run out.
+PARALLEL ?= -n 4 --dist loadfile
 
 .PHONY: demo test test-slow bench lint format lint-web generate
 
@@ -13,10 +15,10 @@ demo: .venv/installed
 
 test: .venv/installed-dev
 	$(BIN)/python -m compileall -q $(SOURCES)
-	$(BIN)/pytest -n auto --dist loadfile -m "not slow" $(PYTEST_FLAGS)
+	$(BIN)/pytest $(PARALLEL) -m "not slow" $(PYTEST_FLAGS)
 
 test-slow: .venv/installed-dev
-	$(BIN)/pytest -n auto --dist loadfile -m slow $(PYTEST_FLAGS)
+	$(BIN)/pytest $(PARALLEL) -m slow $(PYTEST_FLAGS)
 
 bench: .venv/installed
 	$(BIN)/python -m compileall -q $(SOURCES)

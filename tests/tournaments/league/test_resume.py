@@ -61,6 +61,7 @@ def test_a_league_is_stopped_guarded_and_resumed(tmp_path):
     assert Results(tmp_path / "r").verify() is None
 
 
+@pytest.mark.slow
 def test_a_full_disk_is_a_clear_error_that_loses_nothing(tmp_path):
     write_league(tmp_path, rounds="[1, 1, 1, 1, 1, 1, 1, 1, 1, 1]", games_per_bot=1200)
 

@@ -1,3 +1,5 @@
+import pytest
+
 from doubloon_rules.games import Setup
 from doubloon_server.plan import Sitting
 from doubloon_tournaments.entries import Entry
@@ -22,6 +24,7 @@ class Diary(Onlooker):
         self.news.append([game.fixture_id for game in games])
 
 
+@pytest.mark.slow
 def test_bots_that_use_up_a_sittings_time_show_progress_and_are_stored_block_by_block(tmp_path, monkeypatch):
     """Sittings are given no time at all, so that here every game outlasts one, as slow bots' games do."""
     monkeypatch.setattr(Sitting, "seconds", 0)

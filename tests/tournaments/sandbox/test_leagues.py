@@ -59,6 +59,7 @@ def bait(desk, user):
 
 @pytest.mark.parametrize("mode", ["required", "off"])
 @pytest.mark.parametrize("user", USERS)
+@pytest.mark.slow
 def test_what_a_bot_can_do_without_the_sandbox_it_cannot_do_inside(sandbox, desk, bait, user, mode):
     write_folder(desk / "prowler", {"bot.py": Path(__file__).with_name("prowler.py").read_text()})
     write_folder(desk / "honest", {"bot.py": HONEST})

@@ -85,6 +85,7 @@ def test_what_cannot_be_compared_is_refused(slip, message):
         comparison(**slip)
 
 
+@pytest.mark.slow
 def test_two_settings_of_one_bot_get_the_same_verdict_with_any_number_of_jobs(tmp_path):
     # Three hands share four tricks, and Rascal scoring pays only a bid that is within one of the truth.
     write_bot(tmp_path / "mine.py", bid="return self.params.get('bid', 1)")

@@ -23,6 +23,7 @@ def npm(*words, cwd):
 
 
 # One test, so that the packages are installed once however the tests are shared out.
+@pytest.mark.slow
 def test_the_node_starter_plays_both_games_in_place_and_frozen(tmp_path):
     folder = tmp_path / "js"
     write_starter("skull", folder, "node")
