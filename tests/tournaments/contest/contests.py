@@ -7,6 +7,7 @@ import time
 import zipfile
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from http.client import HTTPConnection, HTTPMessage
 from random import Random
 from urllib.parse import urlsplit
@@ -69,7 +70,8 @@ def gate_of(contest):
 
 
 def received(contest, entrant, **lines):
-    return submissions.receive(contest, entrant, write_bot(contest.folder.parent / "bot.py", **lines))
+    upload = write_bot(contest.folder.parent / "bot.py", **lines)
+    return submissions.receive(contest, entrant, upload, datetime.now(UTC))
 
 
 def waved_through(contest, books, entrant, **lines):

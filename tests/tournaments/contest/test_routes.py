@@ -14,6 +14,8 @@ from doubloon_tournaments.contest.web.server import serve
 from doubloon_tournaments.contest.web.uploads import TRIES_A_MINUTE, WRAPPING
 from doubloon_tournaments.contest.web.visits import cookie_name
 from doubloon_tournaments.league_file import conditions_like
+from doubloon_tournaments.report.site import write_report
+from doubloon_tournaments.store import Store
 from tests.commands import doubloon, wait_until, write, write_bot
 from tests.tournaments.contest.contests import make_contest, serving, set_terms, waved_through
 
@@ -97,6 +99,14 @@ def test_the_author_is_shown_the_logs_and_faults(cup, root):
 def test_a_wrong_address_is_refused(cup, path, status):
     (cup.contest.finals / "report").mkdir(exist_ok=True)
     assert cup.ask(path).status == status
+
+
+def test_a_report_of_unfinished_finals_is_not_served(cup):
+    with Store.open(cup.contest.finals) as store:
+        assert write_report(store, None, 0).index == cup.contest.report / "index.html"
+    assert "played after the deadline" in cup.ask("/finals/").text
+    assert cup.ask("/finals/games.html").status == 404
+    assert "/me/finals" not in cup.ask("/me", cup.ada).text
 
 
 def test_the_standings_have_the_fields_of_any_league(cup):

@@ -90,8 +90,28 @@ def test_a_check_that_the_machine_fails_is_tried_again_and_then_not_held_against
 def test_with_no_server_the_finals_check_what_came_in_time_and_stay_closed(contest, books, pool):
     in_time = received(contest, invited(contest, books, "ada"))
     set_terms(contest.folder, deadline="2001-01-01T00:00:00Z")
+    # As a server that was killed in the middle of an upload leaves it.
+    (contest.desk / "upload").mkdir(parents=True)
+    submissions.mark_arrival(contest.desk / "upload")
     standings = hold_finals(contest, pool, Onlooker())
     assert {row.bot: row.hash for row in standings.rows if not row.house} == {"ada": in_time.hash}
     set_terms(contest.folder, deadline="2999-01-01T00:00:00+00:00")
     assert not contest.is_open(books)
     assert hold_finals(contest, pool, Onlooker()) == standings
+
+
+def test_the_finals_wait_for_an_upload_that_a_server_is_still_storing(contest, books, pool):
+    class Waiting(Exception):
+        pass
+
+    class Impatient(Onlooker):
+        def told(self, message):
+            raise Waiting
+
+    waved_through(contest, books, invited(contest, books, "ada"))
+    with submissions.place_on_desk(contest) as place:
+        submissions.mark_arrival(place)
+        set_terms(contest.folder, deadline="2001-01-01T00:00:00Z")
+        with pytest.raises(Waiting):
+            hold_finals(contest, pool, Impatient())
+    assert not contest.is_pinned(books)

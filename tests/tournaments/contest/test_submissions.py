@@ -1,5 +1,6 @@
 import stat
 import zipfile
+from datetime import UTC, datetime
 
 import pytest
 
@@ -20,7 +21,7 @@ def ada(contest, books):
 
 def receive(contest, entrant, data):
     (contest.folder.parent / "bot.zip").write_bytes(data)
-    return submissions.receive(contest, entrant, contest.folder.parent / "bot.zip")
+    return submissions.receive(contest, entrant, contest.folder.parent / "bot.zip", datetime.now(UTC))
 
 
 def active(books):

@@ -99,3 +99,9 @@ def test_the_first_submission_fixes_the_rules_but_not_the_limits(contest, books)
 def test_like_takes_a_contests_file(contest):
     found = conditions_like(str(contest.folder / "contest.toml"), "skull-king")
     assert (found.seats, found.rules, found.limits.time_bank) == (2, {"rounds": [2, 2]}, 120)
+
+
+def test_a_folder_that_was_there_before_is_made_private_too(tmp_path):
+    tmp_path.chmod(0o755)
+    Contest.create(tmp_path, "skull")
+    assert tmp_path.stat().st_mode & 0o777 == 0o700

@@ -1,10 +1,13 @@
 import asyncio
+from datetime import UTC, datetime
 
 import pytest
 from fastapi import Request
 
-from doubloon_tournaments.contest.errors import TooSlow
+from doubloon_tournaments.contest import entrants, submissions
+from doubloon_tournaments.contest.errors import Barred, Stranger, TooSlow
 from doubloon_tournaments.contest.web import uploads
+from tests.tournaments.contest.contests import invited, set_terms, zipped
 
 
 @pytest.mark.parametrize(("pause", "silence", "seconds"), [(1000, 0.01, 1000), (0.001, 1000, 0.01)])
@@ -17,3 +20,45 @@ def test_a_body_that_stalls_or_trickles_is_given_up(monkeypatch, pause, silence,
     request = uploads.metered(Request({"type": "http", "headers": []}, receive), 1000, "Too large.", seconds)
     with pytest.raises(TooSlow):
         asyncio.run(request.body())
+
+
+def upload(contest, entrant, before_last_byte=lambda: None, after_last_byte=lambda: None):
+    parts = [b"", zipped({"bot.py": "print('a bot')"})]
+
+    async def receive():
+        if len(parts) == 1:
+            before_last_byte()
+        return {"type": "http.request", "body": parts.pop(), "more_body": bool(parts)}
+
+    async def save(request, folder):
+        path = await uploads.save_body(request, folder)
+        after_last_byte()
+        return path
+
+    request = Request({"type": "http", "headers": []}, receive)
+    return asyncio.run(uploads.Uploads(contest).take(request, entrant, save))
+
+
+def close(contest):
+    set_terms(contest.folder, deadline=datetime.now(UTC).isoformat())
+
+
+def test_an_upload_is_in_time_by_its_last_byte_however_late_it_is_stored(contest, books):
+    def close_and_look():
+        close(contest)
+        assert submissions.any_being_stored(contest)
+
+    assert upload(contest, invited(contest, books, "ada"), after_last_byte=close_and_look).status == "waiting"
+    assert not submissions.any_being_stored(contest)
+
+
+def test_an_upload_that_only_began_in_time_is_late(contest, books):
+    with pytest.raises(Barred, match="closed"):
+        upload(contest, invited(contest, books, "ada"), before_last_byte=lambda: close(contest))
+
+
+def test_a_token_that_is_replaced_does_not_finish_its_upload(contest, books):
+    ada = invited(contest, books, "ada")
+    with pytest.raises(Stranger):
+        upload(contest, ada, before_last_byte=lambda: entrants.replace_token(books, "ada"))
+    assert not submissions.waiting(books)

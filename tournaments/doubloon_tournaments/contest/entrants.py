@@ -59,6 +59,10 @@ def holder_of(books: Books, token: str | None) -> Entrant:
     return Entrant(*row)
 
 
+def token_hash(books: Books, entrant: Entrant) -> bytes:
+    return bytes(books.execute("SELECT token_hash FROM entrants WHERE id = ?", (entrant.id,)).fetchone()[0])
+
+
 def invite(contest: Contest, books: Books, name: str) -> tuple[str, str]:
     """Returns the name and the token. Only a hash of the token is kept."""
     name, token = checked_name(name), draw_token()

@@ -79,7 +79,11 @@ def _pin(contest: Contest, books: Books, onlooker: Onlooker) -> None:
                     f"Entries are open until {show_deadline(contest.terms.deadline)}. To close them now, "
                     f"put the deadline in the past in {contest.folder / FILE}."
                 )
-            if not submissions.waiting(books) and not ladder.unfinished(books):
+            if not (
+                submissions.any_being_stored(contest)
+                or submissions.waiting(books)
+                or ladder.unfinished(books)
+            ):
                 _plan(contest, books)
                 books.execute("UPDATE contest SET pinned_at = coalesce(pinned_at, ?)", (now(),))
                 return

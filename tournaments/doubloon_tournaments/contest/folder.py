@@ -72,7 +72,9 @@ class Contest:
             raise BadInput(f"{folder} already holds something. A contest needs a new or empty folder.")
         name = tidy_name(folder.resolve().name)
         try:
-            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            folder.mkdir(parents=True, exist_ok=True)
+            # Also if it was there before, since it will hold every entrant's code.
+            folder.chmod(0o700)
             (folder / FILE).write_text(starter_file(name, game), encoding="utf-8")
         except (PermissionError, NotADirectoryError, FileExistsError, FileNotFoundError) as error:
             raise BadInput(f"Cannot make the folder {folder}: {error.strerror}.") from None

@@ -104,6 +104,7 @@ class Steward:
 
     def finish(self) -> None:
         """Does what is left after the deadline, in this thread. The first failure stops it."""
+        discard(self._contest.desk)
         with self._contest.books() as books, LocalPool(1, Onlooker()) as pool:
             for number, _ in submissions.waiting(books):
                 self._give_verdict(books, number, pool)

@@ -32,6 +32,7 @@ from doubloon_tournaments.workbench.verdict import Verdict
 LONGEST_TEXT = 32_000
 """Of a verdict's reason, and of its log. These are never dropped, so they are kept short."""
 _DAY = timedelta(days=1)
+_ARRIVED = "arrived"
 _SELECT = """SELECT submissions.id, received_at, submissions.hash, status, number AS version,
                     version IS NOT NULL AND version IS active AS active, reason, warnings
              FROM submissions JOIN entrants ON entrants.id = submissions.entrant
@@ -106,9 +107,20 @@ def place_on_desk(contest: Contest) -> Iterator[Path]:
         yield Path(folder)
 
 
-def receive(contest: Contest, entrant: Entrant, upload: Path) -> LoggedSubmission:
+def mark_arrival(place: Path) -> datetime:
+    """For the last byte of an upload. The finals then wait until its place on the desk is cleared."""
+    # The mark comes first, so finals that find none after the deadline have missed nothing that was in time.
+    (place / _ARRIVED).touch()
+    return datetime.now(UTC)
+
+
+def any_being_stored(contest: Contest) -> bool:
+    return any(contest.desk.glob(f"*/{_ARRIVED}"))
+
+
+def receive(contest: Contest, entrant: Entrant, upload: Path, arrived: datetime) -> LoggedSubmission:
     """Once this returns, the submission outlasts any crash. One that is no bot has its verdict already."""
-    arrived, terms = datetime.now(UTC), contest.terms
+    terms = contest.terms
     bot_hash = reason = None
     with contest.books() as books:
         check_may_submit(contest, books, entrant, arrived)

@@ -23,6 +23,7 @@ from doubloon_tournaments.contest.web.uploads import Uploads, metered, save_form
 from doubloon_tournaments.contest.web.visits import Before, Number, ThisContest, Visitor, cookie_name
 from doubloon_tournaments.report.pages import ASSETS, Links, environment
 from doubloon_tournaments.report.replays import replay_data
+from doubloon_tournaments.report.site import DOWNLOAD
 
 SIGNED_IN_SECONDS = 30 * 86_400
 _LINKS = Links(
@@ -60,6 +61,11 @@ def _address(request: Request) -> str:
     return str(request.base_url).rstrip("/")
 
 
+def _has_final_report(contest: Contest) -> bool:
+    """The organizer can write one there in mid-run, but only that of finished finals has the download."""
+    return (contest.report / DOWNLOAD).is_file()
+
+
 @router.get("/")
 def front(contest: ThisContest, request: Request) -> Response:
     about, ladder = api.about(contest), api.standings(contest)
@@ -90,7 +96,7 @@ def replay(contest: ThisContest, league: Number, game: Number) -> Response:
 def finals(contest: ThisContest, name: str) -> Response:
     """The report that `doubloon contest finals` wrote. Nothing else of the finals' folder is served."""
     file = contest.report / (name or "index.html")
-    if _IN_A_REPORT.fullmatch(name or "index.html") and file.is_file():
+    if _IN_A_REPORT.fullmatch(name or "index.html") and _has_final_report(contest) and file.is_file():
         return FileResponse(file)
     if name:
         raise Missing("The report of the finals has no such page.")
@@ -149,7 +155,7 @@ def account(contest: ThisContest, entrant: Visitor, request: Request, before: Be
         account=api.account(contest, entrant),
         about=api.about(contest),
         may_choose=not entrant.disqualified,
-        played_finals=entrant.version and contest.report.exists(),
+        played_finals=entrant.version and _has_final_report(contest),
         leagues=api.own_leagues(contest, entrant, before),
         full=archive.PAGE,
         address=_address(request),

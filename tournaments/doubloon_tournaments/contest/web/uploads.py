@@ -8,6 +8,7 @@ import time
 from collections import defaultdict, deque
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
+from datetime import datetime
 from pathlib import Path
 
 from fastapi import Request
@@ -17,8 +18,8 @@ from starlette.types import Message
 
 from doubloon_rules.errors import BadInput
 from doubloon_tournaments.contest import submissions
-from doubloon_tournaments.contest.entrants import Entrant
-from doubloon_tournaments.contest.errors import TooLarge, TooOften, TooSlow
+from doubloon_tournaments.contest.entrants import Entrant, token_hash
+from doubloon_tournaments.contest.errors import Stranger, TooLarge, TooOften, TooSlow
 from doubloon_tournaments.contest.folder import Contest
 from doubloon_tournaments.limits import show_size
 
@@ -52,6 +53,21 @@ def metered(request: Request, most: int, complaint: str, seconds: float = SILENC
     return Request(request.scope, receive)
 
 
+class _TimedBody:
+    """Notes when the last byte came. In a rush, a thread to store the upload may be long in coming."""
+
+    arrived: datetime
+
+    def __init__(self, request: Request, place: Path) -> None:
+        self._request, self._place = request, place
+
+    async def receive(self) -> Message:
+        message = await self._request.receive()
+        if not message.get("more_body"):
+            self.arrived = submissions.mark_arrival(self._place)
+        return message
+
+
 class Uploads:
     """Used only on the server's event loop, so it needs no lock."""
 
@@ -61,18 +77,28 @@ class Uploads:
         self._tries: dict[int, deque[float]] = defaultdict(lambda: deque(maxlen=TRIES_A_MINUTE))
 
     async def take(self, request: Request, entrant: Entrant, save: Save) -> submissions.LoggedSubmission:
-        size = await run_in_threadpool(self._room_for, entrant)
+        size, token = await run_in_threadpool(self._admit, entrant)
         complaint = f"The upload is larger than the limit of {show_size(size)} for a bot."
         request = metered(request, size + WRAPPING, complaint, UPLOAD_SECONDS)
         async with self._turn_of(entrant):
             with submissions.place_on_desk(self._contest) as folder:
-                upload = await save(request, folder)
-                return await run_in_threadpool(submissions.receive, self._contest, entrant, upload)
+                body = _TimedBody(request, folder)
+                upload = await save(Request(request.scope, body.receive), folder)
+                return await run_in_threadpool(self._store, entrant, token, upload, body.arrived)
 
-    def _room_for(self, entrant: Entrant) -> int:
+    def _admit(self, entrant: Entrant) -> tuple[int, bytes]:
+        """Returns how large the bot may be, and the hash of the token that sends it."""
         with self._contest.books() as books:
             submissions.check_may_submit(self._contest, books, entrant)
-        return self._contest.terms.conditions.limits.size
+            return self._contest.terms.conditions.limits.size, token_hash(books, entrant)
+
+    def _store(
+        self, entrant: Entrant, token: bytes, upload: Path, arrived: datetime
+    ) -> submissions.LoggedSubmission:
+        with self._contest.books() as books:
+            if token_hash(books, entrant) != token:
+                raise Stranger("Your token was replaced during the upload. Send it again with the new one.")
+        return submissions.receive(self._contest, entrant, upload, arrived)
 
     @asynccontextmanager
     async def _turn_of(self, entrant: Entrant) -> AsyncIterator[None]:
