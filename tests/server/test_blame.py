@@ -95,7 +95,8 @@ def test_a_failure_to_follow_suit_names_the_card_the_rule_and_the_legal_cards(fa
     assert reneged
     for game in reneged:
         fault = faulty.faults[game]
-        [cards] = re.findall(r"^[a-z]+-\d+(?: [a-z0-9-]+)+$", faulty.log(game), re.M)
+        # If another game's crash took the reply with it, the bot was asked again and printed the same.
+        [cards] = set(re.findall(r"^[a-z]+-\d+(?: [a-z0-9-]+)+$", faulty.log(game), re.M))
         assert fault.kind == "illegal"
         assert "follow" in fault.message
         assert all(card in fault.message for card in cards.split())
