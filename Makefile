@@ -4,8 +4,7 @@ SOURCES := sdk server sample_bots tournaments
 # The oldest gRPC that pyproject.toml allows: generated code refuses a runtime older than its generator.
 GENERATOR := grpcio-tools==1.71.2 mypy-protobuf==3.7.0
 GENERATED ?= sdk
-# More workers than two cores, since many tests spend their time waiting for a clock to run out.
-PARALLEL ?= -n 4 --dist loadfile
+PARALLEL ?= -n auto --dist loadfile
 
 .PHONY: demo test test-slow bench lint format lint-web generate
 

@@ -121,7 +121,10 @@ def test_a_bot_that_connects_again_takes_its_seat_back(organizer):
     assert next(first.stream).HasField("welcome")
     record = organizer.play(opened)
     assert not any(seat.HasField("fault") for seat in record.seats)
-    assert first.stream.code().name in ("ABORTED", "CANCELLED")
+    # It may have been sent a batch, and gRPC gives the status only once that has been read.
+    with pytest.raises(grpc.RpcError) as ended:
+        list(first.stream)
+    assert ended.value.code().name in ("ABORTED", "CANCELLED")
 
 
 @pytest.mark.parametrize(
