@@ -22,8 +22,8 @@ import psutil
 from doubloon_server.plan import PlayedGame
 from doubloon_tournaments.cluster.folder import create_cluster
 from doubloon_tournaments.cluster.pool import Cluster
-from doubloon_tournaments.league import hold_league
-from doubloon_tournaments.league_file import read_league_file
+from doubloon_tournaments.league.holding import hold_league
+from doubloon_tournaments.league.plan import read_league_file
 from doubloon_tournaments.runner.onlooker import Onlooker
 from doubloon_tournaments.runner.pool import LocalPool
 

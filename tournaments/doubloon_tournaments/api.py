@@ -10,13 +10,13 @@ from typing import Any
 
 from doubloon_rules.errors import BadInput
 from doubloon_tournaments.cluster import find_cluster
-from doubloon_tournaments.export import game_as_json
-from doubloon_tournaments.league import hold_league, locate_league
+from doubloon_tournaments.league.holding import hold_league, locate_league
+from doubloon_tournaments.results.export import game_as_json
+from doubloon_tournaments.results.standings import compute_standings
+from doubloon_tournaments.results.verify import verify
 from doubloon_tournaments.runner.onlooker import Onlooker
 from doubloon_tournaments.runner.pool import LocalPool
-from doubloon_tournaments.standings import compute_standings
 from doubloon_tournaments.store import Store
-from doubloon_tournaments.verify import verify
 
 __all__ = ["BadInput", "Results", "run_league"]
 

@@ -18,10 +18,10 @@ from doubloon_tournaments.runner.news import Pool
 from doubloon_tournaments.runner.onlooker import Onlooker
 from doubloon_tournaments.runner.run import Manner, play_stage
 from doubloon_tournaments.schedule import Schedule, match_schedule
-from doubloon_tournaments.secret import draw_secret
 from doubloon_tournaments.store import Bot, Event, Store
 from doubloon_tournaments.store.folder import SHELF, claimed
 from doubloon_tournaments.store.logs import sdk_warnings
+from doubloon_tournaments.store.secret import draw_secret
 
 MOST_GAMES = 100_000_000
 MOST_GAMES_BY_HAND = 10_000

@@ -5,8 +5,8 @@ from collections import deque
 from dataclasses import replace
 
 from doubloon_tournaments.launch.sandbox import Sandbox
-from doubloon_tournaments.league import hold_league
-from doubloon_tournaments.league_file import read_league_file
+from doubloon_tournaments.league.holding import hold_league
+from doubloon_tournaments.league.plan import read_league_file
 from doubloon_tournaments.runner.news import Done
 from doubloon_tournaments.runner.onlooker import Onlooker
 from doubloon_tournaments.runner.pool import LocalPool

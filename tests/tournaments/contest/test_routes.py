@@ -7,13 +7,13 @@ import pytest
 
 from doubloon_rules.errors import BadInput
 from doubloon_server.addresses import Address
+from doubloon_tournaments.conditions import conditions_like
 from doubloon_tournaments.contest import entrants
 from doubloon_tournaments.contest.client import Client
 from doubloon_tournaments.contest.web import api, pages
 from doubloon_tournaments.contest.web.server import serve
 from doubloon_tournaments.contest.web.uploads import TRIES_A_MINUTE, WRAPPING
 from doubloon_tournaments.contest.web.visits import cookie_name
-from doubloon_tournaments.league_file import conditions_like
 from doubloon_tournaments.report.site import write_report
 from doubloon_tournaments.store import Store
 from tests.commands import doubloon, wait_until, write, write_bot

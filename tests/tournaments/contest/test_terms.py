@@ -4,9 +4,9 @@ from datetime import UTC, datetime
 import pytest
 
 from doubloon_rules.errors import BadInput
+from doubloon_tournaments.conditions import conditions_like
 from doubloon_tournaments.contest.folder import Contest
 from doubloon_tournaments.contest.terms import read_terms, show_deadline, starter_file
-from doubloon_tournaments.league_file import conditions_like
 from doubloon_tournaments.limits import Limits
 from doubloon_tournaments.store import Store
 from tests.tournaments.contest.contests import invited, received, set_terms

@@ -3,7 +3,7 @@ import hashlib
 import pytest
 
 from doubloon_tournaments import Results, run_league
-from doubloon_tournaments.amend import add_late, disqualify
+from doubloon_tournaments.league.amend import add_late, disqualify
 from doubloon_tournaments.runner.onlooker import Onlooker
 from doubloon_tournaments.runner.pool import LocalPool
 from tests.commands import doubloon, write, write_bot

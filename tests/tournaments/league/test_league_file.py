@@ -1,7 +1,7 @@
 import pytest
 
 from doubloon_rules.errors import BadInput
-from doubloon_tournaments.league_file import read_league_file
+from doubloon_tournaments.league.plan import read_league_file
 from tests.commands import write
 
 CLEAN = """\

@@ -9,10 +9,10 @@ from doubloon_rules.games import Setup
 from doubloon_rules.table import Table
 from doubloon_server.plan import PlayedGame, Thinking
 from doubloon_tournaments.limits import Limits
+from doubloon_tournaments.results.standings import publish
 from doubloon_tournaments.schedule import league_schedule
-from doubloon_tournaments.secret import draw_secret
-from doubloon_tournaments.standings import publish
 from doubloon_tournaments.store import Bot, Event, Store
+from doubloon_tournaments.store.secret import draw_secret
 
 EVERY_VARIANT = {
     "scoring": "rascal",

@@ -10,13 +10,13 @@ import pytest
 from doubloon_rules.errors import BadInput
 from doubloon_server.log import LogEntry
 from doubloon_tournaments import Results
-from doubloon_tournaments.amend import disqualify
+from doubloon_tournaments.league.amend import disqualify
 from doubloon_tournaments.limits import Limits
 from doubloon_tournaments.report.folder import LIST, replacing
 from doubloon_tournaments.report.replays import replay_data
 from doubloon_tournaments.report.site import write_report
-from doubloon_tournaments.secret import draw_secret
 from doubloon_tournaments.store import Bot, Event, Store
+from doubloon_tournaments.store.secret import draw_secret
 from tests.commands import doubloon, write
 from tests.tournaments.report.stores import PRIVATE, league
 

@@ -7,7 +7,7 @@ import pytest
 from doubloon_rules.games import GAMES
 from doubloon_tournaments.report.replays import choose_replays
 from doubloon_tournaments.report.survey import Survey
-from doubloon_tournaments.standings import compute_standings
+from doubloon_tournaments.results.standings import compute_standings
 from doubloon_tournaments.store import Store
 from tests.tournaments.report.stores import league
 

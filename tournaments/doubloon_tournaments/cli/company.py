@@ -9,8 +9,8 @@ from doubloon_rules.telling import Line
 from doubloon_tournaments.cli.commentary import Commentary
 from doubloon_tournaments.cli.narration import lay_out
 from doubloon_tournaments.cli.terminal import complain, plain
-from doubloon_tournaments.human import take_seat
 from doubloon_tournaments.match import Match
+from doubloon_tournaments.workbench.human import take_seat
 
 
 class Company(Commentary):

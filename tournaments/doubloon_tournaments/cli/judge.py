@@ -40,7 +40,7 @@ def _lines() -> Iterator[str]:
     """Read as they come, since a simulator may wait for each answer. Blank lines ask nothing."""
     import io
 
-    from doubloon_tournaments.text_files import stream_encoding
+    from doubloon_tournaments.files.text import stream_encoding
 
     if sys.stdin is None:
         return

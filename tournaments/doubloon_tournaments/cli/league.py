@@ -12,7 +12,7 @@ from doubloon_tournaments.cli.cluster import OnCluster, Wait, chosen_cluster
 from doubloon_tournaments.cli.terminal import complain, counted, say, say_json
 
 if TYPE_CHECKING:
-    from doubloon_tournaments.league_file import LeaguePlan
+    from doubloon_tournaments.league.plan import LeaguePlan
 
 
 def league(
@@ -36,7 +36,7 @@ def league(
     from doubloon_rules.errors import BadInput
     from doubloon_tournaments.cli.commentary import Commentary
     from doubloon_tournaments.cli.tables import show_standings
-    from doubloon_tournaments.league import hold_league, locate_league
+    from doubloon_tournaments.league.holding import hold_league, locate_league
     from doubloon_tournaments.runner.pool import LocalPool
 
     if dry_run and commit:
@@ -60,7 +60,7 @@ def league(
 
 
 def _commit(plan: LeaguePlan, folder: Path, as_json: bool) -> None:
-    from doubloon_tournaments.league import commit_league
+    from doubloon_tournaments.league.holding import commit_league
 
     stage = commit_league(plan, folder)
     if as_json:
@@ -76,7 +76,7 @@ def _commit(plan: LeaguePlan, folder: Path, as_json: bool) -> None:
 
 
 def _dry_run(plan: LeaguePlan, jobs: int, as_json: bool) -> None:
-    from doubloon_tournaments.league import forecast
+    from doubloon_tournaments.league.holding import forecast
 
     ahead = forecast(plan)
     even, hours = ahead.balance, ahead.worst_hours / jobs
@@ -115,9 +115,9 @@ def amend(
 ) -> None:
     """Disqualify a bot or add one, on the record."""
     from doubloon_rules.errors import BadInput
-    from doubloon_tournaments import amend as amending
     from doubloon_tournaments.cli.commentary import Commentary
     from doubloon_tournaments.cli.tables import show_standings
+    from doubloon_tournaments.league import amend as amending
     from doubloon_tournaments.runner.pool import LocalPool
 
     if add is not None and disqualify is None:

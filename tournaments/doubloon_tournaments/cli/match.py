@@ -97,7 +97,7 @@ def match(
 
 def _show_result(folder: Path, as_json: bool) -> None:
     from doubloon_tournaments.cli.tables import show_standings
-    from doubloon_tournaments.standings import compute_standings
+    from doubloon_tournaments.results.standings import compute_standings
     from doubloon_tournaments.store import Store
 
     with Store.open(folder) as store:

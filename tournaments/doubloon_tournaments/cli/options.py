@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 if TYPE_CHECKING:
-    from doubloon_tournaments.league_file import Conditions
+    from doubloon_tournaments.conditions import Conditions
 
 Game = Annotated[str, Argument(metavar="GAME", help="skull-king or skull.")]
 Folder = Annotated[Path, Argument(metavar="DIR", help="A results folder.")]
@@ -60,7 +60,7 @@ def conditions(
 
     from doubloon_rules.games import GAMES, game_named
     from doubloon_rules.settings import read_rules
-    from doubloon_tournaments.league_file import Conditions, conditions_like
+    from doubloon_tournaments.conditions import Conditions, conditions_like
 
     game = game_named(game)
     found = Conditions(game) if like is None else conditions_like(like, game)

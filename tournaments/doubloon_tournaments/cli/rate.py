@@ -24,7 +24,7 @@ def rate(
     """Compute Elo from results made elsewhere."""
     from doubloon_tournaments.cli.tables import rating_cells, say_who_is_level
     from doubloon_tournaments.ratings import rate_file
-    from doubloon_tournaments.standings import Row, ranked
+    from doubloon_tournaments.results.standings import Row, ranked
 
     options.check_one_format(as_json, as_csv)
     names, pairings, ratings = rate_file(file, prior)

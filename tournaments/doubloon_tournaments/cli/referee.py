@@ -97,7 +97,7 @@ class _Sigterm:
 
 def _given_token(file: Path | None) -> str | None:
     from doubloon_server.tokens import checked_token
-    from doubloon_tournaments.text_files import read_text
+    from doubloon_tournaments.files.text import read_text
 
     if file is not None:
         return checked_token(read_text(file, "token file", LARGEST_FILE), str(file))
@@ -108,7 +108,7 @@ def _given_token(file: Path | None) -> str | None:
 def _read_tls(certificate: Path | None, key: Path | None) -> Tls | None:
     from doubloon_rules.errors import BadInput
     from doubloon_server.standing.server import Tls
-    from doubloon_tournaments.text_files import read_text
+    from doubloon_tournaments.files.text import read_text
 
     if certificate is None and key is None:
         return None

@@ -21,7 +21,7 @@ def standings(
 ) -> None:
     """Show the table, also while a league runs."""
     from doubloon_tournaments.cli.tables import show_head_to_head, show_standings
-    from doubloon_tournaments.standings import compute_standings
+    from doubloon_tournaments.results.standings import compute_standings
     from doubloon_tournaments.store import Store
 
     options.check_one_format(as_json, as_csv)
@@ -34,7 +34,7 @@ def standings(
 
 def games(folder: options.Folder, as_csv: options.Csv = False, as_json: options.Json = False) -> None:
     """List the games, numbered from 1."""
-    from doubloon_tournaments.export import game_as_json, games_as_rows
+    from doubloon_tournaments.results.export import game_as_json, games_as_rows
     from doubloon_tournaments.store import Store
 
     options.check_one_format(as_json, as_csv)
@@ -85,9 +85,9 @@ def logs(
 
 def verify(folder: options.Folder, as_json: options.Json = False) -> None:
     """Recheck every deal, move, score and rating."""
-    from doubloon_tournaments import verify as verifying
     from doubloon_tournaments.cli.commentary import Commentary
     from doubloon_tournaments.cli.tables import say_amendments, say_commitments
+    from doubloon_tournaments.results import verify as verifying
     from doubloon_tournaments.store import Store
 
     with Store.open(folder) as store, Commentary() as commentary:

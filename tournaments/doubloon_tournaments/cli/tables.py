@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from doubloon_tournaments.cli.terminal import counted, say, say_csv, say_json, say_table
-from doubloon_tournaments.export import standings_as_rows
-from doubloon_tournaments.standings import Commitment, Row, Standings
+from doubloon_tournaments.results.export import standings_as_rows
+from doubloon_tournaments.results.standings import Commitment, Row, Standings
 from doubloon_tournaments.store import Amendment
 
 

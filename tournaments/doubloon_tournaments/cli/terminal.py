@@ -41,7 +41,7 @@ def say_json(value: object, *, one_line: bool = False) -> None:
 
 
 def say_csv(rows: Iterable[Sequence[object]]) -> None:
-    from doubloon_tournaments.export import write_csv
+    from doubloon_tournaments.results.export import write_csv
 
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")

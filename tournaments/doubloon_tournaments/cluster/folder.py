@@ -13,9 +13,9 @@ from pathlib import Path
 
 from doubloon_rules.errors import BadInput
 from doubloon_server.addresses import Address, read_address
+from doubloon_tournaments.files.text import read_text
+from doubloon_tournaments.files.toml import Section
 from doubloon_tournaments.launch.sandbox.view import check_hidden
-from doubloon_tournaments.text_files import read_text
-from doubloon_tournaments.toml_files import Section
 
 SETTINGS, AUTHORITY, MEMBER = "cluster.toml", "authority.pem", "member.pem"
 _LARGEST_FILE = 1 << 16

@@ -15,8 +15,8 @@ from urllib.request import HTTPRedirectHandler, ProxyHandler, Request, build_ope
 from doubloon_rules.errors import BadInput
 from doubloon_rules.games import Setup
 from doubloon_server.addresses import Address
+from doubloon_tournaments.conditions import Conditions
 from doubloon_tournaments.errors import MachineFailure
-from doubloon_tournaments.league_file import Conditions
 from doubloon_tournaments.limits import LIMIT_READERS, Limits
 
 PATIENCE = 120.0

@@ -12,15 +12,15 @@ from doubloon_tournaments.contest.folder import Books, Contest
 from doubloon_tournaments.contest.seating import REST, Contender, choose_table, deals_for
 from doubloon_tournaments.entries import free_name
 from doubloon_tournaments.launch.shelf import discard
-from doubloon_tournaments.league import gate_of, open_league, play_league
+from doubloon_tournaments.league.holding import gate_of, open_league, play_league
 from doubloon_tournaments.runner.news import Pool
 from doubloon_tournaments.runner.onlooker import Onlooker
 from doubloon_tournaments.schedule import match_schedule
-from doubloon_tournaments.secret import draw_secret
 from doubloon_tournaments.store import Bot, Event, Store
 from doubloon_tournaments.store.database import transaction
 from doubloon_tournaments.store.folder import DATABASE, SHELF, holds_results, locked
 from doubloon_tournaments.store.games import EVERY_GAME
+from doubloon_tournaments.store.secret import draw_secret
 from doubloon_tournaments.store.store import now
 
 _UNBENCH = "The ladder no longer seats it. Submit a mended bot, or this one again."

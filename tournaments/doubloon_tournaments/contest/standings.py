@@ -9,7 +9,7 @@ from math import inf
 
 from doubloon_tournaments.contest.folder import Books, Contest
 from doubloon_tournaments.contest.ladder import unfinished
-from doubloon_tournaments.standings import Row
+from doubloon_tournaments.results.standings import Row
 from doubloon_tournaments.store.database import transaction
 
 _STATUS_ORDER = ("rated", "unrated", "failed", "disqualified")

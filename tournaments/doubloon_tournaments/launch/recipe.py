@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from doubloon_rules.errors import BadInput, unknown
+from doubloon_tournaments.files.text import read_text
 from doubloon_tournaments.launch import contents
 from doubloon_tournaments.launch.errors import BotRefused, quoted
-from doubloon_tournaments.text_files import read_text
 
 PYTHON = "python"
 """As the first word of a command: the interpreter that Doubloon runs on, wherever the bot is started."""

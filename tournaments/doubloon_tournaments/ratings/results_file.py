@@ -7,10 +7,10 @@ from random import Random
 from unicodedata import normalize
 
 from doubloon_rules.errors import BadInput
+from doubloon_tournaments.files.text import read_text
 from doubloon_tournaments.ratings.bradley_terry import Ratings, fit
 from doubloon_tournaments.ratings.pairings import Pairings
 from doubloon_tournaments.ratings.sheet import Sheet, plain_name
-from doubloon_tournaments.text_files import read_text
 
 MOST_BYTES = 50_000_000
 MOST_GAMES = 1_000_000

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from string import ascii_uppercase
 
 from doubloon_tournaments.ratings.elo import CENTRE
-from doubloon_tournaments.standings import Row
+from doubloon_tournaments.results.standings import Row
 
 SHADES = 5
 

@@ -14,7 +14,7 @@ from doubloon_tournaments.report.folder import replacing
 from doubloon_tournaments.report.pages import ASSETS, Links, environment
 from doubloon_tournaments.report.replays import choose_replays, replay_page, summary
 from doubloon_tournaments.report.survey import Survey
-from doubloon_tournaments.standings import Standings, compute_standings
+from doubloon_tournaments.results.standings import Standings, compute_standings
 from doubloon_tournaments.store import Store
 
 MOST_REPLAYS = 10_000

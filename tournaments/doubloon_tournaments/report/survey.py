@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from doubloon_tournaments.ratings import Pairings, Ratings, fit
-from doubloon_tournaments.standings import Sheaf, anchor_of, rated_numbers, sheaves
+from doubloon_tournaments.results.standings import Sheaf, anchor_of, rated_numbers, sheaves
 from doubloon_tournaments.store import Store
 from doubloon_tournaments.store.packing import unpack_tally
 

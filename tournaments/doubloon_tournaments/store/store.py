@@ -18,12 +18,12 @@ from doubloon_server.plan import ChairReport
 from doubloon_tournaments.entries import find_name
 from doubloon_tournaments.limits import Limits
 from doubloon_tournaments.schedule import Schedule
-from doubloon_tournaments.secret import commitment_to, mixed_secret
 from doubloon_tournaments.store.database import new_database, open_database, transaction
 from doubloon_tournaments.store.folder import DATABASE, HOME, SHELF, holds_results
 from doubloon_tournaments.store.games import Games, storable
 from doubloon_tournaments.store.logs import Logs
 from doubloon_tournaments.store.rows import Amendment, Bot, Event, Stage
+from doubloon_tournaments.store.secret import commitment_to, mixed_secret
 
 
 def now() -> str:

@@ -1,1 +1,1 @@
-"""An entrant's tools: a starter bot, a check, a zip to hand in, and a comparison of two versions."""
+"""An entrant's tools: a starter, a seat against it, a check, a comparison, and a zip to hand in."""

@@ -15,16 +15,16 @@ from doubloon_tournaments.admission import Applicant, Gate, enrol
 from doubloon_tournaments.entries import folded
 from doubloon_tournaments.launch.frozen import discard_if_changed
 from doubloon_tournaments.launch.sandbox import choose_sandbox
-from doubloon_tournaments.league_file import LeaguePlan, read_league_file
-from doubloon_tournaments.resuming import check_same
+from doubloon_tournaments.league.plan import LeaguePlan, read_league_file
+from doubloon_tournaments.league.resuming import check_same
+from doubloon_tournaments.results.standings import Standings, compute_standings, publish
 from doubloon_tournaments.runner.news import Pool
 from doubloon_tournaments.runner.onlooker import Onlooker
 from doubloon_tournaments.runner.run import Manner, play_stage
 from doubloon_tournaments.schedule import Balance, Schedule, balance, league_schedule
-from doubloon_tournaments.secret import draw_secret
-from doubloon_tournaments.standings import Standings, compute_standings, publish
 from doubloon_tournaments.store import Bot, Event, Stage, Store
 from doubloon_tournaments.store.folder import HOME, SHELF, claimed, holds_results
+from doubloon_tournaments.store.secret import draw_secret
 
 if TYPE_CHECKING:
     from doubloon_tournaments.cluster.pool import Cluster

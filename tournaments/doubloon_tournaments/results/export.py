@@ -10,7 +10,7 @@ from doubloon._wire import FAULT_CODES
 from doubloon_tournaments.store import StoredGame
 
 if TYPE_CHECKING:
-    from doubloon_tournaments.standings import Row
+    from doubloon_tournaments.results.standings import Row
 
 _STANDINGS_COLUMNS = (
     "rank",

@@ -7,7 +7,7 @@ from typing import Any
 from doubloon_rules.errors import BadInput
 from doubloon_tournaments.entries import Entry
 from doubloon_tournaments.launch.source import content_hash
-from doubloon_tournaments.league_file import LeaguePlan
+from doubloon_tournaments.league.plan import LeaguePlan
 from doubloon_tournaments.runner.onlooker import Onlooker
 from doubloon_tournaments.store import Bot, Store
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from doubloon_rules.errors import BadInput, unknown
-from doubloon_tournaments.text_files import read_text
+from doubloon_tournaments.files.text import read_text
 
 LARGEST_FILE = 1_000_000
 T = TypeVar("T")

@@ -1,7 +1,7 @@
 import pytest
 
 from doubloon_rules.errors import BadInput
-from doubloon_tournaments.text_files import read_text
+from doubloon_tournaments.files.text import read_text
 
 TEXT = 'name = "Café – €5"\nseats = 4\n'  # noqa: RUF001
 

@@ -9,9 +9,9 @@ import pytest
 from doubloon_rules.playback import Playback
 from doubloon_rules.telling import Choice
 from doubloon_tournaments.cli.narration import lay_out
-from doubloon_tournaments.human import Slip, numbered, pick
 from doubloon_tournaments.replay.game_file import game_file
 from doubloon_tournaments.store import Store
+from doubloon_tournaments.workbench.human import Slip, numbered, pick
 from tests.commands import PATIENCE, doubloon, start_doubloon, write_bot
 from tests.tournaments.replay.past import NAMES, SETUPS, past_game
 

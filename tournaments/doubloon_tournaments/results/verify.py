@@ -10,11 +10,11 @@ from doubloon_rules.deals import Deal, deal_key, secret_from_seed
 from doubloon_rules.playback import BrokenRecord, Playback
 from doubloon_rules.record import Record
 from doubloon_tournaments.entries import folded
+from doubloon_tournaments.results.standings import Commitment, compute_standings
 from doubloon_tournaments.runner.onlooker import Onlooker
 from doubloon_tournaments.schedule import balance
-from doubloon_tournaments.secret import commitment_to
-from doubloon_tournaments.standings import Commitment, compute_standings
 from doubloon_tournaments.store import Amendment, Bot, Stage, Store, StoredGame
+from doubloon_tournaments.store.secret import commitment_to
 
 ELO_TOLERANCE = 0.01
 

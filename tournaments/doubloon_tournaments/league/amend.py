@@ -12,14 +12,14 @@ from doubloon_tournaments.admission import enrol
 from doubloon_tournaments.entries import Entry, checked_name, folded, free_name, read_entries
 from doubloon_tournaments.launch.errors import BotRefused
 from doubloon_tournaments.launch.source import content_hash
-from doubloon_tournaments.league import gate_of, open_league, play_league
+from doubloon_tournaments.league.holding import gate_of, open_league, play_league
+from doubloon_tournaments.results.standings import Standings, publish
 from doubloon_tournaments.runner.news import Pool
 from doubloon_tournaments.runner.onlooker import Onlooker
 from doubloon_tournaments.schedule import MOST_BOTS, Schedule, late_schedule
-from doubloon_tournaments.secret import draw_secret
-from doubloon_tournaments.standings import Standings, publish
 from doubloon_tournaments.store import Bot, Store
 from doubloon_tournaments.store.folder import locked
+from doubloon_tournaments.store.secret import draw_secret
 
 LONGEST_REASON = 1000
 

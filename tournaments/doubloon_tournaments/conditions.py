@@ -1,0 +1,72 @@
+"""The game, seats, rules and limits: what a league or contest sets, and `--like` copies."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from doubloon_rules.errors import BadInput
+from doubloon_rules.games import Setup, game_named
+from doubloon_tournaments.files.toml import Section, plain_key
+from doubloon_tournaments.limits import LIMIT_READERS, Limits
+
+DEFAULT_SEATS = 4
+
+
+@dataclass(frozen=True)
+class Conditions:
+    game: str
+    seats: int | None = None
+    """None leaves it to the number of bots."""
+    rules: dict[str, Any] = field(default_factory=dict)
+    limits: Limits = field(default_factory=Limits)
+
+    def setup(self, bots: int = DEFAULT_SEATS) -> Setup:
+        return Setup.read(self.game, self.seats or max(2, min(bots, DEFAULT_SEATS)), self.rules)
+
+
+def conditions_like(where: str, game: str) -> Conditions:
+    """Those of a league file, or of a contest's file or address. They must be for this game."""
+    if "://" in where:
+        from doubloon_tournaments.contest.client import Client
+
+        found = Client(where).conditions()
+    else:
+        found = _conditions_in(Section.read(Path(where), "league or contest file"))
+    if found.game != game:
+        raise BadInput(f"{where} is for {found.game}, not {game}.")
+    return found
+
+
+def _conditions_in(file: Section) -> Conditions:
+    found = read_conditions(file)
+    named = len(file.section("bots").values)
+    return replace(
+        found, seats=found.setup(named if named and not file.raw("bots_from") else DEFAULT_SEATS).seats
+    )
+
+
+def read_conditions(file: Section) -> Conditions:
+    with file.at("game"):
+        spelt = file.get("game", str)
+        if spelt is None:
+            raise BadInput('The game is missing. Add a line such as game = "skull-king", above any [table].')
+        game = game_named(spelt)
+    seats, rules, written = file.get("seats", int), file.section("rules"), file.section("limits")
+    with file.at("seats"):
+        Setup.read(game, DEFAULT_SEATS if seats is None else seats, {})
+    try:
+        Setup.read(game, seats or DEFAULT_SEATS, rules.values)
+    except BadInput as error:
+        named = [
+            key for key in rules.values if f"rule {plain_key(key)}" in str(error) or repr(key) in str(error)
+        ]
+        with rules.at(named[0] if named else "scoring"):
+            raise
+    written.allow(LIMIT_READERS)
+    limits = Limits()
+    for key, value in written.values.items():
+        with written.at(key):
+            limits = limits.changed(plain_key(key), value)
+    return Conditions(game, seats, {plain_key(key): rule for key, rule in rules.values.items()}, limits)
