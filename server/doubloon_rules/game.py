@@ -20,6 +20,8 @@ ViewT = TypeVar("ViewT", bound=BaseView)
 MoveT = TypeVar("MoveT")
 T = TypeVar("T")
 
+USUAL_SEATS = 4
+
 
 class BaseGame(ABC, Generic[RulesT, ViewT, MoveT]):
     """A game in progress. Its attributes hold only immutable values, so that a copy is a shallow one."""
@@ -41,9 +43,13 @@ class BaseGame(ABC, Generic[RulesT, ViewT, MoveT]):
     _events: list[BaseEvent] | None
 
     def __init__(
-        self, seats: int = 4, seed: int | None = None, rules: RulesT | Mapping[str, object] | None = None
+        self,
+        seats: int | None = None,
+        seed: int | None = None,
+        rules: RulesT | Mapping[str, object] | None = None,
     ) -> None:
         """With a seed, the cards are those of the first deal of `doubloon match --seed`."""
+        seats = self._usual_seats() if seats is None else seats
         self._set_out(seats, self._checked_rules(seats, rules), first_deal(seed), None)
         self._begin()
 
@@ -89,6 +95,12 @@ class BaseGame(ABC, Generic[RulesT, ViewT, MoveT]):
         game._set_out(seats, rules, shuffler, events)
         game._begin()
         return game
+
+    @classmethod
+    def _usual_seats(cls, bots: int | None = None) -> int:
+        """Where nobody chooses: four, or all the bots if they are fewer, as nearly as the game allows."""
+        wanted = USUAL_SEATS if bots is None else min(bots, USUAL_SEATS)
+        return min(cls._seat_counts, key=lambda seats: abs(seats - wanted))
 
     @classmethod
     def _checked_rules(cls, seats: int, rules: RulesT | Mapping[str, object] | None) -> RulesT:

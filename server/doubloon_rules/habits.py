@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -55,3 +55,12 @@ class Habits:
     rates: list[Rate]
     bars: list[Bars]
     grids: list[Grid]
+
+
+def averages(columns: Sequence[str], rounds: Rounds) -> Habits:
+    """Each column's mean, for a game that has no more to say."""
+    played, rates = sum(rounds.values()), []
+    for index, column in enumerate(columns):
+        total = sum(row[index] * times for (_, row), times in rounds.items())
+        rates.append(Rate(column.replace("_", " ").capitalize(), total, played, "a round"))
+    return Habits(rates, [], [])

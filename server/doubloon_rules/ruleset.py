@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Callable, Mapping, Sequence, Set
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from doubloon._wire import Wire
-from doubloon_rules.errors import BadInput
 from doubloon_rules.game import BaseGame
 
 if TYPE_CHECKING:
@@ -24,17 +23,28 @@ class Ruleset(ABC):
     wire: ClassVar[Wire]
     game: ClassVar[type[BaseGame[Any, Any, Any]]]
     tally_columns: ClassVar[tuple[str, ...]]
-    has_judge: ClassVar[bool] = False
-    assortment: ClassVar[Mapping[int, Mapping[str, object]]] = {4: {}, 2: {}, 8: {}}
-    """Rules by seat count: a few tables that between them hold all that a bot can meet, the usual first."""
+    """A name for each number in a row of `tally`."""
+    judge: Callable[[object], dict[str, object]] | None = None
+    """Answers a rule question, both as JSON holds them. Raises BadInput for a bad question."""
+
+    @property
+    def seat_counts(self) -> range:
+        return self.game._seat_counts
+
+    def usual_seats(self, bots: int | None = None) -> int:
+        return self.game._usual_seats(bots)
+
+    def assortment(self) -> Mapping[int, Mapping[str, object]]:
+        """Rules by seat count: a few tables that hold all that a bot can meet, the usual one first."""
+        return {seats: {} for seats in (self.usual_seats(), self.seat_counts[0], self.seat_counts[-1])}
 
     @abstractmethod
     def move_code(self, move: Any) -> int:
         """The byte that stores a move. It need only tell apart the moves that are legal together."""
 
-    @abstractmethod
     def move_name(self, move: Any) -> str:
         """The same in words, for game files. Old files must stay readable, so a name never changes."""
+        return str(move)
 
     @abstractmethod
     def teller(self, rules: Any, names: Sequence[str]) -> Teller:
@@ -44,9 +54,10 @@ class Ruleset(ABC):
     def most_moves(self, seats: int, rules: Any) -> int:
         """About how many decisions a long game has, for planning."""
 
-    @abstractmethod
     def merits(self, game: Any) -> Sequence[int]:
         """What a finished game's seats are placed by: more is better."""
+        scores: Sequence[int] = game.scores
+        return scores
 
     def contenders(self, game: Any) -> Set[int]:
         """The seats that can win, and that are compared with every other. Two seats outside this set
@@ -61,10 +72,8 @@ class Ruleset(ABC):
     def storyboard(self, record: Record) -> Storyboard:
         """What turns a game into the frames that its viewer script draws."""
 
-    @abstractmethod
     def habits(self, rounds: Rounds) -> Habits:
         """What a bot's page in a report says of its play."""
+        from doubloon_rules.habits import averages
 
-    def judge(self, question: Mapping[str, object]) -> dict[str, object]:
-        """Answers a rule question, both as JSON holds them. Raises BadInput for a bad question."""
-        raise BadInput(f"{self.title} has no judge.")
+        return averages(self.tally_columns, rounds)

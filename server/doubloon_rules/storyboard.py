@@ -29,7 +29,10 @@ def who(seat: int) -> str:
 
 
 class Storyboard(ABC):
-    """A game's subclass keeps `table` and `own` up to date. Their values are replaced, never changed."""
+    """A game's subclass keeps `table` and `own` up to date. Their values are replaced, never changed.
+
+    Every viewer reads `round` and `scores` from the table. The other keys are for the game's own script.
+    """
 
     def __init__(self, record: Record, ghosts: tuple[str, ...] = ()) -> None:
         """`ghosts` names the hands that come after the seats', and belong to nobody."""
@@ -56,8 +59,7 @@ class Storyboard(ABC):
         self._end(playback.table)
         return {"ghosts": self._ghosts, "sheet": self._sheet, "frames": self._frames}
 
-    @abstractmethod
-    def chosen(self, step: Step) -> None:
+    def chosen(self, step: Step) -> None:  # noqa: B027
         """Shows whatever part of a move no event will tell, such as a sealed bid."""
 
     @abstractmethod

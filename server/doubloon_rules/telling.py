@@ -64,24 +64,27 @@ class Teller(ABC):
     def _tell(self, event: Any) -> list[Line]:
         """One of the game's own events."""
 
-    @abstractmethod
     def confide(self, view: Any, move: Any) -> list[Line]:
         """A move that the reader knows of, before its events, which may keep some of it secret."""
+        return []
 
-    @abstractmethod
     def reminder(self, view: Any) -> list[Line]:
         """What the seat held as it chose, where a reader would have lost track."""
+        return []
 
     @abstractmethod
     def table(self, view: Any) -> list[Line]:
         """All that a person needs for a decision."""
 
     @abstractmethod
-    def question(self, view: Any) -> str: ...
+    def question(self, view: Any) -> str:
+        """What is asked, in a sentence."""
 
-    @abstractmethod
     def choices(self, view: Any) -> list[Choice]:
-        """One for each legal move."""
+        return [self._choice(view, move) for move in view.legal_moves]
+
+    def _choice(self, view: Any, move: Any) -> Choice:
+        return Choice(move, str(move))
 
     def _marked_name(self, view: Any, seat: int) -> str:
         return ("> " if seat == view.seat else "  ") + self.names[seat]

@@ -7,11 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from doubloon_rules.errors import BadInput
-from doubloon_rules.games import Setup, game_named
+from doubloon_rules.games import GAMES, Setup, game_named
 from doubloon_tournaments.files.toml import Section, plain_key
 from doubloon_tournaments.limits import LIMIT_READERS, Limits
-
-DEFAULT_SEATS = 4
 
 
 @dataclass(frozen=True)
@@ -22,8 +20,8 @@ class Conditions:
     rules: dict[str, Any] = field(default_factory=dict)
     limits: Limits = field(default_factory=Limits)
 
-    def setup(self, bots: int = DEFAULT_SEATS) -> Setup:
-        return Setup.read(self.game, self.seats or max(2, min(bots, DEFAULT_SEATS)), self.rules)
+    def setup(self, bots: int | None = None) -> Setup:
+        return Setup.read(self.game, self.seats or GAMES[self.game].usual_seats(bots), self.rules)
 
 
 def conditions_like(where: str, game: str) -> Conditions:
@@ -42,9 +40,7 @@ def conditions_like(where: str, game: str) -> Conditions:
 def _conditions_in(file: Section) -> Conditions:
     found = read_conditions(file)
     named = len(file.section("bots").values)
-    return replace(
-        found, seats=found.setup(named if named and not file.raw("bots_from") else DEFAULT_SEATS).seats
-    )
+    return replace(found, seats=found.setup(named if named and not file.raw("bots_from") else None).seats)
 
 
 def read_conditions(file: Section) -> Conditions:
@@ -55,9 +51,9 @@ def read_conditions(file: Section) -> Conditions:
         game = game_named(spelt)
     seats, rules, written = file.get("seats", int), file.section("rules"), file.section("limits")
     with file.at("seats"):
-        Setup.read(game, DEFAULT_SEATS if seats is None else seats, {})
+        base = Setup.read(game, GAMES[game].usual_seats() if seats is None else seats, {})
     try:
-        Setup.read(game, seats or DEFAULT_SEATS, rules.values)
+        Setup.read(game, base.seats, rules.values)
     except BadInput as error:
         named = [
             key for key in rules.values if f"rule {plain_key(key)}" in str(error) or repr(key) in str(error)

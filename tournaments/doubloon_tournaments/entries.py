@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from doubloon_rules.errors import BadInput, unknown
+from doubloon_rules.games import GAMES
 from doubloon_tournaments.launch.source import Source, find_source
-from doubloon_tournaments.schedule.formats import MOST_SEATS
 
 LONGEST_NAME = 80
 LARGEST_PARAMS = 32_000
@@ -96,16 +96,19 @@ def checked_params(name: str, params: dict[str, Any]) -> dict[str, Any]:
     return params
 
 
-def fill_seats(words: Sequence[str], seats: int | None) -> list[str]:
+def fill_seats(words: Sequence[str], game: str, seats: int | None) -> list[str]:
     """One word for each seat, with the last filling the rest."""
-    if seats is None and len(words) == 1:
-        raise BadInput("A match needs at least two bots. Add an opponent such as heuristic, or use --seats.")
-    if len(words) > MOST_SEATS:
-        raise BadInput(f"A match seats at most {MOST_SEATS} bots, not {len(words)}. For more, run a league.")
-    fewest = max(len(words), 2)
-    if seats is not None and seats not in range(fewest, MOST_SEATS + 1):
+    counts = GAMES[game].seat_counts
+    fewest, most = max(len(words), counts[0]), counts[-1]
+    if seats is None and len(words) < fewest:
+        raise BadInput(
+            f"A match needs at least {fewest} bots. Add an opponent such as heuristic, or use --seats."
+        )
+    if len(words) > most:
+        raise BadInput(f"A match seats at most {most} bots, not {len(words)}. For more, run a league.")
+    if seats is not None and seats not in range(fewest, most + 1):
         why = " Each bot needs a seat." if seats < len(words) else ""
-        raise BadInput(f"--seats must be from {fewest} to {MOST_SEATS}, not {seats}.{why}")
+        raise BadInput(f"--seats must be from {fewest} to {most}, not {seats}.{why}")
     return [*words, *[words[-1]] * ((seats or 0) - len(words))]
 
 

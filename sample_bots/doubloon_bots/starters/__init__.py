@@ -2,15 +2,19 @@
 
 from pathlib import Path
 
-__all__ = ["LANGUAGES", "starter_files"]
+__all__ = ["LANGUAGES", "languages_for", "starter_files"]
 
 LANGUAGES = ("python", "node")
 _HERE = Path(__file__).parent
 
 
+def languages_for(game: str) -> list[str]:
+    return [language for language in LANGUAGES if _own_folder(game, language).is_dir()]
+
+
 def starter_files(game: str, language: str) -> dict[str, Path]:
     """The kit's files, by the paths that they get in a new bot's folder."""
-    folders = _HERE / language, _HERE / language / game.replace("-", "_")
+    folders = _HERE / language, _own_folder(game, language)
     files = {file.name: file for folder in folders for file in folder.glob("[!.]*") if file.is_file()}
     if language != "python":
         protocol = _protocol_folder()
@@ -18,6 +22,10 @@ def starter_files(game: str, language: str) -> dict[str, Path]:
             f"proto/{file.relative_to(protocol).as_posix()}": file for file in protocol.rglob("*.proto")
         }
     return dict(sorted(files.items()))
+
+
+def _own_folder(game: str, language: str) -> Path:
+    return _HERE / language / game.replace("-", "_")
 
 
 def _protocol_folder() -> Path:

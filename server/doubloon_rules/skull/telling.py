@@ -117,10 +117,7 @@ class SkullTeller(Teller):
                 return f"{counted(view.high_bid - len(view.turned), 'more card')} to turn. Whose is next?"
         return "You turned your own skull. Which card do you give up for good?"
 
-    def choices(self, view: View) -> list[Choice]:
-        return [self._choice(move) for move in view.legal_moves]
-
-    def _choice(self, move: Move) -> Choice:
+    def _choice(self, view: View, move: Move) -> Choice:
         match move:
             case Place(card):
                 return Choice(move, f"place {card}")

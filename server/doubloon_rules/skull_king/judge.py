@@ -23,7 +23,7 @@ _HOW_TO_ASK = (
 )
 
 
-def judge(question: Question) -> dict[str, object]:
+def judge(question: object) -> dict[str, object]:
     if not isinstance(question, Mapping):
         raise BadInput(f"A question is a JSON object, not {_shown(question)}. {_HOW_TO_ASK}")
     answerers = {"cards": _who_takes, "hand": _what_is_legal, "bid": _what_it_scores}

@@ -24,12 +24,6 @@ _ZERO = 128
 # Rosie, the Rascal and Harry are asked once, and Bendt twice.
 _ABILITY_MOVES = 5
 _ADVANCED = {"kraken": True, "white_whale": True, "pirate_abilities": True}
-# Two seats bring Graybeard, and eight run short of cards.
-_ASSORTMENT: Mapping[int, Mapping[str, object]] = {
-    4: {},
-    2: _ADVANCED,
-    8: {**_ADVANCED, "loot": True, "scoring": "rascal", "cannonball": True},
-}
 
 
 class SkullKingRuleset(Ruleset):
@@ -38,8 +32,11 @@ class SkullKingRuleset(Ruleset):
     wire = WIRE
     game = Game
     tally_columns = SheetLine._fields
-    has_judge = True
-    assortment = _ASSORTMENT
+    judge = staticmethod(judge)
+
+    def assortment(self) -> Mapping[int, Mapping[str, object]]:
+        # Two seats bring Graybeard, and eight run short of cards.
+        return {4: {}, 2: _ADVANCED, 8: {**_ADVANCED, "loot": True, "scoring": "rascal", "cannonball": True}}
 
     def move_code(self, move: Move) -> int:
         return move._code if isinstance(move, Card) else _ZERO + move
@@ -62,9 +59,6 @@ class SkullKingRuleset(Ruleset):
             + rounds * _ABILITY_MOVES * rules.pirate_abilities
         )
 
-    def merits(self, game: Game) -> Sequence[int]:
-        return game.scores
-
     def storyboard(self, record: Record) -> Storyboard:
         from doubloon_rules.skull_king.storyboard import SkullKingStoryboard
 
@@ -77,6 +71,3 @@ class SkullKingRuleset(Ruleset):
 
     def tally(self, game: Game, seat: int) -> Sequence[tuple[int, ...]]:
         return [tuple(lines[seat]) for lines in game._sheet]
-
-    def judge(self, question: Mapping[str, object]) -> dict[str, object]:
-        return judge(question)

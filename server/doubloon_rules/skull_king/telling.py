@@ -180,12 +180,9 @@ class SkullKingTeller(Teller):
             return f"{trick}: follow {suit}, or play a special card."
         return f"{trick}: {'play' if view.trick else 'lead'} any card."
 
-    def choices(self, view: View) -> list[Choice]:
-        return [self._choice(view, move) for move in view.legal_moves]
-
     def _choice(self, view: View, move: Move) -> Choice:
         if isinstance(move, Card):
-            return Choice(move, str(move))
+            return super()._choice(view, move)
         match view.phase:
             case Phase.BID:
                 return Choice(move, f"bid {move}", move)

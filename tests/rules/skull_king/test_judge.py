@@ -85,9 +85,3 @@ def test_a_bad_question_is_told_briefly_what_to_mend(question, cure):
     with pytest.raises(BadInput, match=re.escape(cure)) as refusal:
         GAMES["skull-king"].judge(question)
     assert len(str(refusal.value)) < 250
-
-
-def test_a_game_says_beforehand_whether_it_has_a_judge():
-    assert (GAMES["skull-king"].has_judge, GAMES["skull"].has_judge) == (True, False)
-    with pytest.raises(BadInput, match="Skull has no judge"):
-        GAMES["skull"].judge({})

@@ -140,7 +140,7 @@ def test_a_terminal_gets_a_progress_bar_with_the_rate_and_the_time_left(tmp_path
         ("match skulking random random", "Did you mean 'skull-king'?"),
         ("match skull random heurstic", "Did you mean 'heuristic'?"),
         ("match skull random missing.py", "There is no bot 'missing.py'"),
-        ("match skull random", "at least two bots"),
+        ("match skull random", "at least 2 bots"),
         ("match skull random --seats 9", "--seats must be from 2 to 8"),
         ("match skull random random random --seats 2", "--seats must be from 3 to 8"),
         ("match skull" + " random" * 9 + " --seats 9", "at most 8 bots, not 9"),

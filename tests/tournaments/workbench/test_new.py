@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from doubloon_bots import starters
 from doubloon_rules import play_game
 from doubloon_rules.errors import BadInput
 from doubloon_rules.games import GAMES
@@ -38,6 +39,15 @@ def test_a_python_starter_passes_its_own_tests_and_plays_every_variant(game, tmp
     bot = runpy.run_path(str(tmp_path / "bot.py"))["MyBot"]
     for setup in assorted_setups(game):
         assert 1 in play_game([bot] * setup.seats, seed=1, rules=setup.rules).places
+
+
+def test_a_language_with_no_kit_for_the_game_is_refused(tmp_path, monkeypatch):
+    kits = shutil.copytree(
+        starters._HERE / "python", tmp_path / "kits/python", ignore=shutil.ignore_patterns("__pycache__")
+    )
+    monkeypatch.setattr(starters, "_HERE", kits.parent)
+    with pytest.raises(BadInput, match=r"Skull has no starter in node\. Use --language python"):
+        write_starter("skull", tmp_path / "bot", "node")
 
 
 def test_a_node_starter_has_the_protocol_and_no_lock_file(tmp_path):

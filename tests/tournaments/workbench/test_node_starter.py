@@ -24,7 +24,7 @@ def npm(*words, cwd):
 
 # One test, so that the packages are installed once however the tests are shared out.
 @pytest.mark.slow
-def test_the_node_starter_plays_both_games_in_place_and_frozen(tmp_path):
+def test_the_node_starters_play_in_place_and_frozen(tmp_path):
     folder = tmp_path / "js"
     write_starter("skull", folder, "node")
     unready = doubloon("check", "skull", "js", cwd=tmp_path, status=1)
@@ -39,8 +39,11 @@ def test_the_node_starter_plays_both_games_in_place_and_frozen(tmp_path):
     match = doubloon("match", "skull", "js", "heuristic", "--games", 40, "--seed", 1, *patient, cwd=tmp_path)
     assert [(row["games"], row["faults"]) for row in match.json["standings"]] == [(40, {})] * 2
 
+    write_starter("skull-king", tmp_path / "king", "node")
+    (folder / "node_modules").rename(tmp_path / "king/node_modules")
+    npm("test", cwd=tmp_path / "king")
     rules = [f"--rule={rule}" for rule in EVERY_VARIANT.split()]
-    [verdict] = doubloon("check", "skull-king", "js", "--seats", 3, *rules, *patient, cwd=tmp_path).json[
+    [verdict] = doubloon("check", "skull-king", "king", "--seats", 3, *rules, *patient, cwd=tmp_path).json[
         "bots"
     ]
     assert (verdict["status"], verdict["warnings"]) == ("passed", [])

@@ -22,7 +22,9 @@ def compare(
     game: options.Game,
     new: Annotated[str, Argument(metavar="NEW", help="The bot that may be better, or NAME=BOT.")],
     old: Annotated[str, Argument(metavar="OLD", help="The bot to beat, or NAME=BOT.")],
-    seats: Annotated[int | None, Option(metavar="K", help="Seats at the table. [default: 4]")] = None,
+    seats: Annotated[
+        int | None, Option(metavar="K", help="Seats at the table. [default: 4, if the game allows]")
+    ] = None,
     against: Annotated[
         list[str] | None,
         Option(
@@ -59,7 +61,7 @@ def compare(
     setup = conditions.setup() if seats is None else Setup.read(conditions.game, seats, conditions.rules)
     if against and len(against) > setup.seats - 2:
         raise BadInput(f"NEW, OLD and the bots of --against need --seats {len(against) + 2} or more.")
-    words = fill_seats([new, old, *(against or ["heuristic"])][: setup.seats], setup.seats)
+    words = fill_seats([new, old, *(against or ["heuristic"])][: setup.seats], setup.game, setup.seats)
     comparison = Comparison(
         setup,
         conditions.limits,

@@ -23,7 +23,7 @@ Name = Annotated[str, Argument(metavar="NAME", help="The entrant's name, which i
 
 def init(
     folder: Folder,
-    game: Annotated[str, Option("--game", metavar="GAME", help="skull-king or skull.")],
+    game: Annotated[str, Option("--game", metavar="GAME", help="Such as skull-king or skull.")],
     as_json: options.Json = False,
 ) -> None:
     """Make a contest's folder, with a contest.toml to edit, and draw the secret of its finals."""

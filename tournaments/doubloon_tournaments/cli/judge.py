@@ -15,15 +15,16 @@ LONGEST_LINE = 65_536
 
 
 def judge(
-    game: Annotated[str, Argument(metavar="GAME", help="skull-king.")], as_json: options.Json = False
+    game: Annotated[str, Argument(metavar="GAME", help="A game that has a judge, such as skull-king.")],
+    as_json: options.Json = False,
 ) -> None:
     """Answer rule questions: a JSON line in, a JSON line out."""
     from doubloon_rules.errors import BadInput
     from doubloon_rules.games import GAMES, game_named
 
     ruleset = GAMES[game_named(game)]
-    if not ruleset.has_judge:
-        judged = ", ".join(name for name, other in GAMES.items() if other.has_judge)
+    if ruleset.judge is None:
+        judged = ", ".join(name for name, other in GAMES.items() if other.judge)
         raise BadInput(f"{ruleset.title} has no judge. These games do: {judged}.")
     all_good = True
     for line in _lines():
@@ -55,16 +56,12 @@ def _lines() -> Iterator[str]:
             yield line
 
 
-def _question(line: str) -> dict[str, object]:
+def _question(line: str) -> object:
     from doubloon_rules.errors import BadInput
 
     if len(line) > LONGEST_LINE:
         raise BadInput(f"A line holds at most {LONGEST_LINE:,} characters.")
-    example = 'Send one JSON object a line, as in {"cards": ["green-14", "pirate"]}.'
     try:
-        question = json.loads(line)
+        return json.loads(line)
     except (ValueError, RecursionError) as error:
-        raise BadInput(f"This line is not JSON ({str(error)[:80]}). {example}") from None
-    if not isinstance(question, dict):
-        raise BadInput(example)
-    return question
+        raise BadInput(f"This line is not JSON ({str(error)[:80]}). Send one JSON object a line.") from None

@@ -62,7 +62,7 @@ def match(
     from doubloon_tournaments.runner.run import Manner
 
     conditions = options.conditions(game, like, rule, move_time, time_bank, startup_time)
-    words = fill_seats(bots, conditions.seats if seats is None else seats)
+    words = fill_seats(bots, conditions.game, conditions.seats if seats is None else seats)
     setup = Setup.read(conditions.game, len(words), conditions.rules)
     entries = read_entries(words, setup.game, param or ())
     check_listen(listen, entries)

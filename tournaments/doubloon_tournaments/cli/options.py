@@ -10,7 +10,7 @@ from typer import Argument, Option
 if TYPE_CHECKING:
     from doubloon_tournaments.conditions import Conditions
 
-Game = Annotated[str, Argument(metavar="GAME", help="skull-king or skull.")]
+Game = Annotated[str, Argument(metavar="GAME", help="Such as skull-king or skull.")]
 Folder = Annotated[Path, Argument(metavar="DIR", help="A results folder.")]
 
 Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]

@@ -21,7 +21,7 @@ def new(
     as_json: options.Json = False,
 ) -> None:
     """Write a starter bot that plays at once."""
-    from doubloon_rules.games import game_named
+    from doubloon_rules.games import GAMES, game_named
     from doubloon_tournaments.workbench.starter import write_starter
 
     game = game_named(game)
@@ -30,7 +30,8 @@ def new(
         say_json({"folder": str(folder), "files": files})
         return
     steps = [typed("npm", "install", "--prefix", folder)] if "package.json" in files else []
-    steps.append(typed("doubloon", "match", game, folder, "heuristic", "--seats", 4, "--games", 20))
+    seats = GAMES[game].usual_seats()
+    steps.append(typed("doubloon", "match", game, folder, "heuristic", "--seats", seats, "--games", 20))
     say(f"Wrote {_listed(files)} in {folder}. To play:")
     say(textwrap.indent("\n".join(steps), "  "))
 

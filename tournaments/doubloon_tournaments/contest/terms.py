@@ -53,12 +53,13 @@ def show_deadline(deadline: datetime) -> str:
 
 def starter_file(name: str, game: str) -> str:
     deadline = (datetime.now() + timedelta(weeks=4)).replace(hour=18, minute=0, second=0, microsecond=0)
-    rules = Conditions(game).setup().as_dict()["rules"]
+    setup = Conditions(game).setup()
     return Template(Path(__file__).with_name("starter.toml").read_text(encoding="utf-8")).substitute(
         name=json.dumps(name, ensure_ascii=False),
         game=game,
+        seats=setup.seats,
         deadline=deadline.astimezone().isoformat(),
-        rules="".join(f"# {key} = {json.dumps(rule)}\n" for key, rule in rules.items()),
+        rules="".join(f"# {key} = {json.dumps(rule)}\n" for key, rule in setup.as_dict()["rules"].items()),
     )
 
 

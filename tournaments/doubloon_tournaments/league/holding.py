@@ -176,7 +176,7 @@ def _started(folder: Path) -> bool:
 
 
 def _event(plan: LeaguePlan, bots: int | None = None) -> Event:
-    setup = plan.conditions.setup() if bots is None else plan.conditions.setup(bots)
+    setup = plan.conditions.setup(bots)
     return Event(
         "league",
         plan.name,

@@ -43,7 +43,7 @@ UNREPEATABLE = (
 
 
 def assorted_setups(game: str) -> list[Setup]:
-    return [Setup.read(game, seats, rules) for seats, rules in GAMES[game].assortment.items()]
+    return [Setup.read(game, seats, rules) for seats, rules in GAMES[game].assortment().items()]
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import shlex
 from pathlib import Path
 from string import Template
 
-from doubloon_bots.starters import LANGUAGES, starter_files
+from doubloon_bots.starters import LANGUAGES, languages_for, starter_files
 from doubloon_rules.errors import BadInput, unknown
 from doubloon_rules.games import GAMES
 from doubloon_tournaments.entries import tidy_name
@@ -17,12 +17,17 @@ def write_starter(game: str, folder: Path, language: str) -> list[str]:
     """Returns the paths that it wrote in the folder. If any of them is taken, it writes none."""
     if language not in LANGUAGES:
         raise unknown("language", language, LANGUAGES)
+    ruleset = GAMES[game]
+    if language not in (kits := languages_for(game)):
+        raise BadInput(f"{ruleset.title} has no starter in {language}. Use --language {' or '.join(kits)}.")
     contents = {
         name: file.read_text(encoding="utf-8") for name, file in starter_files(game, language).items()
     }
     bot_name = shlex.quote(tidy_name(folder.resolve().name))
     readme = Template(contents["README.md"])
-    contents["README.md"] = readme.substitute(game=game, title=GAMES[game].title, name=bot_name)
+    contents["README.md"] = readme.substitute(
+        game=game, title=ruleset.title, seats=ruleset.usual_seats(), name=bot_name
+    )
     try:
         _check_free(folder, {name.partition("/")[0] for name in contents})
         folder.mkdir(parents=True, exist_ok=True)

@@ -1,6 +1,8 @@
 // Bids its strong cards, and then always plays its best. It can do better.
 // A view is a SkullKingView and a move a SkullKingMove: see proto/doubloon/v1/skull_king.proto.
 
+const { run } = require("./client");
+
 const SPECIAL = { SKULL_KING: 50, TIGRESS_PIRATE: 40, TIGRESS: 40, MERMAID: 30 };
 
 /** 0 for an Escape, 1 to 14 for the plain suits, 15 to 28 for black, and more for the characters. */
@@ -11,7 +13,7 @@ function strength(card) {
   return kind === "PIRATE" ? 40 : (SPECIAL[name] ?? 0);
 }
 
-class SkullKingBot {
+class MyBot {
   constructor({ seats, rules, params, random }) {
     Object.assign(this, { seats, rules, params, random });
   }
@@ -47,4 +49,6 @@ class SkullKingBot {
   }
 }
 
-module.exports = { SkullKingBot };
+module.exports = { MyBot };
+
+if (require.main === module) run({ "skull-king": MyBot });

@@ -1,12 +1,14 @@
 // Bids one more than its own flowers cover, and never bluffs. It can do better.
 // A view is a SkullView and a move a SkullMove: see proto/doubloon/v1/skull.proto.
 
+const { run } = require("./client");
+
 /** A challenger turns its own stack first, so with no skull there it is sure of that many cards. */
 function safeBid(view) {
   return view.myStack.includes("SKULL_CARD_SKULL") ? 0 : view.myStack.length;
 }
 
-class SkullBot {
+class MyBot {
   constructor({ seats, params, random }) {
     Object.assign(this, { seats, params, random });
   }
@@ -34,4 +36,6 @@ class SkullBot {
   }
 }
 
-module.exports = { SkullBot };
+module.exports = { MyBot };
+
+if (require.main === module) run({ skull: MyBot });
