@@ -10,9 +10,11 @@ import time
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from doubloon_bots.skull import heuristic as skull_heuristic
-from doubloon_bots.skull import random_bot as skull_random
-from doubloon_bots.skull import search as skull_search
+from doubloon_bots.skull import (
+    heuristic as skull_heuristic,
+    random_bot as skull_random,
+    search as skull_search,
+)
 from doubloon_bots.skull_king import cautious, counter, greedy, heuristic, random_bot, search
 from doubloon_rules import play_game
 from doubloon_tournaments.ratings import Pairings, Rating, fit
@@ -63,7 +65,9 @@ def lead(meeting: Meeting, deals: int) -> Rating:
     for deal in range(deals):
         for own_seat in range(SEATS):
             sides = [int(seat != own_seat) for seat in range(SEATS)]
-            places = play_game([bots[meeting.rival if side else meeting.bot] for side in sides], deal).places
+            places = play_game(
+                [bots[meeting.rival if side else meeting.bot] for side in sides], seed=deal
+            ).places
             # In Skull, two seats that both lost are no pair.
             contested = [meeting.game != "skull" or place == 1 for place in places]
             pairings.add_games([deal], [sides], [places], [contested])
@@ -104,7 +108,7 @@ def thinking_times(game: str, seats: int, games: int) -> list[float]:
 
     watched = type("Watched", (bots["search"],), {"_decide": timed})
     for seed in range(games):
-        play_game([watched] + [bots["heuristic"]] * (seats - 1), seed)
+        play_game([watched] + [bots["heuristic"]] * (seats - 1), seed=seed)
     return times
 
 

@@ -1,8 +1,6 @@
-"""Sample bots: a folder for each game, and in it a file for each bot."""
+"""Sample bots: a folder for each game, and in it a file for each bot. Only the bots' classes are public."""
 
 from pathlib import Path
-
-__all__ = ["sample_bots"]
 
 
 def sample_bots(game: str) -> dict[str, Path]:

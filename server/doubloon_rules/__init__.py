@@ -1,4 +1,7 @@
-"""The referee's own rules, as a simulator: pure, deterministic and cheap to copy."""
+"""The referee's own rules, as a simulator: pure, deterministic and cheap to copy.
+
+Only the names in `__all__`, here and in each game's package, are public. Every other module is internal.
+"""
 
 from doubloon._bot import IllegalMove
 from doubloon_rules.play import play_game

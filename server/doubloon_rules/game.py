@@ -45,6 +45,7 @@ class BaseGame(ABC, Generic[RulesT, ViewT, MoveT]):
     def __init__(
         self,
         seats: int | None = None,
+        *,
         seed: int | None = None,
         rules: RulesT | Mapping[str, object] | None = None,
     ) -> None:

@@ -25,6 +25,7 @@ class Outcome:
 
 def play_game(
     bots: Sequence[type[BaseBot]],
+    *,
     seed: int | None = None,
     rules: Any = None,
     params: Sequence[Mapping[str, Any]] | None = None,

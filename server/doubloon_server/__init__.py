@@ -1,3 +1,1 @@
-"""The referee: the gRPC service, sittings, clocks and faults."""
-
-__all__: list[str] = []
+"""Internal. The referee: the gRPC service, sittings, clocks and faults."""

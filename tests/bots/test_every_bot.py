@@ -49,7 +49,7 @@ def test_a_bot_makes_only_legal_moves_at_any_table(game, name, seats):
     rules = {**EVERY_VARIANT, "loot": seats > 2} if game == "skull-king" else None
     copies = 1 if name == "search" else seats - 1
     bots = [bot_class(game, name)] * copies + [bot_class(game, "random")] * (seats - copies)
-    assert 1 in play_game(bots, seats, rules, [LITTLE_WORK] * seats).places
+    assert 1 in play_game(bots, seed=seats, rules=rules, params=[LITTLE_WORK] * seats).places
 
 
 @pytest.mark.parametrize("game", ["skull-king", "skull"])
@@ -63,7 +63,7 @@ def test_a_seed_repeats_a_search(game):
             def observe(self, event):
                 made.append(event)
 
-        play_game([Noted, bot_class(game, "heuristic")], 1, rules, [{"work": 100}, {}])
+        play_game([Noted, bot_class(game, "heuristic")], seed=1, rules=rules, params=[{"work": 100}, {}])
         return made
 
     assert moves_made() == moves_made()
@@ -71,7 +71,7 @@ def test_a_seed_repeats_a_search(game):
 
 def test_no_two_skull_king_styles_play_alike():
     styles = [bot_class("skull-king", name) for name in ("heuristic", "cautious", "counter", "greedy")]
-    assert len({play_game([style] * 4, 1).scores for style in styles}) == len(styles)
+    assert len({play_game([style] * 4, seed=1).scores for style in styles}) == len(styles)
 
 
 @pytest.mark.parametrize(("game", "name"), BOTS)

@@ -69,5 +69,5 @@ def test_daring_raises_the_bid_as_far_as_the_cards_dealt():
 
 
 def test_heuristic_is_far_ahead_of_random():
-    scores = [play_game([HeuristicBot, RandomBot] * 2, seed).scores for seed in range(10)]
+    scores = [play_game([HeuristicBot, RandomBot] * 2, seed=seed).scores for seed in range(10)]
     assert sum(min(first, third) > max(second, fourth) for first, second, third, fourth in scores) >= 9

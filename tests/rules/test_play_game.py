@@ -22,7 +22,7 @@ class Bluffer(skull.Bot):
 @pytest.mark.parametrize("seats", [2, 3, 8])
 def test_a_bot_that_knows_only_bid_and_play_plays_every_variant(seats):
     for seed, setup in enumerate(every_setup("skull-king", seats)):
-        assert 1 in play_game([BidsAndPlays] * seats, seed, setup.rules).places
+        assert 1 in play_game([BidsAndPlays] * seats, seed=seed, rules=setup.rules).places
 
 
 def test_a_seed_gives_the_same_game_of_skull_again():
@@ -45,7 +45,7 @@ def test_bots_get_the_simulators_cards_for_the_same_seed_and_are_told_the_result
             results.append((result.seat, result.scores, result.places))
 
     outcome = play_game([Notes] * 3, seed=5, rules={"rounds": [9]})
-    assert hands == {seat: Game(3, 5, {"rounds": [9]}).view(seat).hand for seat in range(3)}
+    assert hands == {seat: Game(3, seed=5, rules={"rounds": [9]}).view(seat).hand for seat in range(3)}
     assert results == [(seat, outcome.scores, outcome.places) for seat in range(3)]
 
 

@@ -5,8 +5,7 @@ from queue import SimpleQueue
 
 import grpc
 
-from doubloon.v1 import referee_pb2 as pb
-from doubloon.v1 import referee_pb2_grpc, skull_king_pb2, skull_pb2
+from doubloon.v1 import referee_pb2 as pb, referee_pb2_grpc, skull_king_pb2, skull_pb2
 
 GAMES = ("skull-king", "skull")
 

@@ -15,7 +15,8 @@ from doubloon_server.clocks import Clocks
 from doubloon_server.door import private_venue
 from doubloon_server.plan import Fixture, Guest, Sitting, SittingReport, Watcher
 from doubloon_server.sitting import hold_sitting
-from doubloon_tournaments.launch.program import PYTHON, Program
+from doubloon_tournaments.launch.program import Program
+from doubloon_tournaments.launch.recipe import PYTHON
 from tests.commands import PATIENCE
 from tests.server import plain_client
 

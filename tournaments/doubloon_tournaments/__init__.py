@@ -1,18 +1,22 @@
-"""Run a league from Python, and read the results of any match or league."""
+"""Run a league from Python, and read the results of any match or league.
 
-from __future__ import annotations
+Only the names in `__all__` are public. Every module and package inside this one is internal.
+"""
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+__all__ = ["BadInput", "NotVerified", "Results", "run_league"]
 
 if TYPE_CHECKING:
-    from doubloon_tournaments.api import BadInput, Results, run_league
-
-__all__ = ["BadInput", "Results", "run_league"]
-
-
-def __getattr__(name: str) -> Any:
+    from doubloon_rules.errors import BadInput
+    from doubloon_tournaments._api import NotVerified, Results, run_league
+else:
     # Loaded on first use: `doubloon --help` and every worker import this package too.
-    if name not in __all__:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module("doubloon_tournaments.api"), name)
+    def __getattr__(name):
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module("doubloon_tournaments._api"), name)
+
+    def __dir__():
+        return __all__

@@ -9,6 +9,8 @@ from math import prod
 from doubloon import run, skull
 from doubloon.skull import Bid, Card, Discard, Flip, Move, Pass, Phase, Place, View
 
+__all__ = ["HeuristicBot"]
+
 
 def flower_chance(view: View, seat: int) -> float:
     """A guess for any one card in a rival's stack. Whoever bids must turn their own cards first."""

@@ -2,6 +2,8 @@
 
 from doubloon import run, skull
 
+__all__ = ["RandomBot"]
+
 
 class RandomBot(skull.Bot):
     def move(self, view: skull.View) -> skull.Move:

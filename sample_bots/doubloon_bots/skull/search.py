@@ -10,6 +10,8 @@ from doubloon.skull import Bid, Card, Move, View
 from doubloon_bots.skull.heuristic import HeuristicBot
 from doubloon_rules.skull import Game
 
+__all__ = ["SearchBot"]
+
 GUESSES = 60
 LONGEST_JUMP = 3
 WORTH_OF_CARDS = (0.0, 0.3, 0.6, 0.85, 1.0)

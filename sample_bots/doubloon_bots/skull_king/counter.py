@@ -7,6 +7,8 @@ from doubloon import run, skull_king
 from doubloon.skull_king import Card, Kind, Suit, View
 from doubloon_rules.skull_king import trick_winner
 
+__all__ = ["CounterBot"]
+
 TIGRESS, TIGRESS_AS_PIRATE, PIRATE = Card("tigress"), Card("tigress:pirate"), Card("pirate")
 DECK = Counter(Card(f"{suit}-{number}") for suit in Suit for number in range(1, 15))
 DECK.update({Card("escape"): 5, PIRATE: 6, Card("mermaid"): 2, Card("skull-king"): 1})

@@ -7,6 +7,8 @@ from doubloon import run, skull_king
 from doubloon.skull_king import Card, Kind, Suit, View
 from doubloon_rules.skull_king import trick_winner
 
+__all__ = ["GreedyBot"]
+
 RANKS = {Kind.MERMAID: 30, Kind.PIRATE: 31, Kind.TIGRESS: 31, Kind.SKULL_KING: 32}
 
 

@@ -10,6 +10,8 @@ from doubloon import run, skull_king
 from doubloon.skull_king import Card, Kind, Suit, View
 from doubloon_rules.skull_king import trick_winner
 
+__all__ = ["HeuristicBot"]
+
 SPECIAL = {Kind.SKULL_KING: 0.98, Kind.PIRATE: 0.93, Kind.TIGRESS: 0.93, Kind.MERMAID: 0.9}
 
 

@@ -4,6 +4,8 @@ from typing import Any
 
 from doubloon import run, skull_king
 
+__all__ = ["RandomBot"]
+
 
 class RandomBot(skull_king.Bot):
     def anything(self, view: skull_king.View) -> Any:

@@ -11,6 +11,8 @@ from doubloon.skull_king import Move, Phase, View
 from doubloon_bots.skull_king.heuristic import HeuristicBot
 from doubloon_rules.skull_king import Game
 
+__all__ = ["SearchBot"]
+
 POLICY = HeuristicBot()
 COST_OF_A_SAMPLE = 8
 """In moves. Scoring a round and dealing the next costs about the same."""

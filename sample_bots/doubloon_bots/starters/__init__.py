@@ -1,8 +1,6 @@
-"""Starter kits: a folder for each language. What is in a subfolder named after a game is for it alone."""
+"""Internal. Starter kits: a folder for each language. A subfolder named after a game is for it alone."""
 
 from pathlib import Path
-
-__all__ = ["LANGUAGES", "languages_for", "starter_files"]
 
 LANGUAGES = ("python", "node")
 _HERE = Path(__file__).parent

@@ -1,1 +1,1 @@
-"""The referee as a standing server, at which an organizer opens tables for bots that run elsewhere."""
+"""Internal. The referee as a standing server, with tables for bots that run elsewhere."""

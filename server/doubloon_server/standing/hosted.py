@@ -7,8 +7,7 @@ import threading
 from collections.abc import Callable, Iterator
 from dataclasses import asdict
 
-from doubloon.v1 import referee_pb2
-from doubloon.v1 import tables_pb2 as pb
+from doubloon.v1 import referee_pb2, tables_pb2 as pb
 from doubloon_rules.table import Table
 from doubloon_server.door import Venue
 from doubloon_server.plan import Watcher

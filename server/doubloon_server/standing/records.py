@@ -6,8 +6,7 @@ import pickle
 from typing import Any
 
 from doubloon._wire import FAULT_CODES
-from doubloon.v1 import referee_pb2
-from doubloon.v1 import tables_pb2 as pb
+from doubloon.v1 import referee_pb2, tables_pb2 as pb
 from doubloon_rules.playback import Playback
 from doubloon_server.plan import PlayedGame
 

@@ -6,8 +6,7 @@ from dataclasses import asdict, dataclass
 
 from google.protobuf.message import Message
 
-from doubloon.v1 import referee_pb2
-from doubloon.v1 import tables_pb2 as pb
+from doubloon.v1 import referee_pb2, tables_pb2 as pb
 from doubloon_rules.errors import BadInput
 from doubloon_rules.game import first_deal
 from doubloon_rules.games import GAMES, Setup, game_named

@@ -42,7 +42,7 @@ def test_a_seat_with_fewer_cards_keeps_its_skull_unless_the_hand_is_given():
 
 @pytest.mark.parametrize("seats", range(2, 9))
 def test_the_views_of_real_games_can_be_made_by_hand(seats):
-    random, game = Random(seats), Game(seats, seats)
+    random, game = Random(seats), Game(seats, seed=seats)
     while not game.over:
         view = game.view(game.turn)
         same = ("hand", "stack_sizes", "calls", "seat", "seats", "scores", "cards_owned", "past_rounds")

@@ -43,7 +43,7 @@ def check(sampled, view):
 def test_a_sample_agrees_with_all_that_the_seat_has_seen(seats):
     random, phases = Random(seats), set()
     for seed in range(60 // seats):
-        game = Game(seats, seed)
+        game = Game(seats, seed=seed)
         while not game.over:
             if random.random() < (0.3 / seats if game.phase in ("prepare", "add", "bid") else 0.3):
                 phases.add(game.phase)
@@ -62,7 +62,7 @@ def test_a_sample_agrees_with_all_that_the_seat_has_seen(seats):
 def test_a_sample_with_the_true_cards_plays_on_like_the_true_game():
     random, compared = Random(0), 0
     for seed in range(20):
-        game = Game(2, seed)
+        game = Game(2, seed=seed)
         while not game.over:
             sampled, move = Game.sample(game.view(game.turn), random), patient_move(game, random)
             sampled._shuffler = game._shuffler

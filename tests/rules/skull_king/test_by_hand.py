@@ -45,7 +45,7 @@ def test_the_views_of_real_games_can_be_made_by_hand(seats):
     random, phases = Random(seats), set()
     rules = {**ABILITIES, **CANNONBALL, "kraken": True, "white_whale": True, "rounds": [1, 4, 10, 10]}
     while len(phases) < len(Phase) - 1:
-        game = Game(seats, random.getrandbits(32), rules)
+        game = Game(seats, seed=random.getrandbits(32), rules=rules)
         while not game.over:
             view = game.view(game.turn)
             if view.phase is not Phase.PLAY or random.random() < 0.1:

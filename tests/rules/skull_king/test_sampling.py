@@ -69,7 +69,7 @@ def test_a_sample_is_a_game_that_could_have_been_played_under_every_variant(seat
         rules = {**scoring, **dict(zip(SWITCHES, switches, strict=True))}
         if seats == 2 and rules["loot"]:
             continue
-        game = Game(seats, random.getrandbits(32), {**rules, "rounds": [1, random.randint(2, 10)]})
+        game = Game(seats, seed=random.getrandbits(32), rules={**rules, "rounds": [1, random.randint(2, 10)]})
         for real, start, moves in positions(game, random.choice):
             if random.random() < (0.05 if real.phase in (Phase.PLAY, Phase.BID) else 0.3):
                 seat = random.choice([real.turn, random.randrange(seats)])
@@ -84,7 +84,7 @@ def test_samples_hold_after_bendt_and_juanita_in_either_order(seats, extra):
     """Seven seats leave no card undealt, or with the Kraken one."""
     random, orders = Random(seats), Counter()
     while min(orders[BENDT], orders[JUANITA]) < 3:
-        game = Game(seats, random.getrandbits(32), {**ABILITIES, **extra, "rounds": [10]})
+        game = Game(seats, seed=random.getrandbits(32), rules={**ABILITIES, **extra, "rounds": [10]})
         if not {BENDT, JUANITA} <= set(sum(game._hands[:seats], ())):
             continue
         acted = []

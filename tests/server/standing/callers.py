@@ -7,8 +7,7 @@ from queue import SimpleQueue
 import grpc
 import pytest
 
-from doubloon.v1 import referee_pb2 as pb
-from doubloon.v1 import tables_pb2
+from doubloon.v1 import referee_pb2 as pb, tables_pb2
 from doubloon.v1.referee_pb2_grpc import RefereeServiceStub
 from doubloon.v1.tables_pb2_grpc import TablesServiceStub
 from doubloon_server.addresses import Address

@@ -3,8 +3,7 @@ import math
 import grpc
 import pytest
 
-from doubloon.v1 import referee_pb2 as pb
-from doubloon.v1 import tables_pb2
+from doubloon.v1 import referee_pb2 as pb, tables_pb2
 from doubloon_rules.skull_king import Game
 from doubloon_server.standing import hosted
 from tests.server.standing.callers import play_out, refused, standing

@@ -50,7 +50,7 @@ class Staller:
         )
         bots = {"staller": '"staller.py"', "random": '"random"'}
         self.file = write_league(folder, bots, seed=5, games_per_bot=GAMES)
-        self.local_games = everything_played(run_league(self.file, folder / "local", jobs=1).folder)
+        self.local_games = everything_played(run_league(self.file, out=folder / "local", jobs=1).folder)
 
     def hold(self, *workers):
         for mark in self.folder.glob("stalled.*"):

@@ -31,7 +31,9 @@ class Echoing(LocalPool):
 
 
 def test_a_result_counts_once_and_a_protection_only_if_every_worker_had_it(tmp_path, monkeypatch):
-    monkeypatch.setattr("doubloon_tournaments.league.holding.choose_sandbox", lambda _: Sandbox(("a", "b", "c")))
+    monkeypatch.setattr(
+        "doubloon_tournaments.league.holding.choose_sandbox", lambda _: Sandbox(("a", "b", "c"))
+    )
     plan = read_league_file(write_league(tmp_path, games_per_bot=4))
     with Echoing(("a", "b"), ("b", "c")) as pool:
         hold_league(plan, tmp_path / "out", pool, Onlooker())

@@ -2,7 +2,8 @@ import pytest
 
 from doubloon_server.launcher import Death
 from doubloon_tournaments.launch import missing
-from doubloon_tournaments.launch.program import PYTHON, Program
+from doubloon_tournaments.launch.program import Program
+from doubloon_tournaments.launch.recipe import PYTHON
 
 
 def cure(folder, module):

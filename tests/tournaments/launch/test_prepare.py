@@ -10,7 +10,8 @@ import psutil
 import pytest
 
 from doubloon_tournaments.launch.errors import BotRefused
-from doubloon_tournaments.launch.frozen import freeze, lock_file, prepare
+from doubloon_tournaments.launch.frozen import freeze, prepare
+from doubloon_tournaments.launch.shelf import lock_file
 from doubloon_tournaments.limits import Limits
 from tests.tournaments.launch.bots import (
     HONEST,

@@ -2,7 +2,7 @@ import hashlib
 
 import pytest
 
-from doubloon_tournaments import Results, run_league
+from doubloon_tournaments import NotVerified, Results, run_league
 from doubloon_tournaments.league.amend import add_late, disqualify
 from doubloon_tournaments.runner.onlooker import Onlooker
 from doubloon_tournaments.runner.pool import LocalPool
@@ -54,13 +54,14 @@ def test_a_mended_bot_gets_as_many_games_from_a_fresh_committed_secret(results, 
     again = add(results, f"broken={tmp_path / 'mended.py'}", "Our slip")
     assert again == by_bot(run.json)
     query(results, "UPDATE stages SET schedule = json_set(schedule, '$.games', 18) WHERE id = 2")
-    assert Results(results).verify() == "broken-2 has 18 games, and the others had 20."
+    with pytest.raises(NotVerified, match=r"^broken-2 has 18 games, and the others had 20\.$"):
+        Results(results).verify()
 
 
 def test_a_late_bot_joins_a_field_that_is_too_small_for_a_table_and_plays_frozen_copies(tmp_path):
     bots = dict.fromkeys("ab", '"random"') | {"c": '"greedy"'}
     league = write_league(tmp_path, bots, seats=3, games_per_bot=3)
-    results = run_league(league, tmp_path / "r", jobs=1).folder
+    results = run_league(league, out=tmp_path / "r", jobs=1).folder
     for name in "ab":
         disqualify(results, name, "Copies")
     for running_copy in results.glob("bots/*/bot/bot.py"):
@@ -69,7 +70,7 @@ def test_a_late_bot_joins_a_field_that_is_too_small_for_a_table_and_plays_frozen
     assert (rows["late"]["games"], set(rows["late"]["head_to_head"]), rows["c"]["faults"]) == (3, {"c"}, {})
 
     league.write_text(league.read_text().replace('a = "random"\n', ""))
-    assert run_league(league, results, jobs=1).verify() is None
+    assert run_league(league, out=results, jobs=1).verify() is None
 
 
 def test_a_late_bot_that_does_not_start_leaves_the_league_as_it_was(finished, results, tmp_path):

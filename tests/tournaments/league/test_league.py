@@ -114,7 +114,7 @@ def test_a_seed_gives_the_same_games_with_one_job_and_with_four(tmp_path):
     league = write_league(
         tmp_path, {"sets": '"sets.py"', "random": '"random"'}, rounds="[6]", games_per_bot=12
     )
-    alone = doubloon_tournaments.run_league(league, tmp_path / "one", jobs=1, seed=9)
+    alone = doubloon_tournaments.run_league(league, out=tmp_path / "one", jobs=1, seed=9)
     doubloon("league", league, "--out", "four", "--jobs", 4, "--seed", 9, cwd=tmp_path)
     assert everything_played(tmp_path / "four") == everything_played(tmp_path / "one")
     assert (alone.standings()["practice"], alone.standings()["games"], alone.verify()) == (True, 12, None)
@@ -130,7 +130,7 @@ def test_four_copies_of_one_bot_cannot_be_told_apart(tmp_path):
 
 
 def test_without_duplicates_every_game_has_its_own_deal(tmp_path):
-    results = doubloon_tournaments.run_league(write_league(tmp_path, duplicate="false"), tmp_path / "r")
+    results = doubloon_tournaments.run_league(write_league(tmp_path, duplicate="false"), out=tmp_path / "r")
     assert [game["deal"] for game in results.games()] == list(range(1, 9))
     assert query(tmp_path / "r", "SELECT count(DISTINCT shuffles) FROM games") == [(8,)]
     with Store.open(tmp_path / "r") as store:

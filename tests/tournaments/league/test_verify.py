@@ -1,6 +1,6 @@
 import pytest
 
-from doubloon_tournaments import BadInput, Results
+from doubloon_tournaments import BadInput, NotVerified, Results
 from tests.commands import doubloon
 from tests.tournaments.leagues import query
 
@@ -81,7 +81,9 @@ def test_a_changed_score_exits_with_1_and_is_named(results):
 def test_any_change_to_the_records_is_found(results, statements, said):
     for statement in statements.split(";"):
         query(results, statement)
-    assert said in Results(results).verify()
+    with pytest.raises(NotVerified) as raised:
+        Results(results).verify()
+    assert said in str(raised.value)
 
 
 @pytest.mark.parametrize(
@@ -112,4 +114,6 @@ def test_a_stand_in_that_made_another_legal_move_is_found(results):
         moves[: move - 1] + bytes([other_bid]) + moves[move:],
         game,
     )
-    assert Results(results).verify() == f"Game {game}: move {move} is not the one that the stand-in makes."
+    with pytest.raises(NotVerified) as raised:
+        Results(results).verify()
+    assert str(raised.value) == f"Game {game}: move {move} is not the one that the stand-in makes."

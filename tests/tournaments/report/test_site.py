@@ -9,7 +9,7 @@ import pytest
 
 from doubloon_rules.errors import BadInput
 from doubloon_server.log import LogEntry
-from doubloon_tournaments import Results
+from doubloon_tournaments import NotVerified, Results
 from doubloon_tournaments.league.amend import disqualify
 from doubloon_tournaments.limits import Limits
 from doubloon_tournaments.report.folder import LIST, replacing
@@ -88,7 +88,8 @@ def test_a_download_with_a_changed_score_does_not_verify(results, tmp_path):
     copy = shutil.copy(results / "report/games.sqlite", tmp_path)
     with closing(sqlite3.connect(copy)) as connection, connection:
         connection.execute("UPDATE seats SET score = score + 10 WHERE game = 3 AND seat = 0")
-    assert Results(copy).verify().startswith("Game 3")
+    with pytest.raises(NotVerified, match=r"^Game 3"):
+        Results(copy).verify()
     with pytest.raises(BadInput, match="Game 3 is damaged"):
         report(tmp_path / "games.sqlite")
 

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from doubloon_tournaments.cluster.orders import FrozenBot, Terms, hash_lock
 from doubloon_tournaments.errors import MachineFailure
-from doubloon_tournaments.launch.frozen import freeze, is_whole, lock_file, prepare
+from doubloon_tournaments.launch.frozen import freeze, is_whole, prepare
 from doubloon_tournaments.launch.program import Program
 from doubloon_tournaments.launch.sandbox import Sandbox
-from doubloon_tournaments.launch.shelf import alone, discard, frozen_folder
+from doubloon_tournaments.launch.shelf import alone, discard, frozen_folder, lock_file
 from doubloon_tournaments.launch.source import Source
 
 

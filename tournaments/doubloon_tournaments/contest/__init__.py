@@ -1,1 +1,1 @@
-"""A whole contest in one folder: entrants, submissions, a ladder and finals. See docs/contests.md."""
+"""Internal. A contest in one folder: entrants, submissions, a ladder and finals. See docs/contests.md."""

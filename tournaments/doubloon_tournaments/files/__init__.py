@@ -1,1 +1,1 @@
-"""Reading the files that people write, however their editor saved them."""
+"""Internal. Reading the files that people write, however their editor saved them."""

@@ -7,8 +7,6 @@ from pathlib import Path
 
 from doubloon_rules.errors import BadInput
 
-__all__ = ["read_text", "stream_encoding"]
-
 # UTF-32 comes first because its little-endian mark begins with UTF-16's.
 _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),

@@ -1,1 +1,1 @@
-"""From what a person calls a bot to a running process: sources, frozen copies and the sandbox."""
+"""Internal. From what a person calls a bot to a running process: sources, frozen copies and the sandbox."""

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from doubloon_rules.errors import BadInput
 
-__all__ = ["BotRefused"]
-
 
 class BotRefused(BadInput):
     """The message is short and names no local path, so standings can show it. `log` is for its author."""

@@ -35,8 +35,6 @@ if TYPE_CHECKING:
     from doubloon_tournaments.launch.source import Source
     from doubloon_tournaments.limits import Limits
 
-__all__ = ["discard_if_changed", "freeze", "is_whole", "lock_file", "pack", "prepare"]
-
 
 def freeze(source: Source, shelf: Path, size_limit: int) -> str:
     """Copies the bot to `shelf/<hash>/`, whole or not at all, and returns the hash."""

@@ -22,8 +22,6 @@ from doubloon_tournaments.launch.shadows import rename_advice, shadows
 if TYPE_CHECKING:
     from doubloon_tournaments.launch.sandbox import Sandbox
 
-__all__ = ["PYTHON", "Program"]
-
 BOT_ENVIRONMENT = {
     "PYTHONUTF8": "1",
     "PYTHONHASHSEED": "0",

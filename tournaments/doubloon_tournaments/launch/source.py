@@ -22,8 +22,6 @@ from doubloon_tournaments.launch.program import Program
 from doubloon_tournaments.launch.recipe import PYTHON, RECIPE_FILE, read_recipe
 from doubloon_tournaments.launch.shadows import check_shadows
 
-__all__ = ["Source", "content_hash", "find_source", "fingerprint", "in_place"]
-
 _LARGEST_ZIP = 2 << 30
 _MOST_BYTES_HASHED = 256 << 20
 _MOST_ENTRIES_WATCHED = 5000

@@ -1,1 +1,1 @@
-"""A round-robin: its file, and how it is started, resumed and amended."""
+"""Internal. A round-robin: its file, and how it is started, resumed and amended."""

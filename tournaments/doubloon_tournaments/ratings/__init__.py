@@ -1,19 +1,10 @@
-"""Elo ratings with 95% intervals, and the sequential test of `compare`. docs/ratings.md gives the method."""
+"""Internal. Elo ratings with 95% intervals, and the sequential test of `compare`. See docs/ratings.md."""
 
-from doubloon_tournaments.ratings.bradley_terry import Ratings, fit
-from doubloon_tournaments.ratings.elo import Rating
-from doubloon_tournaments.ratings.pairings import HeadToHead, Pairings
-from doubloon_tournaments.ratings.results_file import rate_file, read_results
-from doubloon_tournaments.ratings.sequential import SequentialTest, log_likelihood_ratio
-
-__all__ = [
-    "HeadToHead",
-    "Pairings",
-    "Rating",
-    "Ratings",
-    "SequentialTest",
-    "fit",
-    "log_likelihood_ratio",
-    "rate_file",
-    "read_results",
-]
+from doubloon_tournaments.ratings.bradley_terry import Ratings as Ratings, fit as fit
+from doubloon_tournaments.ratings.elo import Rating as Rating
+from doubloon_tournaments.ratings.pairings import HeadToHead as HeadToHead, Pairings as Pairings
+from doubloon_tournaments.ratings.results_file import rate_file as rate_file, read_results as read_results
+from doubloon_tournaments.ratings.sequential import (
+    SequentialTest as SequentialTest,
+    log_likelihood_ratio as log_likelihood_ratio,
+)

@@ -1,1 +1,1 @@
-"""One finished game: its file, its story, and its decisions put to a bot once more."""
+"""Internal. One finished game: its file, its story, and its decisions put to a bot once more."""

@@ -1,1 +1,1 @@
-"""A match or league as web pages: a static site, or single pages for a server. See docs/report.md."""
+"""Internal. A match or league as web pages: a static site, or pages for a server. See docs/report.md."""

@@ -1,1 +1,1 @@
-"""The contest's server. Only this package needs the `contest` extra."""
+"""Internal. The contest's server. Only this package needs the `contest` extra."""

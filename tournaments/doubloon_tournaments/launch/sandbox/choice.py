@@ -9,7 +9,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from doubloon_rules.errors import BadInput, unknown
-from doubloon_tournaments.launch.program import PYTHON, Program
+from doubloon_tournaments.launch.program import Program
+from doubloon_tournaments.launch.recipe import PYTHON
 from doubloon_tournaments.launch.sandbox import identity, seccomp
 from doubloon_tournaments.launch.sandbox.walls import PROMISES, WALLS, Sandbox
 

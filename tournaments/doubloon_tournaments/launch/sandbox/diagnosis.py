@@ -13,7 +13,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from doubloon_server.launcher import BotProcess
-from doubloon_tournaments.launch.program import PYTHON, Program
+from doubloon_tournaments.launch.program import Program
+from doubloon_tournaments.launch.recipe import PYTHON
 from doubloon_tournaments.launch.sandbox.choice import probe
 from doubloon_tournaments.launch.sandbox.identity import MOST_THREADS
 from doubloon_tournaments.launch.sandbox.walls import PROMISES, Sandbox
