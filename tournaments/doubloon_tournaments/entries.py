@@ -1,19 +1,18 @@
-"""Bots as people enter them: names, sources and parameters."""
+"""Bots as people enter them: each a name, a source and parameters."""
 
 from __future__ import annotations
 
 import json
-import unicodedata
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from doubloon_rules.errors import BadInput, unknown
+from doubloon_rules.errors import BadInput
 from doubloon_rules.games import GAMES
 from doubloon_tournaments.launch.source import Source, find_source
+from doubloon_tournaments.names import checked_name, find_name, free_name, tidy_name
 
-LONGEST_NAME = 80
 LARGEST_PARAMS = 32_000
 BY_HAND = ("remote", "human")
 """The seats whose bot is not started by the runner."""
@@ -38,48 +37,14 @@ class Entry:
     def is_human(self) -> bool:
         return self.by_hand and self.word == "human"
 
+    @property
+    def is_remote(self) -> bool:
+        return self.by_hand and self.word == "remote"
+
     def source(self, game: str) -> Source:
         if self.by_hand:
             raise BadInput(f"A {self.word} seat can only be used in `doubloon match`.")
         return find_source(self.word, game, self.base)
-
-
-def folded(name: str) -> str:
-    """Names that a reader or a spreadsheet could take for one another are the same name."""
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
-
-
-def checked_name(name: str) -> str:
-    name = name.strip()
-    if not name or len(name) > LONGEST_NAME or name != tidy_name(name):
-        raise BadInput(
-            f"{name[:LONGEST_NAME]!r} cannot be a name: use 1 to {LONGEST_NAME} printable characters."
-        )
-    return name
-
-
-def tidy_name(file_name: str) -> str:
-    """A usable name from any file's."""
-    unprintable = ("Cc", "Cs", "Zl", "Zp")
-    kept = "".join("_" if unicodedata.category(letter) in unprintable else letter for letter in file_name)
-    return kept[:LONGEST_NAME].strip() or "_"
-
-
-def free_name(name: str, taken: Collection[str]) -> str:
-    """The name, or for a repeat the first of NAME-2, NAME-3 and so on that is not taken."""
-    used = {folded(other) for other in taken}
-    candidate, count = name, 1
-    while folded(candidate) in used:
-        count += 1
-        candidate = f"{name}-{count}"
-    return candidate
-
-
-def find_name(spelt: str, names: Collection[str]) -> str:
-    for name in names:
-        if folded(name) == folded(spelt):
-            return name
-    raise unknown("bot", spelt, names)
 
 
 def checked_params(name: str, params: dict[str, Any]) -> dict[str, Any]:

@@ -23,8 +23,8 @@ from doubloon_tournaments.cluster.network import (
 from doubloon_tournaments.cluster.orders import TOPIC, Badge, versions
 from doubloon_tournaments.cluster.station import Station
 from doubloon_tournaments.cluster.stock import Stock
-from doubloon_tournaments.entries import checked_name
 from doubloon_tournaments.launch.sandbox import choose_sandbox
+from doubloon_tournaments.names import checked_name
 from doubloon_tournaments.runner.onlooker import Onlooker
 from doubloon_tournaments.runner.pool import LocalPool
 from doubloon_tournaments.store.folder import SHELF

@@ -9,8 +9,8 @@ from doubloon_server.tokens import draw_token, fingerprint
 from doubloon_tournaments.contest.errors import Barred, Stranger
 from doubloon_tournaments.contest.folder import Books, Contest
 from doubloon_tournaments.contest.terms import MOST_HOUSE_BOTS, show_deadline
-from doubloon_tournaments.entries import checked_name, folded
 from doubloon_tournaments.league.amend import checked_reason
+from doubloon_tournaments.names import checked_name, folded
 from doubloon_tournaments.schedule import MOST_BOTS
 from doubloon_tournaments.store.database import transaction
 from doubloon_tournaments.store.games import storable

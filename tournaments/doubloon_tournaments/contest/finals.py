@@ -13,10 +13,11 @@ from doubloon_tournaments.contest.folder import Books, Contest
 from doubloon_tournaments.contest.steward import IDLE_SECONDS, Steward
 from doubloon_tournaments.contest.terms import FILE, show_deadline
 from doubloon_tournaments.contest.versions import check_house_names
-from doubloon_tournaments.entries import Entry, free_name
+from doubloon_tournaments.entries import Entry
 from doubloon_tournaments.league import amend
 from doubloon_tournaments.league.holding import hold_league, open_league
 from doubloon_tournaments.league.plan import LeaguePlan
+from doubloon_tournaments.names import free_name
 from doubloon_tournaments.report.site import write_report
 from doubloon_tournaments.results.standings import Standings, compute_standings
 from doubloon_tournaments.runner.news import Pool

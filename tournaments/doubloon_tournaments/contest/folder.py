@@ -25,9 +25,9 @@ from doubloon_rules.games import game_named
 from doubloon_server import system
 from doubloon_tournaments.conditions import Conditions
 from doubloon_tournaments.contest.terms import FILE, Terms, read_terms, starter_file
-from doubloon_tournaments.entries import tidy_name
 from doubloon_tournaments.league.holding import commit_league
 from doubloon_tournaments.league.plan import LeaguePlan
+from doubloon_tournaments.names import tidy_name
 from doubloon_tournaments.store.database import Kind, new_database, open_database
 from doubloon_tournaments.store.folder import SHELF
 

@@ -10,9 +10,9 @@ from random import Random
 from doubloon_rules.errors import BadInput
 from doubloon_tournaments.contest.folder import Books, Contest
 from doubloon_tournaments.contest.seating import REST, Contender, choose_table, deals_for
-from doubloon_tournaments.entries import free_name
 from doubloon_tournaments.launch.shelf import discard
 from doubloon_tournaments.league.holding import gate_of, open_league, play_league
+from doubloon_tournaments.names import free_name
 from doubloon_tournaments.runner.news import Pool
 from doubloon_tournaments.runner.onlooker import Onlooker
 from doubloon_tournaments.schedule import match_schedule

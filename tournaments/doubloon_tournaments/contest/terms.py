@@ -12,10 +12,11 @@ from string import Template
 from doubloon_rules.errors import BadInput, unknown
 from doubloon_rules.games import Setup
 from doubloon_tournaments.conditions import Conditions, read_conditions
-from doubloon_tournaments.entries import Entry, find_name
+from doubloon_tournaments.entries import Entry
 from doubloon_tournaments.files.toml import Section
 from doubloon_tournaments.league.plan import MOST_GAMES_PER_BOT, read_bots
 from doubloon_tournaments.limits import read_size
+from doubloon_tournaments.names import find_name
 
 FILE = "contest.toml"
 MOST_HOUSE_BOTS = 20

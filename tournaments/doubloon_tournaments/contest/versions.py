@@ -12,8 +12,9 @@ from doubloon_tournaments.admission import Gate
 from doubloon_tournaments.contest.entrants import Entrant, check_may_change, entrants
 from doubloon_tournaments.contest.errors import Missing
 from doubloon_tournaments.contest.folder import Books, Contest, decoded
-from doubloon_tournaments.entries import Entry, folded
+from doubloon_tournaments.entries import Entry
 from doubloon_tournaments.launch.shelf import alone, discard, ready_folder
+from doubloon_tournaments.names import folded
 from doubloon_tournaments.runner.news import Pool
 from doubloon_tournaments.store.database import transaction
 from doubloon_tournaments.store.store import now

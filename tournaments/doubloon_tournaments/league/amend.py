@@ -9,10 +9,11 @@ from pathlib import Path
 
 from doubloon_rules.errors import BadInput
 from doubloon_tournaments.admission import enrol
-from doubloon_tournaments.entries import Entry, checked_name, folded, free_name, read_entries
+from doubloon_tournaments.entries import Entry, read_entries
 from doubloon_tournaments.launch.errors import BotRefused
 from doubloon_tournaments.launch.source import content_hash
 from doubloon_tournaments.league.holding import gate_of, open_league, play_league
+from doubloon_tournaments.names import checked_name, folded, folded_owners, free_name
 from doubloon_tournaments.results.standings import Standings, publish
 from doubloon_tournaments.runner.news import Pool
 from doubloon_tournaments.runner.onlooker import Onlooker
@@ -100,7 +101,7 @@ def _schedule(store: Store, newcomer: Bot) -> Schedule:
     # Where too few are left for a table, stand-ins play the seats of disqualified bots.
     stand_ins = [bot.id for bot in bots if not bot.failure and bot.id in out]
     field += stand_ins[: max(0, first.seats - 1 - len(field))]
-    owners = [bot.owner and folded(bot.owner) for bot in (*bots, newcomer)]
+    owners = folded_owners(bot.owner for bot in (*bots, newcomer))
     return late_schedule(newcomer.id, field, owners, first.seats, first.games_per_bot, first.duplicate)
 
 

@@ -12,11 +12,11 @@ from doubloon_rules.errors import BadInput
 from doubloon_rules.record import Fault
 from doubloon_server.plan import Guest
 from doubloon_tournaments.admission import Applicant, Gate, enrol
-from doubloon_tournaments.entries import folded
 from doubloon_tournaments.launch.frozen import discard_if_changed
 from doubloon_tournaments.launch.sandbox import choose_sandbox
 from doubloon_tournaments.league.plan import LeaguePlan, read_league_file
 from doubloon_tournaments.league.resuming import check_same
+from doubloon_tournaments.names import folded
 from doubloon_tournaments.results.standings import Standings, compute_standings, publish
 from doubloon_tournaments.runner.news import Pool
 from doubloon_tournaments.runner.onlooker import Onlooker

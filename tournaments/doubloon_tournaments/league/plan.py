@@ -9,16 +9,9 @@ from typing import Any
 
 from doubloon_rules.errors import BadInput, unknown
 from doubloon_tournaments.conditions import Conditions, read_conditions
-from doubloon_tournaments.entries import (
-    Entry,
-    checked_name,
-    checked_params,
-    find_name,
-    folded,
-    free_name,
-    tidy_name,
-)
+from doubloon_tournaments.entries import Entry, checked_params
 from doubloon_tournaments.files.toml import Section, plain_key
+from doubloon_tournaments.names import checked_name, find_name, folded, free_name, tidy_name
 from doubloon_tournaments.schedule import MOST_BOTS
 
 MOST_GAMES_PER_BOT = 100_000_000

@@ -4,18 +4,18 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
 from random import Random
-from unicodedata import normalize
 
 from doubloon_rules.errors import BadInput
 from doubloon_tournaments.files.text import read_text
+from doubloon_tournaments.names import folded
 from doubloon_tournaments.ratings.bradley_terry import Ratings, fit
 from doubloon_tournaments.ratings.pairings import Pairings
 from doubloon_tournaments.ratings.sheet import Sheet, plain_name
+from doubloon_tournaments.schedule.formats import MOST_SEATS
 
 MOST_BYTES = 50_000_000
 MOST_GAMES = 1_000_000
 MOST_BOTS = 1000
-MOST_SEATS = 8
 
 _PAIR_COLUMNS = ("a", "b", "score_a")
 _SEAT_COLUMNS = ("game", "bot", "place")
@@ -56,13 +56,13 @@ class _Roster:
     def number(self, cell: str) -> int:
         if cell not in self._by_cell:
             name = plain_name(cell)
-            folded = " ".join(normalize("NFKC", name).casefold().split())
-            if folded not in self._by_folded:
+            key = folded(name)
+            if key not in self._by_folded:
                 if len(self.names) == MOST_BOTS:
                     raise self._sheet.refuse(f"A file can hold at most {MOST_BOTS:,} bots. Split it.")
-                self._by_folded[folded] = len(self.names)
+                self._by_folded[key] = len(self.names)
                 self.names.append(name)
-            self._by_cell[cell] = self._by_folded[folded]
+            self._by_cell[cell] = self._by_folded[key]
         return self._by_cell[cell]
 
 

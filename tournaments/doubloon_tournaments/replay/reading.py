@@ -13,9 +13,9 @@ from doubloon_rules.games import Setup
 from doubloon_rules.playback import BrokenRecord, Playback
 from doubloon_rules.record import Fault, Record
 from doubloon_server.clocks import Clocks
-from doubloon_tournaments.entries import tidy_name
 from doubloon_tournaments.files.text import read_text
 from doubloon_tournaments.limits import read_duration
+from doubloon_tournaments.names import tidy_name
 from doubloon_tournaments.replay.game_file import FORMAT, VERSION, PastGame, check_rules_version
 
 LARGEST_FILE = 2_000_000

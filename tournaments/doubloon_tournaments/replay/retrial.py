@@ -24,11 +24,12 @@ from doubloon_server.log import BotLog, LogEntry
 from doubloon_server.messages import Gone
 from doubloon_server.plan import Guest, Sitting
 from doubloon_server.player import Player
-from doubloon_tournaments.entries import Entry, folded, read_entries
+from doubloon_tournaments.entries import Entry, read_entries
 from doubloon_tournaments.launch.errors import BotRefused
 from doubloon_tournaments.launch.shelf import discard
 from doubloon_tournaments.launch.source import Source, in_place
 from doubloon_tournaments.limits import Limits
+from doubloon_tournaments.names import folded
 from doubloon_tournaments.replay.attached import AttachedProgram
 from doubloon_tournaments.replay.game_file import PastGame
 from doubloon_tournaments.replay.story import asked_of, seating

@@ -13,7 +13,7 @@ from doubloon_rules.playback import Playback, Step
 from doubloon_rules.record import Fault
 from doubloon_rules.table import Table
 from doubloon_rules.telling import TIE, Grid, Heading, Line, Quote
-from doubloon_tournaments.entries import find_name, folded
+from doubloon_tournaments.names import find_name, folded
 from doubloon_tournaments.replay.game_file import PastGame
 
 

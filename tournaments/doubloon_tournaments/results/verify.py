@@ -9,7 +9,7 @@ from doubloon._wire import FAULT_CODES
 from doubloon_rules.deals import Deal, deal_key, secret_from_seed
 from doubloon_rules.playback import BrokenRecord, Playback
 from doubloon_rules.record import Record
-from doubloon_tournaments.entries import folded
+from doubloon_tournaments.names import folded_owners
 from doubloon_tournaments.results.standings import Commitment, compute_standings
 from doubloon_tournaments.runner.onlooker import Onlooker
 from doubloon_tournaments.schedule import balance
@@ -83,7 +83,7 @@ class _Check:
             return
         if stage.cut_short:
             yield f"Stage {stage.id} is marked as cut short, which a league never is."
-        even = balance(schedule, [bot.owner and folded(bot.owner) for bot in self._bots])
+        even = balance(schedule, folded_owners(bot.owner for bot in self._bots))
         games, settings = even.games, self._store.event.settings
         entered = [bot for bot in self._bots if bot.stage == stage.id and not bot.failure]
         most = max(games.values())

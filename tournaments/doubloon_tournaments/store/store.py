@@ -15,8 +15,8 @@ from doubloon._version import __version__
 from doubloon_rules.errors import BadInput
 from doubloon_rules.games import Setup
 from doubloon_server.plan import ChairReport
-from doubloon_tournaments.entries import find_name
 from doubloon_tournaments.limits import Limits
+from doubloon_tournaments.names import find_name
 from doubloon_tournaments.schedule import Schedule
 from doubloon_tournaments.store.database import new_database, open_database, transaction
 from doubloon_tournaments.store.folder import DATABASE, HOME, SHELF, holds_results

@@ -16,8 +16,9 @@ from doubloon_rules.games import GAMES, Setup
 from doubloon_rules.record import Record
 from doubloon_server.plan import FaultNotice, Guest, PlayedGame
 from doubloon_tournaments.admission import Applicant, Gate
-from doubloon_tournaments.entries import Entry, free_name
+from doubloon_tournaments.entries import Entry
 from doubloon_tournaments.match import Match, play_match
+from doubloon_tournaments.names import free_name
 from doubloon_tournaments.runner.news import Pool
 from doubloon_tournaments.runner.onlooker import Onlooker
 from doubloon_tournaments.runner.pool import LocalPool

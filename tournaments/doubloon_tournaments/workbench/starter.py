@@ -10,7 +10,7 @@ from string import Template
 from doubloon_bots.starters import LANGUAGES, languages_for, starter_files
 from doubloon_rules.errors import BadInput, unknown
 from doubloon_rules.games import GAMES
-from doubloon_tournaments.entries import tidy_name
+from doubloon_tournaments.names import tidy_name
 
 
 def write_starter(game: str, folder: Path, language: str) -> list[str]:

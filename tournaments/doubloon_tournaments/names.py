@@ -1,0 +1,53 @@
+"""The names of bots and their owners: which can be used, and which count as the same."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections.abc import Collection, Iterable
+
+from doubloon_rules.errors import BadInput, unknown
+
+LONGEST_NAME = 80
+
+
+def folded(name: str) -> str:
+    """Names that a reader or a spreadsheet could take for one another are the same name."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+def folded_owners(owners: Iterable[str | None]) -> list[str | None]:
+    """As a schedule takes them: two spellings of one owner are equal."""
+    return [owner and folded(owner) for owner in owners]
+
+
+def checked_name(name: str) -> str:
+    name = name.strip()
+    if not name or len(name) > LONGEST_NAME or name != tidy_name(name):
+        raise BadInput(
+            f"{name[:LONGEST_NAME]!r} cannot be a name: use 1 to {LONGEST_NAME} printable characters."
+        )
+    return name
+
+
+def tidy_name(file_name: str) -> str:
+    """A usable name from any file's."""
+    unprintable = ("Cc", "Cs", "Zl", "Zp")
+    kept = "".join("_" if unicodedata.category(letter) in unprintable else letter for letter in file_name)
+    return kept[:LONGEST_NAME].strip() or "_"
+
+
+def free_name(name: str, taken: Collection[str]) -> str:
+    """The name, or for a repeat the first of NAME-2, NAME-3 and so on that is not taken."""
+    used = {folded(other) for other in taken}
+    candidate, count = name, 1
+    while folded(candidate) in used:
+        count += 1
+        candidate = f"{name}-{count}"
+    return candidate
+
+
+def find_name(spelt: str, names: Collection[str]) -> str:
+    for name in names:
+        if folded(name) == folded(spelt):
+            return name
+    raise unknown("bot", spelt, names)
