@@ -4,9 +4,11 @@ SOURCES := sdk server sample_bots tournaments
 # The oldest gRPC that pyproject.toml allows: generated code refuses a runtime older than its generator.
 GENERATOR := grpcio-tools==1.71.2 mypy-protobuf==3.7.0
 GENERATED ?= sdk
+# The protocol as it has been promised, for `buf breaking`.
+IMAGE := tests/surface/protocol.binpb
 PARALLEL ?= -n auto --dist loadfile
 
-.PHONY: demo test test-slow bench lint format lint-web generate
+.PHONY: demo test test-slow bench lint lint-protocol lint-web format generate pin-protocol
 
 demo: .venv/installed
 	out=doubloon-results/demo-$$(date +%Y%m%d-%H%M%S) \
@@ -23,12 +25,23 @@ bench: .venv/installed
 	$(BIN)/python -m compileall -q $(SOURCES)
 	$(BIN)/python benchmarks/runner_speed.py
 
-lint: .venv/installed-dev
+lint: lint-protocol
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache --no-logo
+
+lint-protocol: .venv/installed-dev
 	$(BIN)/buf lint
 	$(BIN)/buf format --diff --exit-code
+	$(BIN)/buf breaking --against $(IMAGE)
+	@$(BIN)/buf build --exclude-source-info --output - | cmp -s - $(IMAGE) \
+		|| { echo "The protocol has additions that $(IMAGE) lacks. Run: make pin-protocol"; exit 1; }
+
+# Checks first, so that a break cannot be pinned.
+pin-protocol: .venv/installed-dev
+	$(BIN)/buf breaking --against $(IMAGE)
+	$(BIN)/buf build --exclude-source-info --output $(IMAGE)
 
 # Biome needs Node.js.
 lint-web: .venv/installed-dev

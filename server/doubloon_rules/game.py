@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import os
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from random import Random
+from random import Random, SystemRandom
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
 from doubloon._bot import BaseEvent, IllegalMove
@@ -141,7 +140,7 @@ class BaseGame(ABC, Generic[RulesT, ViewT, MoveT]):
 
 
 def first_deal(seed: int | None) -> Deal:
-    return Deal(os.urandom(KEY_SIZE) if seed is None else deal_key(secret_from_seed(seed), 1))
+    return Deal(SystemRandom().randbytes(KEY_SIZE) if seed is None else deal_key(secret_from_seed(seed), 1))
 
 
 def put(values: tuple[T, ...], index: int, value: T) -> tuple[T, ...]:
