@@ -94,6 +94,10 @@ def counted(number: int, noun: str) -> str:
     return f"{number} {noun}{'s' * (number != 1)}"
 
 
+def signed(points: int) -> str:
+    return f"{points:+}" if points else "0"
+
+
 def _short(name: str, seat: int) -> str:
     """Long names often differ only at their ends, so the seat's number stands in for that."""
     return name if len(name) <= LONGEST_NAME else f"{name[: LONGEST_NAME - 2]}~{seat}"

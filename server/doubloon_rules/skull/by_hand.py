@@ -7,6 +7,7 @@ from random import Random
 
 from doubloon._bot import IllegalMove
 from doubloon.skull import Bid, Card, Flip, Move, Pass, PastRound, Phase, Place, View
+from doubloon_rules.by_hand import by_seat, check_seat
 from doubloon_rules.errors import BadInput, unknown
 from doubloon_rules.game import put
 from doubloon_rules.skull.game import STARTING_CARDS, SUCCESSES_TO_WIN, Game
@@ -34,8 +35,7 @@ def make_view(
     Raises BadInput for a position that they cannot reach.
     """
     game = Game(seats, seed=0)
-    if seat not in range(seats):
-        raise BadInput(f"There is no seat {seat!r}: they run from 0 to {seats - 1}.")
+    check_seat(seat, seats)
     stack, past = _cards(my_stack), tuple(past_rounds)
     if not all(isinstance(one, PastRound) and one.calls and one.turned for one in past):
         raise BadInput("Each of past_rounds must be a PastRound, with its calls and its turned cards.")
@@ -81,11 +81,7 @@ def _cards(cards: Cards) -> tuple[Card, ...]:
 
 
 def _each(what: str, given: Sequence[int], most: Sequence[int]) -> tuple[int, ...]:
-    if not isinstance(given, list | tuple) or len(given) != len(most):
-        raise BadInput(
-            f"{what} must be a list with an entry for each of the {len(most)} seats, not {given!r}."
-        )
-    for seat, number in enumerate(given):
+    for seat, number in enumerate(by_seat(what, given, len(most))):
         if number not in range(most[seat] + 1):
             raise BadInput(f"In {what}, seat {seat} can have 0 to {most[seat]}, not {number!r}.")
     return tuple(given)

@@ -7,6 +7,7 @@ from random import Random
 from typing import TypeVar
 
 from doubloon.skull_king import Card, Phase, Play, Rules, View
+from doubloon_rules.by_hand import by_seat, check_seat
 from doubloon_rules.errors import BadInput, unknown
 from doubloon_rules.skull_king.deck import (
     BENDT,
@@ -54,8 +55,7 @@ def make_view(
     what is worked out from whose turn it is. Raises BadInput for a position that the rules rule out.
     """
     rules = Game._checked_rules(seats, rules)
-    if seat not in range(seats):
-        raise BadInput(f"There is no seat {seat!r}: they run from 0 to {seats - 1}.")
+    check_seat(seat, seats)
     held, drawn, discarded = _held(hand, "hand"), _held(drawn, "drawn"), _held(discarded, "discarded")
     tricks = _tricks(past_tricks, trick, hand_count(seats))
     phase = _phase(phase, rules, begun=bids is not None or any(tricks))
@@ -194,9 +194,7 @@ def _each(
 ) -> tuple[T, ...]:
     if given is None:
         return (default,) * seats
-    if not isinstance(given, list | tuple) or len(given) != seats:
-        raise BadInput(f"{what} must be a list with an entry for each of the {seats} seats, not {given!r}.")
-    for value in given:
+    for value in by_seat(what, given, seats):
         if not isinstance(value, int) or (allowed and value not in allowed):
             wanted = f"one of {', '.join(map(str, allowed))}" if allowed else "a whole number"
             raise BadInput(f"Here each of {what} must be {wanted}, not {value!r}.")

@@ -27,10 +27,9 @@ from doubloon_rules.playback import Step
 from doubloon_rules.record import Record
 from doubloon_rules.skull_king.deck import GRAYBEARD, hand_count
 from doubloon_rules.skull_king.game import Game
-from doubloon_rules.skull_king.reckoning import reckoning
-from doubloon_rules.skull_king.tricks import judge_trick
+from doubloon_rules.skull_king.reckoning import Reckoning
 from doubloon_rules.storyboard import Cell, Storyboard, who
-from doubloon_rules.telling import counted
+from doubloon_rules.telling import counted, signed
 
 _SPOKEN = {
     "escape": "an Escape",
@@ -47,6 +46,7 @@ class SkullKingStoryboard(Storyboard):
         self._hands = hand_count(record.setup.seats)
         super().__init__(record, ("Graybeard",) if self._hands > record.setup.seats else ())
         self._phase = Phase.BID
+        self._round = Reckoning(self.rules, self.seats)
 
     def settle(self, game: Game) -> None:
         self._phase = game.phase
@@ -75,13 +75,15 @@ class SkullKingStoryboard(Storyboard):
 
     def happened(self, event: Event) -> None:
         table = self.table
+        self._round.note(event)
         match event:
             case RoundStarted():
                 self._deal(event)
             case BidsShown(bids):
                 self.cut()
                 table["bids"] = bids
-                self.say(f"The bids are shown: {sum(bids)} in all, for {counted(table['dealt'], 'trick')}.")
+                tricks = counted(self._round.cards_dealt, "trick")
+                self.say(f"The bids are shown: {sum(bids)} in all, for {tricks}.")
             case CannonballsShown(cannonballs):
                 self.cut()
                 table["cannonballs"] = cannonballs
@@ -109,7 +111,7 @@ class SkullKingStoryboard(Storyboard):
             case CardDiscarded(_, card):
                 self.say(f"It is {_spoken(card)}.")
             case WagerMade(seat, wager):
-                table["wagers"] = put(table["wagers"], seat, wager)
+                table["wagers"] = self._round.wagers
                 self.say(f"With the Rascal, {who(seat)} wagers {wager}.")
             case UndealtSeen(seat, cards):
                 self.say(f"With Juanita, {who(seat)} looks at {counted(len(cards), 'undealt card')}.")
@@ -122,7 +124,7 @@ class SkullKingStoryboard(Storyboard):
     def _deal(self, event: RoundStarted) -> None:
         self.cut()
         zeros = (0,) * self._hands
-        self.table.update(round=event.round, dealt=event.cards_dealt, sealed=0, bids=(), taken=zeros)
+        self.table.update(round=event.round, sealed=0, bids=(), taken=zeros)
         self.table.update(bonuses=zeros, wagers=zeros, cannonballs=(), alliances=(), points=())
         self.table.update(trick=(), verdict=None)
         for own in self.own[: self.seats]:
@@ -147,35 +149,22 @@ class SkullKingStoryboard(Storyboard):
     def _end_trick(self, event: TrickEnded) -> None:
         self.cut()
         table, winner = self.table, event.winner
-        reason = judge_trick([Card(name) for _, name in table["trick"]]).reason
-        table["verdict"] = {"winner": winner, "reason": reason}
+        table.update(verdict={"winner": winner}, bonuses=self._round.bonuses)
         if winner is None:
-            self.say(f"Nobody takes the trick. {reason}.")
+            self.say(f"Nobody takes the trick. {self._round.reason}.")
             return
         table["taken"] = put(table["taken"], winner, table["taken"][winner] + 1)
-        bonus = event.bonus if winner < self.seats else 0
-        table["bonuses"] = put(table["bonuses"], winner, table["bonuses"][winner] + bonus)
-        self.say(f"{who(winner)} takes the trick{f', with a bonus of {bonus}' if bonus else ''}. {reason}.")
+        self.say(f"{who(winner)} takes the trick{self._round.taking(event)}")
 
     def _score_round(self, event: RoundScored) -> None:
         self.cut()
-        table, cells = self.table, []
-        table.update(scores=event.scores, points=event.points, trick=(), verdict=None)
+        cells = []
+        self.table.update(scores=event.scores, points=event.points, trick=(), verdict=None)
         self.say("The round is scored.")
         for seat, (bid, tricks, points) in enumerate(
             zip(event.bids, event.tricks_taken, event.points, strict=True)
         ):
-            parts = reckoning(
-                self.rules.scoring,
-                points,
-                cards_dealt=table["dealt"],
-                bid=bid,
-                tricks=tricks,
-                bonus=table["bonuses"][seat],
-                cannonball=bool(table["cannonballs"]) and table["cannonballs"][seat],
-                wager=table["wagers"][seat],
-            )
-            told = ", ".join(f"{_signed(amount)} {why}" for amount, why in parts)
+            told = ", ".join(f"{_signed(amount)} {why}" for amount, why in self._round.points(event, seat))
             self.say(f"{who(seat)} bid {bid} and took {tricks}: {told}.")
             cells.append(Cell(main=_signed(points), note=f"{tricks} of {bid}", good=bid == tricks))
         self.score(cells)
@@ -194,4 +183,4 @@ def _spoken(card: Card) -> str:
 
 
 def _signed(points: int) -> str:
-    return f"{points:+}".replace("-", "\N{MINUS SIGN}") if points else "0"
+    return signed(points).replace("-", "\N{MINUS SIGN}")

@@ -28,9 +28,9 @@ from doubloon.skull_king import (
     WagerMade,
 )
 from doubloon_rules.skull_king.deck import GRAYBEARD
-from doubloon_rules.skull_king.reckoning import reckoning
-from doubloon_rules.skull_king.tricks import judge_trick, suit_to_follow
-from doubloon_rules.telling import TIE, Choice, Grid, Heading, Line, Teller, counted
+from doubloon_rules.skull_king.reckoning import Reckoning
+from doubloon_rules.skull_king.tricks import suit_to_follow
+from doubloon_rules.telling import TIE, Choice, Grid, Heading, Line, Teller, counted, signed
 
 _LAST_TRICK = "Trick 10"
 _QUESTIONS = {
@@ -50,15 +50,8 @@ class SkullKingTeller(Teller):
         super().__init__(rules, names)
         if self.seats == 2:
             self.names.append("Graybeard")
-        self._clear_table(0)
-
-    def _clear_table(self, cards_dealt: int) -> None:
-        self._cards_dealt = cards_dealt
-        self._confided = self._tricks = 0
-        self._trick: list[Card] = []
-        self._bonuses = [0] * len(self.names)
-        self._wagers = [0] * self.seats
-        self._cannonballs = (False,) * self.seats
+        self._round = Reckoning(rules, self.seats)
+        self._confided = 0
 
     # What happens
 
@@ -73,9 +66,10 @@ class SkullKingTeller(Teller):
 
     def _tell(self, event: Event) -> list[Line]:
         names = self.names
+        self._round.note(event)
         match event:
             case RoundStarted(number, cards_dealt, leader):
-                self._clear_table(cards_dealt)
+                self._confided = 0
                 each = f"{counted(cards_dealt, 'card')} each"
                 return [Heading(f"Round {number} of {len(self.rules.rounds)}: {each}, {names[leader]} leads")]
             case HandDealt(seat, cards):
@@ -83,12 +77,10 @@ class SkullKingTeller(Teller):
             case BidsShown(bids):
                 return self._bids(bids)
             case CannonballsShown(cannonballs):
-                self._cannonballs = cannonballs
                 gunners = [names[seat] for seat, chosen in enumerate(cannonballs) if chosen]
                 return [f"Cannonballs: {', '.join(gunners) or 'none'}."]
             case CardPlayed(seat, card):
-                self._trick.append(card)
-                trick = f"Trick {self._tricks + 1}" if len(self._trick) == 1 else ""
+                trick = f"Trick {self._round.tricks_played + 1}" if len(self._round.trick) == 1 else ""
                 return [Grid([(trick, names[seat], str(card))], "<<<", [(_LAST_TRICK, n, "") for n in names])]
             case TrickEnded():
                 return [_beside_trick(self._verdict(event))]
@@ -97,21 +89,18 @@ class SkullKingTeller(Teller):
         return [_beside_trick(self._after_a_trick(event))]
 
     def _bids(self, bids: tuple[int, ...]) -> list[Line]:
-        total = f"{sum(bids)} bid in all, for {counted(self._cards_dealt, 'trick')}."
+        total = f"{sum(bids)} bid in all, for {counted(self._round.cards_dealt, 'trick')}."
         if self._confided == self.seats:
             return [total]
         each = ", ".join(f"{self.names[seat]}{TIE}{bid}" for seat, bid in enumerate(bids))
         return [f"Bids: {each}.", total]
 
     def _verdict(self, event: TrickEnded) -> str:
-        reason = judge_trick(self._trick).reason
-        self._trick, self._tricks = [], self._tricks + 1
-        if event.winner is None:
-            lead = f" {self.names[event.next_leader]} leads." if self._tricks < self._cards_dealt else ""
-            return f"Nobody takes it. {reason}.{lead}"
-        self._bonuses[event.winner] += event.bonus
-        bonus = f", with {event.bonus} bonus" if event.bonus and event.winner < self.seats else ""
-        return f"{self.names[event.winner]} takes it{bonus}. {reason}."
+        if event.winner is not None:
+            return f"{self.names[event.winner]} takes it{self._round.taking(event)}"
+        more = self._round.tricks_played < self._round.cards_dealt
+        lead = f" {self.names[event.next_leader]} leads." if more else ""
+        return f"Nobody takes it. {self._round.reason}.{lead}"
 
     def _after_a_trick(self, event: Event) -> str:
         names = self.names
@@ -126,7 +115,6 @@ class SkullKingTeller(Teller):
             case CardDiscarded(seat, card):
                 return f"Bendt: {names[seat]} puts {card} out of play."
             case WagerMade(seat, wager):
-                self._wagers[seat] = wager
                 return f"The Rascal: {names[seat]} wagers {wager or 'nothing'}."
             case UndealtSeen(seat, cards):
                 return f"Juanita: {names[seat]} sees the undealt cards: {_cards(cards)}."
@@ -138,17 +126,8 @@ class SkullKingTeller(Teller):
         rows: list[tuple[str, ...]] = [("", "Bid", "Took", "Total", "", "This round")]
         for seat, (bid, took) in enumerate(zip(event.bids, event.tricks_taken, strict=True)):
             counts = self.names[seat], str(bid), str(took), str(event.scores[seat])
-            for amount, reason in reckoning(
-                self.rules.scoring,
-                event.points[seat],
-                cards_dealt=self._cards_dealt,
-                bid=bid,
-                tricks=took,
-                bonus=self._bonuses[seat],
-                cannonball=self._cannonballs[seat],
-                wager=self._wagers[seat],
-            ):
-                rows.append((*counts, f"{amount:+}" if amount else "0", reason))
+            for amount, reason in self._round.points(event, seat):
+                rows.append((*counts, signed(amount), reason))
                 counts = "", "", "", ""
         return Grid(rows, "<>>>><")
 

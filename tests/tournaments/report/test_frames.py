@@ -8,7 +8,6 @@ import pytest
 
 from doubloon_rules.games import Setup
 from doubloon_rules.playback import Playback
-from doubloon_rules.skull_king.reckoning import reckoning
 from tests.tournaments.report.stores import EVERY_VARIANT, PRIVATE, play
 
 SETUPS = [
@@ -102,20 +101,3 @@ def test_a_fault_shows_its_kind_at_its_move_and_never_its_message(setup):
     frame, table, _ = next(moment for moment in moments(film) if any(moment[1]["faults"]))
     assert (frame["move"], frame["lines"][0]["fault"], table["faults"][seat]) == (4, "timeout", "timeout")
     assert PRIVATE not in json.dumps(film)
-
-
-@pytest.mark.parametrize(
-    ("scoring", "points", "round_", "amounts"),
-    [
-        ("classic", 70, {"bid": 2, "tricks": 2, "bonus": 30}, [40, 30]),
-        ("classic", -40, {"bid": 1, "tricks": 3, "bonus": 30, "wager": 20}, [-20, 0, -20]),
-        ("classic", 80, {"bid": 0, "tricks": 0}, [60, 20]),
-        ("rascal", 40, {"bid": 2, "tricks": 3, "bonus": 20}, [30, 10]),
-        ("rascal", 110, {"bid": 3, "tricks": 3, "bonus": 20, "cannonball": True}, [90, 20]),
-    ],
-)
-def test_a_score_is_taken_apart_into_bid_bonus_wager_and_loot(scoring, points, round_, amounts):
-    parts = reckoning(
-        scoring, points, **{"cards_dealt": 6, "bonus": 0, "cannonball": False, "wager": 0} | round_
-    )
-    assert [amount for amount, _ in parts] == amounts

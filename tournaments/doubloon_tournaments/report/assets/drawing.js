@@ -67,9 +67,20 @@
     return Array.from({ length: count }, (_, index) => make(index));
   }
 
+  /** So many places in the middle. `draw` gives the state, card and nameplate of each that is filled. */
+  function plays(places, played, draw, classes = "") {
+    const place = (position) => {
+      if (position >= played.length)
+        return html("div.play", html("div.vacant"), html("div.beside", "\u00a0"));
+      const [state, ...parts] = draw(played[position], position === played.length - 1 ? "fresh" : "");
+      return html(`div.play.${state}`, parts);
+    };
+    return html(`div.plays.${classes}`, times(places, place));
+  }
+
   function figure(number) {
     return String(number).replace("-", "−");
   }
 
-  globalThis.doubloon = { html, svg, card, emblem, dot, fan, pile, badge, times, figure };
+  globalThis.doubloon = { html, svg, card, emblem, dot, fan, pile, badge, plays, times, figure };
 })();

@@ -1,4 +1,6 @@
 // Draws one moment of a replay: the table, the commentary and the score sheet.
+// The game's script sets `doubloon.game`: `badges(scene, seat)` and `cards(scene, seat)` fill a seat,
+// `centre(scene)` the middle, and `retired(scene, seat)`, if there is one, dims a seat that is out.
 
 (() => {
   const { html, badge, figure, game } = doubloon;
@@ -34,7 +36,7 @@
   function drawSeat(scene, seat) {
     const { turn, scores, faults, places } = scene.table;
     const won = places?.[seat] === 1 && !faults[seat];
-    const state = won ? "winner" : turn === seat ? "to-move" : game.retired(scene, seat) ? "retired" : "";
+    const state = won ? "winner" : turn === seat ? "to-move" : game.retired?.(scene, seat) ? "retired" : "";
     const forfeit = faults[seat] && badge(`forfeit: ${faults[seat]}`, "loss");
     const place = places?.[seat] && badge(`place ${places[seat]}`, won ? "bright" : "");
     return html(

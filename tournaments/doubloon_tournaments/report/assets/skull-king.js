@@ -1,7 +1,7 @@
 // Draws the cards, seats and trick of Skull King, from the frames of its storyboard.
 
 (() => {
-  const { html, svg, card, emblem, dot, fan, pile, badge, times, figure } = doubloon;
+  const { html, svg, card, emblem, dot, fan, pile, badge, plays, times, figure } = doubloon;
 
   const PAPER = "#fbf5e4";
   const GOLD = "#f0c45a";
@@ -151,23 +151,11 @@
   }
 
   function trick({ table, nameplate }) {
-    const { trick: played, verdict } = table;
-    return html(
-      "div.plays",
-      times(table.held.length, (position) => {
-        if (position >= played.length)
-          return html("div.play", html("div.vacant"), html("div.beside", "\u00a0"));
-        const [seat, name] = played[position];
-        const state = verdict
-          ? verdict.winner === seat
-            ? "takes"
-            : ""
-          : position === played.length - 1
-            ? "fresh"
-            : "";
-        return html(`div.play.${state}`, face(name, verdict?.winner === null), nameplate(seat));
-      }),
-    );
+    const { verdict } = table;
+    return plays(table.held.length, table.trick, ([seat, name], fresh) => {
+      const takes = verdict?.winner === seat ? "takes" : "";
+      return [verdict ? takes : fresh, face(name, verdict?.winner === null), nameplate(seat)];
+    });
   }
 
   function undealt({ own }) {
@@ -190,5 +178,5 @@
     return [heading, trick(scene), undealt(scene)];
   }
 
-  doubloon.game = { badges, cards, centre, retired: () => false };
+  doubloon.game = { badges, cards, centre };
 })();

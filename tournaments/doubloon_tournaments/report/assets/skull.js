@@ -1,7 +1,7 @@
 // Draws the discs, seats and challenge of Skull, from the frames of its storyboard.
 
 (() => {
-  const { html, svg, card, emblem, dot, pile, badge, times } = doubloon;
+  const { html, svg, card, emblem, dot, pile, badge, plays, times } = doubloon;
 
   const BONE = "#fbf5e4";
   const SKULL = {
@@ -67,17 +67,8 @@
   }
 
   function challenge({ table, nameplate }) {
-    const plays = times(table.bid, (position) => {
-      if (position >= table.turned.length)
-        return html("div.play", html("div.vacant"), html("div.beside", "\u00a0"));
-      const [seat, name] = table.turned[position];
-      return html(
-        `div.play.${position === table.turned.length - 1 ? "fresh" : ""}`,
-        face(name),
-        nameplate(seat),
-      );
-    });
-    return html("div.plays.round", plays);
+    const draw = ([seat, name], fresh) => [fresh, face(name), nameplate(seat)];
+    return plays(table.bid, table.turned, draw, "round");
   }
 
   function centre(scene) {
