@@ -35,6 +35,8 @@ def public_names(module):
 def test_every_public_name_is_on_the_page(module, title):
     text = re.sub(r"```.*?```", "", SECTIONS["Both games"] + SECTIONS[title], flags=re.DOTALL)
     documented = {*re.findall(r"`(\w+)[^`]*`", text), *re.findall(r"^### (\w+)", text, re.MULTILINE)}
+    for fields in re.findall(r"`[A-Z]\w+\(([\w, ]+)\)`", text):
+        documented.update(fields.split(", "))
     assert set(public_names(module)) - documented == set()
 
 
