@@ -8,16 +8,11 @@ import pytest
 
 from doubloon_bots import sample_bots
 from doubloon_rules import play_game
+from doubloon_rules.games import GAMES
+from tests.rules.tables import with_all_variants
 
-BOTS = [(game, name) for game in ("skull-king", "skull") for name in sample_bots(game)]
-EVERY_VARIANT = {
-    "scoring": "rascal",
-    "cannonball": True,
-    "kraken": True,
-    "white_whale": True,
-    "pirate_abilities": True,
-    "rounds": [1, 6, 10],
-}
+BOTS = [(game, name) for game in GAMES for name in sample_bots(game)]
+LONGER = {"skull-king": {"rounds": [1, 6, 10]}}
 # Enough for each of a search's moves to be tried once.
 LITTLE_WORK = {"work": 1}
 
@@ -29,6 +24,11 @@ def module_name(game, name):
 
 def bot_class(game, name):
     return getattr(import_module(module_name(game, name)), f"{name.title()}Bot")
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_every_game_has_the_bots_that_check_compare_and_contests_seat(game):
+    assert {"random", "heuristic"} <= set(sample_bots(game))
 
 
 def test_both_games_have_the_three_standard_bots_and_skull_king_has_more_styles():
@@ -43,10 +43,12 @@ def test_both_games_have_the_three_standard_bots_and_skull_king_has_more_styles(
     }
 
 
-@pytest.mark.parametrize("seats", range(2, 9))
-@pytest.mark.parametrize(("game", "name"), BOTS)
+@pytest.mark.parametrize(
+    ("game", "name", "seats"),
+    [(game, name, seats) for game, name in BOTS for seats in GAMES[game].seat_counts],
+)
 def test_a_bot_makes_only_legal_moves_at_any_table(game, name, seats):
-    rules = {**EVERY_VARIANT, "loot": seats > 2} if game == "skull-king" else None
+    rules = with_all_variants(game, seats, **LONGER.get(game, {})).rules
     copies = 1 if name == "search" else seats - 1
     bots = [bot_class(game, name)] * copies + [bot_class(game, "random")] * (seats - copies)
     assert 1 in play_game(bots, seed=seats, rules=rules, params=[LITTLE_WORK] * seats).places

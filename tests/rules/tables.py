@@ -1,6 +1,7 @@
 """Every way to set a table, and random play at one."""
 
 from contextlib import suppress
+from importlib import import_module
 from itertools import product
 from random import Random
 
@@ -9,14 +10,25 @@ from doubloon_rules.game import first_deal
 from doubloon_rules.games import GAMES, Setup
 from doubloon_rules.table import Table
 
-# What to try for the rules that are not just on or off. Few rounds keep the suite quick.
-VALUES = {"scoring": ["classic", "rascal"], "rounds": [(2, 5)]}
-GAMES_AND_SEATS = [(game, seats) for game, ruleset in GAMES.items() for seats in ruleset.game._seat_counts]
+GAMES_AND_SEATS = [(game, seats) for game, ruleset in GAMES.items() for seats in ruleset.seat_counts]
+
+
+def particulars(game, module="particulars"):
+    """A module of the game's own folder of tests. docs/adding-a-game.md says what it must hold."""
+    return import_module(f"tests.rules.{GAMES[game].wire.field}.{module}")
+
+
+def usual_setup(game):
+    return Setup.read(game, GAMES[game].usual_seats(), {})
+
+
+def with_all_variants(game, seats, **changes):
+    return Setup.read(game, seats, particulars(game).all_variants(seats) | changes)
 
 
 def every_setup(game, seats):
     keys = list(Setup.read(game, seats, {}).as_dict()["rules"])
-    for values in product(*(VALUES.get(key, [False, True]) for key in keys)):
+    for values in product(*(particulars(game).RULE_VALUES.get(key, [False, True]) for key in keys)):
         with suppress(BadInput):
             yield Setup.read(game, seats, dict(zip(keys, values, strict=True)))
 

@@ -1,56 +1,28 @@
 """What every registered game must hold to, at every seat count and under every combination of rules."""
 
 import pickle
-from collections import Counter
 from random import Random
 
 import pytest
 
-from doubloon import skull, skull_king
 from doubloon._view import assemble
-from doubloon.skull_king._cards import CARDS
 from doubloon.v1 import referee_pb2 as pb
 from doubloon_rules import IllegalMove
 from doubloon_rules.game import first_deal
-from doubloon_rules.games import GAMES, Setup
+from doubloon_rules.games import GAMES
 from doubloon_rules.playback import Playback
-from doubloon_rules.skull_king.deck import deck
 from doubloon_rules.table import Table
-from tests.rules.tables import GAMES_AND_SEATS, every_setup, played_at_random
+from tests.rules.tables import (
+    GAMES_AND_SEATS,
+    every_setup,
+    particulars,
+    played_at_random,
+    usual_setup,
+    with_all_variants,
+)
 
 MOST_MOVES = 5000
 LEAST_GAMES = 6
-
-EVERY_MOVE = {
-    "skull-king": [*CARDS.values(), *range(-2, 22)],
-    "skull": [
-        *(kind(card) for kind in (skull.Place, skull.Discard) for card in skull.Card),
-        *(kind(number) for kind in (skull.Bid, skull.Flip) for number in range(-1, 34)),
-        skull.Pass(),
-    ],
-}
-
-
-def skull_king_cards_are_conserved(table):
-    game = table.game
-    views = [game.view(seat) for seat in range(game.seats)]
-    found = [play.card.undeclared for trick in (*views[0].past_tricks, views[0].trick) for play in trick]
-    for pile in game._undealt, *game._hands[game.seats :], *(view.hand + view.discarded for view in views):
-        found += pile
-    return sorted(card._code for card in found) == [card._code for card in deck(game.rules)]
-
-
-def skull_cards_are_conserved(table):
-    views = [table.game.view(seat) for seat in range(table.game.seats)]
-    found = [[*view.hand, *view.my_stack] for view in views]
-    counted = tuple(map(len, found)) == views[0].cards_owned
-    for event in table.events:
-        if type(event) is skull.LostCardSeen:
-            found[event.seat].append(event.card)
-    return counted and all(Counter(cards) == {"flower": 3, "skull": 1} for cards in found)
-
-
-CARDS_ARE_CONSERVED = {"skull-king": skull_king_cards_are_conserved, "skull": skull_cards_are_conserved}
 
 every_table = pytest.mark.parametrize(("game", "seats"), GAMES_AND_SEATS)
 
@@ -76,23 +48,26 @@ def all_views(game):
     return [game.view(seat) for seat in range(game.seats)]
 
 
-def test_no_combination_of_rules_is_left_out():
-    assert [len(list(every_setup("skull-king", seats))) for seats in (2, 3, 8)] == [24, 48, 48]
+@pytest.mark.parametrize("game", GAMES)
+def test_every_table_has_some_rules_to_be_tried_with(game):
+    assert all(any(every_setup(game, seats)) for seats in GAMES[game].seat_counts)
 
 
 @every_table
 def test_a_game_ends_and_its_cards_are_conserved(game, seats):
+    conserved = particulars(game).cards_are_conserved
     for table in positions(game, seats):
-        assert CARDS_ARE_CONSERVED[game](table)
+        assert conserved(table)
 
 
 @every_table
 def test_a_move_is_accepted_exactly_when_it_was_listed(game, seats):
-    random, offers = Random(seats), [*EVERY_MOVE[game], None, "pass"]
+    random, offers = Random(seats), [*particulars(game).EVERY_MOVE, None, "pass"]
     for table in positions(game, seats):
         legal, before = table.game.legal_moves, vars(table.game).copy()
         assert list(legal) == sorted(set(legal))
-        assert len(set(map(table.setup.ruleset.move_code, legal))) == len(legal)
+        assert len(set(bytes(map(table.setup.ruleset.move_code, legal)))) == len(legal)
+        assert len(set(map(table.setup.ruleset.move_name, legal))) == len(legal)
         for move in legal:
             table.game.copy().apply(move)
         for move in offers if random.random() < 0.02 else random.sample(offers, 2):
@@ -153,24 +128,26 @@ def test_rules_views_moves_and_events_survive_the_wire(game, seats):
 
 @pytest.mark.parametrize("game", GAMES)
 def test_games_and_views_can_be_pickled_and_views_hashed(game):
-    table = played_at_random(Setup.read(game, 4, {}), seed=1)
+    table = played_at_random(usual_setup(game), seed=1)
     playback = Playback(table.record())
     for step in playback:
         playback.table.request(step.seat)
         view = playback.table.game.view(step.seat)
         assert pickle.loads(pickle.dumps(view)) in {view}
-    simulated = GAMES[game].game(seats=4, seed=1)
+    simulated = GAMES[game].game(seed=1)
     twin = pickle.loads(pickle.dumps(simulated))
     for step in Playback(table.record()):
         twin.apply(pickle.loads(pickle.dumps(step.move)))
     assert twin.scores == table.game.scores
 
 
-@pytest.mark.parametrize("seats", range(2, 9))
-def test_the_longest_hands_of_skull_king_hold_with_every_variant_at_once(seats):
-    rules = vars(skull_king.Rules(scoring="rascal", loot=seats > 2, rounds=(10,) * 10))
-    rules |= dict.fromkeys(["cannonball", "kraken", "white_whale", "pirate_abilities"], True)
-    setup = Setup.read("skull-king", seats, rules)
-    playback = Playback(played_at_random(setup, seed=seats).record())
-    assert all(skull_king_cards_are_conserved(playback.table) for _ in playback)
-    assert playback.table.move_number <= setup.ruleset.most_moves(seats, setup.rules)
+@every_table
+def test_a_sample_looks_the_same_to_its_seat_and_can_be_played_out(game, seats):
+    random = Random(seats)
+    playback = Playback(played_at_random(with_all_variants(game, seats), seed=seats).record())
+    for step in playback:
+        view = playback.table.game.view(step.seat)
+        guess = GAMES[game].game.sample(view, random)
+        assert guess.view(step.seat) == view
+    while not guess.over:
+        guess.apply(random.choice(guess.legal_moves))

@@ -12,20 +12,11 @@ from doubloon._bot import Forfeited
 from doubloon.v1 import referee_pb2 as pb
 from doubloon_rules import IllegalMove
 from doubloon_rules.game import first_deal
-from doubloon_rules.games import GAMES, Setup
+from doubloon_rules.games import GAMES
 from doubloon_rules.skull import Game as Skull
 from doubloon_rules.skull_king import Game as SkullKing
 from doubloon_rules.table import Table
-from tests.rules.skull import redeal as skull_redeal
-from tests.rules.skull_king import redeal as skull_king_redeal
-from tests.rules.tables import GAMES_AND_SEATS
-
-REDEAL = {"skull-king": skull_king_redeal.redeal, "skull": skull_redeal.redeal}
-VARIANTS = {"scoring": "rascal", "cannonball": True, "kraken": True, "white_whale": True}
-WRONG_MOVES = {
-    "skull-king": [None, 11, *map(skull_king.Card, ["green-1", "black-7", "tigress", "skull-king"])],
-    "skull": [None, skull.Place(skull.Card.SKULL), skull.Bid(33), skull.Flip(0), skull.Pass()],
-}
+from tests.rules.tables import GAMES_AND_SEATS, particulars, usual_setup, with_all_variants
 
 
 class Leak(AssertionError):
@@ -58,13 +49,14 @@ class Witness:
 
     def __init__(self, setup, chance, viewer):
         self.table, self._viewer = Table(setup, chance), viewer
+        self._wrong_moves = [None, *particulars(setup.game).WRONG_MOVES]
         self._sent = [setup.welcome().SerializeToString()]
 
     def take(self, move, forfeits):
         table = self.table
         if table.game.turn == self._viewer:
             self._sent = self.sent()
-            wrong = WRONG_MOVES[table.setup.game][table.move_number % len(WRONG_MOVES[table.setup.game])]
+            wrong = self._wrong_moves[table.move_number % len(self._wrong_moves)]
             if wrong not in table.game.legal_moves:
                 self._sent.append(self._refusal(wrong).encode())
         if forfeits:
@@ -87,10 +79,10 @@ class Witness:
 def check_secrecy(setup, seed, every=1):
     random, viewer = Random(seed), seed % setup.seats
     real, turns = Witness(setup, first_deal(seed), viewer), []
-    game = real.table.game
+    game, redeal = real.table.game, particulars(setup.game, "redeal").redeal
     while True:
         if game.over or (seed + len(turns)) % every == 0:
-            shuffles, moves = REDEAL[setup.game](real.table, turns, viewer, random)
+            shuffles, moves = redeal(real.table, turns, viewer, random)
             twin = Witness(setup, OtherChance(shuffles, viewer, first_deal(seed).seat_seed(viewer)), viewer)
             for turn, move in zip(turns, moves, strict=True):
                 twin.take(move, turn.forfeits)
@@ -105,15 +97,10 @@ def check_secrecy(setup, seed, every=1):
         real.take(turns[-1].move, forfeits)
 
 
-def with_all_variants(game, seats, rounds):
-    rules = VARIANTS | {"pirate_abilities": True, "loot": seats > 2, "rounds": rounds}
-    return Setup.read(game, seats, rules if game == "skull-king" else {})
-
-
 @pytest.mark.parametrize(("game", "seats"), GAMES_AND_SEATS)
 def test_at_no_point_can_a_seat_tell_the_game_from_one_with_other_hidden_cards(game, seats):
     for seed in range(max(1, 24 // seats - 3)):
-        check_secrecy(with_all_variants(game, seats, rounds=[1, 6]), 100 * seats + seed)
+        check_secrecy(with_all_variants(game, seats), 100 * seats + seed)
 
 
 @pytest.mark.parametrize("seats", [2, 3, 4, 8])
@@ -124,13 +111,15 @@ def test_nothing_leaks_from_long_hands_in_which_most_abilities_act(seats):
 
 @pytest.mark.parametrize("game", GAMES)
 def test_nothing_leaks_from_the_base_game(game):
-    check_secrecy(Setup.read(game, 4, {}), seed=1, every=7)
+    check_secrecy(usual_setup(game), seed=1, every=7)
 
 
 def assert_caught(game, seats=3):
+    # Most abilities act only in a long hand.
+    changes = {"rounds": [9]} if game == "skull-king" else {}
     with pytest.raises(Leak):
         for seed in range(100):
-            check_secrecy(with_all_variants(game, seats, rounds=[9]), seed, every=4)
+            check_secrecy(with_all_variants(game, seats, **changes), seed, every=4)
 
 
 @pytest.mark.parametrize(
@@ -204,4 +193,4 @@ def test_a_trace_of_another_seats_fault_message_is_caught(game, monkeypatch):
         table.events.append(Forfeited(table.game.turn, kind, crc32(message.encode())))
 
     monkeypatch.setattr(Table, "forfeit", forfeit)
-    assert_caught(game)
+    assert_caught(game, GAMES[game].usual_seats(3))

@@ -6,7 +6,7 @@ import pytest
 
 from doubloon.skull_king import Rules
 from doubloon_rules.errors import BadInput
-from doubloon_rules.games import Setup
+from doubloon_rules.games import GAMES, Setup
 from doubloon_rules.settings import read_rules
 from doubloon_rules.skull_king import Game
 
@@ -126,3 +126,20 @@ def test_the_simulator_takes_rules_as_a_dict_or_as_rules_and_checks_both():
 def test_rules_in_any_other_form_are_refused(rules):
     with pytest.raises(BadInput, match="Give the rules as a dict"):
         Game(rules=rules)
+
+
+@pytest.mark.parametrize(
+    ("counts", "usual", "for_two_bots", "checked_at"),
+    [(range(2, 9), 4, 2, [4, 2, 8]), (range(2, 4), 3, 2, [3, 2]), (range(5, 7), 5, 5, [5, 6])],
+)
+def test_the_usual_table_is_as_near_four_seats_as_a_game_allows(
+    counts, usual, for_two_bots, checked_at, monkeypatch
+):
+    ruleset = GAMES["skull"]
+    monkeypatch.setattr(ruleset.game, "_seat_counts", counts)
+    assert (ruleset.game().seats, ruleset.usual_seats(12), ruleset.usual_seats(2)) == (
+        usual,
+        usual,
+        for_two_bots,
+    )
+    assert list(ruleset.assortment()) == checked_at

@@ -13,7 +13,7 @@ from doubloon_rules.playback import BrokenRecord, Playback
 from doubloon_rules.record import Fault
 from doubloon_rules.table import Table
 from tests.rules.skull.stage import moves, play, stage
-from tests.rules.tables import played_at_random
+from tests.rules.tables import played_at_random, usual_setup
 
 SHORT = Setup.read("skull-king", 3, {"rounds": [1, 2]})
 
@@ -68,14 +68,15 @@ def test_a_record_has_results_only_once_the_game_is_over():
 @pytest.mark.parametrize("game", GAMES)
 def test_no_move_is_taken_after_the_end(game):
     with pytest.raises(IllegalMove, match="The game is over"):
-        played_at_random(Setup.read(game, 2, {}), seed=1).answer(0)
+        played_at_random(usual_setup(game), seed=1).answer(0)
 
 
 @pytest.mark.parametrize("game", GAMES)
-@pytest.mark.parametrize("seat", [-1, 4])
-def test_there_is_no_view_from_a_seat_that_does_not_exist(game, seat):
-    with pytest.raises(ValueError, match="from 0 to 3"):
-        GAMES[game].game().view(seat)
+def test_there_is_no_view_from_a_seat_that_does_not_exist(game):
+    simulated = GAMES[game].game()
+    for seat in -1, simulated.seats:
+        with pytest.raises(ValueError, match=f"from 0 to {simulated.seats - 1}"):
+            simulated.view(seat)
 
 
 def test_an_equal_of_another_type_is_taken_as_the_listed_move():
