@@ -62,14 +62,14 @@ def make_up_games(books: Books, games: int) -> int:
                 "INSERT INTO leagues VALUES (?,0,?,?,?,NULL)", (league, LEAGUE_GAMES, league, now())
             )
             for bot, version in enumerate(random.sample(versions, SEATS)):
-                books.execute("INSERT INTO lineups VALUES (?,?,'old',?)", (league, bot, version))
+                books.execute("INSERT INTO lineups VALUES (?,?,'old',?,0)", (league, bot, version))
                 books.execute("UPDATE versions SET games = games + ? WHERE id = ?", (LEAGUE_GAMES, version))
             seats = [
                 (league, game + 1, bot, game // SEATS + 1, bot, place)
                 for game in range(LEAGUE_GAMES)
                 for bot, place in enumerate(random.sample(range(1, SEATS + 1), SEATS))
             ]
-            books.executemany("INSERT INTO seats VALUES (?,?,?,?,?,0,?,1,NULL)", seats)
+            books.executemany("INSERT INTO seats VALUES (?,?,?,?,?,0,?,1,NULL,NULL)", seats)
         # So that the made-up games are linked to the anchor, and every fit has to take them in.
         books.execute("INSERT INTO entrants (name, house, invited_at) VALUES ('heuristic', 1, ?)", (now(),))
         books.execute("UPDATE versions SET entrant = last_insert_rowid(), number = 1 WHERE id = 1")

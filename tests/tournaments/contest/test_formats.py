@@ -1,37 +1,193 @@
-"""A contest of each format is kept under formats/, with the standings that it had. None is ever edited."""
+"""What a released contest promises: its routes, their JSON fields, and that its folder goes on working.
+
+Under formats/ is a contest of each format, which uses every key of contest.toml, with the entrant ada's token
+and what the API answered then. None is ever edited: a new format gets a migration, and a folder of its own.
+"""
 
 import json
+import re
 import shutil
-from dataclasses import asdict
 from pathlib import Path
+from types import SimpleNamespace
+from urllib.parse import urljoin
 
 import pytest
 
 from doubloon_rules.errors import BadInput
 from doubloon_tournaments import Results
-from doubloon_tournaments.contest import archive, entrants, submissions
+from doubloon_tournaments.contest.finals import hold_finals
 from doubloon_tournaments.contest.folder import BOOKS, Contest
-from doubloon_tournaments.contest.rater import Rater
-from doubloon_tournaments.contest.standings import ladder_standings
+from doubloon_tournaments.contest.web import api, pages
+from doubloon_tournaments.runner.onlooker import Onlooker
+from tests.tournaments.contest.contests import serving, set_terms, zipped
 
 KEPT = Path(__file__).with_name("formats")
+TAKEN_AWAY = "Entrants' scripts and links depend on these, so none may be removed or renamed. Add beside it."
+NOT_LISTED = "Once released these must work for good. If they should, list them in this file."
 
 
-@pytest.mark.parametrize("version", range(1, BOOKS.format + 1))
-def test_a_contest_of_every_format_opens_whole(tmp_path, version):
-    shutil.unpack_archive(KEPT / str(version) / "contest.zip", tmp_path)
-    then = json.loads((KEPT / str(version) / "then.json").read_text())
-    contest = Contest(tmp_path)
+def under(holder, names):
+    return {holder, *(f"{holder}.{name}" for name in names)}
+
+
+def named(words):
+    return set(words.split())
+
+
+RATING = named("elo elo_low elo_high")
+FAULT = under("fault", named("kind move"))
+SUBMISSION = named("id received_at hash status version active reason warnings")
+ACCOUNT = (
+    named("name submissions_left cannot_submit")
+    | under("versions", named("version hash created_at active benched games faults") | RATING)
+    | under("submissions", SUBMISSION)
+)
+LEAGUE = named("id published_at games has_replays") | under(
+    "bots", named("bot owner version hash house mean_place faults")
+)
+LEAGUES = {"next_before"} | under("leagues", LEAGUE)
+RECORD = named("league bot") | under("faults", named("game move kind message"))
+RECORD |= under("log", named("game move text"))
+ROW = named("rank bot owner hash version house status reason games wins mean_score think_ms faults") | RATING
+LIMITS = named("move_time time_bank startup_time memory build_time size games_per_sitting")
+FIELDS = {
+    "GET /health": named("status waiting_submissions"),
+    "GET /contest": named("name game seats rules deadline open submissions_per_day commitment committed_at")
+    | under("limits", LIMITS),
+    "GET /standings": named("name game seats games decisions finished anchor updated_at")
+    | under("standings", ROW),
+    "GET /leagues": LEAGUES,
+    "GET /leagues/{league}": LEAGUE
+    | under("results", named("id deal") | under("seats", named("bot score place") | FAULT)),
+    "GET /leagues/{league}/games/{game}": under("seats", named("bot seed score place") | FAULT)
+    | named("format version event id game rules rules_version move_time time_bank shuffles moves"),
+    "GET /me": ACCOUNT,
+    "GET /me/leagues": LEAGUES,
+    "GET /me/leagues/{league}": RECORD,
+    "GET /submissions/{submission}": SUBMISSION | {"log"},
+    "POST /submissions": SUBMISSION | {"log"},
+    "POST /me/versions/{version}/activate": ACCOUNT,
+    "GET /me/finals": RECORD,
+}
+OTHER_ROUTES = {
+    "GET /api/v1/leagues/{league}/games.sqlite",
+    "GET /api/v1/docs",
+    "GET /",
+    "GET /leagues",
+    "GET /leagues/{league}",
+    "GET /leagues/{league}/games/{game}",
+    "GET /finals/{name:path}",
+    "GET /assets/{name}",
+    "GET /sign-in",
+    "POST /sign-in",
+    "POST /sign-out",
+    "GET /me",
+    "POST /me/submissions",
+    "GET /me/submissions/{submission}",
+    "POST /me/versions/{version}/activate",
+    "GET /me/leagues/{league}",
+    "GET /me/finals",
+}
+KEYED_BY_DATA = {"faults", "rules", "shuffles"}
+
+
+def fields_in(value):
+    if isinstance(value, list):
+        return set().union(*map(fields_in, value))
+    found = set()
+    for key, inner in value.items() if isinstance(value, dict) else ():
+        found |= under(key, () if key in KEYED_BY_DATA and isinstance(inner, dict) else fields_in(inner))
+    return found
+
+
+def assert_just(found, promised):
+    assert not promised - found, TAKEN_AWAY
+    assert not found - promised, NOT_LISTED
+
+
+def assert_still_holds(now, then, place):
+    """Fields may have been added since."""
+    if isinstance(then, dict):
+        for key in then:
+            assert key in now, f"{place} has lost {key}. {TAKEN_AWAY}"
+            assert_still_holds(now[key], then[key], f"{place} {key}")
+    elif isinstance(then, list):
+        for pair in zip(now, then, strict=True):
+            assert_still_holds(*pair, place)
+    else:
+        assert now == (pytest.approx(then, abs=0.01) if isinstance(then, float) else then), place
+
+
+@pytest.fixture(scope="module", params=range(1, BOOKS.format + 1))
+def stored(request, tmp_path_factory, pool):
+    """What a stored contest answers as it is served again, takes an upload, closes and holds its finals."""
+    folder, kept = tmp_path_factory.mktemp("stored") / "cup", KEPT / str(request.param)
+    shutil.unpack_archive(kept / "contest.zip", folder)
+    then = json.loads((kept / "then.json").read_text())
+    contest = Contest(folder)
     with contest.books() as books:
+        # So that the ratings must come from the stored games.
         books.execute("UPDATE versions SET elo = NULL")
-        Rater().refit(books, contest.terms.anchor)
-        rows = ladder_standings(contest, books).standings
-        for now, row in zip(map(asdict, rows), then["standings"], strict=True):
-            assert {key: now[key] for key in row} == row | {"elo": pytest.approx(row["elo"], abs=0.01)}
-        ada = entrants.holder_of(books, then["token"])
-        assert [found.status for found in submissions.submissions_of(books, ada, 9)] == ["refused", "passed"]
-        assert archive.own_record(contest, books, ada, 1).log[0].text == "ahoy\n"
-    assert Results(contest.league(1)).verify() is None
+
+    def call(route):
+        method, path = route.split()
+        body = zipped({"notes.txt": "No bot."}) if route == "POST /submissions" else None
+        path = re.sub(r"\{\w+\}", "1", path.replace("{league}", "2"))
+        return server.ask(f"/api/v1{path}", then["token"], method=method, body=body).json
+
+    with serving(folder) as server:
+        server.wait_until(lambda: server.row("ada")["elo"])
+        now = {path: server.ask(path, then["token"]).json for path in then["answers"]}
+        answers = {route: call(route) for route in FIELDS}
+        (folder / "download.sqlite").write_bytes(server.ask("/api/v1/leagues/2/games.sqlite").body)
+        old_front = server.ask("/").text
+        set_terms(folder, deadline="2001-01-01T00:00:00Z")
+        finals = hold_finals(contest, pool, Onlooker())
+        answers["GET /me/finals"] = call("GET /me/finals")
+        yield SimpleNamespace(
+            server=server,
+            then=then["answers"],
+            now=now,
+            answers=answers,
+            finals=finals,
+            old_front=old_front,
+        )
+
+
+def test_the_routes_are_those_that_were_promised():
+    routes = (*api.router.routes, *pages.router.routes)
+    found = {f"{method} {route.path}" for route in routes for method in route.methods}
+    assert_just(found, {route.replace(" ", " /api/v1") for route in FIELDS} | OTHER_ROUTES)
+
+
+@pytest.mark.parametrize("route", FIELDS)
+def test_a_route_has_the_fields_that_were_promised(stored, route):
+    assert_just(fields_in(stored.answers[route]), FIELDS[route])
+
+
+def test_a_stored_contest_answers_as_it_did(stored):
+    assert_still_holds(stored.now, stored.then, "The answer to")
+    assert Results(stored.server.contest.folder / "download.sqlite").verify() is None
+
+
+def test_a_stored_contest_plays_its_finals_with_its_own_bots_and_secret(stored):
+    rows = {row.bot: row for row in stored.finals.rows}
+    assert rows.keys() == {"ada", "cy", "plain"}
+    assert rows["ada"].hash == stored.then["/api/v1/submissions/1"]["hash"]
+    assert stored.finals.commitments[0].hash == stored.then["/api/v1/contest"]["commitment"]
+    assert Results(stored.server.contest.finals).verify() is None
+
+
+def test_only_an_open_contest_asks_people_to_take_part(stored):
+    for invitation in "Take part", "doubloon submit", "Submit a bot":
+        assert invitation in stored.old_front
+        assert invitation not in stored.server.ask("/").text
+
+
+@pytest.mark.parametrize("page", ["/finals/", "/finals/bots/0.html", "/finals/games/1.html"])
+def test_the_report_of_the_finals_leads_back_to_the_contest(stored, page):
+    [link] = re.findall(r'href="([^"]*)">Contest<', stored.server.ask(page).text)
+    assert urljoin(page, link) == "/"
 
 
 def test_a_newer_format_is_refused(contest, books):

@@ -87,6 +87,19 @@ def test_a_bot_that_cannot_be_built_again_stops_nothing_and_rates_nobody(contest
     play_next(contest, books, pool)
     assert "could not be built again" in rung(contest, books, "ada").reason
     assert rung(contest, books, "random").status == "unrated"
+    assert {bot.bot: bot.faults for bot in archive.published_league(books, 1).bots} == {
+        "random": {},
+        "ada v1": {"startup": 10},
+    }
+
+
+def test_the_pages_of_leagues_lead_through_all_of_them_and_no_further(books):
+    for league in range(1, 2 * archive.PAGE + 1):
+        books.execute("INSERT INTO leagues VALUES (?,0,0,?,'',NULL)", (league, league))
+    first = archive.recent_leagues(books)
+    second = archive.recent_leagues(books, first.next_before)
+    assert [league.id for league in first.leagues + second.leagues] == list(range(2 * archive.PAGE, 0, -1))
+    assert second.next_before is None
 
 
 @pytest.mark.parametrize(

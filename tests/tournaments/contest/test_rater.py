@@ -39,13 +39,13 @@ class MadeUp:
         with transaction(books):
             books.execute("INSERT INTO leagues VALUES (?,0,?,?,'',NULL)", (league, games, league))
             for bot, version in enumerate(pair):
-                books.execute("INSERT INTO lineups VALUES (?,?,'',?)", (league, bot, version))
+                books.execute("INSERT INTO lineups VALUES (?,?,'',?,0)", (league, bot, version))
                 books.execute("UPDATE versions SET games = games + ? WHERE id = ?", (games, version))
             for game in range(games):
                 winner = int(self.random.random() > chance)
                 self.wins.append((pair[winner], pair[1 - winner]))
                 seats = [(league, game + 1, bot, game // 2 + 1, bot, 1 + (bot != winner)) for bot in (0, 1)]
-                books.executemany("INSERT INTO seats VALUES (?,?,?,?,?,0,?,1,NULL)", seats)
+                books.executemany("INSERT INTO seats VALUES (?,?,?,?,?,0,?,1,NULL,NULL)", seats)
 
     def elos(self):
         return dict(self.books.execute("SELECT id, elo FROM versions").fetchall())

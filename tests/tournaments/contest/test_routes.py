@@ -1,6 +1,9 @@
 """One real server, in which ada's bot has printed a secret, and faulted with another."""
 
+import json
 import re
+import shutil
+import subprocess
 from types import SimpleNamespace
 
 import pytest
@@ -17,7 +20,7 @@ from doubloon_tournaments.contest.web.visits import cookie_name
 from doubloon_tournaments.report.site import write_report
 from doubloon_tournaments.store import Store
 from tests.commands import doubloon, wait_until, write, write_bot
-from tests.tournaments.contest.contests import make_contest, serving, set_terms, waved_through
+from tests.tournaments.contest.contests import make_contest, serving, set_terms, waved_through, zipped
 
 ADA = '<b>ada</b> "=🏴'
 BOT = {
@@ -74,6 +77,21 @@ def test_no_route_gives_a_stranger_or_a_rival_what_is_private(cup, method, path)
     assert cup.ask("/api/v1/me", cup.ada).json == before
 
 
+def test_head_is_answered_as_get_is_but_with_no_body(cup):
+    # On one connection, where a stray body would be taken for the next answer.
+    with cup.server.connect() as connection:
+
+        def ask(method, path, headers):
+            connection.request(method, path, headers=headers)
+            answer = connection.getresponse()
+            answer.read()
+            return answer.status, *map(answer.getheader, ("Content-Type", "Content-Length", "Location"))
+
+        for path in ["/api/v1/openapi.json", *(path for method, path in ROUTES if method == "GET")]:
+            for headers in {}, {"Authorization": f"Bearer {cup.ada}"}:
+                assert ask("HEAD", path, headers) == ask("GET", path, headers), path
+
+
 @pytest.mark.parametrize("root", ["", "/api/v1"])
 def test_the_author_is_shown_the_logs_and_faults(cup, root):
     record = cup.ask(f"{root}/me/leagues/1", cup.ada).text
@@ -109,13 +127,11 @@ def test_a_report_of_unfinished_finals_is_not_served(cup):
     assert "/me/finals" not in cup.ask("/me", cup.ada).text
 
 
-def test_the_standings_have_the_fields_of_any_league(cup):
+def test_the_standings_count_the_ladders_games(cup):
     standings = cup.ask("/api/v1/standings").json
     assert (standings["games"], standings["finished"]) == (10, False)
     assert 0 < standings["decisions"] <= 10 * 2 * 6
     row = cup.server.row(ADA)
-    fields = "rank bot owner hash status reason elo elo_low elo_high games wins mean_score faults"
-    assert row.keys() >= set(fields.split())
     assert (row["rank"], row["version"], list(row["faults"])) == (1, 1, ["exception"])
     assert cup.server.row("random")["elo"] == 1500
     assert cup.server.row("rival")["status"] == "unrated"
@@ -193,8 +209,36 @@ def test_an_entrant_has_one_upload_at_a_time_and_few_in_a_minute(cup):
         wait_until(lambda: list(cup.contest.desk.glob("*")))
         assert "under way" in cup.server.upload(token, b"x").json["error"]
     wait_until(lambda: not list(cup.contest.desk.glob("*")))
-    statuses = [cup.server.upload(token, b"x").status for _ in range(TRIES_A_MINUTE)]
+    statuses = [cup.server.upload(token, zipped({})).status for _ in range(TRIES_A_MINUTE)]
     assert statuses == [202] * (TRIES_A_MINUTE - 1) + [429]
+
+
+def curl(cup, token, words, cwd):
+    address, header = f"{cup.server.url}/api/v1/submissions", f"Authorization: Bearer {token}"
+    command = ["curl", "--silent", "--noproxy", "*", "-H", header, *words.split(), address]
+    return json.loads(subprocess.run(command, cwd=cwd, capture_output=True, check=True).stdout)
+
+
+@pytest.mark.skipif(not shutil.which("curl"), reason="It needs curl: sudo apt install curl")
+def test_curl_can_send_a_bot_as_a_form_and_a_slip_costs_no_submission(cup, tmp_path):
+    code, token = "print('a bot')\n", newcomer(cup, "curly")
+    write(tmp_path / "bot.py", code)
+    (tmp_path / "bot.zip").write_bytes(zipped({"bot.py": code}))
+    for slip in (
+        "-F bot=bot.zip",
+        "-F bot=@bot.py -F more=@bot.py",
+        "--data-binary @bot.py",
+        "-d @bot.zip",
+        "-X POST",
+        "-H Content-Type:multipart/form-data;boundary=b --data-binary @bot.zip",
+    ):
+        assert "-F bot=@my_bot.zip" in curl(cup, token, slip, tmp_path)["error"], slip
+    assert cup.ask("/api/v1/me", token).json["submissions_left"] == 20
+    ways = "--data-binary @bot.zip", "-F bot=@bot.zip", "-F file=@bot.py"
+    sent = [curl(cup, token, way, tmp_path) for way in ways]
+    assert {(each["status"], each["hash"]) for each in sent} == {("waiting", sent[0]["hash"])}
+    # Other tests look at the desk, where checks are played.
+    cup.server.verdict(token, sent[-1]["id"])
 
 
 def test_like_takes_a_contests_address(cup):

@@ -38,7 +38,7 @@ def test_checks_and_the_ladder_together_hold_no_more_sittings_than_there_are_lan
     for name in "abc":
         received(contest, invited(contest, books, name), top=f"# {name}")
     with Steward(contest, lanes=2):
-        wait_until(lambda: archive.recent_leagues(books))
+        wait_until(lambda: archive.recent_leagues(books).leagues)
         wait_until(lambda: not submissions.waiting(books))
     assert max(counts) == 2
 
@@ -61,7 +61,7 @@ def test_a_league_gives_way_to_a_check_between_sittings_and_then_goes_on(contest
     monkeypatch.setattr(steward, "LocalPool", Interrupted)
     monkeypatch.setattr(submissions, "check", check)
     with Steward(contest, lanes=1):
-        [league] = wait_until(lambda: archive.recent_leagues(books))
+        [league] = wait_until(lambda: archive.recent_leagues(books).leagues)
     [stored] = stored_at_check
     assert 0 < stored < league.games == stored_games(contest.league(1))
 

@@ -82,7 +82,7 @@ def test_a_bot_that_faults_in_its_check_leaves_the_earlier_version_playing(conte
 def test_the_same_code_again_is_the_same_version(contest, books, ada):
     for comment in "# one", "# two", "# one":
         waved_through(contest, books, ada, top=comment)
-    assert [(v.number, v.active) for v in versions.versions_of(books, ada)] == [(2, False), (1, True)]
+    assert [(v.version, v.active) for v in versions.versions_of(books, ada)] == [(2, False), (1, True)]
 
 
 def test_going_back_wins_over_a_submission_that_was_still_waiting(contest, books, ada):

@@ -1,5 +1,6 @@
 import asyncio
 from datetime import UTC, datetime
+from unittest.mock import patch
 
 import pytest
 from fastapi import Request
@@ -7,6 +8,7 @@ from fastapi import Request
 from doubloon_tournaments.contest import entrants, submissions
 from doubloon_tournaments.contest.errors import Barred, Stranger, TooSlow
 from doubloon_tournaments.contest.web import uploads
+from doubloon_tournaments.contest.web.uploads import save_upload
 from tests.tournaments.contest.contests import invited, set_terms, zipped
 
 
@@ -31,12 +33,13 @@ def upload(contest, entrant, before_last_byte=lambda: None, after_last_byte=lamb
         return {"type": "http.request", "body": parts.pop(), "more_body": bool(parts)}
 
     async def save(request, folder):
-        path = await uploads.save_body(request, folder)
+        path = await save_upload(request, folder)
         after_last_byte()
         return path
 
     request = Request({"type": "http", "headers": []}, receive)
-    return asyncio.run(uploads.Uploads(contest).take(request, entrant, save))
+    with patch.object(uploads, "save_upload", save):
+        return asyncio.run(uploads.Uploads(contest).take(request, entrant))
 
 
 def close(contest):

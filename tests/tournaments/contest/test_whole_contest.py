@@ -8,7 +8,7 @@ import pytest
 
 from doubloon_tournaments import Results
 from tests.commands import doubloon, write, write_bot
-from tests.tournaments.contest.contests import TERMS, serving, set_terms
+from tests.tournaments.contest.contests import TERMS, serving, set_terms, zipped
 
 pytestmark = [
     pytest.mark.slow,
@@ -48,7 +48,7 @@ def test_a_contest_runs_from_init_to_verified_finals(tmp_path):
         sent = {"ada": "ada.py", "bob": "bob", "cy": "cy.py"}
         hashes = {name: submit(name, bot, "--json").json["hash"] for name, bot in sent.items()}
         assert "no_such_module" in submit("ada", "broken.py", status=1).out
-        assert server.upload(tokens["bob"], b"no zip").json["status"] == "refused"
+        assert server.upload(tokens["bob"], zipped({"notes.txt": "no bot"})).json["status"] == "refused"
         assert {name: server.row(name)["hash"] for name in names} == hashes
         hashes["cy"] = submit("cy", "cy-2.py", "--json").json["hash"]
 
@@ -63,7 +63,7 @@ def test_a_contest_runs_from_init_to_verified_finals(tmp_path):
         assert "+13:00" in submit("cy", "cy.py", status=2).err
         assert server.ask("/api/v1/me/versions/1/activate", tokens["cy"], method="POST").status == 403
 
-        league = server.ask("/api/v1/me/leagues", tokens["cy"]).json[0]["id"]
+        league = server.ask("/api/v1/me/leagues", tokens["cy"]).json["leagues"][0]["id"]
         (tmp_path / "game.json").write_bytes(server.ask(f"/api/v1/leagues/{league}/games/1").body)
         (tmp_path / "league.sqlite").write_bytes(server.ask(f"/api/v1/leagues/{league}/games.sqlite").body)
         run("replay", "game.json", "--seat", "cy v2", "--bot", "cy-2.py")

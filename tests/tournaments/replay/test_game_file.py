@@ -2,11 +2,12 @@ import json
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
 from doubloon_rules.errors import BadInput
-from doubloon_tournaments.replay.game_file import as_file
+from doubloon_tournaments.replay.game_file import VERSION, as_file
 from doubloon_tournaments.replay.reading import LARGEST_FILE, read_game_file
 from tests.tournaments.replay.past import SECRET, SETUPS, past_game, told
 
@@ -34,20 +35,16 @@ def test_a_file_gives_back_the_game_less_the_message_of_its_fault(game, seats, r
     assert read(as_file(past)) == replace(past, record=replace(past.record, faults=faults))
 
 
-def test_a_file_of_version_1_stays_readable(read):
-    seat = {"seed": 1, "fault": None}
-    moves = "place flower,place flower,bid 2,flip 1,place flower,place skull,bid 1,pass"
-    game = read(
-        {"format": "doubloon-game", "version": 1, "event": "Cup", "id": 3, "game": "skull", "rules": {}}
-        | {"rules_version": 1, "move_time": 0.1, "time_bank": 5, "shuffles": {}, "moves": moves.split(",")}
-        | {
-            "seats": [
-                seat | {"bot": "a", "score": 2, "place": 1},
-                seat | {"bot": "b", "score": 0, "place": 2},
-            ]
-        }
-    )
-    assert "a succeeds, and wins the game." in told(game)
+@pytest.mark.parametrize("version", range(1, VERSION + 1))
+@pytest.mark.parametrize("name", ["skull-king", "skull-king-for-two", "skull"])
+def test_a_stored_file_of_every_version_opens_whole(version, name):
+    """Between them, those of a version hold every kind of move. None is ever edited."""
+    path = Path(__file__).with_name("formats") / str(version) / f"{name}.json"
+    then, game = json.loads(path.read_text()), read_game_file(path)
+    lost = [key for key in then.keys() - {"version", "rules"} if as_file(game).get(key) != then[key]]
+    assert not lost, "People keep game files and parse them, so no field may go, or change its meaning."
+    assert as_file(game)["rules"].items() >= then["rules"].items()
+    assert "forfeited at move" in told(game)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le"])

@@ -75,7 +75,7 @@ def entrants(folder: Folder, as_json: options.Json = False) -> None:
     with _open(folder).books() as books:
         everyone = roll.entrants(books)
     if as_json:
-        say_json({"entrants": [vars(entrant) for entrant in everyone]})
+        say_json({"entrants": [entrant.as_json() for entrant in everyone]})
         return
     rows = [
         (
@@ -100,7 +100,7 @@ def disqualify(
 
     entrant = finals.disqualify(_open(folder), name, reason)
     if as_json:
-        say_json(vars(entrant))
+        say_json(entrant.as_json())
     else:
         say(f"{entrant.name} is disqualified. Its games no longer count for anyone's rating.")
 

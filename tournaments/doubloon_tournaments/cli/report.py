@@ -9,6 +9,7 @@ from typer import Option
 
 from doubloon_tournaments.cli import options
 from doubloon_tournaments.cli.terminal import counted, say, say_json
+from doubloon_tournaments.report import USUAL_REPLAYS
 
 
 def report(
@@ -16,7 +17,7 @@ def report(
     out: Annotated[
         Path | None, Option(metavar="FOLDER", help="Where to write it. [default: DIR/report]")
     ] = None,
-    replays: Annotated[int, Option(metavar="N", help="How many games can be watched.")] = 200,
+    replays: Annotated[int, Option(metavar="N", help="How many games can be watched.")] = USUAL_REPLAYS,
     as_json: options.Json = False,
 ) -> None:
     """Write a static site: standings, charts and a replay viewer."""

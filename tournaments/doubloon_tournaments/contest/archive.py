@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -9,7 +10,8 @@ from itertools import groupby, islice
 
 from doubloon_tournaments.contest.entrants import Entrant
 from doubloon_tournaments.contest.errors import Dropped, Missing
-from doubloon_tournaments.contest.folder import Books, Contest
+from doubloon_tournaments.contest.folder import Books, Contest, decoded
+from doubloon_tournaments.report.public import Fault, Game, Seat
 from doubloon_tournaments.store import Store
 from doubloon_tournaments.store.folder import holds_results
 
@@ -20,12 +22,12 @@ MOST_FAULTS = 200
 @dataclass(frozen=True)
 class Player:
     bot: str
-    entrant: str
+    owner: str | None
     version: int
     hash: str
     house: bool
-    mean_place: float | None
-    faults: int
+    mean_place: float
+    faults: dict[str, int]
 
 
 @dataclass(frozen=True)
@@ -38,18 +40,10 @@ class League:
 
 
 @dataclass(frozen=True)
-class Seat:
-    bot: str | None
-    score: int
-    place: int
-    fault: str | None
-
-
-@dataclass(frozen=True)
-class Game:
-    id: int
-    deal: int
-    seats: list[Seat]
+class Leagues:
+    leagues: list[League]
+    next_before: int | None
+    """The `before` that gives the next page, if there is one."""
 
 
 @dataclass(frozen=True)
@@ -81,16 +75,18 @@ class OwnRecord:
     log: list[Printed]
 
 
-def recent_leagues(books: Books, before: int | None = None, entrant: Entrant | None = None) -> list[League]:
+def recent_leagues(books: Books, before: int | None = None, entrant: Entrant | None = None) -> Leagues:
     """A page of them, newest first. With an entrant, only those that it played in."""
     own = """AND id IN (
         SELECT league FROM versions JOIN lineups ON version = versions.id WHERE entrant = :entrant)"""
+    # The plus keeps SQLite off the index of `published`, which would have it sort every league.
     rows = books.execute(
         f"""SELECT id FROM leagues WHERE +published IS NOT NULL AND id < :before {own if entrant else ""}
-            ORDER BY id DESC LIMIT {PAGE}""",
+            ORDER BY id DESC LIMIT {PAGE + 1}""",
         {"before": before or 2**62, "entrant": entrant and entrant.id},
-    )
-    return [published_league(books, league) for [league] in rows.fetchall()]
+    ).fetchall()
+    page = [published_league(books, league) for [league] in rows[:PAGE]]
+    return Leagues(page, page[-1].id if rows[PAGE:] else None)
 
 
 def published_league(books: Books, league: int) -> League:
@@ -101,28 +97,38 @@ def published_league(books: Books, league: int) -> League:
             f"There is no ladder league {league}. A league is published once its last game is played."
         )
     lineup = books.execute(
-        """SELECT lineups.name, entrants.name, number, hash, house, round(avg(place), 2), count(fault)
+        """SELECT lineups.name AS bot, CASE WHEN NOT house THEN entrants.name END AS owner,
+                  number AS version, hash, house, round(avg(place), 2) AS mean_place,
+                  group_concat(fault_kind, ' ') AS faults
            FROM lineups JOIN versions ON versions.id = version JOIN entrants ON entrants.id = entrant
-           LEFT JOIN seats ON seats.league = lineups.league AND seats.bot = lineups.bot
-           WHERE lineups.league = ? GROUP BY lineups.bot ORDER BY avg(place) NULLS LAST""",
+           JOIN seats ON seats.league = lineups.league AND seats.bot = lineups.bot
+           WHERE lineups.league = ? GROUP BY lineups.bot ORDER BY avg(place)""",
         (league,),
     )
-    bots = [Player(bot[0], bot[1], bot[2], bot[3], bool(bot[4]), bot[5], bot[6]) for bot in lineup]
+    bots = [Player(**decoded(bot, house=bool, faults=_by_kind)) for bot in lineup]
     return League(league, row["published_at"], row["games"], row["bytes"] is not None, bots)
+
+
+def _by_kind(kinds: str | None) -> dict[str, int]:
+    return dict(Counter((kinds or "").split()))
 
 
 def league_results(books: Books, league: int) -> LeagueResults:
     summary = published_league(books, league)
     rows = books.execute(
-        """SELECT game, deal, name, score, place, fault FROM seats LEFT JOIN lineups USING (league, bot)
-           WHERE league = ? ORDER BY game, seat""",
+        """SELECT game, deal, name, score, place, fault_kind, fault_move
+           FROM seats JOIN lineups USING (league, bot) WHERE league = ? ORDER BY game, seat""",
         (league,),
     )
     games = [
-        Game(game, deal, [Seat(*seat[2:]) for seat in seats])
+        Game(game, deal, [_seat(*seat[2:]) for seat in seats])
         for (game, deal), seats in groupby(rows, lambda row: row[:2])
     ]
     return LeagueResults(**vars(summary), results=games)
+
+
+def _seat(bot: str, score: int, place: int, fault_kind: str | None, fault_move: int) -> Seat:
+    return Seat(bot, score, place, Fault(fault_kind, fault_move) if fault_kind else None)
 
 
 @contextmanager

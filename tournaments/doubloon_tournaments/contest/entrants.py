@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Any
 
 from doubloon_rules.errors import BadInput, unknown
 from doubloon_server.tokens import draw_token, fingerprint
@@ -36,6 +37,9 @@ class Entrant:
     disqualified: str | None
     """The reason."""
     submissions: int
+
+    def as_json(self) -> dict[str, Any]:
+        return {key: value for key, value in vars(self).items() if key != "id"}
 
 
 def entrants(books: Books) -> list[Entrant]:

@@ -18,6 +18,7 @@ from doubloon_tournaments.league import amend
 from doubloon_tournaments.league.holding import hold_league, open_league
 from doubloon_tournaments.league.plan import LeaguePlan
 from doubloon_tournaments.names import free_name
+from doubloon_tournaments.report import USUAL_REPLAYS
 from doubloon_tournaments.report.site import write_report
 from doubloon_tournaments.results.standings import Standings, compute_standings
 from doubloon_tournaments.runner.news import Pool
@@ -27,8 +28,6 @@ from doubloon_tournaments.store.store import now
 
 if TYPE_CHECKING:
     from doubloon_tournaments.cluster.pool import Cluster
-
-REPLAYS = 200
 
 
 def hold_finals(
@@ -66,7 +65,7 @@ def _announce(contest: Contest, books: Books) -> Standings:
             if entrant.disqualified and entrant.name in seated:
                 amend.disqualify(contest.finals, entrant.name, entrant.disqualified)
         if store.finished:
-            write_report(store, contest.report, REPLAYS)
+            write_report(store, contest.report, USUAL_REPLAYS, parent="Contest")
         return compute_standings(store)
 
 

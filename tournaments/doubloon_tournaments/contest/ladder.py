@@ -51,7 +51,10 @@ def open_next(contest: Contest, books: Books, random: Random) -> int | None:
         names: list[str] = []
         for bot, contender in enumerate(table):
             names.append(free_name(contender.name, names))
-            books.execute("INSERT INTO lineups VALUES (?,?,?,?)", (league, bot, names[-1], contender.version))
+            books.execute(
+                "INSERT INTO lineups (league, bot, name, version) VALUES (?,?,?,?)",
+                (league, bot, names[-1], contender.version),
+            )
     return league
 
 
@@ -93,8 +96,8 @@ def play(contest: Contest, books: Books, league: int, sandbox: str, pool: Pool) 
         (folder / SHELF).unlink()
         size = (folder / DATABASE).stat().st_size
         with open_league(folder) as store:
-            publish(books, league, store, size)
-    drop_oldest(contest, books)
+            _publish(books, league, store, size)
+    _drop_oldest(contest, books)
 
 
 def _schedule(books: Books, league: int, games: int, store: Store) -> None:
@@ -125,22 +128,22 @@ def _excuse_the_unready(store: Store) -> bool:
     return found
 
 
-def publish(books: Books, league: int, store: Store, size: int) -> None:
-    """The games of a bot that was excused count for nobody's rating: its seats are stored as bot -1."""
+def _publish(books: Books, league: int, store: Store, size: int) -> None:
     excused = store.disqualified()
     stage = store.stages()[0]
-    columns = ("game", "seat", "bot", "score", "place", "contested", "fault_kind")
+    columns = ("game", "seat", "bot", "score", "place", "contested", "fault_kind", "fault_move")
     seats = [
-        (league, game, seat, stage.deal(game), -1 if bot in excused else bot, *result)
-        for game, seat, bot, *result in store.games.columns(columns, EVERY_GAME)
+        (league, game, seat, stage.deal(game), *result)
+        for game, seat, *result in store.games.columns(columns, EVERY_GAME)
     ]
     sums = store.games.columns(("bot", "wins", "score", "decisions", "think_micros"), EVERY_GAME)
     faults = store.games.fault_counts()
     with transaction(books):
-        books.executemany("INSERT INTO seats VALUES (?,?,?,?,?,?,?,?,?)", seats)
+        books.executemany("INSERT INTO seats VALUES (?,?,?,?,?,?,?,?,?,?)", seats)
         lineup = books.execute("SELECT bot, version FROM lineups WHERE league = ?", (league,)).fetchall()
         for bot, version in lineup:
             if bot in excused:
+                books.execute("UPDATE lineups SET excused = 1 WHERE league = ? AND bot = ?", (league, bot))
                 _bench(books, version, excused[bot])
             else:
                 _add_results(books, version, [own for each, *own in sums if each == bot], faults[bot])
@@ -174,7 +177,7 @@ def _bench(books: Books, version: int, why: str) -> None:
     )
 
 
-def drop_oldest(contest: Contest, books: Books) -> None:
+def _drop_oldest(contest: Contest, books: Books) -> None:
     """Until the replays and logs are within their cap."""
     [total] = books.execute("SELECT total(bytes) FROM leagues WHERE bytes IS NOT NULL").fetchone()
     excess = total - contest.terms.ladder_disk

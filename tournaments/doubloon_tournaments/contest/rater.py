@@ -109,6 +109,7 @@ class Rater:
         query = """SELECT leagues.id * ? + deal - 1, version, place, contested
                    FROM leagues CROSS JOIN seats ON seats.league = leagues.id
                    LEFT JOIN lineups ON lineups.league = leagues.id AND lineups.bot = seats.bot
+                       AND NOT excused
                    WHERE published > ? AND published <= ? ORDER BY published, game, seat"""
         for after in range(self._read, published, _LEAGUES_AT_A_TIME):
             rows = books.execute(query, (MOST_DEALS, after, after + _LEAGUES_AT_A_TIME))

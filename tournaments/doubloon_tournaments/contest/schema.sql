@@ -76,6 +76,7 @@ CREATE TABLE lineups (
     bot INTEGER NOT NULL,          -- its id in the league's results
     name TEXT NOT NULL,
     version INTEGER NOT NULL REFERENCES versions,
+    excused INTEGER NOT NULL DEFAULT 0,        -- it could not be built, so its seats count for no rating
     PRIMARY KEY (league, bot)
 ) WITHOUT ROWID;
 
@@ -91,6 +92,7 @@ CREATE TABLE seats (
     score INTEGER NOT NULL,
     place INTEGER NOT NULL,
     contested INTEGER NOT NULL,
-    fault TEXT,                    -- the kind
+    fault_kind TEXT,
+    fault_move INTEGER,
     PRIMARY KEY (league, game, seat)
 ) WITHOUT ROWID;

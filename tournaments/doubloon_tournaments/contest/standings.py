@@ -9,17 +9,31 @@ from math import inf
 
 from doubloon_tournaments.contest.folder import Books, Contest
 from doubloon_tournaments.contest.ladder import unfinished
-from doubloon_tournaments.results.standings import Row
 from doubloon_tournaments.store.database import transaction
 
 _STATUS_ORDER = ("rated", "unrated", "failed", "disqualified")
 
 
 @dataclass(frozen=True)
-class Rung(Row):
-    """An entrant, with the results of its active version."""
+class Rung:
+    """An entrant, with the results of its active version. The names are those of a league's row."""
 
-    version: int | None = None
+    rank: int | None
+    bot: str
+    owner: str | None
+    hash: str | None
+    version: int | None
+    house: bool
+    games: int
+    wins: float
+    mean_score: float | None
+    think_ms: float | None
+    faults: dict[str, int]
+    status: str = "rated"
+    reason: str | None = None
+    elo: float | None = None
+    elo_low: float | None = None
+    elo_high: float | None = None
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ from doubloon_tournaments.store.store import now
 
 @dataclass(frozen=True)
 class Version:
-    number: int
+    version: int
     hash: str
     created_at: str
     active: bool
@@ -37,7 +37,7 @@ class Version:
 def versions_of(books: Books, entrant: Entrant) -> list[Version]:
     """Newest first."""
     rows = books.execute(
-        """SELECT number, hash, created_at, versions.id IS active AS active, benched, games,
+        """SELECT number AS version, hash, created_at, versions.id IS active AS active, benched, games,
                   elo, elo_low, elo_high, faults
            FROM versions JOIN entrants ON entrants.id = entrant WHERE entrant = ? ORDER BY number DESC""",
         (entrant.id,),

@@ -1,1 +1,3 @@
-"""Internal. A match or league as web pages: a static site, or pages for a server. See docs/report.md."""
+"""Internal. A match or league as web pages, whose templates a contest shares. See docs/report.md."""
+
+USUAL_REPLAYS = 200

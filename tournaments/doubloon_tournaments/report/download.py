@@ -11,10 +11,11 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+from doubloon_tournaments.report.public import FAILED
 from doubloon_tournaments.store import Store
 from doubloon_tournaments.store.database import new_database
 
-FAILED = "It did not build or start."
+DOWNLOAD = "games.sqlite"
 _PUBLIC_SETTINGS = ("anchor", "duplicate", "games_per_bot")
 _PUBLIC_COLUMNS = {
     "event": "kind name setup limits created_at doubloon_version",

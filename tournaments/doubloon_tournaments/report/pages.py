@@ -25,12 +25,14 @@ class Links:
     assets: str
     bot: Callable[[str], str | None]
     game: Callable[[int], str | None]
-    menu: tuple[tuple[str, str], ...] = ()
+    menu: tuple[tuple[str, str], ...]
     """Labels, each with its address."""
+    more_styles: tuple[str, ...] = ()
+    """Under `assets`."""
 
 
 def environment(*more_templates: Path) -> Environment:
-    """Templates in the given folders can extend or replace the report's."""
+    """Templates in the given folders can extend and import the report's."""
     made = Environment(
         loader=FileSystemLoader([*more_templates, TEMPLATES]),
         autoescape=True,

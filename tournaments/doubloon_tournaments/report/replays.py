@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import asdict
 from itertools import chain, zip_longest
 from typing import Any
 
-from jinja2 import Environment
-
 from doubloon_rules.errors import BadInput
 from doubloon_tournaments.replay.game_file import stored_game
-from doubloon_tournaments.report.pages import Links
+from doubloon_tournaments.report.public import public_game
 from doubloon_tournaments.report.survey import Survey
 from doubloon_tournaments.store import Stage, Store, StoredGame
 
@@ -22,15 +21,8 @@ def replay_data(store: Store, game: int) -> dict[str, Any]:
         seatings = _seatings(store, game)
         record = stored_game(store, game).record
     film = record.setup.ruleset.storyboard(record).film()
-    return {**summary(stored), "seatings": [summary(other) for other in seatings], **film}
-
-
-def replay_page(templates: Environment, store: Store, game: int, links: Links) -> str:
-    """The viewer with one game in it. Raises as `replay_data` does."""
-    event = store.event
-    return templates.get_template("replay.html").render(
-        site=event.name, setup=event.setup, replay=replay_data(store, game), links=links
-    )
+    others = [asdict(public_game(other)) for other in seatings]
+    return {**asdict(public_game(stored)), "seatings": others, **film}
 
 
 def choose_replays(store: Store, survey: Survey, ranking: Sequence[int], most: int) -> list[int]:
@@ -84,12 +76,3 @@ def _seatings(store: Store, game: int) -> list[StoredGame]:
     if stage.finished_at is None and len(seatings) < len(block):
         raise BadInput(f"Game {game} is not shown until its deal has been played in every seating.")
     return seatings
-
-
-def summary(game: StoredGame) -> dict[str, Any]:
-    """What anyone may know of its result."""
-    seats = [
-        {"bot": seat.bot, "score": seat.score, "place": seat.place, "fault": seat.fault and seat.fault.kind}
-        for seat in game.seats
-    ]
-    return {"id": game.id, "deal": game.deal, "seats": seats}

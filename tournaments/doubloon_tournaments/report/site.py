@@ -3,22 +3,21 @@
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from doubloon_rules.errors import BadInput
 from doubloon_tournaments.launch.sandbox.walls import PROMISES
-from doubloon_tournaments.report.download import FAILED, write_download
+from doubloon_tournaments.report.download import DOWNLOAD, write_download
 from doubloon_tournaments.report.folder import replacing
 from doubloon_tournaments.report.pages import ASSETS, Links, environment
-from doubloon_tournaments.report.replays import choose_replays, replay_page, summary
+from doubloon_tournaments.report.public import public_game, public_standings
+from doubloon_tournaments.report.replays import choose_replays, replay_data
 from doubloon_tournaments.report.survey import Survey
-from doubloon_tournaments.results.standings import Standings, compute_standings
 from doubloon_tournaments.store import Store
 
 MOST_REPLAYS = 10_000
-DOWNLOAD = "games.sqlite"
 
 
 @dataclass(frozen=True)
@@ -30,32 +29,26 @@ class Report:
     download: Path | None
 
 
-def write_report(store: Store, out: Path | None, replays: int) -> Report:
-    """With up to `replays` games in the viewer. Without `out` it goes in the results folder."""
+def write_report(store: Store, out: Path | None, replays: int, parent: str | None = None) -> Report:
+    """With up to `replays` games in the viewer. Without `out` it goes in the results folder.
+
+    For a report that is served as a folder of another site, `parent` labels the link back to that site.
+    """
     if not 0 <= replays <= MOST_REPLAYS:
         raise BadInput(f"--replays must be from 0 to {MOST_REPLAYS:,}, not {replays:,}.")
     out = out or store.folder / "report"
     with replacing(out) as draft, store.reading():
-        site = _Site(store, draft, replays)
+        site = _Site(store, draft, replays, parent)
         site.write()
     finished = site.standings.finished
     download = out / DOWNLOAD if finished else None
     return Report(out / "index.html", site.standings.games, len(site.shown), finished, download)
 
 
-def public_standings(store: Store) -> Standings:
-    """Without why a bot failed. Stages can share a seed, so no secret shows until the last has ended."""
-    standings = compute_standings(store)
-    rows = [replace(row, reason=FAILED) if row.status == "failed" else row for row in standings.rows]
-    commitments = standings.commitments
-    if not standings.finished:
-        commitments = [replace(commitment, seed=None, secret=None) for commitment in commitments]
-    return replace(standings, rows=rows, commitments=commitments)
-
-
 class _Site:
-    def __init__(self, store: Store, folder: Path, replays: int) -> None:
+    def __init__(self, store: Store, folder: Path, replays: int, parent: str | None) -> None:
         self._store, self._folder, self._templates = store, folder, environment()
+        self._parent = parent
         self._ids = {bot.name: bot.id for bot in store.bots()}
         self._survey = Survey(store)
         self.standings = public_standings(store)
@@ -69,13 +62,10 @@ class _Site:
             (self._folder / "assets" / asset.name).write_bytes(asset.read_bytes())
         self._write_front_page()
         self._write_bots()
-        self._write_page(
-            "games.html", "games.html", games=[summary(self._store.games.get(game)) for game in self.shown]
-        )
+        games = [public_game(self._store.games.get(game)) for game in self.shown]
+        self._write_page("games.html", "games.html", games=games)
         for game in self.shown:
-            self._save(
-                f"games/{game}.html", replay_page(self._templates, self._store, game, self._links("../"))
-            )
+            self._write_page(f"games/{game}.html", "replay.html", replay=replay_data(self._store, game))
 
     def _write_front_page(self) -> None:
         download = None
@@ -113,16 +103,14 @@ class _Site:
             links=self._links("../" * name.count("/")),
             **values,
         )
-        self._save(name, page)
+        (self._folder / name).write_text(page, encoding="utf-8")
 
     def _links(self, root: str) -> Links:
+        back = [(self._parent, f"{root}../")] if self._parent else []
         return Links(
             home=f"{root}index.html",
             assets=f"{root}assets/",
             bot=lambda name: f"{root}bots/{self._ids[name]}.html",
             game=lambda game: f"{root}games/{game}.html" if game in self.shown else None,
-            menu=(("Standings", f"{root}index.html"), ("Replays", f"{root}games.html")),
+            menu=(("Standings", f"{root}index.html"), ("Replays", f"{root}games.html"), *back),
         )
-
-    def _save(self, name: str, page: str) -> None:
-        (self._folder / name).write_text(page, encoding="utf-8")

@@ -35,7 +35,6 @@ class Shortfall(NamedTuple):
 
 class Forfeit(NamedTuple):
     game: int
-    seat: int
     kind: str
     move: int
 
@@ -109,13 +108,11 @@ class Survey:
 
     def _add_seats(self, sheaf: Sheaf) -> NDArray[np.bool_]:
         """Returns which seats faulted."""
-        names = ("game", "seat", "bot", "tally", "slowest_micros", "fault_kind", "fault_move")
+        names = ("game", "bot", "tally", "slowest_micros", "fault_kind", "fault_move")
         rows = self._store.games.columns(names, range(int(sheaf.game[0]), int(sheaf.game[-1]) + 1))
-        counted, width = (
-            set(sheaf.game[sheaf.counts].tolist()),
-            len(self._store.event.setup.ruleset.tally_columns),
-        )
-        for game, seat, bot, tally, slowest, fault, move in rows:
+        counted = set(sheaf.game[sheaf.counts].tolist())
+        width = len(self._store.event.setup.ruleset.tally_columns)
+        for game, bot, tally, slowest, fault, move in rows:
             if game not in counted:
                 continue
             dossier = self.dossiers[bot]
@@ -124,7 +121,7 @@ class Survey:
             if fault is None:
                 dossier.rounds.update(enumerate(unpack_tally(tally, width), 1))
             elif len(dossier.forfeits) < FAULTS_LISTED:
-                dossier.forfeits.append(Forfeit(game, seat, fault, move))
+                dossier.forfeits.append(Forfeit(game, fault, move))
         return np.array([fault is not None for *_, fault, _ in rows]).reshape(sheaf.bot.shape)
 
     def _find_worst(self, sheaf: Sheaf, faulted: NDArray[np.bool_]) -> None:

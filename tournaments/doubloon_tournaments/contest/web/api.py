@@ -10,15 +10,19 @@ from fastapi import APIRouter, HTTPException, Request, Response
 from doubloon_rules.errors import BadInput
 from doubloon_tournaments.contest import archive, submissions, versions
 from doubloon_tournaments.contest.standings import LadderStandings, ladder_standings
-from doubloon_tournaments.contest.web.uploads import Uploads, save_body
+from doubloon_tournaments.contest.web.uploads import Uploads
 from doubloon_tournaments.contest.web.visits import Before, Caller, Number, ThisContest
 from doubloon_tournaments.limits import Limits
 from doubloon_tournaments.replay.game_file import game_file
-from doubloon_tournaments.report.download import write_download
+from doubloon_tournaments.report.download import DOWNLOAD, write_download
 
 PREFIX = "/api/v1"
 RECENT_SUBMISSIONS = 50
-_ZIP = {"application/zip": {"schema": {"type": "string", "format": "binary"}}}
+_FILE = {"type": "string", "format": "binary"}
+_UPLOAD = {
+    "application/zip": {"schema": _FILE},
+    "multipart/form-data": {"schema": {"type": "object", "properties": {"bot": _FILE}}},
+}
 
 router = APIRouter(prefix=PREFIX)
 
@@ -86,8 +90,8 @@ def standings(contest: ThisContest) -> LadderStandings:
 
 
 @router.get("/leagues")
-def leagues(contest: ThisContest, before: Before = None) -> list[archive.League]:
-    """The 25 newest of the ladder's published leagues."""
+def leagues(contest: ThisContest, before: Before = None) -> archive.Leagues:
+    """The 25 newest of the ladder's published leagues. `next_before` leads to older ones, or is null."""
     with contest.books() as books:
         return archive.recent_leagues(books, before)
 
@@ -115,16 +119,16 @@ def download_league(contest: ThisContest, league: Number) -> Response:
         archive.league_store(contest, books, league) as store,
         submissions.place_on_desk(contest) as folder,
     ):
-        write_download(store, folder / "games.sqlite")
+        write_download(store, folder / DOWNLOAD)
         headers = {"Content-Disposition": f'attachment; filename="league-{league}.sqlite"'}
-        return Response((folder / "games.sqlite").read_bytes(), 200, headers, "application/vnd.sqlite3")
+        return Response((folder / DOWNLOAD).read_bytes(), 200, headers, "application/vnd.sqlite3")
 
 
-@router.post("/submissions", status_code=202, openapi_extra={"requestBody": {"content": _ZIP}})
+@router.post("/submissions", status_code=202, openapi_extra={"requestBody": {"content": _UPLOAD}})
 async def submit(request: Request, entrant: Caller) -> submissions.LoggedSubmission:
-    """The body is a zip of the bot. Once this has answered, the submission is safely stored."""
+    """The body is a zip, or a form with one `.zip` or `.py` file. Once this answers, it is safely stored."""
     uploads: Uploads = request.app.state.uploads
-    return await uploads.take(request, entrant, save_body)
+    return await uploads.take(request, entrant)
 
 
 @router.get("/submissions/{submission}")
@@ -161,7 +165,7 @@ def activate(contest: ThisContest, entrant: Caller, version: Number) -> Account:
 
 
 @router.get("/me/leagues")
-def own_leagues(contest: ThisContest, entrant: Caller, before: Before = None) -> list[archive.League]:
+def own_leagues(contest: ThisContest, entrant: Caller, before: Before = None) -> archive.Leagues:
     """The 25 newest leagues that you played in."""
     with contest.books() as books:
         return archive.recent_leagues(books, before, entrant)

@@ -6,9 +6,10 @@ import sqlite3
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from fastapi import FastAPI, Request, Response
+from fastapi import APIRouter, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, RedirectResponse
+from fastapi.routing import APIRoute
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
@@ -48,10 +49,19 @@ def make_app(contest: Contest, is_working: Callable[[], bool]) -> FastAPI:
     app.state.contest, app.state.uploads, app.state.is_working = contest, Uploads(contest), is_working
     app.include_router(api.router, responses={"4XX": {"model": Refusal}})
     app.include_router(pages.router)
+    _answer_head(app, api.router, pages.router)
     app.add_middleware(Guard)
     for kind in BadInput, HTTPException, RequestValidationError, ClientDisconnect, OSError, sqlite3.Error:
         app.add_exception_handler(kind, _refuse)
     return app
+
+
+def _answer_head(app: FastAPI, *routers: APIRouter) -> None:
+    """Monitors ask with HEAD, which FastAPI does not add to a GET. uvicorn drops the body."""
+    for router in routers:
+        for route in router.routes:
+            if isinstance(route, APIRoute) and route.methods == {"GET"}:
+                app.add_api_route(route.path, route.endpoint, methods=["HEAD"], include_in_schema=False)
 
 
 def _refuse(request: Request, error: Exception) -> Response:
@@ -59,7 +69,7 @@ def _refuse(request: Request, error: Exception) -> Response:
     contest = request.app.state.contest
     if request.url.path.startswith("/api/"):
         response: Response = JSONResponse(vars(Refusal(message)), status)
-    elif status == 401 and request.method == "GET":
+    elif status == 401 and request.method in ("GET", "HEAD"):
         response = RedirectResponse("/sign-in", 303)
     elif status == 401:
         response = pages.page(contest, "sign-in.html", status, message=message)

@@ -16,14 +16,16 @@ from doubloon_tournaments.contest import archive
 from doubloon_tournaments.contest.entrants import holder_of
 from doubloon_tournaments.contest.errors import Missing
 from doubloon_tournaments.contest.folder import Contest
+from doubloon_tournaments.contest.standings import Rung
 from doubloon_tournaments.contest.terms import show_deadline
 from doubloon_tournaments.contest.web import api
 from doubloon_tournaments.contest.web.reference import describe
-from doubloon_tournaments.contest.web.uploads import Uploads, metered, save_form
+from doubloon_tournaments.contest.web.uploads import Uploads, metered
 from doubloon_tournaments.contest.web.visits import Before, Number, ThisContest, Visitor, cookie_name
+from doubloon_tournaments.report.download import DOWNLOAD
 from doubloon_tournaments.report.pages import ASSETS, Links, environment
 from doubloon_tournaments.report.replays import replay_data
-from doubloon_tournaments.report.site import DOWNLOAD
+from doubloon_tournaments.results.standings import Row
 
 SIGNED_IN_SECONDS = 30 * 86_400
 _LINKS = Links(
@@ -32,6 +34,7 @@ _LINKS = Links(
     bot=lambda name: None,
     game=lambda game: None,
     menu=(("Standings", "/"), ("Games", "/leagues"), ("Finals", "/finals/"), ("Your bot", "/me")),
+    more_styles=("contest.css",),
 )
 _ASSETS = {
     file.name: file for folder in (ASSETS, Path(__file__).with_name("assets")) for file in folder.iterdir()
@@ -66,17 +69,22 @@ def _has_final_report(contest: Contest) -> bool:
     return (contest.report / DOWNLOAD).is_file()
 
 
+def _as_row(rung: Rung) -> Row:
+    """The table has a line for a bot's owner, which here would only repeat its name."""
+    shared = {key: value for key, value in vars(rung).items() if key not in ("owner", "version")}
+    return Row(**shared, owner=f"version {rung.version}" if rung.version else None)
+
+
 @router.get("/")
 def front(contest: ThisContest, request: Request) -> Response:
     about, ladder = api.about(contest), api.standings(contest)
-    # The table has a line for a bot's owner, which here would only repeat its name.
-    rows = [replace(row, owner=f"version {row.version}" if row.version else None) for row in ladder.standings]
+    rows = [_as_row(rung) for rung in ladder.standings]
     return page(contest, "ladder.html", about=about, ladder=ladder, rows=rows, address=_address(request))
 
 
 @router.get("/leagues")
 def leagues(contest: ThisContest, before: Before = None) -> Response:
-    return page(contest, "leagues.html", leagues=api.leagues(contest, before), full=archive.PAGE)
+    return page(contest, "leagues.html", leagues=api.leagues(contest, before))
 
 
 @router.get("/leagues/{league}")
@@ -157,7 +165,6 @@ def account(contest: ThisContest, entrant: Visitor, request: Request, before: Be
         may_choose=not entrant.disqualified,
         played_finals=entrant.version and _has_final_report(contest),
         leagues=api.own_leagues(contest, entrant, before),
-        full=archive.PAGE,
         address=_address(request),
     )
 
@@ -165,7 +172,7 @@ def account(contest: ThisContest, entrant: Visitor, request: Request, before: Be
 @router.post("/me/submissions")
 async def upload(request: Request, entrant: Visitor) -> Response:
     uploads: Uploads = request.app.state.uploads
-    submission = await uploads.take(request, entrant, save_form)
+    submission = await uploads.take(request, entrant)
     return RedirectResponse(f"/me/submissions/{submission.id}", 303)
 
 

@@ -5,15 +5,18 @@ from __future__ import annotations
 import asyncio
 import shutil
 import time
+import zipfile
 from collections import defaultdict, deque
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from datetime import datetime
 from pathlib import Path
 
 from fastapi import Request
+from python_multipart.exceptions import FormParserError
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import UploadFile
+from starlette.exceptions import HTTPException
 from starlette.types import Message
 
 from doubloon_rules.errors import BadInput
@@ -28,7 +31,10 @@ WRAPPING = 1 << 20
 SILENCE_SECONDS = 30.0
 UPLOAD_SECONDS = 900.0
 TRIES_A_MINUTE = 10
-Save = Callable[[Request, Path], Awaitable[Path]]
+_HOW_TO_SEND = (
+    "Send one .py file, or a .zip of the bot's folder; with curl, as in -F bot=@my_bot.zip. "
+    "This did not count as a submission."
+)
 
 
 def metered(request: Request, most: int, complaint: str, seconds: float = SILENCE_SECONDS) -> Request:
@@ -76,14 +82,14 @@ class Uploads:
         self._under_way: set[int] = set()
         self._tries: dict[int, deque[float]] = defaultdict(lambda: deque(maxlen=TRIES_A_MINUTE))
 
-    async def take(self, request: Request, entrant: Entrant, save: Save) -> submissions.LoggedSubmission:
+    async def take(self, request: Request, entrant: Entrant) -> submissions.LoggedSubmission:
         size, token = await run_in_threadpool(self._admit, entrant)
         complaint = f"The upload is larger than the limit of {show_size(size)} for a bot."
         request = metered(request, size + WRAPPING, complaint, UPLOAD_SECONDS)
         async with self._turn_of(entrant):
             with submissions.place_on_desk(self._contest) as folder:
                 body = _TimedBody(request, folder)
-                upload = await save(Request(request.scope, body.receive), folder)
+                upload = await save_upload(Request(request.scope, body.receive), folder)
                 return await run_in_threadpool(self._store, entrant, token, upload, body.arrived)
 
     def _admit(self, entrant: Entrant) -> tuple[int, bytes]:
@@ -117,20 +123,43 @@ class Uploads:
             self._under_way.remove(entrant.id)
 
 
-async def save_body(request: Request, folder: Path) -> Path:
+async def save_upload(request: Request, folder: Path) -> Path:
+    """What is not even a zip or a Python file is a slip in the sending, and so costs no submission."""
+    is_form = request.headers.get("content-type", "").lower().startswith("multipart/form-data")
+    path = await (_save_form if is_form else _save_body)(request, folder)
+    if path.suffix == ".zip" and not await run_in_threadpool(_is_zip, path):
+        raise BadInput(f"What arrived is not a zip. {_HOW_TO_SEND}")
+    return path
+
+
+async def _save_body(request: Request, folder: Path) -> Path:
     with (folder / "bot.zip").open("wb") as file:
         async for chunk in request.stream():
             file.write(chunk)
     return folder / "bot.zip"
 
 
-async def save_form(request: Request, folder: Path) -> Path:
-    async with request.form(max_files=1, max_fields=1) as form:
-        sent = form.get("bot")
-        if not isinstance(sent, UploadFile) or not sent.filename:
-            raise BadInput("Choose a file first: a .py file, or a .zip of the bot's folder.")
+async def _save_form(request: Request, folder: Path) -> Path:
+    try:
+        form = await request.form(max_files=1, max_fields=10)
+    except (HTTPException, FormParserError):
+        raise BadInput(f"The form is damaged, or holds too much. {_HOW_TO_SEND}") from None
+    try:
+        sent = next((part for part in form.values() if isinstance(part, UploadFile)), None)
+        if sent is None or not sent.filename:
+            raise BadInput(f"The form holds no file. {_HOW_TO_SEND}")
         # The sender's name for the file is never used as a path.
         path = folder / ("bot.py" if sent.filename.lower().endswith(".py") else "bot.zip")
         with path.open("wb") as file:
             await run_in_threadpool(shutil.copyfileobj, sent.file, file)
-    return path
+        return path
+    finally:
+        await form.close()
+
+
+def _is_zip(path: Path) -> bool:
+    try:
+        return zipfile.is_zipfile(path)
+    except zipfile.BadZipFile:
+        # Some Pythons raise this for a zip that they cannot read. Its verdict will say why.
+        return True
