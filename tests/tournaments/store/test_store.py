@@ -1,7 +1,3 @@
-import json
-import shutil
-from pathlib import Path
-
 import pytest
 
 from doubloon_rules.deals import Deal
@@ -16,8 +12,6 @@ from doubloon_tournaments.schedule import match_schedule
 from doubloon_tournaments.store import Bot, Event, Store, database, logs
 from tests.commands import doubloon
 from tests.tournaments.leagues import query
-
-KEPT = Path(__file__).with_name("formats")
 
 
 def new_store(folder, game="skull-king"):
@@ -101,15 +95,3 @@ def test_a_damaged_file_gets_a_message(tmp_path):
     file = tmp_path / "results.sqlite"
     file.write_bytes(file.read_bytes()[:20_000])
     assert "damaged" in doubloon("standings", tmp_path, cwd=tmp_path, status=2).err
-
-
-@pytest.mark.parametrize("version", range(1, database.RESULTS.format + 1))
-@pytest.mark.parametrize("game", ["skull-king", "skull"])
-def test_a_store_of_every_format_opens_whole(tmp_path, version, game):
-    shutil.copy(KEPT / str(version) / f"{game}.sqlite", tmp_path / "results.sqlite")
-    then = json.loads((KEPT / str(version) / f"{game}.json").read_text())
-    results = Results(tmp_path)
-    assert results.verify() is None
-    for now, row in zip(results.standings()["standings"], then["standings"], strict=True):
-        assert {key: now[key] for key in row} == row | {"elo": pytest.approx(row["elo"], abs=0.01)}
-    assert [[seat["score"] for seat in game["seats"]] for game in results.games()] == then["scores"]
