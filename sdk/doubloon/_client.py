@@ -8,7 +8,6 @@ import sys
 import traceback
 from collections import deque
 from collections.abc import Mapping
-from importlib import import_module
 from pathlib import Path
 from queue import SimpleQueue
 from time import perf_counter
@@ -39,7 +38,7 @@ def play(
     )
     for bot_class in filter(observes, by_game.values()):
         # Or the first move would be charged for loading them.
-        import_module(f"doubloon.{bot_class._wire.field}._events")
+        bot_class._wire.load_events()
     marks = Marks(os.environ.get("DOUBLOON_THINKING"))
     # What the bot loaded stays for good, so no collection need walk it while a clock runs, or at exit.
     gc.freeze()

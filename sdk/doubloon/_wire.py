@@ -44,6 +44,9 @@ class Wire(ABC):
             case.name: getattr(module, case.message_type.name) for case in cases.fields if case.message_type
         }
 
+    def load_events(self) -> None:
+        _ = self._kind_of
+
     @cached_property
     def _case_of(self) -> dict[Any, str]:
         return {kind: case for case, kind in self._kind_of.items()}

@@ -66,8 +66,7 @@ class Storyboard(ABC):
     def happened(self, event: Any) -> None:
         """Shows an event."""
 
-    @abstractmethod
-    def settle(self, game: Any) -> None:
+    def settle(self, game: Any) -> None:  # noqa: B027
         """Fills `own` from each seat's view, once all that a move set off has happened."""
 
     def say(self, text: str) -> None:

@@ -60,8 +60,8 @@ class Witness:
             if wrong not in table.game.legal_moves:
                 self._sent.append(self._refusal(wrong).encode())
         if forfeits:
-            # The message lists the seat's legal moves, and so gives its hand away.
-            table.forfeit("illegal", self._refusal(None))
+            # A fault's message can give the seat's hand away.
+            table.forfeit("illegal", f"{self._refusal(None)} {table.game.view(table.game.turn).hand}")
         table.answer(move)
 
     def sent(self):

@@ -144,3 +144,17 @@ def test_a_trusted_file_must_hold_a_certificate(monkeypatch, tmp_path):
     monkeypatch.setenv("DOUBLOON_TLS", str(tmp_path / "key.pem"))
     with pytest.raises(SystemExit, match="holds no PEM certificate"):
         _open_channel(f"unix:{tmp_path}/referee")
+
+
+def test_an_observer_finds_its_games_events_wherever_the_game_keeps_them(monkeypatch, tmp_path):
+    class Observer(Sound):
+        def observe(self, event): ...
+
+    for name in skull_king.__all__:
+        getattr(skull_king, name)
+    monkeypatch.setitem(sys.modules, "doubloon.skull_king._events", None)
+    monkeypatch.setattr("gc.freeze", lambda: None)
+    monkeypatch.setenv("DOUBLOON_REFEREE", f"unix:{tmp_path / 'none'}")
+    monkeypatch.setenv("DOUBLOON_TOKEN", "token")
+    with pytest.raises(SystemExit, match="referee"):
+        run(Observer)

@@ -55,10 +55,7 @@ def read_conditions(file: Section) -> Conditions:
     try:
         Setup.read(game, base.seats, rules.values)
     except BadInput as error:
-        named = [
-            key for key in rules.values if f"rule {plain_key(key)}" in str(error) or repr(key) in str(error)
-        ]
-        with rules.at(named[0] if named else "scoring"):
+        with rules.at(next((key for key in rules.values if _blames(error, key)), "rules")):
             raise
     written.allow(LIMIT_READERS)
     limits = Limits()
@@ -66,3 +63,8 @@ def read_conditions(file: Section) -> Conditions:
         with written.at(key):
             limits = limits.changed(plain_key(key), value)
     return Conditions(game, seats, {plain_key(key): rule for key, rule in rules.values.items()}, limits)
+
+
+def _blames(error: BadInput, key: str) -> bool:
+    rule = plain_key(key)
+    return any(words in str(error) for words in (f"rule {rule}", f"Unknown {rule} ", repr(key)))

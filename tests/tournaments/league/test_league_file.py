@@ -92,6 +92,7 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(tmp_path, text, encodin
         ("white_whale", "whale", "line 9: Unknown rule 'whale'"),
         ("white_whale = true", "white_whale = 2", "line 9: The rule white_whale must be true or false"),
         ('scoring = "rascal"', "cannonball = true", "line 8: The rule cannonball needs Rascal scoring"),
+        ('scoring = "rascal"', 'scoring = "rascle"', "line 8: Unknown scoring"),
         ("move_time", "movetime", "line 12: Unknown key 'movetime'. Did you mean 'move_time'?"),
         ('"250ms"', '"soon"', "line 12: move_time must be a duration"),
         ('"250ms"', "nan", "line 12: move_time must be a duration"),
