@@ -179,7 +179,7 @@ def test_a_stored_contest_plays_its_finals_with_its_own_bots_and_secret(stored):
 
 
 def test_only_an_open_contest_asks_people_to_take_part(stored):
-    for invitation in "Take part", "doubloon submit", "Submit a bot":
+    for invitation in "Take part", "doubloon submit", "Submit a":
         assert invitation in stored.old_front
         assert invitation not in stored.server.ask("/").text
 

@@ -23,8 +23,6 @@ from doubloon_tournaments.store.games import EVERY_GAME
 from doubloon_tournaments.store.secret import draw_secret
 from doubloon_tournaments.store.store import now
 
-_UNBENCH = "The ladder no longer seats it. Submit a mended bot, or this one again."
-
 
 def unfinished(books: Books) -> list[int]:
     return [
@@ -173,7 +171,7 @@ def _bench(books: Books, version: int, why: str) -> None:
     books.execute(
         """UPDATE versions SET benched = ?
            WHERE id = ? AND NOT (SELECT house FROM entrants WHERE entrants.id = entrant)""",
-        (f"{why} {_UNBENCH}", version),
+        (f"{why} The ladder no longer seats it.", version),
     )
 
 
