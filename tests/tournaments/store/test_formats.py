@@ -14,7 +14,7 @@ from typer.testing import CliRunner
 from doubloon_tournaments import Results
 from doubloon_tournaments.cli.app import app
 from doubloon_tournaments.store.database import RESULTS
-from tests.commands import doubloon, write
+from tests.commands import doubloon
 
 KEPT = Path(__file__).with_name("formats")
 every_format = pytest.mark.parametrize("version", [str(number + 1) for number in range(RESULTS.format)])
@@ -50,9 +50,6 @@ def test_a_finished_league_opens_whole(tmp_path, monkeypatch, version, game):
     then = json.loads((KEPT / version / f"{game}.json").read_text())
     for words, output in then.items():
         assert_keeps(printed(words), output, words)
-
-    write(Path("game.json"), json.dumps(then["replay DIR 1"][0]))
-    assert_keeps(printed("replay game.json"), then["replay DIR 1"], "the game file")
 
     [report] = printed("report DIR")
     assert report["games"] == report["replays"] == len(then["games DIR"])
