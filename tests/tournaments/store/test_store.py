@@ -15,9 +15,10 @@ from tests.tournaments.leagues import query
 
 
 def new_store(folder, game="skull-king"):
-    store = Store.create(folder, Event("match", "Test", Setup.read(game, 2, {}), Limits()), bytes(32), None)
-    store.add_bots([Bot(0, "a"), Bot(1, "b")])
-    store.schedule_stage(1, match_schedule(2, 4), ())
+    setup = Setup.read(game, GAMES[game].usual_seats(2), {})
+    store = Store.create(folder, Event("match", "Test", setup, Limits()), bytes(32), None)
+    store.add_bots([Bot(seat, "abcdefgh"[seat]) for seat in range(setup.seats)])
+    store.schedule_stage(1, match_schedule(setup.seats, 4), ())
     return store
 
 
@@ -26,7 +27,7 @@ def played(setup, game_id):
     table.forfeit("timeout", "Too slow \udcff", fatal=True)
     while not table.game.over:
         table.answer(table.game.legal_moves[-1])
-    return PlayedGame(game_id, table.record(), (Thinking(1, 0.5, 0.5),) * 2)
+    return PlayedGame(game_id, table.record(), (Thinking(1, 0.5, 0.5),) * setup.seats)
 
 
 @pytest.mark.parametrize("game", GAMES)
