@@ -6,6 +6,7 @@ A scheduler and two workers run on loopback, and this process is the runner. Eve
 the start of play to the last stored game, so a busy machine does not count as a slow runner.
 """
 
+import platform
 import socket
 import statistics
 import subprocess
@@ -15,11 +16,13 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
+from importlib.metadata import version
 from pathlib import Path
 
 import psutil
 
 from doubloon_server.plan import PlayedGame
+from doubloon_server.system import cores
 from doubloon_tournaments.cluster.folder import create_cluster
 from doubloon_tournaments.cluster.pool import Cluster
 from doubloon_tournaments.league.holding import hold_league
@@ -55,10 +58,18 @@ class Load:
 
 
 LOADS = (
-    Load("bots that think 50 ms a card", "slow.py", 24, sleep_per_game=4 * 55 * 0.05),
-    Load("instant bots", "random", 2048),
-    Load("instant bots, games_per_sitting = 1", "random", 16, "games_per_sitting = 1"),
+    Load("50 ms for each card", "slow.py", 24, sleep_per_game=4 * 55 * 0.05),
+    Load("Instant", "random", 2048),
+    Load("Instant, with `games_per_sitting = 1`", "random", 16, "games_per_sitting = 1"),
 )
+COLUMNS = {
+    "games": ("Games", ""),
+    "play": ("Play", " s"),
+    "runner": ("Runner", " ms"),
+    "scheduler": ("Scheduler", " ms"),
+    "worker": ("Worker's own process", " ms"),
+    "cores fed": ("Cores fed", ""),
+}
 
 
 def _seconds(process: psutil.Process) -> float:
@@ -91,7 +102,7 @@ class Meter(Onlooker):
         if self._games == self._planned:
             spent = {name: now - self._before[name] for name, now in self._read().items()}
             spent["play"] += self._games * self._load.sleep_per_game
-            totals = {"games": self._games} | {f"{name} ms": 1000 * value for name, value in spent.items()}
+            totals = {"games": self._games, **spent}
             self.each_sitting = {name: total / self._sittings for name, total in totals.items()}
             self.each_sitting["cores fed"] = spent["play"] / max(spent["runner"], spent["scheduler"])
 
@@ -128,7 +139,25 @@ def _play(load: Load, desk: Path, cluster: Cluster, meter: Meter) -> dict[str, f
     return meter.each_sitting
 
 
-def main(passes: int = 3) -> None:
+def _report(figures: dict[Load, list[dict[str, float]]], passes: int) -> None:
+    print(f"For each sitting of four-seat Skull King: the median of {passes} passes, and their range.")
+    print(f"{WORKERS} workers of {JOBS} jobs on loopback, with no sandbox, on {cores()} cores.")
+    print(
+        f"Python {platform.python_version()}, Dask {version('distributed')}, load {psutil.getloadavg()[0]:.1f}.\n"
+    )
+    print(f"| Bots | {' | '.join(heading for heading, _ in COLUMNS.values())} |")
+    print("|---|" + "--:|" * len(COLUMNS))
+    for load, runs in figures.items():
+        cells = [load.name]
+        for name, (_, unit) in COLUMNS.items():
+            values = [run[name] * (1000 if unit == " ms" else 1) for run in runs]
+            digits = int(unit == " s")
+            low, middle, high = (f"{pick(values):,.{digits}f}" for pick in (min, statistics.median, max))
+            cells.append(f"{middle}{unit}" + (f" ({low} to {high})" if low != high else ""))
+        print(f"| {' | '.join(cells)} |")
+
+
+def main(passes: int = 2) -> None:
     figures: dict[Load, list[dict[str, float]]] = {load: [] for load in LOADS}
     with ExitStack() as stack:
         desk = Path(stack.enter_context(tempfile.TemporaryDirectory()))
@@ -143,14 +172,7 @@ def main(passes: int = 3) -> None:
         for _ in range(passes):
             for load in LOADS:
                 figures[load].append(_play(load, desk, Cluster(folder, 60), Meter(load, scheduler, workers)))
-    print(f"For each sitting of four-seat Skull King: the median of {passes} passes, and their range.")
-    for load, runs in figures.items():
-        print(load.name)
-        for name in runs[0]:
-            values = [run[name] for run in runs]
-            print(
-                f"  {name:13}{statistics.median(values):10,.1f}  ({min(values):,.1f} to {max(values):,.1f})"
-            )
+    _report(figures, passes)
 
 
 if __name__ == "__main__":
