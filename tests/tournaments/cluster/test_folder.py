@@ -1,13 +1,17 @@
+import shutil
 import ssl
 import stat
 import sys
+from pathlib import Path
 
 import pytest
+from cryptography.hazmat.primitives.asymmetric import ec
+from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 
 from doubloon_rules.errors import BadInput
 from doubloon_server.addresses import Address
 from doubloon_tournaments.cli.cluster import chosen_cluster
-from doubloon_tournaments.cluster.folder import create_cluster, reachable, read_cluster
+from doubloon_tournaments.cluster.folder import FORMAT, create_cluster, reachable, read_cluster
 from tests.commands import doubloon
 
 
@@ -26,6 +30,23 @@ def test_init_makes_a_folder_whose_key_only_its_owner_can_read(tmp_path):
     assert [file.name for file in cluster.path.iterdir() if "PRIVATE KEY" in file.read_text()] == [
         "member.pem"
     ]
+
+
+@pytest.mark.parametrize("number", range(1, FORMAT + 1))
+def test_a_folder_of_every_format_opens(tmp_path, number):
+    """Each is as `init` wrote it, less the member's key, which is the number 1."""
+    folder = shutil.copytree(Path(__file__).parent / "formats" / str(number), tmp_path / "cluster")
+    key = ec.derive_private_key(1, ec.SECP256R1()).private_bytes(
+        Encoding.PEM, PrivateFormat.PKCS8, NoEncryption()
+    )
+    (folder / "member.pem").write_bytes(key + (folder / "member.pem").read_bytes())
+    assert read_cluster(folder).scheduler == Address("127.0.0.1", 8786)
+
+
+def test_the_certificates_of_two_clusters_do_not_make_one(folder, tmp_path):
+    shutil.copy(create_cluster(tmp_path / "other", "127.0.0.1:8786").member, folder)
+    with pytest.raises(BadInput, match="two different clusters"):
+        read_cluster(folder)
 
 
 def test_certificates_are_never_overwritten(folder):
@@ -77,6 +98,7 @@ def test_a_folder_that_was_edited_or_copied_on_windows_reads_the_same(folder):
         ("authority.pem", "é", "damaged"),
         ("cluster.toml", 'sheduler = "127.0.0.1:1"', "line 1.*'scheduler'"),
         ("cluster.toml", "scheduler = 8786", "must be text"),
+        ("cluster.toml", "format = 99\nschedulers = []", "in format 99.*Upgrade Doubloon"),
         ("cluster.toml", "# nothing", "HOST:PORT"),
     ],
 )

@@ -5,6 +5,7 @@ import shutil
 import signal
 import socket
 import ssl
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import psutil
@@ -12,6 +13,7 @@ import pytest
 
 from doubloon_tournaments import run_league
 from doubloon_tournaments.cluster.folder import create_cluster
+from doubloon_tournaments.errors import MachineFailure
 from doubloon_tournaments.launch.sandbox import WALLS, choose_sandbox
 from tests.commands import PATIENCE, doubloon, wait_until, write, write_bot
 from tests.tournaments.cluster.machines import Machines
@@ -141,7 +143,7 @@ def test_a_client_without_the_certificate_is_refused(machines, tmp_path):
     machines.workers["ann"].await_words("has joined")
     context = ssl.create_default_context(cadata=machines.cluster.authority)
     context.check_hostname = False
-    context.verify_flags &= ~ssl.VERIFY_X509_STRICT
+    context.verify_flags |= ssl.VERIFY_X509_STRICT
     ports = [*ports_of(machines.scheduler), *ports_of(machines.workers["ann"])]
     assert [greeting(port, context) for port in ports] == [b"", b""]
     other = create_cluster(tmp_path / "other", str(machines.cluster.scheduler))
@@ -177,6 +179,67 @@ def test_a_sitting_that_fails_on_one_worker_is_held_on_another(machines, staller
     assert "A sitting failed on the worker bob" in league.said
     assert everything_played(tmp_path) == staller.local_games
     assert workers_in(tmp_path) == {"ann"}
+
+
+def test_a_worker_that_fails_three_sittings_is_refused_until_it_is_restarted(machines, tmp_path):
+    machines.have_just("bob")
+    broken = write(tmp_path / "broken", "")
+    fails = f"if 'WORKER' in os.environ and os.path.exists({str(broken)!r}): os.kill(os.getppid(), 9)"
+    write_bot(tmp_path / "jonah.py", bid=fails)
+    bots = {"jonah": '"jonah.py"', "random": '"random"'}
+    file = write_league(tmp_path, bots, games_per_bot=4, limits="games_per_sitting = 1")
+    league = machines.league(file, "--out", tmp_path / "out", "--cluster-wait", "3m")
+    league.await_words("The worker bob is refused. 3 sittings in a row failed there")
+    league.await_words("The cluster has no worker that can play")
+    broken.unlink()
+    machines.have_just()
+    machines.have_just("bob")
+    league.ends_with(0)
+    assert league.said.count("A sitting failed on the worker bob") == 3
+    assert workers_in(tmp_path / "out") == {None, "bob"}
+    assert (stored_games(tmp_path / "out"), faults_in(tmp_path / "out")) == (4, 0)
+
+
+def test_a_worker_that_the_scheduler_cannot_call_is_refused(machines, staller, tmp_path):
+    machines.have_just("ann")
+    with socket.socket() as shut:
+        # As behind NAT, the address that it gives is not the one that it listens on.
+        shut.bind(("127.0.0.1", 0))
+        address = f"tls://127.0.0.1:{shut.getsockname()[1]}"
+        write(
+            tmp_path / "nat/sitecustomize.py",
+            f"""
+            import distributed, functools
+            Worker = distributed.Worker
+            Worker.__init__ = functools.partialmethod(Worker.__init__, contact_address={address!r})
+            """,
+        )
+        machines.start_worker("hidden", PYTHONPATH=str(tmp_path / "nat"))
+        machines.have_just("ann", "hidden")
+        league = machines.league(staller.file, "--out", tmp_path / "out")
+        league.ends_with(0)
+    assert f"The worker hidden is refused. The scheduler cannot call it at {address}" in league.said
+    assert workers_in(tmp_path / "out") == {"ann"}
+
+
+def test_two_runners_share_the_workers_and_ctrl_c_stops_only_its_own(machines, staller, tmp_path):
+    machines.have_just("ann", "bob")
+    staller.hold("bob")
+    first = machines.league(staller.file, "--out", tmp_path / "first")
+    staller.stalled_on("bob")
+    wait_until(lambda: stored_games(tmp_path / "first") == GAMES // 2)
+    staller.hold("ann")
+    second = machines.league(staller.file, "--out", tmp_path / "second")
+    bot = staller.stalled_on("ann")
+    first.process.send_signal(signal.SIGINT)
+    first.ends_with(130)
+    staller.stalled_on("bob")
+    assert alive([bot])
+    staller.release()
+    second.ends_with(0)
+    assert stored_games(tmp_path / "first") == GAMES // 2 + 1
+    assert everything_played(tmp_path / "second") == staller.local_games
+    assert "Warning" not in second.said
 
 
 def test_a_name_or_a_port_that_is_taken_is_bad_input(machines):
@@ -234,6 +297,37 @@ def test_workers_that_are_killed_mid_sitting_cost_neither_a_game_nor_a_try(machi
     assert "Warning" not in league.said
     assert everything_played(tmp_path) == staller.local_games
     assert "bob" in workers_in(tmp_path) <= {"bob", "cat"}
+
+
+def test_a_sitting_that_every_worker_leaves_stops_the_run(machines, staller, tmp_path, monkeypatch):
+    monkeypatch.setattr("doubloon_tournaments.cluster.dispatch.DEPARTURES_FOR_A_TRY", 1)
+    monkeypatch.setattr("doubloon_tournaments.cluster.PATIENCE", PATIENCE)
+    machines.have_just("ann")
+    staller.hold("ann", "bob", "cat")
+    with pytest.warns(match="left while they held it"), ThreadPoolExecutor() as thread:
+        league = thread.submit(run_league, staller.file, tmp_path, cluster=machines.cluster.path)
+        for leaves, stays in ("ann", ["bob"]), ("bob", ["cat"]), ("cat", []):
+            staller.stalled_on(leaves)
+            machines.have_just(*stays)
+        with pytest.raises(MachineFailure, match=r"through no bot's fault.*left while they held it"):
+            league.result(PATIENCE)
+    assert stored_games(tmp_path) == 0
+
+
+def test_a_worker_that_comes_back_to_find_its_name_taken_waits_for_it(machines):
+    machines.have_just("ann")
+    ann = machines.workers["ann"]
+    ann.await_words("has joined")
+    joined = ann.said.count("has joined")
+    ann.process.send_signal(signal.SIGSTOP)
+    machines.scheduler.kill()
+    machines.start_scheduler()
+    ghost = machines.start("cluster", "worker", "cluster", "--name", "ann")
+    ghost.await_words("has joined")
+    ann.process.send_signal(signal.SIGCONT)
+    ann.await_words("still has a worker called ann")
+    ghost.kill()
+    ann.await_words("has joined", joined + 1)
 
 
 def test_workers_install_the_runners_lock_and_build_once_and_their_failures_are_their_own(

@@ -1,4 +1,7 @@
+import os
 import shutil
+import time
+from dataclasses import replace
 
 import pytest
 
@@ -12,7 +15,7 @@ from doubloon_tournaments.launch.source import Source
 from doubloon_tournaments.limits import Limits
 from tests.commands import write_bot
 
-TERMS = Terms(Setup.read("skull-king", 2, {}), Limits(), "off")
+TERMS = Terms("first", Setup.read("skull-king", 2, {}), Limits(), "off")
 
 
 def parcel(folder, name, lock=b""):
@@ -44,6 +47,33 @@ def test_a_copy_that_was_changed_is_fetched_again(stock, tmp_path):
     stock.receive(bot, TERMS, packed, b"")
     assert stock.has(bot, TERMS)
     assert file.read_bytes() == original
+
+
+def test_what_a_bot_wrote_over_its_own_code_lasts_for_one_run(stock, tmp_path):
+    bot, packed = parcel(tmp_path, "bot")
+    stock.receive(bot, TERMS, packed, b"")
+    [file] = stock.prepare(bot, TERMS).folder.glob("*.py")
+    original = file.read_text()
+    file.write_text("changed")
+    Stock(tmp_path / "worker", Sandbox()).prepare(bot, TERMS)
+    assert file.read_text() == "changed"
+    stock.prepare(bot, replace(TERMS, run="second"))
+    assert file.read_text() == original
+
+
+def test_a_new_bot_clears_out_those_not_wanted_for_a_week_and_nothing_else(stock, tmp_path):
+    (idle, busy, new) = parcels = [parcel(tmp_path, name) for name in ("idle", "busy", "new")]
+    for bot, packed in idle, busy:
+        stock.receive(bot, TERMS, packed, b"")
+        stock.prepare(bot, TERMS)
+    (tmp_path / "worker/open-notes").mkdir()
+    for folder in (tmp_path / "worker").iterdir():
+        os.utime(folder, (time.time() - 8 * 86400,) * 2)
+    stock.program(busy[0], TERMS)
+    stock.receive(new[0], TERMS, new[1], b"")
+    assert [stock.has(bot, TERMS) for bot, _ in parcels] == [False, True, True]
+    assert len(list((tmp_path / "worker").iterdir())) == 3
+    assert (tmp_path / "worker/open-notes").exists()
 
 
 def test_one_bot_with_two_leagues_locks_is_kept_twice(stock, tmp_path):

@@ -41,7 +41,7 @@ def chosen_cluster(folder: Path | None, wait: str | None) -> Cluster | None:
         if wait is not None:
             raise BadInput("--cluster-wait needs --cluster DIR.")
         return None
-    return find_cluster(folder, PATIENCE if wait is None else read_duration("--cluster-wait", wait, least=0))
+    return find_cluster(folder, None if wait is None else read_duration("--cluster-wait", wait, least=0))
 
 
 def init(
@@ -100,9 +100,9 @@ def worker(
 
 
 def _read(folder: Path) -> ClusterFolder:
+    require_extra()
     from doubloon_tournaments.cluster.folder import read_cluster
 
-    require_extra()
     return read_cluster(folder)
 
 

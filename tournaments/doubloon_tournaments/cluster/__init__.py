@@ -1,4 +1,9 @@
-"""Sittings on many machines, over Dask distributed. See docs/cluster.md."""
+"""Sittings on many machines, over Dask distributed. See docs/cluster.md.
+
+On the runner, `pool` passes each job down the `line` to `dispatch`, which picks a `known_worker` from the
+`crew` and sends it the `parcels` that it lacks. On a `worker`, the `station` takes those bots from its
+`stock`, and has a local pool hold the sitting. `orders` is what passes between the two.
+"""
 
 from __future__ import annotations
 
@@ -24,7 +29,7 @@ def require_extra() -> None:
         )
 
 
-def find_cluster(folder: Path, patience: float = PATIENCE) -> Cluster:
+def find_cluster(folder: Path, patience: float | None = None) -> Cluster:
     """Reads its folder, and calls nobody yet."""
     require_extra()
     from doubloon_tournaments.cluster.folder import read_cluster
@@ -32,4 +37,4 @@ def find_cluster(folder: Path, patience: float = PATIENCE) -> Cluster:
     found = read_cluster(folder)
     from doubloon_tournaments.cluster.pool import Cluster
 
-    return Cluster(found, patience)
+    return Cluster(found, PATIENCE if patience is None else patience)

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import ipaddress
-import json
 import re
+import shlex
 import socket
 import ssl
 from contextlib import suppress
@@ -13,11 +13,14 @@ from pathlib import Path
 
 from doubloon_rules.errors import BadInput
 from doubloon_server.addresses import Address, read_address
+from doubloon_tournaments.cluster.certificates import belong_together, issue
 from doubloon_tournaments.files.text import read_text
 from doubloon_tournaments.files.toml import Section
 from doubloon_tournaments.launch.sandbox.view import check_hidden
 
 SETTINGS, AUTHORITY, MEMBER = "cluster.toml", "authority.pem", "member.pem"
+FORMAT = 1
+"""Of the three files. Every earlier one must still open: see formats/ in the tests."""
 _LARGEST_FILE = 1 << 16
 
 
@@ -32,6 +35,9 @@ class ClusterFolder:
     def member(self) -> Path:
         return self.path.absolute() / MEMBER
 
+    def command(self, role: str) -> str:
+        return shlex.join(["doubloon", "cluster", role, str(self.path)])
+
     def tls(self) -> ssl.SSLContext:
         """For the end that calls."""
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
@@ -43,8 +49,6 @@ class ClusterFolder:
 
 
 def create_cluster(path: Path, listen: str) -> ClusterFolder:
-    from doubloon_tournaments.cluster.certificates import issue
-
     address = reachable(listen)
     if path.is_file() or any(path.glob("*")):
         raise BadInput(f"{path} is not empty, and certificates are never overwritten. Name a new folder.")
@@ -57,7 +61,7 @@ def create_cluster(path: Path, listen: str) -> ClusterFolder:
         raise BadInput(f"Cannot write in {path}: {error.strerror}. Name another folder.") from None
     (path / MEMBER).write_bytes(member)
     (path / AUTHORITY).write_bytes(authority)
-    (path / SETTINGS).write_text(f"scheduler = {json.dumps(str(address))}\n", encoding="utf-8")
+    (path / SETTINGS).write_text(f'format = {FORMAT}\nscheduler = "{address}"\n', encoding="utf-8")
     return read_cluster(path)
 
 
@@ -69,19 +73,27 @@ def read_cluster(path: Path) -> ClusterFolder:
         )
     _check_private(path)
     settings = Section.read(path / SETTINGS, "cluster file")
-    settings.allow(["scheduler"])
+    if (found := settings.number("format", 1, 1_000_000) or 1) > FORMAT:
+        raise BadInput(
+            f"{path} is in format {found}, and this Doubloon knows up to {FORMAT}. "
+            "Upgrade Doubloon to open it."
+        )
+    settings.allow(["format", "scheduler"])
     with settings.at("scheduler"):
         address = reachable(settings.get("scheduler", str) or "")
     authority = read_text(path / AUTHORITY, "certificate", _LARGEST_FILE)
     cluster = ClusterFolder(path, address, authority)
     try:
         cluster.tls()
+        matched = belong_together(authority.encode(), cluster.member.read_bytes())
     except PermissionError:
         raise BadInput(f"You may not read {cluster.member}. Make this user its owner.") from None
     except (ssl.SSLError, ValueError, TypeError):
         raise BadInput(
             f"{AUTHORITY} or {MEMBER} in {path} is damaged. Copy both again, byte for byte."
         ) from None
+    if not matched:
+        raise BadInput(f"{AUTHORITY} and {MEMBER} in {path} are of two different clusters. Copy both again.")
     return cluster
 
 

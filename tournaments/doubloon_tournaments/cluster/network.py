@@ -14,6 +14,7 @@ from doubloon_server import system
 from doubloon_tournaments.cluster.folder import ClusterFolder
 
 TIME_TO_CONNECT = 10
+KNOCK_EVERY = ROLL_CALL_EVERY = 1.0
 LONGEST_SILENCE = 30
 """Seconds after which a worker, or the scheduler, is taken to be gone."""
 UNUSED_HTTP = "127.0.0.1:0"

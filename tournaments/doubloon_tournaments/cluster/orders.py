@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import hashlib
 import sys
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from importlib.metadata import version
 from typing import Any, TypedDict
 
 from doubloon._version import __version__
 from doubloon_rules.games import Setup
+from doubloon_server.launcher import Launcher
 from doubloon_tournaments.limits import Limits
 from doubloon_tournaments.runner.news import Job
 
@@ -36,8 +37,10 @@ class Badge(TypedDict):
 
 @dataclass(frozen=True)
 class Terms:
-    """Those of one league."""
+    """Those of one run of a league."""
 
+    run: str
+    """A random word."""
     setup: Setup
     limits: Limits
     sandbox: str
@@ -67,3 +70,10 @@ class Order:
     """With no launchers."""
     bots: tuple[FrozenBot | None, ...]
     """By chair. None where nobody is started."""
+
+
+def with_launchers(job: Job, launchers: Iterable[Launcher | None]) -> Job:
+    """A launcher is of use only on the machine that made it."""
+    guests = zip(job.sitting.guests, launchers, strict=True)
+    sitting = replace(job.sitting, guests=tuple(replace(guest, launcher=new) for guest, new in guests))
+    return replace(job, sitting=sitting)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import secrets
 import tempfile
 import time
 from collections import deque
@@ -13,9 +14,8 @@ from queue import Empty
 
 from doubloon_server.clocks import show_seconds
 from doubloon_tournaments.cluster.folder import ClusterFolder
-from doubloon_tournaments.cluster.hand import ROLL_CALL_EVERY
 from doubloon_tournaments.cluster.line import Line, Remark
-from doubloon_tournaments.cluster.network import knock, no_scheduler
+from doubloon_tournaments.cluster.network import KNOCK_EVERY, knock, no_scheduler
 from doubloon_tournaments.cluster.orders import Terms
 from doubloon_tournaments.cluster.parcels import Parcels
 from doubloon_tournaments.errors import MachineFailure
@@ -36,7 +36,8 @@ class Cluster:
     def pool(self, store: Store, home: Pool, onlooker: Onlooker) -> Iterator[ClusterPool]:
         """For a league whose bots have been prepared on this machine. `home` holds what no worker can."""
         self._await_scheduler(onlooker)
-        terms = Terms(store.event.setup, store.event.limits, store.event.settings["sandbox"])
+        event = store.event
+        terms = Terms(secrets.token_hex(8), event.setup, event.limits, event.settings["sandbox"])
         with (
             tempfile.TemporaryDirectory(prefix="doubloon-", ignore_cleanup_errors=True) as desk,
             closing(Line(self.folder, terms, Parcels(store, Path(desk)))) as line,
@@ -56,13 +57,11 @@ class Cluster:
             except OSError as error:
                 silence = no_scheduler(self.folder, error)
             if time.monotonic() > deadline:
-                raise MachineFailure(
-                    f"{silence} Start it with: doubloon cluster scheduler {self.folder.path}"
-                )
+                raise MachineFailure(f"{silence} Start it with: {self.folder.command('scheduler')}")
             if not said:
                 onlooker.told(f"{silence} Waiting up to {show_seconds(self.patience)}.")
             said = True
-            time.sleep(min(ROLL_CALL_EVERY, self.patience))
+            time.sleep(min(KNOCK_EVERY, self.patience))
 
 
 class ClusterPool:
@@ -128,7 +127,7 @@ class ClusterPool:
 
     def _check_crew(self) -> None:
         now, cluster = time.monotonic(), self._cluster
-        start_one = f"Start one with: doubloon cluster worker {cluster.folder.path}"
+        start_one = f"Start one with: {cluster.folder.command('worker')}"
         if self._line.jobs != 0 or self._at_home or self._stopped:
             self._waiting_since = None
         elif self._waiting_since is None:

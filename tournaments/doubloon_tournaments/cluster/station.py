@@ -13,11 +13,11 @@ from typing import Any
 from distributed import Worker, WorkerPlugin, get_worker
 
 from doubloon_rules.errors import BadInput
-from doubloon_tournaments.cluster.orders import TOPIC, FrozenBot, Order, Terms
+from doubloon_tournaments.cluster.orders import TOPIC, FrozenBot, Order, Terms, with_launchers
 from doubloon_tournaments.cluster.stock import Stock
 from doubloon_tournaments.errors import MachineFailure
 from doubloon_tournaments.launch.errors import BotRefused
-from doubloon_tournaments.runner.news import Decided, Done, Failed, Job, News
+from doubloon_tournaments.runner.news import Decided, Done, Failed, News
 from doubloon_tournaments.runner.onlooker import Onlooker
 from doubloon_tournaments.runner.pool import LocalPool
 from doubloon_tournaments.runner.probe import start_once
@@ -58,8 +58,9 @@ class Station(WorkerPlugin):
         """Returns the news that has not been sent yet, with Done last."""
         news: list[News] = []
         sent_at = time.monotonic()
+        programs = [bot and self._stock.program(bot, order.terms) for bot in order.bots]
         with self._pool() as pool:
-            pool.submit(self._job(order))
+            pool.submit(with_launchers(order.job, programs))
             while not isinstance(heard := pool.hear(_GLANCE), Done | Failed):
                 if heard is not None:
                     _gather(news, heard)
@@ -72,13 +73,6 @@ class Station(WorkerPlugin):
         if isinstance(heard, Failed):
             raise MachineFailure(heard.message)
         return [*news, replace(heard, protections=self._stock.sandbox(order.terms).protections)]
-
-    def _job(self, order: Order) -> Job:
-        guests = tuple(
-            replace(guest, launcher=self._stock.program(bot, order.terms) if bot else None)
-            for guest, bot in zip(order.job.sitting.guests, order.bots, strict=True)
-        )
-        return replace(order.job, sitting=replace(order.job.sitting, guests=guests))
 
     @contextmanager
     def _pool(self) -> Iterator[LocalPool]:

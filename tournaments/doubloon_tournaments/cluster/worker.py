@@ -14,7 +14,9 @@ from doubloon_rules.errors import BadInput
 from doubloon_server.addresses import Address
 from doubloon_tournaments.cluster.folder import ClusterFolder, reachable, refuse_wildcard
 from doubloon_tournaments.cluster.network import (
+    KNOCK_EVERY,
     LONGEST_SILENCE,
+    TIME_TO_CONNECT,
     UNUSED_HTTP,
     knock,
     no_scheduler,
@@ -28,8 +30,6 @@ from doubloon_tournaments.names import checked_name
 from doubloon_tournaments.runner.onlooker import Onlooker
 from doubloon_tournaments.runner.pool import LocalPool
 from doubloon_tournaments.store.folder import SHELF
-
-KNOCK_EVERY = 1.0
 
 
 class ClusterWorker:
@@ -56,6 +56,9 @@ class ClusterWorker:
         self._sandbox.get_ready(self._shelf)
         if self._sandbox.warning:
             onlooker.warned(self._sandbox.warning)
+        self._stock = Stock(self._shelf, self._sandbox)
+        self._stock.prune()
+        self._has_joined = False
 
     async def run(self) -> None:
         """Until it is cancelled. It outlives its scheduler, and joins the next."""
@@ -98,7 +101,7 @@ class ClusterWorker:
             nthreads=self._jobs,
             resources={badge["token"]: self._jobs},
             startup_information={TOPIC: lambda _: badge},
-            plugins=(Station(Stock(self._shelf, self._sandbox), self._onlooker),),
+            plugins=(Station(self._stock, self._onlooker),),
             local_directory=str(self._shelf),
             memory_limit=0,
             death_timeout=LONGEST_SILENCE,
@@ -117,11 +120,18 @@ class ClusterWorker:
                 raise BadInput(
                     f"Cannot listen on {self._listen}: {cause.strerror}. Choose another --listen."
                 ) from None
-            if "name taken" in str(cause):
-                raise BadInput(
-                    f"The cluster already has a worker called {self._name}. Choose another --name."
-                ) from None
-            raise
+            if "name taken" not in str(cause):
+                raise
+            if self._has_joined:
+                # After a break in the network, the scheduler can be the last to notice.
+                self._onlooker.warned(f"The cluster still has a worker called {self._name}. Trying again.")
+                await asyncio.sleep(TIME_TO_CONNECT)
+                return False
+            raise BadInput(
+                f"The cluster already has a worker called {self._name}. Choose another --name; "
+                "or, if that one's machine went down, try again in a minute."
+            ) from None
+        self._has_joined = True
         worker.http_server.stop()
         self._onlooker.told(f"{self._name} has joined the cluster at {self._cluster.scheduler}.")
         return True

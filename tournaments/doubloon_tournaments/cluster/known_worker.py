@@ -11,15 +11,13 @@ from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
 from distributed import Client
 
-from doubloon_tournaments.cluster.network import LONGEST_SILENCE
+from doubloon_tournaments.cluster.network import LONGEST_SILENCE, ROLL_CALL_EVERY
 from doubloon_tournaments.cluster.orders import TOPIC, Badge, FrozenBot, Order, Terms, versions
 from doubloon_tournaments.cluster.parcels import Parcels
 from doubloon_tournaments.cluster.station import Station, call_off, carry_out
 from doubloon_tournaments.errors import MachineFailure
 from doubloon_tournaments.launch.sandbox import WALLS
 from doubloon_tournaments.runner.news import News
-
-ROLL_CALL_EVERY = 1.0
 
 _Arguments = ParamSpec("_Arguments")
 _Answer = TypeVar("_Answer")
@@ -34,7 +32,7 @@ def new_key() -> str:
     return f"errand-{secrets.token_hex(16)}"
 
 
-class Hand:
+class KnownWorker:
     def __init__(self, client: Client, address: str, known: Mapping[str, Any], terms: Terms) -> None:
         """`known` is what the scheduler says of it."""
         self._client, self._address, self._terms = client, address, terms
