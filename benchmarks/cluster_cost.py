@@ -142,9 +142,8 @@ def _play(load: Load, desk: Path, cluster: Cluster, meter: Meter) -> dict[str, f
 def _report(figures: dict[Load, list[dict[str, float]]], passes: int) -> None:
     print(f"For each sitting of four-seat Skull King: the median of {passes} passes, and their range.")
     print(f"{WORKERS} workers of {JOBS} jobs on loopback, with no sandbox, on {cores()} cores.")
-    print(
-        f"Python {platform.python_version()}, Dask {version('distributed')}, load {psutil.getloadavg()[0]:.1f}.\n"
-    )
+    software = f"Python {platform.python_version()}, Dask {version('distributed')}"
+    print(f"{software}. The load average is now {psutil.getloadavg()[0]:.1f}.\n")
     print(f"| Bots | {' | '.join(heading for heading, _ in COLUMNS.values())} |")
     print("|---|" + "--:|" * len(COLUMNS))
     for load, runs in figures.items():
