@@ -58,7 +58,7 @@ class Station(WorkerPlugin):
         """Returns the news that has not been sent yet, with Done last."""
         news: list[News] = []
         sent_at = time.monotonic()
-        programs = [bot and self._stock.program(bot, order.terms) for bot in order.bots]
+        programs = [self._stock.program(bot, order.terms) if bot else None for bot in order.bots]
         with self._pool() as pool:
             pool.submit(with_launchers(order.job, programs))
             while not isinstance(heard := pool.hear(_GLANCE), Done | Failed):
