@@ -1,6 +1,7 @@
 import pytest
 
 from doubloon_rules.errors import BadInput
+from doubloon_tournaments.league.forecast import forecast
 from doubloon_tournaments.league.plan import read_league_file
 from tests.commands import write
 
@@ -128,3 +129,17 @@ def test_each_submission_is_a_bot_named_and_owned_after_its_file_or_folder(tmp_p
     ]
     assert plan.sandbox == "required"
     assert plan.conditions.setup(len(plan.submissions)).seats == 3
+
+
+def test_the_results_beside_the_submissions_are_not_taken_for_one(tmp_path):
+    for name in "ada", "doubloon-results", "__macosx":
+        (tmp_path / name).mkdir()
+    plan = read_league_file(write(tmp_path / "league.toml", 'game = "skull"\nbots_from = "*/"'))
+    assert [entry.name for entry in plan.submissions] == ["ada"]
+
+
+def test_a_forecast_takes_two_spellings_of_an_owner_for_one(tmp_path):
+    bots = [f'{name} = {{ source = "random", owner = "{name[:3]}" }}' for name in ("Ann1", "ann2", "bob")]
+    file = write(tmp_path / "league.toml", "\n".join(['game = "skull"', "[bots]", *bots]))
+    ahead = forecast(read_league_file(file))
+    assert ahead.balance.same_owner_games == ahead.games

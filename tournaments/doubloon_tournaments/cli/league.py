@@ -76,7 +76,7 @@ def _commit(plan: LeaguePlan, folder: Path, as_json: bool) -> None:
 
 
 def _dry_run(plan: LeaguePlan, jobs: int, as_json: bool) -> None:
-    from doubloon_tournaments.league.holding import forecast
+    from doubloon_tournaments.league.forecast import forecast
 
     ahead = forecast(plan)
     even, hours = ahead.balance, ahead.worst_hours / jobs
@@ -90,7 +90,7 @@ def _dry_run(plan: LeaguePlan, jobs: int, as_json: bool) -> None:
     say(f"Each bot plays {each:,}, and has each seat {counted(each // ahead.seats, 'time')}.")
     say(f"Two bots meet {_span(even.fewest_meetings, even.most_meetings)}.")
     say(f"A bot has any other on its left {_span(even.fewest_as_neighbours, even.most_as_neighbours)}.")
-    if any(entry.owner for entry in (*plan.entries, *plan.submissions)):
+    if any(entry.owner for entry in plan.entrants):
         say(f"Two bots of one owner share a table in {counted(even.same_owner_games, 'game')}.")
     say(f"If every bot used all its time, it would take {hours:,.1f} hours with {counted(jobs, 'job')}.")
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import glob
 import hashlib
 import os
 import unicodedata
@@ -46,6 +47,13 @@ def entries(folder: Path) -> list[Path]:
     """What a folder holds, without clutter and virtual environments."""
     kept = (entry for entry in folder.iterdir() if not is_clutter(entry.name))
     return sorted(entry for entry in kept if not os.path.lexists(entry / VENV_MARK))
+
+
+def matching(pattern: str, base: Path) -> list[str]:
+    """The paths that fit a shell's pattern, relative to `base` and without clutter."""
+    # Path.glob takes no absolute pattern.
+    found = glob.glob(pattern, root_dir=base)  # noqa: PTH207
+    return sorted(path for path in found if not is_clutter(Path(path).name))
 
 
 def is_excluded(name: str, patterns: Sequence[str]) -> bool:

@@ -66,7 +66,7 @@ def add_late(
             stage = store.add_stage(draw_secret(first.seed), first.seed)
             store.schedule_stage(stage.id, schedule, gate.sandbox.protections)
             store.add_amendment("add", applicant.bot.id, reason)
-        return play_league(store, pool, onlooker)
+        return play_league(store, pool, onlooker, sandbox=gate.sandbox)
 
 
 def _entered_before(store: Store, entry: Entry, reason: str) -> Bot | None:

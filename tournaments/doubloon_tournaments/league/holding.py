@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,23 +13,21 @@ from doubloon_rules.record import Fault
 from doubloon_server.plan import Guest
 from doubloon_tournaments.admission import Applicant, Gate, enrol
 from doubloon_tournaments.launch.frozen import discard_if_changed
-from doubloon_tournaments.launch.sandbox import choose_sandbox
+from doubloon_tournaments.launch.sandbox import Sandbox, choose_sandbox
+from doubloon_tournaments.league.forecast import check_playable, schedule_for
 from doubloon_tournaments.league.plan import LeaguePlan, read_league_file
 from doubloon_tournaments.league.resuming import check_same
-from doubloon_tournaments.names import folded
 from doubloon_tournaments.results.standings import Standings, compute_standings, publish
 from doubloon_tournaments.runner.news import Pool
 from doubloon_tournaments.runner.onlooker import Onlooker
 from doubloon_tournaments.runner.run import Manner, play_stage
-from doubloon_tournaments.schedule import Balance, Schedule, balance, league_schedule
+from doubloon_tournaments.schedule import Schedule
 from doubloon_tournaments.store import Bot, Event, Stage, Store
 from doubloon_tournaments.store.folder import HOME, SHELF, claimed, holds_results
 from doubloon_tournaments.store.secret import draw_secret
 
 if TYPE_CHECKING:
     from doubloon_tournaments.cluster.pool import Cluster
-
-MOST_GAMES = 1_000_000_000
 
 
 def locate_league(
@@ -42,29 +40,6 @@ def locate_league(
         return None, path
     plan = read_league_file(path, needs_bots=needs_bots)
     return plan if seed is None else replace(plan, seed=seed), out or HOME / path.stem
-
-
-@dataclass(frozen=True)
-class Forecast:
-    bots: int
-    seats: int
-    games: int
-    balance: Balance
-    worst_hours: float
-    """On one core, if every bot used all its time."""
-
-
-def forecast(plan: LeaguePlan) -> Forecast:
-    _check_sources(plan)
-    owners = [entry.owner for entry in (*plan.entries, *plan.submissions)]
-    setup, limits = plan.conditions.setup(len(owners)), plan.conditions.limits
-    schedule = _schedule(plan, owners, setup.seats)
-    seconds = (
-        setup.ruleset.most_moves(setup.seats, setup.rules) * limits.move_time + setup.seats * limits.time_bank
-    )
-    return Forecast(
-        len(owners), setup.seats, schedule.games, balance(schedule, owners), schedule.games * seconds / 3600
-    )
 
 
 def commit_league(plan: LeaguePlan, folder: Path) -> Stage:
@@ -85,23 +60,23 @@ def hold_league(
 
     With a cluster, bots are still admitted here, so that no worker's trouble can list one as failed.
     """
+    sandbox = None
     if plan is not None and not _started(folder):
-        _check_sources(plan)
-        _schedule_is_possible(plan)
-        choose_sandbox(plan.sandbox)
+        check_playable(plan)
+        sandbox = choose_sandbox(plan.sandbox)
     with claimed(folder, "league"):
         if _started(folder):
             if plan is not None:
                 with open_league(folder) as store:
                     check_same(plan, store, onlooker)
-        elif plan is None:
+        elif plan is None or sandbox is None:
             raise BadInput(
                 f"The league in {folder} has no bots yet. Start it with: doubloon league FILE --out {folder}"
             )
         else:
-            _start(plan, folder, pool, onlooker)
+            _start(plan, folder, sandbox, pool, onlooker)
         with open_league(folder) as store:
-            return play_league(store, pool, onlooker, cluster)
+            return play_league(store, pool, onlooker, cluster, sandbox=sandbox)
 
 
 def open_league(folder: Path) -> Store:
@@ -112,17 +87,25 @@ def open_league(folder: Path) -> Store:
     return store
 
 
-def gate_of(store: Store) -> Gate:
+def gate_of(store: Store, sandbox: Sandbox | None = None) -> Gate:
+    """`sandbox` is the one that the league's setting gives, if the machine has already been probed."""
     event = store.event
-    return Gate(event.setup, event.limits, store.shelf, choose_sandbox(event.settings["sandbox"]))
+    return Gate(event.setup, event.limits, store.shelf, sandbox or choose_sandbox(event.settings["sandbox"]))
 
 
-def play_league(store: Store, pool: Pool, onlooker: Onlooker, cluster: Cluster | None = None) -> Standings:
+def play_league(
+    store: Store,
+    pool: Pool,
+    onlooker: Onlooker,
+    cluster: Cluster | None = None,
+    *,
+    sandbox: Sandbox | None = None,
+) -> Standings:
     """Plays every stage that is unfinished. The caller holds the folder's lock."""
     onlooker.opened(store.folder)
     if store.finished:
         return compute_standings(store)
-    gate = gate_of(store)
+    gate = gate_of(store, sandbox)
     if gate.sandbox.warning:
         onlooker.warned(gate.sandbox.warning)
     guests = {bot.id: _guest(bot, gate, store) for bot in store.bots() if not bot.failure}
@@ -138,7 +121,7 @@ def play_league(store: Store, pool: Pool, onlooker: Onlooker, cluster: Cluster |
     return standings
 
 
-def among(bots: Sequence[Bot], schedule: Schedule) -> Schedule:
+def _among(bots: Sequence[Bot], schedule: Schedule) -> Schedule:
     """A schedule for bots numbered from 0, turned into one for these."""
     return replace(
         schedule, tables=tuple(tuple(bots[number].id for number in table) for table in schedule.tables)
@@ -186,42 +169,14 @@ def _event(plan: LeaguePlan, bots: int | None = None) -> Event:
     )
 
 
-def _check_sources(plan: LeaguePlan) -> None:
-    for entry in plan.entries:
-        try:
-            entry.source(plan.conditions.game)
-        except BadInput as error:
-            raise BadInput(f"The bot {entry.name}: {error}") from None
-
-
-def _schedule_is_possible(plan: LeaguePlan) -> None:
-    bots = len(plan.entries) + len(plan.submissions)
-    _check_size(plan, bots, plan.conditions.setup(bots).seats)
-
-
-def _check_size(plan: LeaguePlan, bots: int, seats: int) -> None:
-    if bots < seats:
-        raise BadInput(f"{seats} seats need at least {seats} bots, not {bots}. Add bots, or set fewer seats.")
-    if bots * plan.games_per_bot // seats > MOST_GAMES:
-        raise BadInput(f"A league has at most {MOST_GAMES:,} games. Lower games_per_bot.")
-
-
-def _schedule(plan: LeaguePlan, owners: Sequence[str | None], seats: int) -> Schedule:
-    _check_size(plan, len(owners), seats)
-    return league_schedule(
-        [owner and folded(owner) for owner in owners], seats, plan.games_per_bot, plan.duplicate
-    )
-
-
-def _start(plan: LeaguePlan, folder: Path, pool: Pool, onlooker: Onlooker) -> None:
-    entries = (*plan.entries, *plan.submissions)
+def _start(plan: LeaguePlan, folder: Path, sandbox: Sandbox, pool: Pool, onlooker: Onlooker) -> None:
+    entries = plan.entrants
     if holds_results(folder):
         with open_league(folder) as store:
             if store.stages()[0].seed != plan.seed:
                 raise BadInput(
                     f"{folder} is committed to other deals. Undo the change of seed, or choose another --out."
                 )
-    sandbox = choose_sandbox(plan.sandbox)
     gate = Gate(
         plan.conditions.setup(len(entries)), plan.conditions.limits, folder.absolute() / SHELF, sandbox
     )
@@ -234,7 +189,7 @@ def _start(plan: LeaguePlan, folder: Path, pool: Pool, onlooker: Onlooker) -> No
             f"Only {len(sound)} of the {len(entries)} bots can play, and a table needs {event.setup.seats}. "
             "Mend the others, or add sample bots under [bots]."
         )
-    schedule = among(sound, _schedule(plan, [bot.owner for bot in sound], event.setup.seats))
+    schedule = _among(sound, schedule_for(plan, [bot.owner for bot in sound], event.setup.seats))
     if not holds_results(folder):
         Store.create(folder, event, draw_secret(plan.seed), plan.seed).close()
     with open_league(folder) as store, store.writing():

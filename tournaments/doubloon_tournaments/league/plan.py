@@ -11,11 +11,12 @@ from doubloon_rules.errors import BadInput, unknown
 from doubloon_tournaments.conditions import Conditions, read_conditions
 from doubloon_tournaments.entries import Entry, checked_params
 from doubloon_tournaments.files.toml import Section, plain_key
+from doubloon_tournaments.launch.contents import matching
+from doubloon_tournaments.launch.sandbox.choice import MODES
 from doubloon_tournaments.names import checked_name, find_name, folded, free_name, tidy_name
 from doubloon_tournaments.schedule import MOST_BOTS
 
 MOST_GAMES_PER_BOT = 100_000_000
-SANDBOX_MODES = ("auto", "required", "off")
 _KEYS = (
     "name",
     "game",
@@ -30,8 +31,6 @@ _KEYS = (
     "limits",
     "bots",
 )
-# What a file manager leaves in a folder of submissions.
-_LITTER = ("__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini")
 
 
 @dataclass(frozen=True)
@@ -47,6 +46,10 @@ class LeaguePlan:
     anchor: str | None = None
     sandbox: str = "auto"
     duplicate: bool = True
+
+    @property
+    def entrants(self) -> tuple[Entry, ...]:
+        return *self.entries, *self.submissions
 
     def settings(self) -> dict[str, Any]:
         """All that must be the same for a league to be resumed, as JSON holds it."""
@@ -84,16 +87,16 @@ def read_league_file(path: Path, *, needs_bots: bool = True) -> LeaguePlan:
         games_per_bot=file.number("games_per_bot", 1, MOST_GAMES_PER_BOT) or LeaguePlan.games_per_bot,
         seed=file.get("seed", int),
         anchor=anchor or None,
-        sandbox=read_sandbox_mode(file, "required" if file.get("bots_from", str) else "auto"),
+        sandbox=_read_sandbox_mode(file, "required" if file.get("bots_from", str) else "auto"),
         duplicate=file.get("duplicate", bool) is not False,
     )
 
 
-def read_sandbox_mode(file: Section, default: str) -> str:
+def _read_sandbox_mode(file: Section, default: str) -> str:
     mode = (file.get("sandbox", str) or default).lower()
-    if mode not in SANDBOX_MODES:
+    if mode not in MODES:
         with file.at("sandbox"):
-            raise unknown("sandbox", mode, SANDBOX_MODES)
+            raise unknown("sandbox", mode, MODES)
     return mode
 
 
@@ -138,8 +141,7 @@ def _read_submissions(file: Section, taken: list[str], needs_bots: bool) -> tupl
     pattern = pattern.replace("\\", "/")
     if (base / pattern).is_dir():
         pattern = f"{glob.escape(pattern.rstrip('/'))}/*"
-    # Path.glob takes no absolute pattern, and matches dot-files.
-    words = sorted(word for word in glob.glob(pattern, root_dir=base) if Path(word).name not in _LITTER)  # noqa: PTH207
+    words = matching(pattern, base)
     with file.at("bots_from"):
         if len(words) > MOST_BOTS:
             raise BadInput(f"bots_from matches {len(words):,} bots. A league takes at most {MOST_BOTS}.")

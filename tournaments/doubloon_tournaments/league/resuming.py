@@ -20,7 +20,7 @@ def check_same(plan: LeaguePlan, store: Store, onlooker: Onlooker) -> None:
         for key, value in plan.settings().items()
         if before.get(key) != value
     ]
-    entries = {entry.name: entry for entry in (*plan.entries, *plan.submissions)}
+    entries = {entry.name: entry for entry in plan.entrants}
     for name, entry in entries.items():
         if name not in bots:
             differences.append(f"the bot {name} is new (`doubloon amend --add` enters a late bot)")
