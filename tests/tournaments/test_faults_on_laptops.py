@@ -1,5 +1,6 @@
 """A bot that is started by hand, and systems that are not Linux."""
 
+import json
 import os
 import re
 import subprocess
@@ -48,3 +49,16 @@ def test_a_remote_bot_joins_over_tcp_is_stopped_in_a_debugger_and_joins_again(tm
     kept = b"".join(path.read_bytes() for path in (tmp_path / "out").rglob("*") if path.is_file())
     assert b"joins again" in kept
     assert settings["DOUBLOON_TOKEN"].encode() not in kept
+
+
+def test_a_remote_bot_is_shown_its_parameters_as_a_shell_takes_them(tmp_path):
+    words = ("remote", "random", "--param", "remote.depth=3", "--param", "remote.motto=it's $HOME")
+    with start_doubloon("match", "skull", *words, cwd=tmp_path) as match:
+        try:
+            shown = next(line for line in match.stderr if "DOUBLOON_PARAMS" in line)
+            match.terminate()
+            match.wait(PATIENCE)
+        finally:
+            match.kill()
+    printed = subprocess.check_output(["sh", "-c", f"{shown.strip()} printenv DOUBLOON_PARAMS"])
+    assert json.loads(printed) == {"depth": 3, "motto": "it's $HOME"}

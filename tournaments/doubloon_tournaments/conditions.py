@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from doubloon_rules.errors import BadInput
 from doubloon_rules.games import GAMES, Setup, game_named
+from doubloon_rules.settings import read_rules
 from doubloon_tournaments.files.toml import Section, plain_key
 from doubloon_tournaments.limits import LIMIT_READERS, Limits
 
@@ -22,6 +24,14 @@ class Conditions:
 
     def setup(self, bots: int | None = None) -> Setup:
         return Setup.read(self.game, self.seats or GAMES[self.game].usual_seats(bots), self.rules)
+
+    def at(self, seats: int | None) -> Setup:
+        """At a table of this size, if one was asked for."""
+        return self.setup() if seats is None else Setup.read(self.game, seats, self.rules)
+
+    def with_rules(self, written: Sequence[str]) -> Conditions:
+        """With `KEY=VALUE` words laid over its own."""
+        return replace(self, rules=vars(read_rules(GAMES[self.game].game._rules_type, self.rules, written)))
 
 
 def conditions_like(where: str, game: str) -> Conditions:

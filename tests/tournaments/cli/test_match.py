@@ -179,3 +179,9 @@ def test_a_misspelt_optional_method_is_warned_of_once(tmp_path):
     write_bot(tmp_path / "deaf.py", more="def obsreve(self, event): pass")
     run = doubloon("match", "skull-king", "deaf.py", "random", "--games", 2, *SHORT, cwd=tmp_path)
     assert run.err.count("Warning: deaf: the referee never calls obsreve(). Did you mean observe()?") == 1
+
+
+def test_a_package_that_is_first_imported_in_a_move_comes_once_with_the_way_to_install_it(tmp_path):
+    write_bot(tmp_path / "mine.py", play="import no_such_package")
+    words = ("mine.py", "random", "--games", 2, "--rule", "rounds=1")
+    assert doubloon("match", "skull-king", *words, cwd=tmp_path, status=1).err.count("pip install") == 1

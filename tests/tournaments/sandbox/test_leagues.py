@@ -8,10 +8,22 @@ import subprocess
 import sys
 from contextlib import ExitStack, suppress
 from pathlib import Path
+from unittest.mock import Mock
 
 import psutil
 import pytest
 
+from doubloon_rules.games import Setup
+from doubloon_tournaments import run_league
+from doubloon_tournaments.entries import read_entries
+from doubloon_tournaments.launch.sandbox import choice
+from doubloon_tournaments.league.amend import add_late
+from doubloon_tournaments.limits import Limits
+from doubloon_tournaments.match import Match, play_match
+from doubloon_tournaments.runner.onlooker import Onlooker
+from doubloon_tournaments.runner.pool import LocalPool
+from doubloon_tournaments.runner.run import Manner
+from doubloon_tournaments.schedule import match_schedule
 from tests.tournaments.launch.bots import HONEST, python_bot, write_folder
 from tests.tournaments.launch.waiting import alive, eventually
 from tests.tournaments.sandbox.organizers import (
@@ -152,3 +164,18 @@ def test_without_bubblewrap_auto_warns_required_refuses_and_doctor_says_what_to_
     assert warned.returncode == 0
     assert warned.stderr.count("apt install bubblewrap") == 1
     assert "apt install bubblewrap" in doubloon(USERS[0], desk, "doctor", PATH=os.devnull)
+
+
+def test_the_machine_is_probed_once_for_a_league_a_late_entry_and_a_match(sandbox, desk, monkeypatch):
+    write_folder(desk, {"first/bot.py": HONEST, "second/bot.py": HONEST})
+    write_league(desk, "required", ["first", "second"])
+    monkeypatch.setattr(choice, "probe", probe := Mock(wraps=choice.probe))
+    results = run_league(desk / "league.toml", out=desk / "results", jobs=1).folder
+    assert probe.call_count == 1
+    with LocalPool(1, Onlooker()) as pool:
+        add_late(results, "random", (), None, "Late", pool, Onlooker())
+        assert probe.call_count == 2
+        entries = read_entries(["random", "random"], "skull")
+        match = Match(Setup.read("skull", 2, {}), Limits(), entries, match_schedule(2, 1), sandboxed=True)
+        play_match(match, desk / "match", pool, Onlooker(), Manner())
+    assert probe.call_count == 3

@@ -5,8 +5,10 @@ import pytest
 
 from doubloon_rules.games import Setup
 from doubloon_rules.record import Fault
+from doubloon_server.launcher import Death
 from doubloon_tournaments.admission import Gate
 from doubloon_tournaments.entries import Entry
+from doubloon_tournaments.launch.program import PYTHON, Program
 from doubloon_tournaments.launch.sandbox import choose_sandbox
 from doubloon_tournaments.limits import Limits
 from doubloon_tournaments.runner.onlooker import Onlooker
@@ -69,6 +71,24 @@ def test_a_bot_that_crashes_in_its_first_game_plays_no_more(verdict_on, tmp_path
     assert (verdict.games, verdict.faults) == (1, {"crash": 1})
     assert verdict.as_json()["slowest_move_ms"] is verdict.as_json()["peak_memory_mb"] is None
     doubloon("verify", verdict.results, cwd=tmp_path)
+
+
+def test_a_package_that_is_first_imported_in_a_move_is_to_be_listed(verdict_on):
+    [finding] = verdict_on(play="import no_such_package").findings
+    assert (finding.kind, "requirements.txt" in finding.cure) == ("exception", True)
+
+
+@pytest.mark.parametrize(
+    ("kind", "said", "cure"),
+    [("memory", "", "games_at_once"), ("crash", "OSError: Read-only file system", "under /tmp")],
+)
+def test_a_death_that_came_with_its_cure_gets_no_second_one(tmp_path, kind, said, cure):
+    postscript = Program((PYTHON, "bot.py"), tmp_path).postscript(Death(kind, ""), said, greeted=True)
+    verdict = Verdict("mine", None)
+    verdict.add_fault(Fault(kind, 1, f"It died. {said}\n{postscript}", fatal=True), SHORT, 1)
+    [finding] = verdict.findings
+    assert cure in finding.cure
+    assert cure not in finding.message
 
 
 def test_faults_on_one_line_are_one_finding():

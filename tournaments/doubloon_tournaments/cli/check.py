@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import textwrap
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -14,10 +14,10 @@ from doubloon_tournaments.cli import FAULTY, options
 from doubloon_tournaments.cli.terminal import complain, counted, say, say_csv, say_json, say_table, typed
 
 if TYPE_CHECKING:
-    from doubloon_tournaments.launch.sandbox import Sandbox
     from doubloon_tournaments.workbench.verdict import Verdict
 
 
+@options.with_terms
 def check(
     game: options.Game,
     bots: Annotated[
@@ -27,12 +27,8 @@ def check(
     seats: Annotated[
         int | None, Option(metavar="K", help="Check at this table only. [default: several, with variants]")
     ] = None,
-    param: options.Param = None,
-    rule: options.Rule = None,
-    move_time: options.MoveTime = None,
-    time_bank: options.TimeBank = None,
-    startup_time: options.StartupTime = None,
-    like: options.Like = None,
+    *,
+    terms: options.Terms,
     sandbox: Annotated[
         bool | None,
         Option(
@@ -48,27 +44,22 @@ def check(
     as_csv: options.Csv = False,
 ) -> None:
     """Find out whether a league would accept these bots, and whether they play without a fault."""
-    from doubloon_rules.games import Setup
     from doubloon_tournaments.admission import Gate
     from doubloon_tournaments.cli.commentary import Commentary
-    from doubloon_tournaments.entries import read_entries
     from doubloon_tournaments.runner.pool import LocalPool
     from doubloon_tournaments.store.folder import SHELF
-    from doubloon_tournaments.workbench.check import Check, assorted_setups
+    from doubloon_tournaments.workbench.check import Check, assorted_setups, sandbox_for, workspace
+    from doubloon_tournaments.workbench.submissions import read_candidates
     from doubloon_tournaments.workbench.verdict import table_in_words, verdicts_as_rows
 
     options.check_one_format(as_json, as_csv)
-    conditions = options.conditions(game, like, rule, move_time, time_bank, startup_time)
-    if seats is not None:
-        setups = [Setup.read(conditions.game, seats, conditions.rules)]
-    else:
-        setups = [conditions.setup()] if like or rule else assorted_setups(conditions.game)
-    entries = read_entries(_words(bots), conditions.game, param or ())
-    for entry in entries:
-        entry.source(conditions.game)
-    walls = _sandbox(sandbox, len(entries))
+    conditions, commentary = terms.conditions(game), Commentary()
+    one_table = seats is not None or terms.sets_rules
+    setups = [conditions.at(seats)] if one_table else assorted_setups(conditions.game)
+    entries = read_candidates(bots, conditions.game, terms.params, commentary)
+    walls = sandbox_for(len(entries), sandbox, commentary)
     verdicts = []
-    with LocalPool(jobs, Commentary()) as pool, _workspace(out) as folder:
+    with LocalPool(jobs, commentary) as pool, workspace(out) as folder:
         tables = "".join(f"\n  {table_in_words(setup)}" for setup in setups)
         complain(f"Freezing and building {counted(len(entries), 'bot')}, to play at:{tables}")
         gate = Gate(setups[0], conditions.limits, folder.absolute() / SHELF, walls)
@@ -90,52 +81,6 @@ def check(
         complain(f"Each match's results are in a folder under {out}")
     if not passed:
         raise Exit(FAULTY)
-
-
-def _words(bots: list[str]) -> list[str]:
-    from doubloon_rules.errors import BadInput
-    from doubloon_tournaments.schedule import MOST_BOTS
-    from doubloon_tournaments.workbench.submissions import submissions_in
-
-    # Of several words each is one submission, however it is laid out, as it would be in a league.
-    if len(bots) == 1 and (found := submissions_in(bots[0])):
-        complain(f"{bots[0]} is taken as {counted(len(found), 'submission')}. One bot's folder has a bot.py.")
-        bots = found
-    if len(bots) > MOST_BOTS:
-        raise BadInput(f"That is {len(bots):,} bots. Check at most {MOST_BOTS} at a time.")
-    return bots
-
-
-def _sandbox(wanted: bool | None, bots: int) -> Sandbox:
-    """Several bots are seldom all one's own, so they are not run unprotected without a word."""
-    from doubloon_rules.errors import BadInput
-    from doubloon_tournaments.launch.sandbox import choose_sandbox
-
-    sandbox = choose_sandbox("off" if wanted is False else "auto")
-    if sandbox.bubblewrap is None and (wanted or (wanted is None and bots > 1)):
-        raise BadInput(f"{sandbox.warning} To check bots that you trust without one, add --no-sandbox.")
-    if sandbox.warning:
-        complain(f"Warning: {sandbox.warning}")
-    return sandbox
-
-
-@contextmanager
-def _workspace(out: Path | None) -> Iterator[Path]:
-    import tempfile
-
-    from doubloon_tournaments.launch.shelf import discard
-    from doubloon_tournaments.store.folder import check_unused, locked
-
-    if out is not None:
-        check_unused(out)
-        with locked(out):
-            yield out
-        return
-    folder = Path(tempfile.mkdtemp(prefix="doubloon-"))
-    try:
-        yield folder
-    finally:
-        discard(folder)
 
 
 def _show(verdicts: Sequence[Verdict], *, kept: bool) -> None:

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 SECONDS_BETWEEN_LINES = 10
 
 
+@options.with_terms
 def compare(
     game: options.Game,
     new: Annotated[str, Argument(metavar="NEW", help="The bot that may be better, or NAME=BOT.")],
@@ -37,12 +38,8 @@ def compare(
         Option(metavar="ELO", help="The least gain worth finding. Half of it takes four times the games."),
     ] = 20,
     max_games: Annotated[int, Option(metavar="N", help="Stop undecided after this many.")] = 20_000,
-    param: options.Param = None,
-    rule: options.Rule = None,
-    move_time: options.MoveTime = None,
-    time_bank: options.TimeBank = None,
-    startup_time: options.StartupTime = None,
-    like: options.Like = None,
+    *,
+    terms: options.Terms,
     sandbox: options.Sandbox = False,
     out: options.Out = None,
     jobs: options.Jobs = None,
@@ -50,26 +47,20 @@ def compare(
     as_json: options.Json = False,
 ) -> None:
     """Play until it can be said whether NEW is better than OLD."""
-    from doubloon_rules.errors import BadInput
-    from doubloon_rules.games import Setup
     from doubloon_tournaments.cli.commentary import Commentary
-    from doubloon_tournaments.entries import fill_seats, read_entries
     from doubloon_tournaments.runner.pool import LocalPool
-    from doubloon_tournaments.workbench.compare import Comparison
+    from doubloon_tournaments.workbench.compare import Comparison, seat_for_comparison
 
-    conditions = options.conditions(game, like, rule, move_time, time_bank, startup_time)
-    setup = conditions.setup() if seats is None else Setup.read(conditions.game, seats, conditions.rules)
-    if against and len(against) > setup.seats - 2:
-        raise BadInput(f"NEW, OLD and the bots of --against need --seats {len(against) + 2} or more.")
-    words = fill_seats([new, old, *(against or ["heuristic"])][: setup.seats], setup.game, setup.seats)
+    conditions = terms.conditions(game)
+    setup = conditions.at(seats)
     comparison = Comparison(
         setup,
         conditions.limits,
-        read_entries(words, setup.game, param or ()),
+        seat_for_comparison(setup, new, old, against or (), terms.params),
         min_gain=min_gain,
         max_games=max_games,
         seed=seed,
-        sandbox="required" if sandbox else None,
+        sandboxed=sandbox,
     )
     try:
         with Commentary() as commentary, LocalPool(jobs, commentary) as pool:

@@ -15,10 +15,10 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from doubloon_tournaments.cli.commentary import Commentary
+    from doubloon_tournaments.match import Match
 
-DEFAULT_GAMES = 100
 
-
+@options.with_terms
 def match(
     game: options.Game,
     bots: Annotated[
@@ -34,12 +34,8 @@ def match(
     seats: Annotated[
         int | None, Option(metavar="K", help="The last BOT fills the rest. [default: one for each BOT]")
     ] = None,
-    param: options.Param = None,
-    rule: options.Rule = None,
-    move_time: options.MoveTime = None,
-    time_bank: options.TimeBank = None,
-    startup_time: options.StartupTime = None,
-    like: options.Like = None,
+    *,
+    terms: options.Terms,
     show_output: options.ShowOutput = False,
     sandbox: options.Sandbox = False,
     listen: Annotated[
@@ -54,45 +50,42 @@ def match(
     as_json: options.Json = False,
 ) -> None:
     """Play games among a few bots, on duplicate deals."""
-    from doubloon_rules.games import Setup
-    from doubloon_tournaments.cli.commentary import Commentary
-    from doubloon_tournaments.entries import fill_seats, read_entries
-    from doubloon_tournaments.match import Match, check_listen, play_match, schedule_match, seats_a_human
+    from doubloon_tournaments.match import check_listen, plan_match, play_match
     from doubloon_tournaments.runner.pool import LocalPool
     from doubloon_tournaments.runner.run import Manner
 
-    conditions = options.conditions(game, like, rule, move_time, time_bank, startup_time)
-    words = fill_seats(bots, conditions.game, conditions.seats if seats is None else seats)
-    setup = Setup.read(conditions.game, len(words), conditions.rules)
-    entries = read_entries(words, setup.game, param or ())
-    check_listen(listen, entries)
-    has_human = seats_a_human(entries)
-    if games is None:
-        games = 1 if has_human else DEFAULT_GAMES
-    planned = Match(
-        setup=setup,
-        limits=conditions.limits,
-        entries=entries,
-        schedule=schedule_match(entries, games),
+    planned = plan_match(
+        terms.conditions(game),
+        bots,
+        terms.params,
+        seats=seats,
+        games=games,
         seed=seed,
-        sandbox="required" if sandbox else None,
-        clocks_for_remote=any(flag is not None for flag in (move_time, time_bank, like)),
+        sandboxed=sandbox,
+        clocks_for_remote=terms.sets_clocks,
     )
-    commentary = Commentary()
-    if has_human:
-        from doubloon_tournaments.cli.company import Company
-
-        commentary = Company(planned, as_json=as_json)
+    check_listen(listen, planned.entries)
+    commentary = _commentary(planned, as_json)
     # The ratings need NumPy, which can load while the bots do.
     Thread(target=import_module, args=["numpy"]).start()
     with commentary, LocalPool(jobs, commentary) as pool:
         folder = play_match(planned, out, pool, commentary, Manner(show_output, listen))
     # One game rates nobody, and the person has just seen its result.
-    if as_json or games > 1 or not has_human:
+    if as_json or planned.schedule.games > 1 or not planned.has_human:
         _show_result(folder, as_json)
-    if has_human:
-        complain(f"To see every hand: {typed('doubloon', 'replay', folder, games)}")
+    if planned.has_human:
+        complain(f"To see every hand: {typed('doubloon', 'replay', folder, planned.schedule.games)}")
     finish(folder, commentary)
+
+
+def _commentary(match: Match, as_json: bool) -> Commentary:
+    from doubloon_tournaments.cli.commentary import Commentary
+
+    if not any(entry.by_hand for entry in match.entries):
+        return Commentary()
+    from doubloon_tournaments.cli.company import Company, Reception
+
+    return Company(match, as_json=as_json) if match.has_human else Reception(match)
 
 
 def _show_result(folder: Path, as_json: bool) -> None:

@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+import inspect
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
@@ -47,26 +51,57 @@ def check_one_format(as_json: bool, as_csv: bool) -> None:
         raise BadInput("Choose one of --json and --csv.")
 
 
-def conditions(
-    game: str,
-    like: str | None,
-    rules: list[str] | None,
-    move_time: str | None,
-    time_bank: str | None,
-    startup_time: str | None,
-) -> Conditions:
-    """What `--like` gives, or else the defaults, with the other flags laid over it."""
-    from dataclasses import replace
+@dataclass(frozen=True)
+class Terms:
+    """The flags that stand in for a league file. A command takes them all through `with_terms`."""
 
-    from doubloon_rules.games import GAMES, game_named
-    from doubloon_rules.settings import read_rules
-    from doubloon_tournaments.conditions import Conditions, conditions_like
+    param: Param = None
+    rule: Rule = None
+    move_time: MoveTime = None
+    time_bank: TimeBank = None
+    startup_time: StartupTime = None
+    like: Like = None
 
-    game = game_named(game)
-    found = Conditions(game) if like is None else conditions_like(like, game)
-    limits = found.limits
-    for key, value in ("move_time", move_time), ("time_bank", time_bank), ("startup_time", startup_time):
-        if value is not None:
-            limits = limits.changed(key, value, f"--{key.replace('_', '-')}")
-    laid_over = read_rules(GAMES[game].game._rules_type, found.rules, rules or ())
-    return replace(found, rules=vars(laid_over), limits=limits)
+    @property
+    def params(self) -> Sequence[str]:
+        return self.param or ()
+
+    @property
+    def sets_rules(self) -> bool:
+        return bool(self.like or self.rule)
+
+    @property
+    def sets_clocks(self) -> bool:
+        return any(flag is not None for flag in (self.move_time, self.time_bank, self.like))
+
+    def conditions(self, game: str) -> Conditions:
+        """What `--like` gives, or else the defaults, with the other flags laid over it."""
+        from doubloon_rules.games import game_named
+        from doubloon_tournaments.conditions import Conditions, conditions_like
+
+        game = game_named(game)
+        found = Conditions(game) if self.like is None else conditions_like(self.like, game)
+        limits = found.limits
+        for key in "move_time", "time_bank", "startup_time":
+            if (written := getattr(self, key)) is not None:
+                limits = limits.changed(key, written, f"--{key.replace('_', '-')}")
+        return replace(found, limits=limits).with_rules(self.rule or ())
+
+
+def with_terms(command: Callable[..., None]) -> Callable[..., None]:
+    """Shows Typer, which has no groups of flags, the fields of `Terms` where the command has `terms`."""
+    own, shared = (inspect.signature(source, eval_str=True).parameters for source in (command, Terms))
+    shown = [
+        parameter.replace(kind=parameter.KEYWORD_ONLY)
+        for name in own
+        for parameter in (shared.values() if name == "terms" else [own[name]])
+    ]
+
+    @wraps(command)
+    def gathered(**given: Any) -> None:
+        terms = Terms(**{name: given.pop(name) for name in shared})
+        command(terms=terms, **given)
+
+    vars(gathered)["__signature__"] = inspect.Signature(shown)
+    gathered.__annotations__ = {parameter.name: parameter.annotation for parameter in shown}
+    return gathered

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import tomllib
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -54,6 +53,8 @@ class Section:
 
     @classmethod
     def read(cls, path: Path, what: str) -> Section:
+        import tomllib
+
         text = read_text(path, what, LARGEST_FILE)
         lines = text.split("\n")
         try:

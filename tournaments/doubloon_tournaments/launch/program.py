@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import os
-import re
 import shlex
 import sys
 from collections.abc import Callable, Mapping
@@ -15,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 
 from doubloon_server.launcher import BotProcess, CannotStart, Death, Ticket
 from doubloon_tournaments.launch.child import Child
-from doubloon_tournaments.launch.missing import import_advice
+from doubloon_tournaments.launch.cures import cure_for
 from doubloon_tournaments.launch.recipe import PYTHON
 from doubloon_tournaments.launch.shadows import rename_advice, shadows
 
@@ -103,19 +102,8 @@ class Program:
         with suppress(OSError):
             hidden = shadows(self.folder) if self.command[0] == PYTHON else {}
             lines += [rename_advice(module, name) for module, name in hidden.items() if module in log_tail]
-        if death.kind == "memory":
-            lines.append(
-                "One process has many games open. Hold less for each, or open fewer: "
-                "run(MyBot, games_at_once=1). The limit is `memory` in a league file."
-            )
-        elif missing := re.search(r"ModuleNotFoundError: No module named '([\w.]+)", log_tail):
-            lines.append(import_advice(missing[1], frozen=self.sandbox is not None))
-        elif "Cannot find module" in log_tail or "ERR_MODULE_NOT_FOUND" in log_tail:
-            lines.append(
-                "If that is a package, run `npm install` in the bot's folder, and keep node_modules."
-            )
-        elif "Read-only file system" in log_tail:
-            lines.append("In the sandbox a bot's folder is read-only. It may write under /tmp.")
+        if cure := cure_for(death.kind, log_tail, frozen=self.sandbox is not None):
+            lines.append(cure)
         elif self.command[0] == PYTHON and not greeted and death.exit_code == 0:
             lines.append(
                 'It never called run. End the file with:\nif __name__ == "__main__":\n    run(MyBot)'

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -63,6 +62,8 @@ def _command(words: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def _settings(file: Path) -> dict[str, tuple[str, ...]]:
+    import tomllib
+
     text = read_bot_text(file)
     try:
         table = tomllib.loads(text)

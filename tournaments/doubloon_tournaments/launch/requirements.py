@@ -76,12 +76,8 @@ def _uv(words: list[str], desk: Path, seconds: float) -> None:
     command += ["--python", sys.executable, "--cache-dir", str(desk / "cache")]
     log = BotLog(())
     process = Child(command, desk, {**os.environ, "UV_NO_WRAP": "1", "UV_COMPILE_BYTECODE": "0"}, log.write)
-    if (
-        see_through(
-            process, "Installing requirements.txt", log, desk.parent, LARGEST_INSTALL, seconds
-        ).exit_code
-        == 0
-    ):
+    death = see_through(process, "Installing requirements.txt", log, desk.parent, LARGEST_INSTALL, seconds)
+    if death.exit_code == 0:
         return
     said = text_of(log)
     check_disk(desk)

@@ -11,6 +11,7 @@ import os
 import re
 import shutil
 import stat
+import subprocess
 import sys
 import sysconfig
 import time
@@ -79,8 +80,6 @@ def discard(folder: Path) -> None:
     if sys.platform == "win32":
         shutil.rmtree(folder)
         return
-    import subprocess
-
     # A build can leave folders that are locked, or nested deeper than shutil can follow.
     subprocess.run(["chmod", "-R", "u+rwX", folder], capture_output=True, check=False)
     if subprocess.run(["rm", "-rf", folder], capture_output=True, check=False).returncode:

@@ -117,6 +117,13 @@ class Games:
         texts: tuple[str, ...] = self._connection.execute(query, (among.start, among.stop)).fetchone()
         return texts if texts[0] else ()
 
+    def first_error(self, bot: int, holding: str) -> str | None:
+        """The message of the bot's first `exception` fault that holds this text."""
+        query = """SELECT fault_message FROM seats
+                   WHERE bot = ? AND fault_kind = 'exception' AND instr(fault_message, ?)
+                   ORDER BY game LIMIT 1"""
+        return next((message for (message,) in self._connection.execute(query, (bot, holding))), None)
+
     def fault_counts(self) -> dict[int, Counter[str]]:
         """By bot, and by kind."""
         counts: dict[int, Counter[str]] = defaultdict(Counter)

@@ -3,20 +3,24 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Generator, Sequence
+import tempfile
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from queue import SimpleQueue
 from threading import Event
 
 from doubloon_bots import sample_bots
+from doubloon_rules.errors import BadInput
 from doubloon_rules.games import GAMES, Setup
 from doubloon_rules.record import Record
 from doubloon_server.plan import FaultNotice, Guest, PlayedGame
 from doubloon_tournaments.admission import Applicant, Gate
 from doubloon_tournaments.entries import Entry
+from doubloon_tournaments.launch.sandbox import Sandbox, choose_sandbox
+from doubloon_tournaments.launch.shelf import discard
 from doubloon_tournaments.match import Match, play_match
 from doubloon_tournaments.names import free_name
 from doubloon_tournaments.runner.news import Pool
@@ -25,6 +29,7 @@ from doubloon_tournaments.runner.pool import LocalPool
 from doubloon_tournaments.runner.run import Manner
 from doubloon_tournaments.schedule import match_schedule
 from doubloon_tournaments.store import Store
+from doubloon_tournaments.store.folder import check_unused, locked
 from doubloon_tournaments.workbench.verdict import Verdict
 
 # These are played one by one, and then again at once. Even then a sitting's first game is played alone.
@@ -45,6 +50,31 @@ UNREPEATABLE = (
 
 def assorted_setups(game: str) -> list[Setup]:
     return [Setup.read(game, seats, rules) for seats, rules in GAMES[game].assortment().items()]
+
+
+def sandbox_for(bots: int, wanted: bool | None, onlooker: Onlooker) -> Sandbox:
+    """Several bots are seldom all one's own, so they are not run unprotected without a word."""
+    sandbox = choose_sandbox("off" if wanted is False else "auto")
+    if sandbox.bubblewrap is None and (wanted or (wanted is None and bots > 1)):
+        raise BadInput(f"{sandbox.warning} To check bots that you trust without one, add --no-sandbox.")
+    if sandbox.warning:
+        onlooker.warned(sandbox.warning)
+    return sandbox
+
+
+@contextmanager
+def workspace(out: Path | None) -> Iterator[Path]:
+    """`out`, or else a folder that is gone afterwards."""
+    if out is not None:
+        check_unused(out)
+        with locked(out):
+            yield out
+        return
+    folder = Path(tempfile.mkdtemp(prefix="doubloon-"))
+    try:
+        yield folder
+    finally:
+        discard(folder)
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from typing import Any
 from doubloon_rules.errors import BadInput
 from doubloon_rules.games import Setup
 from doubloon_server.plan import PlayedGame
-from doubloon_tournaments.entries import Entry
+from doubloon_tournaments.entries import Entry, fill_seats, read_entries
 from doubloon_tournaments.limits import Limits
 from doubloon_tournaments.match import MOST_GAMES, Match, play_match
 from doubloon_tournaments.ratings.sequential import SequentialTest
@@ -26,6 +26,16 @@ MOVES_IN_A_SITTING = 10_000
 FEWEST_GAMES_IN_A_SITTING, MOST_GAMES_IN_A_SITTING = 32, 512
 
 
+def seat_for_comparison(
+    setup: Setup, new: str, old: str, against: Sequence[str], params: Sequence[str]
+) -> list[Entry]:
+    """NEW, OLD, and a bot for each other seat."""
+    if len(against) > setup.seats - 2:
+        raise BadInput(f"NEW, OLD and the bots of --against need --seats {len(against) + 2} or more.")
+    words = fill_seats([new, old, *(against or ["heuristic"])][: setup.seats], setup.game, setup.seats)
+    return read_entries(words, setup.game, params)
+
+
 class Comparison:
     """Takes games as they come, and weighs them in the schedule's order. So the verdict and its figures
     do not depend on the number of jobs, or on how the games fell into sittings."""
@@ -39,16 +49,15 @@ class Comparison:
         min_gain: float,
         max_games: int,
         seed: int | None = None,
-        sandbox: str | None = None,
+        sandboxed: bool = False,
     ) -> None:
-        """`entries` has NEW, OLD, and a bot for each other seat."""
         if not 2 <= max_games <= MOST_GAMES:
             raise BadInput(f"--max-games must be from 2 to {MOST_GAMES:,}, not {max_games:,}.")
         for entry in entries:
             if entry.by_hand:
                 raise BadInput(f"A {entry.word} seat would remember the cards, so `compare` cannot use one.")
         schedule = compare_schedule(setup.seats, max_games - max_games % 2)
-        self._match = Match(setup, limits, entries, schedule, kind="compare", seed=seed, sandbox=sandbox)
+        self._match = Match(setup, limits, entries, schedule, kind="compare", seed=seed, sandboxed=sandboxed)
         self.test = SequentialTest(min_gain)
         self.games = 0
         """How many have been weighed. Those past the verdict never are."""

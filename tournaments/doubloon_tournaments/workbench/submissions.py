@@ -1,14 +1,35 @@
-"""Tells a folder of submissions from the folder of one bot."""
+"""The bots that `check` is given: one, several, or a folder of submissions."""
 
 from __future__ import annotations
 
-import glob
 import os
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from doubloon_rules.errors import BadInput
+from doubloon_tournaments.entries import Entry, read_entries
 from doubloon_tournaments.launch import contents
 from doubloon_tournaments.launch.recipe import MAIN_FILE, RECIPE_FILE, named, with_suffix
+from doubloon_tournaments.runner.onlooker import Onlooker
+from doubloon_tournaments.schedule import MOST_BOTS
+
+
+def read_candidates(
+    words: Sequence[str], game: str, params: Sequence[str], onlooker: Onlooker
+) -> list[Entry]:
+    # Of several words each is one submission, however it is laid out, as it would be in a league.
+    if len(words) == 1 and (found := submissions_in(words[0])):
+        count = f"{len(found):,} submission{'s' * (len(found) > 1)}"
+        onlooker.told(f"{words[0]} is taken as {count}. One bot's folder has a bot.py.")
+        words = found
+    if len(words) > MOST_BOTS:
+        raise BadInput(f"That is {len(words):,} bots. Check at most {MOST_BOTS} at a time.")
+    entries = read_entries(words, game, params)
+    # A bot that is not there is a slip in the command, not a verdict on a bot.
+    for entry in entries:
+        entry.source(game)
+    return entries
 
 
 def submissions_in(word: str) -> list[str]:
@@ -16,9 +37,7 @@ def submissions_in(word: str) -> list[str]:
     Empty for any other word."""
     with suppress(OSError, ValueError):
         if not os.path.lexists(word):
-            # Path.glob takes no absolute pattern.
-            matches = sorted(glob.glob(word))  # noqa: PTH207
-            return [match for match in matches if not contents.is_clutter(Path(match).name)]
+            return contents.matching(word, Path())
         if Path(word).is_dir() and _holds_several(Path(word)):
             return [str(entry) for entry in contents.entries(Path(word))]
     return []

@@ -12,18 +12,18 @@ from doubloon_rules.games import Setup
 from doubloon_rules.record import Fault
 from doubloon_server.clocks import show_seconds
 from doubloon_server.log import LogEntry
+from doubloon_tournaments.launch.cures import cure_for
 from doubloon_tournaments.limits import Limits, show_size
 from doubloon_tournaments.store.logs import sdk_warnings
 
 MOST_FINDINGS = 8
 NEAR_THE_LIMIT = 0.8
 
-_CURES = {
+_GENERAL_CURES = {
     "illegal": "Choose among the legal moves that the view lists.",
     "exception": "Mend the line that the error names.",
     "timeout": "Think less: a view has move_time and time_bank. Do any loading at start-up, not in a move.",
     "crash": "The process must stay alive until the referee ends the stream. Its log may say why it did not.",
-    "memory": "Keep less in memory. Many games are open at once, and games_at_once lowers their number.",
     "startup": "It started once, but not every time. See that it needs nothing that an earlier start left.",
     "protocol": "Send one Reply to each Batch, with answers in the order of the requests: see referee.proto.",
 }
@@ -80,8 +80,11 @@ class Verdict:
         if mistake in self._findings:
             self._findings[mistake].count += 1
         elif len(self._findings) < MOST_FINDINGS:
+            cure = cure_for(fault.kind, fault.message, frozen=True) or _GENERAL_CURES[fault.kind]
+            # The message of a bot that died already ends with its cure.
+            message = fault.message.removesuffix(cure).rstrip()
             self._findings[mistake] = Finding(
-                fault.kind, fault.message, _CURES[fault.kind], table_in_words(setup), game, fault.move
+                fault.kind, message, cure, table_in_words(setup), game, fault.move
             )
 
     def add_warnings(self, limits: Limits) -> None:

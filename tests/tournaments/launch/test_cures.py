@@ -1,7 +1,7 @@
 import pytest
 
 from doubloon_server.launcher import Death
-from doubloon_tournaments.launch import missing
+from doubloon_tournaments.launch import cures
 from doubloon_tournaments.launch.program import Program
 from doubloon_tournaments.launch.recipe import PYTHON
 
@@ -25,5 +25,5 @@ def test_nothing_is_to_be_installed_for_a_misspelt_part_of_a_package_that_is_the
 
 
 def test_an_environment_without_pip_is_told_to_use_uv(tmp_path, monkeypatch):
-    monkeypatch.setattr(missing, "find_spec", lambda name: None)
+    monkeypatch.setattr(cures, "find_spec", lambda name: None)
     assert "-m uv pip install scipy" in cure(tmp_path, "scipy")

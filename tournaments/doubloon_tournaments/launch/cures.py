@@ -1,11 +1,13 @@
-"""What to do about a module that a Python bot could not import."""
+"""What an author can do about a fault whose cause shows in its kind, or in what the bot said."""
 
 from __future__ import annotations
 
+import re
 import shlex
 import sys
 from importlib.util import find_spec
 
+MISSING_MODULE = "ModuleNotFoundError: No module named"
 # An import's name is never passed off as a package's: on the index, that name may be anyone's.
 _PACKAGES = {
     **{name: name for name in ("jax", "lightgbm", "numba", "pandas", "scipy", "torch", "xgboost")},
@@ -16,7 +18,24 @@ _PACKAGES = {
 }
 
 
-def import_advice(module: str, *, frozen: bool) -> str:
+def cure_for(kind: str, said: str, *, frozen: bool) -> str | None:
+    if kind == "memory":
+        return (
+            "One process has many games open. Hold less for each, or open fewer: "
+            "run(MyBot, games_at_once=1). The limit is `memory` in a league file."
+        )
+    if kind not in ("exception", "crash", "startup"):
+        return None
+    if missing := re.search(rf"{MISSING_MODULE} '([\w.]+)", said):
+        return _import_advice(missing[1], frozen=frozen)
+    if "Cannot find module" in said or "ERR_MODULE_NOT_FOUND" in said:
+        return "If that is a package, run `npm install` in the bot's folder, and keep node_modules."
+    if "Read-only file system" in said:
+        return "In the sandbox a bot's folder is read-only. It may write under /tmp."
+    return None
+
+
+def _import_advice(module: str, *, frozen: bool) -> str:
     parent, dot, child = module.rpartition(".")
     if dot:
         return f"{parent} was found, but has no module {child}. Check the spelling."
