@@ -8,7 +8,7 @@ from random import Random
 from typing import Any
 
 from doubloon._bot import BaseBot, Result
-from doubloon._view import assemble
+from doubloon._view import Draft
 from doubloon.v1 import referee_pb2 as pb
 
 
@@ -36,13 +36,10 @@ class Dispatcher:
         bot = self._bots.get(request.game_id) or self._start_game(request)
         if self._observes:
             self._tell(bot, request)
-        known = {
-            "_request": request,
-            "_message": getattr(request, wire.field),
-            "seats": self._seats,
-            "rules": self._rules,
-        }
-        view = assemble(wire.lazy_view, known)
+        draft = Draft()
+        draft._request, draft._message = request, getattr(request, wire.field)
+        draft.seats, draft.rules = self._seats, self._rules
+        view = draft.finish(wire.lazy_view)
         return {wire.field: wire.write_move(view, bot._decide(view))}
 
     def _start_game(self, request: pb.Request) -> BaseBot:

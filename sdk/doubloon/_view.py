@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import FrozenInstanceError, dataclass, fields
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 DEFAULT_MOVE_TIME = 0.1
 DEFAULT_TIME_BANK = 5.0
@@ -45,11 +45,22 @@ class BaseView:
 V = TypeVar("V", bound=BaseView)
 
 
+class Draft:
+    """A view whose fields are still being set. A frozen dataclass's `__init__` costs more than a move."""
+
+    if TYPE_CHECKING:
+
+        def __setattr__(self, name: str, value: object) -> None: ...
+
+    def finish(self, view_type: type[V]) -> V:
+        self.__class__ = view_type  # type: ignore[assignment]
+        return self  # type: ignore[return-value]
+
+
 def assemble(view_type: type[V], values: dict[str, Any]) -> V:
-    """A view with these fields. A frozen dataclass's own `__init__` would cost more than a whole move."""
-    view = object.__new__(view_type)
-    object.__setattr__(view, "__dict__", values)
-    return view
+    view = Draft()
+    vars(view).update(values)
+    return view.finish(view_type)
 
 
 class _ReadOnce:
@@ -68,12 +79,13 @@ def lazy(view_type: type[V], readers: Mapping[str, Callable[[Any], object]]) -> 
     """A subclass that converts each field from the wire only when the bot reads it.
 
     Each reader is given the view, which holds the request as `_request` and its game's part as `_message`.
+    Readers slice a repeated field with `[:]`, which takes half the time of iterating over it.
     """
     common: dict[str, Callable[[Any], object]] = {
         "seat": lambda view: view._message.seat,
         "turn": lambda view: view._message.seat,
         "round": lambda view: view._message.round,
-        "scores": lambda view: tuple(view._message.scores),
+        "scores": lambda view: tuple(view._message.scores[:]),
         "move_time": lambda view: view._request.move_time,
         "time_bank": lambda view: view._request.time_bank,
     }

@@ -58,10 +58,6 @@ class Wire(ABC):
     def read_rules(self, message: Any) -> Any: ...
 
     @abstractmethod
-    def write_view(self, view: Any) -> dict[str, Any]:
-        """The fields of the game's view message."""
-
-    @abstractmethod
     def write_move(self, view: Any, move: Any) -> dict[str, Any]:
         """The fields of the game's move message. Raises IllegalMove if `move` is no move at all."""
 

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from random import Random, SystemRandom
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
-from doubloon._bot import BaseEvent, IllegalMove
+from doubloon._bot import IllegalMove
 from doubloon._view import BaseView
 from doubloon._wire import whole_number
 from doubloon_rules.deals import KEY_SIZE, Deal, Shuffler, deal_key, secret_from_seed
@@ -18,6 +18,8 @@ RulesT = TypeVar("RulesT")
 ViewT = TypeVar("ViewT", bound=BaseView)
 MoveT = TypeVar("MoveT")
 T = TypeVar("T")
+Note = tuple[Any, ...]
+"""An event's class and then its fields. Most events are never read, so they are not made until then."""
 
 USUAL_SEATS = 4
 
@@ -38,8 +40,8 @@ class BaseGame(ABC, Generic[RulesT, ViewT, MoveT]):
     """What that seat may do, sorted. Empty once the game is over."""
     scores: tuple[int, ...]
     _shuffler: Shuffler
-    # Only a refereed game keeps events: a search has no use for them.
-    _events: list[BaseEvent] | None
+    # Only a refereed game takes notes: a search has no use for them.
+    _notes: list[Note] | None
 
     def __init__(
         self,
@@ -77,7 +79,7 @@ class BaseGame(ABC, Generic[RulesT, ViewT, MoveT]):
         """An independent game in the same position, with the same cards to come."""
         twin = object.__new__(type(self))
         twin.__dict__.update(self.__dict__)
-        twin._events = None
+        twin._notes = None
         return twin
 
     @abstractmethod
@@ -90,9 +92,9 @@ class BaseGame(ABC, Generic[RulesT, ViewT, MoveT]):
         """One of the games that agree with all that this view's seat has seen, drawn with `random`."""
 
     @classmethod
-    def _refereed(cls, seats: int, rules: RulesT, shuffler: Shuffler, events: list[BaseEvent]) -> Self:
+    def _refereed(cls, seats: int, rules: RulesT, shuffler: Shuffler, notes: list[Note]) -> Self:
         game = object.__new__(cls)
-        game._set_out(seats, rules, shuffler, events)
+        game._set_out(seats, rules, shuffler, notes)
         game._begin()
         return game
 
@@ -115,12 +117,12 @@ class BaseGame(ABC, Generic[RulesT, ViewT, MoveT]):
     def _check_variants(cls, seats: int, rules: RulesT) -> None:
         """Raises BadInput for rules that are each of the right type but cannot be played."""
 
-    def _set_out(self, seats: int, rules: RulesT, shuffler: Shuffler, events: list[BaseEvent] | None) -> None:
-        self.seats, self.rules, self._shuffler, self._events = seats, rules, shuffler, events
+    def _set_out(self, seats: int, rules: RulesT, shuffler: Shuffler, notes: list[Note] | None) -> None:
+        self.seats, self.rules, self._shuffler, self._notes = seats, rules, shuffler, notes
 
-    def _tell(self, kind: type[BaseEvent], *details: object) -> None:
-        if self._events is not None:
-            self._events.append(kind(*details))
+    def _tell(self, *note: object) -> None:
+        if self._notes is not None:
+            self._notes.append(note)
 
     def _check_seat(self, seat: int) -> None:
         if not 0 <= seat < self.seats:

@@ -49,8 +49,8 @@ def play_game(
     ]
 
     def ask(seat: int) -> pb.Answer:
-        clock: dict[str, Any] = {"move_time": DEFAULT_MOVE_TIME, "time_bank": DEFAULT_TIME_BANK}
-        return pb.Answer(**players[seat].answer(pb.Request(game_id=1, **clock, **table.request(seat))))
+        request = table.request(seat, game_id=1, move_time=DEFAULT_MOVE_TIME, time_bank=DEFAULT_TIME_BANK)
+        return pb.Answer(**players[seat].answer(request))
 
     while not table.game.over:
         table.answer(table.read(ask(table.game.turn)))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence, Set
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 
 from doubloon._wire import Wire
 from doubloon_rules.game import BaseGame
@@ -16,12 +16,20 @@ if TYPE_CHECKING:
     from doubloon_rules.telling import Teller
 
 
+class Writer(Protocol):
+    """Each table has one, and hands it views in the order of play."""
+
+    def write(self, view: Any) -> bytes:
+        """The game's view message, serialized."""
+
+
 class Ruleset(ABC):
     title: ClassVar[str]
     version: ClassVar[int]
     """Stored with each game. Raise it when a change would give old moves another result."""
     wire: ClassVar[Wire]
     game: ClassVar[type[BaseGame[Any, Any, Any]]]
+    writer: ClassVar[type[Writer]]
     tally_columns: ClassVar[tuple[str, ...]]
     """A name for each number in a row of `tally`."""
     judge: Callable[[object], dict[str, object]] | None = None

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import Any, Protocol
 
 from doubloon._bot import BaseEvent, Forfeited
+from doubloon._packing import Remembered, heads, parts
 from doubloon._wire import Wire
 from doubloon.v1 import referee_pb2 as pb
 from doubloon_rules.deals import Shuffler
+from doubloon_rules.game import Note
 from doubloon_rules.games import Setup
 from doubloon_rules.record import Fault, Record, SeatResult, results_of
 
@@ -22,10 +24,20 @@ def may_see(seat: int | None, event: Any) -> bool:
     return not event._private or event.seat == seat
 
 
+_SEQUENCE = parts(pb.Request, "sequence")
+_EVENT = heads(pb.Request, "events")
+
+
+@cache
+def _view_heads(wire: Wire) -> Remembered:
+    return heads(pb.Request, wire.field)
+
+
 @lru_cache(maxsize=4096)
-def _write_event(wire: Wire, event: BaseEvent) -> pb.Event:
+def _pack_event(wire: Wire, event: BaseEvent) -> bytes:
     # Most events, such as a seat playing a card, recur from game to game.
-    return wire.write_event(event)
+    body = wire.write_event(event).SerializeToString()
+    return _EVENT[len(body)] + body
 
 
 class _NotingShuffler:
@@ -41,8 +53,6 @@ class _NotingShuffler:
 class Table:
     def __init__(self, setup: Setup, chance: Chance) -> None:
         self.setup = setup
-        self.events: list[BaseEvent] = []
-        """All that has happened, private events included."""
         self.faults: dict[int, Fault] = {}
         self.move_number = 1
         """The number of the move that is due."""
@@ -51,33 +61,50 @@ class Table:
         self._shuffler = _NotingShuffler(chance)
         self._seeds = tuple(chance.seat_seed(seat) for seat in range(setup.seats))
         self._moves = bytearray()
-        self._written: list[pb.Event] = []
+        self._writer, self._view_heads = self._ruleset.writer(), _view_heads(self._wire)
+        self._notes: list[Note] = []
+        self._events: list[BaseEvent] = []
+        self._packed_events: list[bytes] = []
         self._told: list[int | None] = [None] * setup.seats
-        self.game = self._ruleset.game._refereed(setup.seats, setup.rules, self._shuffler, self.events)
+        self.game = self._ruleset.game._refereed(setup.seats, setup.rules, self._shuffler, self._notes)
 
-    def request(self, seat: int, *, with_events: bool = True) -> dict[str, Any]:
-        """The fields of a Request: the decision that is due from this seat, or the game's end.
+    @property
+    def events(self) -> list[BaseEvent]:
+        """All that has happened, private events included."""
+        self._events += [kind(*details) for kind, *details in self._notes[len(self._events) :]]
+        return self._events
+
+    def packed_request(self, seat: int, with_events: bool) -> bytes:
+        """A serialized Request, less its game id and clocks: the seat's decision, or the game's end.
 
         All that a seat is ever sent comes from here. Its events are those since the seat's last move.
         """
-        fields: dict[str, Any] = {"sequence": self.move_number}
-        told = self._told[seat]
+        game, told = self.game, self._told[seat]
+        packed = _SEQUENCE[self.move_number]
         if told is None:
-            fields["seed"] = self._seeds[seat]
+            packed += pb.Request(seed=self._seeds[seat]).SerializeToString()
         if with_events:
-            fields["events"] = self.news(seat, told or 0)
-        if self.game.legal_moves:
-            fields[self._wire.field] = self._wire.write_view(self.game.view(seat))
-        else:
-            fields["result"] = {"seat": seat, "scores": self.game.scores, "places": self._places}
-        return fields
+            packed += self._packed_news(seat, told or 0)
+        if game.legal_moves:
+            view = self._writer.write(game.view(seat))
+            return packed + self._view_heads[len(view)] + view
+        result = pb.Result(seat=seat, scores=game.scores, places=[result.place for result in self._results])
+        return packed + pb.Request(result=result).SerializeToString()
 
-    def news(self, seat: int | None, since: int) -> list[pb.Event]:
-        """The events from this index on that a seat, or with None a spectator, may see."""
-        events, written = self.events, self._written
-        for event in events[len(written) :]:
-            written.append(_write_event(self._wire, event))
-        return [written[index] for index in range(since, len(events)) if may_see(seat, events[index])]
+    def request(self, seat: int, *, with_events: bool = True, **heading: Any) -> pb.Request:
+        """The same as a message, with these fields besides."""
+        request = pb.Request(**heading)
+        request.MergeFromString(self.packed_request(seat, with_events))
+        return request
+
+    def _packed_news(self, seat: int, since: int) -> bytes:
+        events, packed = self.events, self._packed_events
+        packed += [_pack_event(self._wire, event) for event in events[len(packed) :]]
+        return b"".join([packed[at] for at in range(since, len(events)) if may_see(seat, events[at])])
+
+    def public_news(self, since: int) -> list[pb.Event]:
+        """What a spectator is told of the events from this index on."""
+        return [self._wire.write_event(event) for event in self.events[since:] if may_see(None, event)]
 
     def read(self, answer: pb.Answer) -> Any:
         """The move in an answer, legal or not. Raises IllegalMove if it holds none."""
@@ -85,7 +112,7 @@ class Table:
 
     def answer(self, move: Any) -> None:
         """Make the move that is due. Raises IllegalMove, and changes nothing, if it is not legal."""
-        seat, told = self.game.turn, len(self.events)
+        seat, told = self.game.turn, len(self._notes)
         self.game.apply(move)
         if seat not in self.faults:
             self._told[seat] = told
@@ -96,17 +123,13 @@ class Table:
         """The seat whose turn it is forfeits. Its moves, this one included, are left to a stand-in."""
         seat = self.game.turn
         self.faults[seat] = Fault(kind, self.move_number, message, fatal)
-        self._told[seat] = len(self.events)
-        self.events.append(Forfeited(seat, kind, self.move_number))
+        self._told[seat] = len(self._notes)
+        self._notes.append((Forfeited, seat, kind, self.move_number))
         return self.faults[seat]
 
     @cached_property
     def _results(self) -> tuple[SeatResult, ...]:
         return results_of(self._ruleset, self.game, self.faults.keys())
-
-    @property
-    def _places(self) -> list[int]:
-        return [result.place for result in self._results]
 
     def record(self) -> Record:
         """The record so far. It has results only once the game is over."""

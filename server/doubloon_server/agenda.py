@@ -8,8 +8,8 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Iterable
-from typing import Any
 
+from doubloon._packing import heads, parts
 from doubloon.v1 import referee_pb2 as pb
 from doubloon_rules.playback import Playback
 from doubloon_server.clocks import GRACE, KILL_AFTER, Clocks
@@ -17,6 +17,10 @@ from doubloon_server.messages import Gone
 from doubloon_server.seat import Seat
 
 LARGEST_BATCH = 1024
+
+_HEADING = parts(pb.Request, "game_id", "move_time", "time_bank", "catch_up")
+_REQUEST = heads(pb.Batch, "requests")
+_BATCH = heads(pb.RefereeMessage, "batch")
 
 
 class Agenda:
@@ -32,7 +36,8 @@ class Agenda:
         self._results: deque[Seat] = deque()
         self._behind: set[Seat] = set()
         """Those whose earlier requests went to a process that has gone."""
-        self._missed: deque[tuple[Seat, dict[str, Any]]] = deque()
+        self._missed: deque[tuple[Seat, int, bytes]] = deque()
+        """Each with its sequence number and its request."""
         self._time_to_catch_up = 0.0
         self._answered: dict[int, int] = {}
         """By game id, the last sequence number that this stream has answered."""
@@ -67,31 +72,31 @@ class Agenda:
         self._results.clear()
         return due
 
-    def next_batch(self, hello: pb.Hello) -> pb.RefereeMessage:
-        """Empty until the bot has answered all that it has been sent."""
-        message = pb.RefereeMessage(batch=pb.Batch())
+    def next_batch(self, hello: pb.Hello) -> tuple[bytes, int]:
+        """A serialized RefereeMessage, and how many requests it holds: none until the bot has answered all
+        that it has been sent."""
         if self.outstanding:
-            return message
-        add, move_time = message.batch.requests.add, self._clocks.move_time
+            return _BATCH[0], 0
+        requests, move_time = [], self._clocks.move_time
         room, with_events = min(hello.games_at_once or 1, LARGEST_BATCH), not hello.ignores_events
         waiting, outstanding, behind = self._decisions or self._results, self.outstanding, self._behind
         if not self._missed and waiting[0] in behind:
             self._recall(waiting[0], with_events)
-        self.catching_up = bool(self._missed)
-        if self.catching_up:
-            for _ in range(min(room, len(self._missed))):
-                seat, fields = self._missed.popleft()
-                add(game_id=seat.game.id, move_time=move_time, time_bank=seat.bank, catch_up=True, **fields)
-                outstanding.append((seat, fields["sequence"]))
-            return message
-        for _ in range(min(room, len(waiting))):
-            if waiting[0] in behind:
+        catching_up = self.catching_up = bool(self._missed)
+        for _ in range(min(room, len(self._missed or waiting))):
+            if catching_up:
+                seat, sequence, packed = self._missed.popleft()
+            elif waiting[0] in behind:
                 break
-            seat = waiting.popleft()
-            fields = seat.game.table.request(seat.number, with_events=with_events)
-            add(game_id=seat.game.id, move_time=move_time, time_bank=seat.bank, **fields)
-            outstanding.append((seat, fields["sequence"]))
-        return message
+            else:
+                seat = waiting.popleft()
+                table = seat.game.table
+                sequence, packed = table.move_number, table.packed_request(seat.number, with_events)
+            request = _HEADING[seat.game.id, move_time, seat.bank, catching_up] + packed
+            requests.append(_REQUEST[len(request)] + request)
+            outstanding.append((seat, sequence))
+        batch = b"".join(requests)
+        return _BATCH[len(batch)] + batch, len(requests)
 
     def _recall(self, seat: Seat, with_events: bool) -> None:
         """A game is caught up only when it is needed, so a bot that keeps dying repeats little."""
@@ -99,7 +104,8 @@ class Agenda:
         playback = Playback(seat.game.table.record())
         for step in playback:
             if step.seat == seat.number:
-                self._missed.append((seat, playback.table.request(seat.number, with_events=with_events)))
+                packed = playback.table.packed_request(seat.number, with_events)
+                self._missed.append((seat, step.number, packed))
         first_time = len(self._missed) * (self._clocks.move_time + GRACE) + self._clocks.time_bank
         self._time_to_catch_up = 2 * first_time + KILL_AFTER
 

@@ -79,7 +79,7 @@ class Chair:
         if self._absence is not None:
             self._forfeit_waiting(self._absence)
             return
-        message = self._agenda.next_batch(self.player.hello)
+        message, requests = self._agenda.next_batch(self.player.hello)
         try:
             wait = self.player.send(message)
             answers = self._fresh_answers(wait)
@@ -90,7 +90,7 @@ class Chair:
         if self._agenda.catching_up:
             self._agenda.caught_up(len(answers), wait.seconds)
         else:
-            self._take(answers, wait, wait.seconds - GRACE - len(message.batch.requests) * GRACE_PER_REQUEST)
+            self._take(answers, wait, wait.seconds - GRACE - requests * GRACE_PER_REQUEST)
 
     def report(self) -> ChairReport:
         player = self.player
@@ -116,7 +116,9 @@ class Chair:
                     self._fault(seat, "exception", answer.failure.message)
                 continue
             decisions += 1
-            spent = min(answer.think_micros / 1e6, LONGEST_THOUGHT)
+            spent = answer.think_micros / 1e6
+            if spent > LONGEST_THOUGHT:
+                spent = LONGEST_THOUGHT
             if answer is answers[-1]:
                 spent = max(spent, measured)
             seat.decisions += 1
@@ -126,16 +128,19 @@ class Chair:
             if spent > move_time and clocked and not self._draw_on_bank(seat, spent, wait):
                 continue
             try:
-                if answer.HasField("failure"):
-                    illegal = answer.failure.kind == pb.FAULT_KIND_ILLEGAL
-                    self._fault(seat, "illegal" if illegal else "exception", answer.failure.message)
-                    continue
                 table.answer(table.read(answer))
             except IllegalMove as refusal:
-                self._fault(seat, "illegal", str(refusal))
+                self._refuse(seat, answer, refusal)
             else:
                 seat.game.move_on()
         self._watcher.decided(decisions)
+
+    def _refuse(self, seat: Seat, answer: pb.Answer, refusal: IllegalMove) -> None:
+        if answer.HasField("failure"):
+            illegal = answer.failure.kind == pb.FAULT_KIND_ILLEGAL
+            self._fault(seat, "illegal" if illegal else "exception", answer.failure.message)
+        else:
+            self._fault(seat, "illegal", str(refusal))
 
     def _draw_on_bank(self, seat: Seat, spent: float, wait: Wait) -> bool:
         over = spent - self._clocks.move_time

@@ -67,9 +67,9 @@ class Stream:
         self._sent = self._written = 0
         self._ending = threading.Lock()
 
-    def send(self, message: pb.RefereeMessage) -> None:
+    def send(self, message: bytes) -> None:
         self._sent += 1
-        self._orders.put(message.SerializeToString())
+        self._orders.put(message)
 
     def listen(self) -> None:
         """Have the bot's next message put in the line's inbox."""

@@ -116,7 +116,7 @@ class Player:
             self._away = wait.seconds
         assert self._stream is not None
         self.startup_seconds = max(self.startup_seconds or 0, self._stream.opened_at - self._launched_at)
-        self._stream.send(pb.RefereeMessage(welcome=self._sitting.setup.welcome()))
+        self._stream.send(pb.RefereeMessage(welcome=self._sitting.setup.welcome()).SerializeToString())
         self.rest()
 
     def _accepts(self, heard: Heard | None, allowance: float) -> bool:
@@ -153,7 +153,8 @@ class Player:
 
     # Taking turns
 
-    def send(self, message: pb.RefereeMessage) -> Wait:
+    def send(self, message: bytes) -> Wait:
+        """A serialized RefereeMessage."""
         assert self._stream is not None
         self.wake()
         self._stream.send(message)

@@ -25,8 +25,12 @@ class OpenGame:
         table, game = self.table, self.table.game
         while game.legal_moves and game.turn in table.faults:
             table.answer(game.legal_moves[self.deal.stand_in(table.move_number, len(game.legal_moves))])
-        for seat in [self.seats[game.turn]] if game.legal_moves else self.seats:
+        if game.legal_moves:
+            seat = self.seats[game.turn]
             seat.call(seat)
+        else:
+            for seat in self.seats:
+                seat.call(seat)
         self.watcher.moved(table)
 
 

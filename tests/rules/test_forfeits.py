@@ -1,6 +1,7 @@
 import pytest
 
 from doubloon._bot import Forfeited
+from doubloon.v1 import referee_pb2 as pb
 from doubloon_rules.record import Fault
 from tests.rules.skull import stage as skull
 from tests.rules.skull_king import stage as skull_king
@@ -29,7 +30,7 @@ def test_a_leader_who_forfeits_on_the_last_move_keeps_the_score_and_takes_last_p
     table = one_trick([0, 1, 1, 1], forfeits=[3])
     assert [seat.score for seat in table.record().results] == [10, -10, -10, 20]
     assert results(table) == [(1, 1), (2, 0), (2, 0), (4, 0)]
-    assert table.request(0)["result"] == {"seat": 0, "scores": (10, -10, -10, 20), "places": [1, 2, 2, 4]}
+    assert table.request(0).result == pb.Result(seat=0, scores=(10, -10, -10, 20), places=[1, 2, 2, 4])
 
 
 def test_seats_that_faulted_share_the_last_place_whatever_their_scores():

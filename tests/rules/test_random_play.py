@@ -116,7 +116,7 @@ def test_rules_views_moves_and_events_survive_the_wire(game, seats):
             assert [wire.read_event(pb.Event.FromString(event)) for event in sent] == table.events
             continue
         view = table.game.view(table.game.turn)
-        sent = pb.Request(**table.request(view.seat, with_events=False)).SerializeToString()
+        sent = table.packed_request(view.seat, with_events=False)
         known = {"seats": seats, "rules": view.rules}
         read = assemble(
             wire.lazy_view, {"_message": getattr(pb.Request.FromString(sent), wire.field), **known}

@@ -9,7 +9,6 @@ import pytest
 
 from doubloon import skull, skull_king
 from doubloon._bot import Forfeited
-from doubloon.v1 import referee_pb2 as pb
 from doubloon_rules import IllegalMove
 from doubloon_rules.game import first_deal
 from doubloon_rules.games import GAMES
@@ -66,7 +65,7 @@ class Witness:
 
     def sent(self):
         """With the request that the seat would get now, whoever is to move."""
-        return [*self._sent, pb.Request(**self.table.request(self._viewer)).SerializeToString()]
+        return [*self._sent, self.table.packed_request(self._viewer, with_events=True)]
 
     def _refusal(self, move):
         try:
@@ -190,7 +189,7 @@ def test_a_refusal_that_says_where_a_card_is_is_caught(monkeypatch):
 @pytest.mark.parametrize("game", GAMES)
 def test_a_trace_of_another_seats_fault_message_is_caught(game, monkeypatch):
     def forfeit(table, kind, message):
-        table.events.append(Forfeited(table.game.turn, kind, crc32(message.encode())))
+        table._notes.append((Forfeited, table.game.turn, kind, crc32(message.encode())))
 
     monkeypatch.setattr(Table, "forfeit", forfeit)
     assert_caught(game, GAMES[game].usual_seats(3))

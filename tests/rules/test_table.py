@@ -19,14 +19,14 @@ SHORT = Setup.read("skull-king", 3, {"rounds": [1, 2]})
 
 
 def events_for(table, seat):
-    return list(map(table.setup.ruleset.wire.read_event, table.request(seat)["events"]))
+    return list(map(table.setup.ruleset.wire.read_event, table.request(seat).events))
 
 
 def test_a_request_holds_the_events_since_the_seats_last_move():
     table = stage("F")
     assert events_for(table, 1) == events_for(table, 1) == [RoundStarted(1, 0), CardPlaced(0)]
     assert events_for(play(table, "F F F"), 1) == [CardPlaced(1), CardPlaced(2), CardPlaced(0)]
-    assert "events" not in table.request(1, with_events=False)
+    assert not table.request(1, with_events=False).events
 
 
 def test_a_forfeited_seat_is_kept_all_that_happened_from_its_forfeit_on():
@@ -38,11 +38,11 @@ def test_a_forfeited_seat_is_kept_all_that_happened_from_its_forfeit_on():
 
 def test_requests_are_numbered_and_only_a_seats_first_holds_its_seed():
     table = Table(SHORT, first_deal(1))
-    assert (table.request(0)["sequence"], table.request(0)["seed"]) == (1, first_deal(1).seat_seed(0))
+    assert (table.request(0).sequence, table.request(0).seed) == (1, first_deal(1).seat_seed(0))
     for _ in range(3):
         table.answer(0)
-    assert table.request(0)["sequence"] == 4
-    assert "seed" not in table.request(0)
+    assert table.request(0).sequence == 4
+    assert not table.request(0).HasField("seed")
 
 
 def test_a_seat_is_told_its_own_private_events_and_no_others():
@@ -57,7 +57,7 @@ def test_a_record_keeps_the_rules_version_the_faults_and_a_tally_for_every_round
 
 
 def test_a_spectator_is_told_no_private_event():
-    (event,) = Table(SHORT, first_deal(1)).news(None, 0)
+    (event,) = Table(SHORT, first_deal(1)).public_news(0)
     assert SHORT.ruleset.wire.read_event(event) == skull_king.RoundStarted(1, 1, 0)
 
 

@@ -168,6 +168,6 @@ def test_a_stream_can_be_ended_while_a_write_is_stuck():
             deaf.send(hello())
             stream = line.inbox.get(timeout=PATIENCE).stream
             for _ in range(40):
-                stream.send(pb.RefereeMessage(welcome=pb.Welcome(game="x" * 2**20)))
+                stream.send(pb.RefereeMessage(welcome=pb.Welcome(game="x" * 2**20)).SerializeToString())
             stream.end(StatusCode.DEADLINE_EXCEEDED, "Too slow.")
             assert line.inbox.get(timeout=PATIENCE).data is None

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict
 from typing import Any
@@ -14,25 +14,21 @@ from doubloon.skull_king._cards import CARDS, Card, Play
 from doubloon.skull_king._view import Move, Phase, Rules, View
 from doubloon.v1 import skull_king_pb2 as pb
 
-_PHASE_CODES: dict[Phase, int] = {
+PHASE_CODES: dict[Phase, int] = {
     p: pb.SkullKingPhase.Value(f"SKULL_KING_PHASE_{p.name}") for p in Phase if p is not Phase.OVER
 }
-_PHASES = {code: phase for phase, code in _PHASE_CODES.items()}
-_CARD_PHASES = frozenset({Phase.PLAY, Phase.DISCARD})
+_PHASES = {code: phase for phase, code in PHASE_CODES.items()}
+CARD_PHASES = frozenset({Phase.PLAY, Phase.DISCARD})
 
 
-def _cards(codes: Iterable[int]) -> tuple[Card, ...]:
-    return tuple(map(CARDS.__getitem__, codes))
-
-
-def _codes(cards: Iterable[Any]) -> list[int]:
-    return [card._code for card in cards]
+def _cards(codes: Sequence[int]) -> tuple[Card, ...]:
+    return tuple(map(CARDS.__getitem__, codes[:]))
 
 
 def _legal_moves(view: Any) -> tuple[Move, ...]:
-    if view.phase in _CARD_PHASES:
+    if view.phase in CARD_PHASES:
         return _cards(view._message.legal_cards)
-    numbers = view._message.legal_numbers
+    numbers = view._message.legal_numbers[:]
     return tuple(map(bool, numbers) if view.phase is Phase.CANNONBALL else numbers)
 
 
@@ -43,7 +39,7 @@ def _trick(view: Any) -> tuple[Play, ...]:
 
 
 def _past_tricks(view: Any) -> tuple[tuple[Play, ...], ...]:
-    plays = tuple(map(Play, view._message.played_by, _cards(view._message.played_cards)))
+    plays = tuple(map(Play, view._message.played_by[:], _cards(view._message.played_cards)))
     size = max(view.seats, 3)
     return tuple(plays[end - size : end] for end in range(size, len(plays) + 1, size))
 
@@ -60,12 +56,12 @@ class SkullKingWire(Wire):
             "hand": lambda view: _cards(view._message.hand),
             "legal_moves": _legal_moves,
             "leader": lambda view: view._message.leader,
-            "bids": lambda view: tuple(view._message.bids),
-            "tricks_taken": lambda view: tuple(view._message.tricks_taken),
+            "bids": lambda view: tuple(view._message.bids[:]),
+            "tricks_taken": lambda view: tuple(view._message.tricks_taken[:]),
             "trick": _trick,
             "past_tricks": _past_tricks,
-            "cannonballs": lambda view: tuple(view._message.cannonballs),
-            "wagers": lambda view: tuple(view._message.wagers),
+            "cannonballs": lambda view: tuple(view._message.cannonballs[:]),
+            "wagers": lambda view: tuple(view._message.wagers[:]),
             "drawn": lambda view: _cards(view._message.drawn),
             "discarded": lambda view: _cards(view._message.discarded),
             "undealt_seen": lambda view: _cards(view._message.undealt_seen),
@@ -88,39 +84,9 @@ class SkullKingWire(Wire):
             rounds=tuple(message.rounds) or Rules.rounds,
         )
 
-    def write_view(self, view: View) -> dict[str, Any]:
-        plays = sum(view.past_tricks, ()) + view.trick
-        fields = {
-            "phase": _PHASE_CODES[view.phase],
-            "seat": view.seat,
-            "round": view.round,
-            "cards_dealt": view.cards_dealt,
-            "hand": _codes(view.hand),
-            "leader": view.leader,
-            "scores": view.scores,
-            "bids": view.bids,
-            "tricks_taken": view.tricks_taken,
-            "played_by": [play.seat for play in plays],
-            "played_cards": [play.card._code for play in plays],
-        }
-        if view.phase in _CARD_PHASES:
-            fields["legal_cards"] = _codes(view.legal_moves)
-        else:
-            fields["legal_numbers"] = list(map(int, view.legal_moves))  # type: ignore[arg-type]
-        # Even an empty list takes time to set, and these are empty in most requests.
-        if view.cannonballs:
-            fields["cannonballs"] = view.cannonballs
-        if view.wagers:
-            fields["wagers"] = view.wagers
-        if view.drawn:
-            fields["drawn"], fields["discarded"] = _codes(view.drawn), _codes(view.discarded)
-        if view.undealt_seen:
-            fields["undealt_seen"] = _codes(view.undealt_seen)
-        return fields
-
     def write_move(self, view: View, move: Any) -> dict[str, Any]:
         method = view.phase._value_
-        if method in _CARD_PHASES:
+        if method in CARD_PHASES:
             if isinstance(move, Card):
                 return {method: move._code}
             cure = "Return one of view.legal_cards."
@@ -145,7 +111,7 @@ class SkullKingWire(Wire):
             found = f"`{made}`" if made else "no move"
             raise IllegalMove(f"The answer holds {found}, where `{phase}` was asked for.")
         value = getattr(message, made)
-        return self.read_card(value) if phase in _CARD_PHASES else value
+        return self.read_card(value) if phase in CARD_PHASES else value
 
 
 WIRE = SkullKingWire()

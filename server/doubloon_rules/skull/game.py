@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from functools import cache
 from random import Random
 
-from doubloon._view import assemble
+from doubloon._view import Draft
 from doubloon.skull import (
     Bid,
     BidMade,
@@ -38,6 +39,11 @@ SUCCESSES_TO_WIN = 2
 Stacks = tuple[tuple[Card, ...], ...]
 
 
+@cache
+def _places(hand: tuple[Card, ...]) -> tuple[Move, ...]:
+    return tuple(PLACES[card] for card in dict.fromkeys(hand))
+
+
 class Game(BaseGame[Rules, View, Move]):
     """A game of Skull."""
 
@@ -57,27 +63,24 @@ class Game(BaseGame[Rules, View, Move]):
 
     def view(self, seat: int) -> View:
         self._check_seat(seat)
-        return assemble(
-            View,
-            {
-                "seat": seat,
-                "seats": self.seats,
-                "turn": self.turn,
-                "rules": self.rules,
-                "round": self.round,
-                "phase": self.phase,
-                "scores": self.scores,
-                "starter": self._starter,
-                "hand": self._hands[seat],
-                "legal_moves": self.legal_moves if seat == self.turn else (),
-                "my_stack": self._stacks[seat],
-                "stack_sizes": tuple(map(len, self._stacks)),
-                "cards_owned": tuple(map(len, self._owned)),
-                "calls": self._calls,
-                "turned": self._turned,
-                "past_rounds": self._past_rounds,
-            },
-        )
+        view = Draft()
+        view.seat = seat
+        view.seats = self.seats
+        view.turn = self.turn
+        view.rules = self.rules
+        view.round = self.round
+        view.phase = self.phase
+        view.scores = self.scores
+        view.starter = self._starter
+        view.hand = self._hands[seat]
+        view.legal_moves = self.legal_moves if seat == self.turn else ()
+        view.my_stack = self._stacks[seat]
+        view.stack_sizes = tuple(map(len, self._stacks))
+        view.cards_owned = tuple(map(len, self._owned))
+        view.calls = self._calls
+        view.turned = self._turned
+        view.past_rounds = self._past_rounds
+        return view.finish(View)
 
     def _refusal(self, move: object) -> str:
         return refusal(self.view(self.turn), move)
@@ -126,7 +129,7 @@ class Game(BaseGame[Rules, View, Move]):
         self._turned: tuple[Turned, ...] = ()
 
     def _ask_for_card(self, seat: int) -> None:
-        places = tuple([PLACES[card] for card in dict.fromkeys(self._hands[seat])])
+        places = _places(self._hands[seat])
         if self._stacks[seat]:
             self._ask(Phase.ADD, seat, places + BIDS[1 : self._cards_on_table() + 1])
         else:

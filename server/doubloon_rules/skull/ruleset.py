@@ -9,6 +9,7 @@ from doubloon.skull import Bid, Card, Discard, Flip, Move, Place, Rules
 from doubloon.skull._wire import WIRE
 from doubloon_rules.ruleset import Ruleset
 from doubloon_rules.skull.game import Game
+from doubloon_rules.skull.writer import SkullWriter
 
 if TYPE_CHECKING:
     from doubloon_rules.habits import Habits, Rounds
@@ -33,6 +34,7 @@ class SkullRuleset(Ruleset):
     version = 1
     wire = WIRE
     game = Game
+    writer = SkullWriter
     tally_columns = Tally._fields
 
     def move_code(self, move: Move) -> int:
@@ -75,9 +77,13 @@ class SkullRuleset(Ruleset):
     def tally(self, game: Game, seat: int) -> Sequence[tuple[int, ...]]:
         rows = []
         for past, stacks in zip(game._past_rounds, game._past_stacks, strict=True):
-            bid = max([call.number for call in past.calls if call.seat == seat], default=0)
+            bid = high_bid = 0
+            for caller, number in past.calls:
+                high_bid = number or high_bid
+                if caller == seat and number:
+                    bid = number
             bluffed = bid > 0 and Card.SKULL in stacks[seat][-bid:]
-            challenged = bid == past.bid
+            challenged = bid == high_bid
             rows.append(
                 (len(stacks[seat]), bid, int(bluffed), int(challenged), int(challenged and past.success))
             )

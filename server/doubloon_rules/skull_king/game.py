@@ -6,7 +6,7 @@ from operator import add, attrgetter, itemgetter
 from random import Random
 from typing import Any
 
-from doubloon._view import assemble
+from doubloon._view import Draft
 from doubloon.skull_king import (
     AllianceMade,
     BidAdjusted,
@@ -70,31 +70,28 @@ class Game(BaseGame[Rules, View, Move]):
     def view(self, seat: int) -> View:
         self._check_seat(seat)
         has_bendt = seat == self._bendt_seat
-        return assemble(
-            View,
-            {
-                "seat": seat,
-                "seats": self.seats,
-                "turn": self.turn,
-                "rules": self.rules,
-                "round": self.round,
-                "phase": self.phase,
-                "scores": self.scores,
-                "cards_dealt": self._cards_dealt,
-                "hand": self._hands[seat],
-                "legal_moves": self.legal_moves if seat == self.turn else (),
-                "leader": self._order[0],
-                "bids": self._bids,
-                "cannonballs": self._cannonballs,
-                "wagers": self._wagers,
-                "tricks_taken": self._tricks_taken,
-                "trick": self._trick,
-                "past_tricks": self._past_tricks,
-                "drawn": self._drawn if has_bendt else (),
-                "discarded": self._discarded if has_bendt else (),
-                "undealt_seen": self._undealt_seen if seat == self._juanita_seat else (),
-            },
-        )
+        view = Draft()
+        view.seat = seat
+        view.seats = self.seats
+        view.turn = self.turn
+        view.rules = self.rules
+        view.round = self.round
+        view.phase = self.phase
+        view.scores = self.scores
+        view.cards_dealt = self._cards_dealt
+        view.hand = self._hands[seat]
+        view.legal_moves = self.legal_moves if seat == self.turn else ()
+        view.leader = self._order[0]
+        view.bids = self._bids
+        view.cannonballs = self._cannonballs
+        view.wagers = self._wagers
+        view.tricks_taken = self._tricks_taken
+        view.trick = self._trick
+        view.past_tricks = self._past_tricks
+        view.drawn = self._drawn if has_bendt else ()
+        view.discarded = self._discarded if has_bendt else ()
+        view.undealt_seen = self._undealt_seen if seat == self._juanita_seat else ()
+        return view.finish(View)
 
     @classmethod
     def _check_variants(cls, seats: int, rules: Rules) -> None:
@@ -129,9 +126,9 @@ class Game(BaseGame[Rules, View, Move]):
         self._hands = (*map(in_order, piles[: self.seats]), *piles[self.seats :])
         self._undealt = cards[len(piles) * size :]
         self._clear_table()
-        if self._events is not None:
-            self._events.append(RoundStarted(round_number, size, self._order[0]))
-            self._events += map(HandDealt, range(self.seats), self._hands)
+        self._tell(RoundStarted, round_number, size, self._order[0])
+        for seat in range(self.seats):
+            self._tell(HandDealt, seat, self._hands[seat])
         self._ask(Phase.BID, 0, tuple(range(size + 1)))
 
     def _clear_table(self) -> None:
@@ -200,8 +197,7 @@ class Game(BaseGame[Rules, View, Move]):
         hands[seat] = without(hands[seat], card.undeclared)
         self._hands = tuple(hands)
         self._trick += (PLAYS[seat][card._code],)
-        if self._events is not None:
-            self._events.append(CardPlayed(seat, card))
+        self._tell(CardPlayed, seat, card)
         if len(self._trick) == len(self._order):
             taking = self._gather_trick()
             if taking and self.rules.pirate_abilities and self._use_ability(taking):
@@ -215,8 +211,7 @@ class Game(BaseGame[Rules, View, Move]):
         verdict = judge_trick([*map(_CARD, trick)])
         taking = None if verdict.winner is None else trick[verdict.winner]
         self._give_lead(trick[verdict.next_leader].seat)
-        if self._events is not None:
-            self._events.append(TrickEnded(taking.seat if taking else None, self._order[0], verdict.bonus))
+        self._tell(TrickEnded, taking.seat if taking else None, self._order[0], verdict.bonus)
         if taking is None or taking.seat >= self.seats:
             return None
         taker = taking.seat

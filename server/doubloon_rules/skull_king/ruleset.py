@@ -12,6 +12,7 @@ from doubloon_rules.skull_king.deck import cards_dealt
 from doubloon_rules.skull_king.game import Game
 from doubloon_rules.skull_king.judge import judge
 from doubloon_rules.skull_king.scoring import SheetLine
+from doubloon_rules.skull_king.writer import SkullKingWriter
 
 if TYPE_CHECKING:
     from doubloon_rules.habits import Habits, Rounds
@@ -31,6 +32,7 @@ class SkullKingRuleset(Ruleset):
     version = 1
     wire = WIRE
     game = Game
+    writer = SkullKingWriter
     tally_columns = SheetLine._fields
     judge = staticmethod(judge)
 

@@ -59,7 +59,7 @@ class HostedTable(Watcher):
             self._changed.notify_all()
 
     def moved(self, table: Table) -> None:
-        news, self._read = table.news(None, self._read), len(table.events)
+        news, self._read = table.public_news(self._read), len(table.events)
         with self._changed:
             self._state = pb.TABLE_STATE_PLAYING
             self._events += news

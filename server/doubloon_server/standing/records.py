@@ -22,7 +22,7 @@ class PackedGame:
         playback = Playback(self._unpacked().record)
         for _ in playback:
             pass
-        return playback.table.news(None, 0)
+        return playback.table.public_news(0)
 
     def written_out(self, summary: pb.TableSummary) -> pb.GetRecordResponse:
         played = self._unpacked()

@@ -118,11 +118,14 @@ def retry(
 
 
 def _ask(player: Player, game: PastGame, table: Table, seat: int) -> pb.Answer:
-    fields = table.request(seat, with_events=not player.hello.ignores_events)
-    request = pb.Request(
-        game_id=1, move_time=game.clocks.move_time, time_bank=game.clocks.time_bank, **fields
+    request = table.request(
+        seat,
+        with_events=not player.hello.ignores_events,
+        game_id=1,
+        move_time=game.clocks.move_time,
+        time_bank=game.clocks.time_bank,
     )
-    wait = player.send(pb.RefereeMessage(batch=pb.Batch(requests=[request])))
+    wait = player.send(pb.RefereeMessage(batch=pb.Batch(requests=[request])).SerializeToString())
     fresh: list[pb.Answer] = []
     while not fresh:
         answers = player.reply(wait, math.inf).answers

@@ -87,7 +87,7 @@ def moments(game: PastGame, seat: int | None) -> Iterator[Moment]:
 
 def _sent(table: Table, seat: int) -> list[BaseEvent]:
     read = table.setup.ruleset.wire.read_event
-    return [event for event in map(read, table.request(seat)["events"]) if event is not None]
+    return [event for event in map(read, table.request(seat).events) if event is not None]
 
 
 def story(game: PastGame, seat: int | None) -> Iterator[Passage]:
