@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import glob
 import hashlib
 import os
 import unicodedata
@@ -51,6 +50,8 @@ def entries(folder: Path) -> list[Path]:
 
 def matching(pattern: str, base: Path) -> list[str]:
     """The paths that fit a shell's pattern, relative to `base` and without clutter."""
+    import glob
+
     # Path.glob takes no absolute pattern.
     found = glob.glob(pattern, root_dir=base)  # noqa: PTH207
     return sorted(path for path in found if not is_clutter(Path(path).name))
