@@ -68,7 +68,7 @@ class ClusterWorker:
             try:
                 if await self._join(worker):
                     await worker.finished()
-                    self._onlooker.warned("The scheduler has gone. Its sittings here were stopped.")
+                    self._onlooker.warned("Lost touch with the scheduler. Any sittings here were stopped.")
             finally:
                 await worker.close(executor_wait=False)
             await asyncio.sleep(KNOCK_EVERY)
