@@ -20,6 +20,9 @@ class Fault:
     fatal: bool = False
     """The bot crashed or hung, so that it had to be started again."""
 
+    def as_json(self) -> dict[str, Any]:
+        return {"kind": self.kind, "message": self.message, "move": self.move}
+
 
 @dataclass(frozen=True)
 class SeatResult:

@@ -26,7 +26,8 @@ class Writer(Protocol):
 class Ruleset(ABC):
     title: ClassVar[str]
     version: ClassVar[int]
-    """Stored with each game. Raise it when a change would give old moves another result."""
+    """Stored with each game. Raise it when a change would give old moves another result, and
+    keep the old rules for the games that were stored with them."""
     wire: ClassVar[Wire]
     game: ClassVar[type[BaseGame[Any, Any, Any]]]
     writer: ClassVar[type[Writer]]

@@ -26,9 +26,9 @@ TICK = 0.01
 SLOW_TICK = 0.05
 CROWDED_TICK = 0.5
 LAST_WORDS = 0.5
-"""Seconds for a dying bot to finish its output and exit."""
+"""Seconds for an aborted bot to finish its output and exit."""
 FAREWELL = 2.0
-"""Seconds for a bot to exit by itself once the sitting is over."""
+"""Seconds for a bot to exit by itself once its stream has ended."""
 
 
 class Stopped(Exception):
@@ -226,7 +226,8 @@ class Player:
     def _hung_up(self) -> Gone:
         if self._process is None:
             return Gone(None)
-        if death := self._process.death(LAST_WORDS):
+        # On a busy machine a dead bot's stream can end well before its exit is seen.
+        if death := self._process.death(FAREWELL):
             return self._died(death)
         oversized = f"or sent a message of far over {LARGEST_MESSAGE} bytes"
         return Gone("protocol", f"It closed its stream before the referee did, {oversized}.")

@@ -33,6 +33,10 @@ def misbehave(way, connection, request):
         case "hang up":
             connection.stop_sending()
             time.sleep(3600)
+        case "slow exit":
+            connection.stop_sending()
+            time.sleep(0.6)
+            os._exit(7)
         case "lie":
             # The referee leaves out its own pauses, and a loaded machine gives it many.
             time.sleep(10 * request.move_time)

@@ -18,6 +18,7 @@ from tests.server.sittings import STRICT, hold, module
         ("huge", "protocol", "2097152 bytes. The limit is 1048576"),
         ("giant", "protocol", "far over 1048576 bytes"),
         ("hang up", "protocol", "It closed its stream"),
+        ("slow exit", "crash", "exited with code 7"),
         ("old", "startup", "version 0 of the protocol, and this referee version 1"),
     ],
 )

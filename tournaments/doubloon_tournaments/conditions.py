@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import Any
 
 from doubloon_rules.errors import BadInput
@@ -32,25 +31,6 @@ class Conditions:
     def with_rules(self, written: Sequence[str]) -> Conditions:
         """With `KEY=VALUE` words laid over its own."""
         return replace(self, rules=vars(read_rules(GAMES[self.game].game._rules_type, self.rules, written)))
-
-
-def conditions_like(where: str, game: str) -> Conditions:
-    """Those of a league file, or of a contest's file or address. They must be for this game."""
-    if "://" in where:
-        from doubloon_tournaments.contest.client import Client
-
-        found = Client(where).conditions()
-    else:
-        found = _conditions_in(Section.read(Path(where), "league or contest file"))
-    if found.game != game:
-        raise BadInput(f"{where} is for {found.game}, not {game}.")
-    return found
-
-
-def _conditions_in(file: Section) -> Conditions:
-    found = read_conditions(file)
-    named = len(file.section("bots").values)
-    return replace(found, seats=found.setup(named if named and not file.raw("bots_from") else None).seats)
 
 
 def read_conditions(file: Section) -> Conditions:

@@ -10,7 +10,7 @@ import pytest
 
 from doubloon_rules.errors import BadInput
 from doubloon_server.addresses import Address
-from doubloon_tournaments.conditions import conditions_like
+from doubloon_tournaments.cli.like import conditions_like
 from doubloon_tournaments.contest import entrants
 from doubloon_tournaments.contest.client import Client
 from doubloon_tournaments.contest.web import api, pages

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 import pytest
 
 from doubloon_rules.errors import BadInput
-from doubloon_tournaments.conditions import conditions_like
+from doubloon_tournaments.cli.like import conditions_like
 from doubloon_tournaments.contest.folder import Contest
 from doubloon_tournaments.contest.terms import read_terms, show_deadline, starter_file
 from doubloon_tournaments.limits import Limits

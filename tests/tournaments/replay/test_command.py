@@ -157,3 +157,11 @@ def test_a_stored_game_that_was_tampered_with_is_refused(home, tmp_path):
         database.execute("UPDATE seats SET score = score + 10")
     with Store.open(tmp_path / "results") as store, pytest.raises(BadInput, match="Game 1 is damaged"):
         game_file(store, 1)
+
+
+def test_a_remote_bot_is_told_the_parameters_that_the_seat_played_with(home):
+    with start_doubloon("replay", "results", 1, "--seat", "mine", "--bot", "remote", cwd=home) as replay:
+        assert any("DOUBLOON_TOKEN" in line for line in replay.stderr)
+        told = next(line for line in replay.stderr if "DOUBLOON_PARAMS" in line)
+        replay.send_signal(signal.SIGINT)
+    assert '{"password": "swordfish"}' in told

@@ -1,4 +1,4 @@
-"""The `doubloon` command. Each command parses, calls the library, and prints.
+"""Internal. The `doubloon` command. Each command parses, calls the library, and prints.
 
 Commands import the library inside their functions, so that `--help` and a short match start quickly.
 """

@@ -11,6 +11,7 @@ from doubloon_rules.telling import Line
 from doubloon_tournaments.cli.commentary import Commentary
 from doubloon_tournaments.cli.narration import lay_out
 from doubloon_tournaments.cli.terminal import complain, plain, typed
+from doubloon_tournaments.entries import Entry
 from doubloon_tournaments.match import Match
 from doubloon_tournaments.workbench.human import take_seat
 
@@ -18,9 +19,9 @@ from doubloon_tournaments.workbench.human import take_seat
 class Reception(Commentary):
     """A remote bot's parameters are in its environment, which only the person who starts it can set."""
 
-    def __init__(self, match: Match, *, bar: bool = True) -> None:
+    def __init__(self, entries: Sequence[Entry], *, bar: bool = True) -> None:
         super().__init__(bar=bar)
-        self._params = {entry.name: entry.params for entry in match.entries}
+        self._params = {entry.name: entry.params for entry in entries}
 
     def awaits(self, bot: str, address: str, token: str) -> None:
         super().awaits(bot, address, token)
@@ -38,7 +39,7 @@ class Company(Reception):
     output, which can give away a hand, wait until the last game is over."""
 
     def __init__(self, match: Match, *, as_json: bool) -> None:
-        super().__init__(match, bar=False)
+        super().__init__(match.entries, bar=False)
         self._match = match
         self._screen = sys.stderr if as_json else sys.stdout
         self._person = next(entry.name for entry in match.entries if entry.is_human)

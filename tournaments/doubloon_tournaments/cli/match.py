@@ -85,7 +85,7 @@ def _commentary(match: Match, as_json: bool) -> Commentary:
         return Commentary()
     from doubloon_tournaments.cli.company import Company, Reception
 
-    return Company(match, as_json=as_json) if match.has_human else Reception(match)
+    return Company(match, as_json=as_json) if match.has_human else Reception(match.entries)
 
 
 def _show_result(folder: Path, as_json: bool) -> None:

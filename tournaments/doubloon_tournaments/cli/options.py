@@ -77,7 +77,8 @@ class Terms:
     def conditions(self, game: str) -> Conditions:
         """What `--like` gives, or else the defaults, with the other flags laid over it."""
         from doubloon_rules.games import game_named
-        from doubloon_tournaments.conditions import Conditions, conditions_like
+        from doubloon_tournaments.cli.like import conditions_like
+        from doubloon_tournaments.conditions import Conditions
 
         game = game_named(game)
         found = Conditions(game) if self.like is None else conditions_like(self.like, game)

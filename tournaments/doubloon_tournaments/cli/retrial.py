@@ -7,13 +7,12 @@ from contextlib import closing
 from typing import Any
 
 from doubloon_rules.telling import Grid, Heading, Line, Teller
-from doubloon_tournaments.cli.commentary import Commentary
+from doubloon_tournaments.cli.company import Reception
 from doubloon_tournaments.cli.narration import lay_out
 from doubloon_tournaments.cli.terminal import counted, say, say_json
 from doubloon_tournaments.limits import Limits
 from doubloon_tournaments.replay.game_file import PastGame
 from doubloon_tournaments.replay.retrial import BotFault, Decision, entry_for, retry, seat_of
-from doubloon_tournaments.replay.story import fault_as_json
 
 
 def show_retrial(
@@ -28,7 +27,7 @@ def show_retrial(
         _say([f"{entry.name} takes seat {seat} ({game.names[seat]}) in game {game.id} of {game.event}."])
     decisions: list[Decision] = []
     failure = None
-    with Commentary(bar=False) as commentary:
+    with Reception([entry], bar=False) as commentary:
         asked = retry(game, seat, entry, commentary, limits, output=2 if as_json else 1)
         try:
             with closing(asked):
@@ -46,7 +45,7 @@ def show_retrial(
                 "seat": seat,
                 "decisions": len(decisions),
                 "differences": [_as_json(game, decision) for decision in differing],
-                "fault": fault_as_json(failure.fault if failure else None),
+                "fault": failure.fault.as_json() if failure else None,
             }
         )
     elif failure:

@@ -15,7 +15,7 @@ from doubloon_tournaments.contest.terms import FILE, show_deadline
 from doubloon_tournaments.contest.versions import check_house_names
 from doubloon_tournaments.entries import Entry
 from doubloon_tournaments.league import amend
-from doubloon_tournaments.league.holding import hold_league, open_league
+from doubloon_tournaments.league.holding import has_started, hold_league, open_league
 from doubloon_tournaments.league.plan import LeaguePlan
 from doubloon_tournaments.names import free_name
 from doubloon_tournaments.report import USUAL_REPLAYS
@@ -36,7 +36,7 @@ def hold_finals(
     """Starts or resumes them, and writes the report that the server shows."""
     with contest.books() as books:
         plan = None
-        if not _have_started(contest):
+        if not has_started(contest.finals):
             _pin(contest, books, onlooker)
             plan = _plan(contest, books)
         contest.lend_shelf(contest.finals)
@@ -48,14 +48,9 @@ def disqualify(contest: Contest, name: str, reason: str) -> entrants.Entrant:
     """From the ladder, and from the finals at whatever stage they are."""
     with contest.books() as books:
         entrant = entrants.disqualify(books, name, reason)
-        if _have_started(contest):
+        if has_started(contest.finals):
             _announce(contest, books)
     return entrant
-
-
-def _have_started(contest: Contest) -> bool:
-    with open_league(contest.finals) as store:
-        return store.stages()[0].schedule is not None
 
 
 def _announce(contest: Contest, books: Books) -> Standings:

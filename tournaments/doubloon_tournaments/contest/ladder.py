@@ -8,6 +8,7 @@ from collections import Counter
 from random import Random
 
 from doubloon_rules.errors import BadInput
+from doubloon_tournaments.admission import Gate
 from doubloon_tournaments.contest.folder import Books, Contest
 from doubloon_tournaments.contest.seating import REST, Contender, choose_table, deals_for
 from doubloon_tournaments.launch.shelf import discard
@@ -83,14 +84,15 @@ def play(contest: Contest, books: Books, league: int, sandbox: str, pool: Pool) 
             Store.create(folder, event, draw_secret(None), None).close()
         contest.lend_shelf(folder)
         with open_league(folder) as store:
+            gate = gate_of(store)
             if store.stages()[0].schedule is None:
-                _schedule(books, league, games, store)
+                _schedule(books, league, games, store, gate.sandbox.protections)
             try:
-                play_league(store, pool, Onlooker())
+                play_league(store, pool, Onlooker(), sandbox=gate.sandbox)
             except BadInput:
-                if not _excuse_the_unready(store):
+                if not _excuse_the_unready(store, gate):
                     raise
-                play_league(store, pool, Onlooker())
+                play_league(store, pool, Onlooker(), sandbox=gate.sandbox)
         (folder / SHELF).unlink()
         size = (folder / DATABASE).stat().st_size
         with open_league(folder) as store:
@@ -98,14 +100,13 @@ def play(contest: Contest, books: Books, league: int, sandbox: str, pool: Pool) 
     _drop_oldest(contest, books)
 
 
-def _schedule(books: Books, league: int, games: int, store: Store) -> None:
+def _schedule(books: Books, league: int, games: int, store: Store, protections: tuple[str, ...]) -> None:
     lineup = books.execute(
         """SELECT bot, lineups.name, hash, entrants.name AS owner, house, params
            FROM lineups JOIN versions ON versions.id = version JOIN entrants ON entrants.id = entrant
            WHERE league = ?""",
         (league,),
     ).fetchall()
-    protections = gate_of(store).sandbox.protections
     with store.writing():
         store.add_bots(
             Bot(bot, name, 1, bot_hash, None if house else owner, bool(house), json.loads(params))
@@ -114,9 +115,9 @@ def _schedule(books: Books, league: int, games: int, store: Store) -> None:
         store.schedule_stage(1, match_schedule(len(lineup), games), protections)
 
 
-def _excuse_the_unready(store: Store) -> bool:
+def _excuse_the_unready(store: Store, gate: Gate) -> bool:
     """A bot that no longer builds must not hold up the others. Returns whether there was one."""
-    gate, found = gate_of(store), False
+    found = False
     for bot in store.bots():
         try:
             gate.launcher(bot)

@@ -61,11 +61,11 @@ def hold_league(
     With a cluster, bots are still admitted here, so that no worker's trouble can list one as failed.
     """
     sandbox = None
-    if plan is not None and not _started(folder):
+    if plan is not None and not has_started(folder):
         check_playable(plan)
         sandbox = choose_sandbox(plan.sandbox)
     with claimed(folder, "league"):
-        if _started(folder):
+        if has_started(folder):
             if plan is not None:
                 with open_league(folder) as store:
                     check_same(plan, store, onlooker)
@@ -151,7 +151,7 @@ def _announcement(store: Store, stage: Stage) -> str:
     return f"{store.event.name}: {size}.{resumed}\n{deals}"
 
 
-def _started(folder: Path) -> bool:
+def has_started(folder: Path) -> bool:
     if not holds_results(folder):
         return False
     with open_league(folder) as store:

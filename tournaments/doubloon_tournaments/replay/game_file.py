@@ -50,7 +50,7 @@ def check_rules_version(record: Record, what: str) -> None:
     if record.rules_version != ruleset.version:
         raise BadInput(
             f"{what} was played under version {record.rules_version} of the {ruleset.title} rules, and "
-            f"this Doubloon has version {ruleset.version}. Open it with the release that played it."
+            f"this Doubloon has version {ruleset.version}. Upgrade Doubloon."
         )
 
 

@@ -10,7 +10,6 @@ from doubloon._bot import BaseEvent, Forfeited
 from doubloon_rules.errors import BadInput
 from doubloon_rules.games import Setup
 from doubloon_rules.playback import Playback, Step
-from doubloon_rules.record import Fault
 from doubloon_rules.table import Table
 from doubloon_rules.telling import TIE, Grid, Heading, Line, Quote
 from doubloon_tournaments.names import find_name, folded
@@ -142,13 +141,9 @@ def seat_as_json(game: PastGame, seat: int) -> dict[str, Any]:
         "id": game.id,
         "seat": seat,
         "bot": game.names[seat],
-        "fault": fault_as_json(record.faults.get(seat)),
+        "fault": fault.as_json() if (fault := record.faults.get(seat)) else None,
         "requests": requests,
     }
-
-
-def fault_as_json(fault: Fault | None) -> dict[str, Any] | None:
-    return None if fault is None else {"kind": fault.kind, "message": fault.message, "move": fault.move}
 
 
 def _plain(value: Any) -> Any:

@@ -55,8 +55,7 @@ def game_as_json(game: StoredGame) -> dict[str, Any]:
             "hash": seat.hash,
             "score": seat.score,
             "place": seat.place,
-            "fault": seat.fault
-            and {"kind": seat.fault.kind, "message": seat.fault.message, "move": seat.fault.move},
+            "fault": seat.fault and seat.fault.as_json(),
         }
         for seat in game.seats
     ]
