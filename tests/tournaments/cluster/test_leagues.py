@@ -305,7 +305,7 @@ def test_a_sitting_that_every_worker_leaves_stops_the_run(machines, staller, tmp
     machines.have_just("ann")
     staller.hold("ann", "bob", "cat")
     with pytest.warns(match="left while they held it"), ThreadPoolExecutor() as thread:
-        league = thread.submit(run_league, staller.file, tmp_path, cluster=machines.cluster.path)
+        league = thread.submit(run_league, staller.file, out=tmp_path, cluster=machines.cluster.path)
         for leaves, stays in ("ann", ["bob"]), ("bob", ["cat"]), ("cat", []):
             staller.stalled_on(leaves)
             machines.have_just(*stays)
