@@ -11,6 +11,7 @@ from doubloon_rules.by_hand import by_seat, check_seat
 from doubloon_rules.errors import BadInput, unknown
 from doubloon_rules.skull_king.deck import (
     BENDT,
+    BENDT_DRAWS,
     HARRY,
     RASCAL,
     ROSIE,
@@ -21,7 +22,6 @@ from doubloon_rules.skull_king.deck import (
     in_order,
 )
 from doubloon_rules.skull_king.game import Game
-from doubloon_rules.skull_king.sampling import BENDT_DRAWS
 from doubloon_rules.skull_king.scoring import WAGERS
 from doubloon_rules.skull_king.tricks import judge_trick, order_of_play, suit_to_follow
 

@@ -17,6 +17,7 @@ RASCAL = Card("pirate:rascal")
 JUANITA = Card("pirate:juanita")
 HARRY = Card("pirate:harry")
 
+BENDT_DRAWS = 2
 GRAYBEARD = 2
 """His seat, in a game of two."""
 

@@ -34,6 +34,7 @@ from doubloon.skull_king._cards import PLAYS
 from doubloon_rules.game import BaseGame, put, without
 from doubloon_rules.skull_king.deck import (
     BENDT,
+    BENDT_DRAWS,
     HARRY,
     JUANITA,
     RASCAL,
@@ -240,11 +241,8 @@ class Game(BaseGame[Rules, View, Move]):
         elif card is RASCAL:
             self._ask(Phase.WAGER, seat, WAGERS)
         elif card is BENDT and self._undealt:
-            self._bendt_seat, self._drawn, self._undealt = (
-                seat,
-                in_order(self._undealt[:2]),
-                self._undealt[2:],
-            )
+            self._bendt_seat, self._drawn = seat, in_order(self._undealt[:BENDT_DRAWS])
+            self._undealt = self._undealt[BENDT_DRAWS:]
             self._hands = put(self._hands, seat, in_order(self._hands[seat] + self._drawn))
             self._tell(CardsDrawn, seat, self._drawn)
             self._ask_for_discard(seat)

@@ -12,13 +12,12 @@ from typing import TYPE_CHECKING
 from doubloon.skull_king import Card, Phase, Play, Suit, View
 from doubloon_rules.deals import KEY_SIZE, Deal
 from doubloon_rules.errors import BadInput
-from doubloon_rules.skull_king.deck import BENDT, JUANITA, deck, hand_count, in_order
+from doubloon_rules.skull_king.deck import BENDT, BENDT_DRAWS, JUANITA, deck, hand_count, in_order
 from doubloon_rules.skull_king.tricks import suit_to_follow
 
 if TYPE_CHECKING:
     from doubloon_rules.skull_king.game import Game
 
-BENDT_DRAWS = 2
 _MIXING, _MOST_SWEEPS = 30, 6
 
 Voids = frozenset[Suit]

@@ -5,6 +5,7 @@ Commands import the library inside their functions, so that `--help` and a short
 
 from __future__ import annotations
 
+import gc
 import os
 import signal
 import sqlite3
@@ -30,6 +31,9 @@ def main() -> None:
         sys.exit(INTERRUPTED)
     except Exception as error:
         _explain(error)
+    finally:
+        # Or the interpreter would search all that was loaded for garbage, only to exit.
+        gc.freeze()
 
 
 def _explain(error: Exception) -> NoReturn:

@@ -109,7 +109,8 @@ def main(folder: Path) -> None:
     signal.signal(signal.SIGTERM, terminate)
     system.adopt_orphans()
     gc.freeze()
-    gc.set_threshold(50_000)
+    # More objects than a wave of games holds, so garbage is looked for between sittings and not in them.
+    gc.set_threshold(1_000_000)
     while (job := jobs.get()) is not None:
         news = _hold(job, folder, reporter, stop)
         if stop.is_set():
@@ -119,6 +120,7 @@ def main(folder: Path) -> None:
                 signal.signal(signal.SIGTERM, signal.SIG_DFL)
                 signal.raise_signal(signal.SIGTERM)
         reporter.tell(news)
+        gc.collect()
     # Nothing is left to flush, and the interpreter's own exit takes longer than a game.
     os._exit(0)
 
