@@ -10,7 +10,8 @@ from doubloon.skull_king import Play, View
 from doubloon.skull_king._wire import CARD_PHASES, PHASE_CODES
 from doubloon.v1.skull_king_pb2 import SkullKingView
 
-_TURN = parts(SkullKingView, "phase", "seat", "leader", "tricks_taken")
+_TURN = parts(SkullKingView, "phase", "seat", "leader")
+_TRICKS_TAKEN = parts(SkullKingView, "tricks_taken")
 _ROUND = parts(SkullKingView, "round", "cards_dealt", "scores", "bids", "cannonballs", "wagers")
 _LEGAL_NUMBERS = parts(SkullKingView, "legal_numbers")
 _ABILITIES = parts(SkullKingView, "drawn", "discarded", "undealt_seen")
@@ -44,7 +45,8 @@ class SkullKingWriter:
         else:
             legal = _LEGAL_NUMBERS[tuple(map(int, view.legal_moves))]  # type: ignore[arg-type]
         written = (
-            _TURN[PHASE_CODES[view.phase], view.seat, view.leader, view.tricks_taken],
+            _TURN[PHASE_CODES[view.phase], view.seat, view.leader],
+            _TRICKS_TAKEN[view.tricks_taken],
             _ROUND[view.round, view.cards_dealt, view.scores, view.bids, view.cannonballs, view.wagers],
             _HAND[len(hand)] + hand,
             legal,
