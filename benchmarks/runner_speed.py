@@ -26,7 +26,7 @@ VARIANTS = (
 LEAGUE = 'game = "skull-king"\ngames_per_bot = 2000\nsandbox = "off"\n[bots]\n' + "".join(
     f'bot{number} = "random"\n' for number in range(8)
 )
-YARDSTICK_SECONDS = 2
+YARDSTICK_SECONDS = 4
 REPEATS = 7
 
 
