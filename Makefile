@@ -65,6 +65,7 @@ $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
 .venv/installed: pyproject.toml | $(BIN)/pip
+	@echo "Installing Doubloon and its packages in .venv. The first time, this can take a minute."
 	$(BIN)/pip install --quiet --editable .
 	$(BIN)/python -m compileall -q $(SOURCES)
 	touch $@
