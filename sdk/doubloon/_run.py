@@ -44,9 +44,9 @@ def _how_to_play(game: str) -> str:
     program = f'"{sys.argv[0]}"' if os.name == "nt" else shlex.quote(sys.argv[0])
     return (
         "This bot needs a referee to start it. To play a match, type:\n"
-        f"  doubloon match {game} {program} heuristic random\n"
+        f"  doubloon match {game} {program} heuristic\n"
         "To start it yourself, as from a debugger, set the DOUBLOON_REFEREE and DOUBLOON_TOKEN given by:\n"
-        f"  doubloon match {game} remote heuristic random"
+        f"  doubloon match {game} remote heuristic"
     )
 
 

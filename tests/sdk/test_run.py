@@ -106,7 +106,7 @@ def test_a_misspelt_optional_method_is_only_a_warning(capsys):
 
 def test_a_bot_with_no_referee_gives_a_command_that_can_be_pasted(monkeypatch):
     monkeypatch.setattr(sys, "argv", ["my bots/bot.py"])
-    assert "  doubloon match skull-king 'my bots/bot.py' heuristic random\n" in last_words(Sound)
+    assert "  doubloon match skull-king 'my bots/bot.py' heuristic\n" in last_words(Sound)
 
 
 @pytest.mark.parametrize("count", [0, 1.5, "2"])

@@ -138,6 +138,9 @@ def test_a_terminal_gets_a_progress_bar_with_the_rate_and_the_time_left(tmp_path
     ("words", "said"),
     [
         ("match skulking random random", "Did you mean 'skull-king'?"),
+        ("check my_bot", "The game comes first: doubloon check GAME"),
+        ("compare my_bot v1.zip", "Unknown game 'my_bot'"),
+        ("new skull Heuristic", "Name it my_heuristic"),
         ("match skull random heurstic", "Did you mean 'heuristic'?"),
         ("match skull random missing.py", "There is no bot 'missing.py'"),
         ("match skull random", "at least 2 bots"),

@@ -1,3 +1,4 @@
+import os
 import random
 from types import SimpleNamespace
 
@@ -9,7 +10,7 @@ from doubloon_tournaments.entries import Entry
 from doubloon_tournaments.limits import Limits
 from doubloon_tournaments.schedule import compare_schedule
 from doubloon_tournaments.workbench.compare import Comparison
-from tests.commands import doubloon, write_bot
+from tests.commands import doubloon, start_doubloon, write_bot
 
 QUICK = ["--seats", 2, "--rule", "rounds=4", "--rule", "scoring=rascal", "--move-time", "30s", "--seed", 1]
 
@@ -66,6 +67,26 @@ def test_the_sentence_says_whose_side_the_elo_is_and_how_sure(winners, verdict, 
     weighed = after(winners)
     assert weighed.as_json()["verdict"] == verdict
     assert [phrase for phrase in words if phrase not in weighed.in_words()] == []
+
+
+@pytest.mark.parametrize(
+    ("winners", "explained"),
+    [([0] * 20, True), ([1] * 20, True), ([0, 1] * 10, False), ([0, 0, 0, 1] * 200, False)],
+)
+def test_an_interval_to_one_side_of_zero_is_explained_when_there_is_no_verdict(winners, explained):
+    assert ("stopped before" in after(winners).in_words()) == explained
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs a pseudo-terminal")
+def test_in_a_terminal_the_verdict_is_broken_between_words(tmp_path):
+    screen, far_end = os.openpty()
+    words = "compare", "skull", "heuristic", "random", "--seats", 2, "--max-games", 2
+    with start_doubloon(*words, cwd=tmp_path, env={"COLUMNS": "40"}, stdout=far_end) as process:
+        process.communicate()
+    os.close(far_end)
+    with os.fdopen(screen, "rb", buffering=0) as terminal:
+        lines = terminal.read(4096).decode().splitlines()
+    assert lines[:2] == ["It is still open whether heuristic is", "better than random: after 2 games"]
 
 
 def test_a_game_that_a_third_bot_won_is_no_draw():

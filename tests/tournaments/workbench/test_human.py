@@ -62,6 +62,11 @@ def test_half_a_name_that_fits_two_asks_which():
         pick(HAND, "tigress")
 
 
+def test_a_person_who_types_quit_is_told_how():
+    with pytest.raises(Slip, match="Ctrl-C stops"):
+        pick(HAND, "Quit")
+
+
 def test_the_number_of_a_bid_is_the_bid():
     menu = numbered([Choice(3, "bid 3", 3), Choice(4, "bid 4", 4), Choice(0, "pass")])
     assert {number: choice.label for number, choice in menu.items()} == {1: "pass", 3: "bid 3", 4: "bid 4"}

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import shutil
+import sys
+import textwrap
 import time
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, TextIO
 
 from typer import Argument, Option
 
@@ -67,15 +70,25 @@ def compare(
             folder = comparison.play(out, pool, commentary, _Progress(comparison, commentary).show)
     except KeyboardInterrupt:
         if comparison.games:
-            complain(comparison.in_words())
+            complain(_fitted(comparison.in_words(), sys.stderr))
         raise
     if as_json:
         say_json(comparison.as_json())
     else:
-        say(comparison.in_words())
+        say(_fitted(comparison.in_words(), sys.stdout))
     if comparison.test.verdict is None:
         complain("For a verdict, raise --max-games or --min-gain.")
     finish(folder, commentary)
+
+
+def _fitted(text: str, stream: TextIO) -> str:
+    """The verdict is longer than most terminals are wide, and they would break it inside a figure."""
+    if not stream.isatty():
+        return text
+    wrapper = textwrap.TextWrapper(
+        shutil.get_terminal_size().columns, break_long_words=False, break_on_hyphens=False
+    )
+    return "\n".join(map(wrapper.fill, text.splitlines()))
 
 
 class _Progress:

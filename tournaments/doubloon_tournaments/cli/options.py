@@ -9,12 +9,24 @@ from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 if TYPE_CHECKING:
     from doubloon_tournaments.conditions import Conditions
 
-Game = Annotated[str, Argument(metavar="GAME", help="Such as skull-king or skull.")]
+
+def _read_game(context: Context, spelt: str) -> str:
+    """Runs before the later arguments are missed, which would blame the last of them for a game left out."""
+    from doubloon_rules.errors import BadInput
+    from doubloon_rules.games import game_named
+
+    try:
+        return game_named(spelt)
+    except BadInput as error:
+        raise BadInput(f"{error}\nThe game comes first: {context.command_path} GAME ...") from None
+
+
+Game = Annotated[str, Argument(metavar="GAME", help="Such as skull-king or skull.", callback=_read_game)]
 Folder = Annotated[Path, Argument(metavar="DIR", help="A results folder.")]
 
 Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]

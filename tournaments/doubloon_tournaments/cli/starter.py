@@ -21,10 +21,9 @@ def new(
     as_json: options.Json = False,
 ) -> None:
     """Write a starter bot that plays at once."""
-    from doubloon_rules.games import GAMES, game_named
+    from doubloon_rules.games import GAMES
     from doubloon_tournaments.workbench.starter import write_starter
 
-    game = game_named(game)
     files = write_starter(game, folder, language.strip().lower())
     if as_json:
         say_json({"folder": str(folder), "files": files})

@@ -113,12 +113,12 @@ class Comparison:
 
     def in_words(self) -> str:
         new, old, test = self._name(NEW), self._name(OLD), self.test
-        high = test.estimate().high
+        lead = test.estimate()
         if test.verdict == "better":
             verdict = f"{new} is better than {old}"
         elif test.verdict is None:
             verdict = f"It is still open whether {new} is better than {old}"
-        elif high is not None and high < 0:
+        elif lead.high is not None and lead.high < 0:
             verdict = f"{new} is worse than {old}"
         else:
             verdict = f"{new} is no better than {old}, or by less than {test.min_gain:g} Elo"
@@ -126,7 +126,10 @@ class Comparison:
             f"{self._name(bot)} forfeited {count:,} of those games, which count as its losses."
             for bot, count in sorted(self._forfeits.items())
         ]
-        return "\n".join([f"{verdict}: after {self.games:,} games {self._lead_in_words()}.", *forfeits])
+        lines = [f"{verdict}: after {self.games:,} games {self._lead_in_words()}."]
+        if test.verdict is None and ((lead.low or 0) > 0 or (lead.high or 0) < 0):
+            lines.append("That points one way, but the test was stopped before it had evidence enough.")
+        return "\n".join([*lines, *forfeits])
 
     def _lead_in_words(self) -> str:
         if not self.test.samples:

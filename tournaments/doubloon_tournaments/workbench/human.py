@@ -110,6 +110,8 @@ def pick(menu: dict[int, Choice], typed: str) -> Choice:
             return rivals[0]
     if fitting:
         raise Slip(f"{typed[:40]!r} could be {' or '.join(choice.label for choice in fitting)}. Which?")
+    if words in (["q"], ["quit"], ["exit"], ["stop"]):
+        raise Slip("Ctrl-C stops. To play on, choose one of these:")
     raise Slip(f"{typed[:40]!r} is not one of your choices:")
 
 

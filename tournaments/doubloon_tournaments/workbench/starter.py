@@ -7,9 +7,11 @@ import shlex
 from pathlib import Path
 from string import Template
 
+from doubloon_bots import sample_bots
 from doubloon_bots.starters import LANGUAGES, languages_for, starter_files
 from doubloon_rules.errors import BadInput, unknown
 from doubloon_rules.games import GAMES
+from doubloon_tournaments.entries import BY_HAND
 from doubloon_tournaments.names import tidy_name
 
 
@@ -20,6 +22,9 @@ def write_starter(game: str, folder: Path, language: str) -> list[str]:
     ruleset = GAMES[game]
     if language not in (kits := languages_for(game)):
         raise BadInput(f"{ruleset.title} has no starter in {language}. Use --language {' or '.join(kits)}.")
+    # A path wins over these names, even as the opponent that `compare` seats unasked.
+    if (word := str(folder).casefold()) in (*sample_bots(game), *BY_HAND):
+        raise BadInput(f"A folder named {folder} would hide the built-in `{word}`. Name it my_{word}.")
     contents = {
         name: file.read_text(encoding="utf-8") for name, file in starter_files(game, language).items()
     }
