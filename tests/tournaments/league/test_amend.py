@@ -4,10 +4,12 @@ import pytest
 
 from doubloon_tournaments import NotVerified, Results, run_league
 from doubloon_tournaments.league.amend import add_late, disqualify
+from doubloon_tournaments.league.holding import hold_league
+from doubloon_tournaments.league.plan import read_league_file
 from doubloon_tournaments.runner.onlooker import Onlooker
 from doubloon_tournaments.runner.pool import LocalPool
 from tests.commands import doubloon, write, write_bot
-from tests.tournaments.leagues import by_bot, everything_played, query, write_league
+from tests.tournaments.leagues import by_bot, everything_played, query, stored_games, write_league
 
 
 def add(results, word, reason):
@@ -32,6 +34,33 @@ def test_a_disqualified_bots_pairs_are_dropped_and_no_game_changes(finished, res
     for command in "standings", "verify":
         assert "cheat was disqualified. Bid 99" in doubloon(command, results, cwd=results).out
     assert "already disqualified" in doubloon(*amend, cwd=results, status=2).err
+
+
+def test_a_running_league_stops_starting_a_bot_once_it_is_disqualified(tmp_path):
+    results, said = tmp_path / "r", []
+
+    class Organizer(Onlooker):
+        def told(self, text):
+            said.append(text)
+
+        def stored(self, games):
+            if stored_games(results) == 1:
+                disqualify(results, "random", "Copied")
+
+    league = write_league(tmp_path, limits="games_per_sitting = 1", games_per_bot=4)
+    with LocalPool(1, Onlooker()) as pool:
+        standings = hold_league(read_league_file(league), results, pool, Organizer())
+    row = by_bot(standings.as_json())["random"]
+    assert row["faults"] == {"startup": row["games"] - 1}
+    assert sum("random is disqualified" in text for text in said) == 1
+    assert Results(results).verify() is None
+
+
+def test_there_is_no_head_to_head_without_two_rated_bots(results):
+    disqualify(results, "cheat", "Bid 99")
+    run = doubloon("amend", results, "--disqualify", "random", "--reason", "Copied", cwd=results)
+    assert "written again" in run.err
+    assert "no head to head" in doubloon("standings", results, "--head-to-head", cwd=results).out
 
 
 def test_a_mended_bot_gets_as_many_games_from_a_fresh_committed_secret(results, tmp_path):

@@ -95,6 +95,14 @@ def test_a_dry_run_shows_the_size_the_balance_and_the_worst_time_and_stores_noth
     assert [path.name for path in tmp_path.iterdir()] == ["big.toml"]
 
 
+@pytest.mark.parametrize(("owner", "is_said"), [("Ann", True), ("bob", False)])
+def test_a_dry_run_speaks_of_owners_only_if_one_has_two_bots(tmp_path, owner, is_said):
+    owners = {"a": "ann", "b": owner}
+    bots = {name: f'{{ source = "random", owner = "{whose}" }}' for name, whose in owners.items()}
+    ahead = doubloon("league", write_league(tmp_path, bots), "--dry-run", cwd=tmp_path).out
+    assert ("one owner" in ahead) == is_said
+
+
 def test_a_commitment_made_before_the_bots_are_in_is_the_one_that_is_played(tmp_path):
     write(tmp_path / "league.toml", 'game = "skull"\nbots_from = "submissions/*"')
     early = doubloon("league", "league.toml", "--commit", cwd=tmp_path).out.strip()

@@ -77,6 +77,7 @@ def _commit(plan: LeaguePlan, folder: Path, as_json: bool) -> None:
 
 def _dry_run(plan: LeaguePlan, jobs: int, as_json: bool) -> None:
     from doubloon_tournaments.league.forecast import forecast
+    from doubloon_tournaments.names import folded_owners
 
     ahead = forecast(plan)
     even, hours = ahead.balance, ahead.worst_hours / jobs
@@ -90,7 +91,8 @@ def _dry_run(plan: LeaguePlan, jobs: int, as_json: bool) -> None:
     say(f"Each bot plays {each:,}, and has each seat {counted(each // ahead.seats, 'time')}.")
     say(f"Two bots meet {_span(even.fewest_meetings, even.most_meetings)}.")
     say(f"A bot has any other on its left {_span(even.fewest_as_neighbours, even.most_as_neighbours)}.")
-    if any(entry.owner for entry in plan.entrants):
+    owners = folded_owners(entry.owner for entry in plan.entrants if entry.owner)
+    if len(set(owners)) < len(owners):
         say(f"Two bots of one owner share a table in {counted(even.same_owner_games, 'game')}.")
     say(f"If every bot used all its time, it would take {hours:,.1f} hours with {counted(jobs, 'job')}.")
 
@@ -131,3 +133,4 @@ def amend(
     else:
         raise BadInput("Give either --disqualify NAME, or --add NAME=BOT with any --owner and --param.")
     show_standings(standings, as_json=as_json)
+    complain("A report shows this only once it is written again.")

@@ -74,6 +74,9 @@ def say_who_is_level(rows: Sequence[Row]) -> None:
 
 def show_head_to_head(rows: Sequence[Row]) -> None:
     rated = [row for row in rows if row.head_to_head]
+    if not rated:
+        say("\nThere is no head to head yet: no game counts for the ratings.")
+        return
 
     def share(row: Row, other: Row) -> str:
         result = row.head_to_head.get(other.bot)

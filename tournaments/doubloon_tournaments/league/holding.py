@@ -9,12 +9,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from doubloon_rules.errors import BadInput
-from doubloon_rules.record import Fault
-from doubloon_server.plan import Guest
 from doubloon_tournaments.admission import Applicant, Gate, enrol
-from doubloon_tournaments.launch.frozen import discard_if_changed
 from doubloon_tournaments.launch.sandbox import Sandbox, choose_sandbox
 from doubloon_tournaments.league.forecast import check_playable, schedule_for
+from doubloon_tournaments.league.guests import Guests
 from doubloon_tournaments.league.plan import LeaguePlan, read_league_file
 from doubloon_tournaments.league.resuming import check_same
 from doubloon_tournaments.results.standings import Standings, compute_standings, publish
@@ -108,7 +106,7 @@ def play_league(
     gate = gate_of(store, sandbox)
     if gate.sandbox.warning:
         onlooker.warned(gate.sandbox.warning)
-    guests = {bot.id: _guest(bot, gate, store) for bot in store.bots() if not bot.failure}
+    guests = Guests(store, gate, onlooker)
     for stage in store.stages():
         if stage.finished_at is None:
             onlooker.told(_announcement(store, stage))
@@ -126,14 +124,6 @@ def _among(bots: Sequence[Bot], schedule: Schedule) -> Schedule:
     return replace(
         schedule, tables=tuple(tuple(bots[number].id for number in table) for table in schedule.tables)
     )
-
-
-def _guest(bot: Bot, gate: Gate, store: Store) -> Guest:
-    if bot.id in store.disqualified():
-        return Guest(None, benched=Fault("startup", 0, "Disqualified, and so not started."))
-    assert bot.hash is not None
-    discard_if_changed(store.shelf, bot.hash)
-    return Guest(gate.launcher(bot))
 
 
 def _announcement(store: Store, stage: Stage) -> str:
