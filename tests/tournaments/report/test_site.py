@@ -54,6 +54,17 @@ def test_nothing_private_is_in_any_byte_of_a_report(results):
         assert results.parent.name.encode() not in content, name
 
 
+def test_a_bot_that_failed_is_not_counted_among_those_that_played(results):
+    assert "among 4 bots" in (results / "report/index.html").read_text(encoding="utf-8")
+
+
+def test_the_sentences_on_a_bots_page_are_set_apart(tmp_path):
+    owned = Bot(3, "d", hash="f" * 64, owner="ann", failure="It did not start.")
+    league(tmp_path / "r", "skull-king", 3, SHORT, names=list("abc"), more=[owned])
+    page = (report(tmp_path / "r", replays=0).index.parent / "bots/3.html").read_text(encoding="utf-8")
+    assert "ann</bdi>. Version" in " ".join(page.split())
+
+
 def test_the_front_page_has_the_amendments_commitment_and_protections(results):
     page = " ".join((results / "report/index.html").read_text(encoding="utf-8").split())
     [commitment] = Results(results).standings()["commitments"]
