@@ -127,6 +127,19 @@ def test_a_report_of_unfinished_finals_is_not_served(cup):
     assert "/me/finals" not in cup.ask("/me", cup.ada).text
 
 
+def test_only_the_report_that_the_contest_serves_links_back_to_it(cup, tmp_path):
+    with Store.open(cup.contest.finals) as store:
+        served, copy = (write_report(store, out, 0).index.read_text() for out in (None, tmp_path))
+    assert 'href="../"' in served
+    assert 'href="../"' not in copy
+
+
+def test_a_contest_given_as_results_names_the_folder_of_its_finals(cup):
+    with pytest.raises(BadInput, match="is a contest") as refusal:
+        Store.open(cup.contest.folder)
+    assert str(cup.contest.finals) in str(refusal.value)
+
+
 def test_the_standings_count_the_ladders_games(cup):
     standings = cup.ask("/api/v1/standings").json
     assert (standings["games"], standings["finished"]) == (10, False)

@@ -39,15 +39,21 @@ def test_a_contest_runs_from_init_to_verified_finals(tmp_path):
     write_bot(tmp_path / "cy.py", top=f"assert not os.path.exists({str(cup)!r})")
     write_bot(tmp_path / "cy-2.py", top="print('second')")
     write_bot(tmp_path / "broken.py", top="import no_such_module")
+    write_bot(tmp_path / "dies.py", top="print('dying', flush=True)", bid="os._exit(7)")
 
     with serving(cup, env={"TZ": "<-11>11"}) as server:
         names = "ada", "bob", "cy"
-        tokens = {name: run("contest", "invite", cup, name, "--json").json["token"] for name in names}
+        tokens = {
+            name: run("contest", "invite", cup, name, "--json").json["token"] for name in (*names, "dee")
+        }
         assert commitment in server.ask("/").text
         assert "2999-01-01 18:00 +05:30" in server.ask("/").text
         sent = {"ada": "ada.py", "bob": "bob", "cy": "cy.py"}
         hashes = {name: submit(name, bot, "--json").json["hash"] for name, bot in sent.items()}
         assert "no_such_module" in submit("ada", "broken.py", status=1).out
+        verdict = submit("dee", "dies.py", status=1).out
+        assert verdict.count("exited with code 7") == 1
+        assert "before that:\n    dying\n" in verdict
         assert server.upload(tokens["bob"], zipped({"notes.txt": "no bot"})).json["status"] == "refused"
         assert {name: server.row(name)["hash"] for name in names} == hashes
         hashes["cy"] = submit("cy", "cy-2.py", "--json").json["hash"]
@@ -61,6 +67,7 @@ def test_a_contest_runs_from_init_to_verified_finals(tmp_path):
         passed = datetime.now(UTC).astimezone(timezone(timedelta(hours=13)))
         set_terms(cup, deadline=passed.isoformat(timespec="seconds"))
         assert "+13:00" in submit("cy", "cy.py", status=2).err
+        assert "no active version" in submit("dee", "cy.py", status=2).err
         assert server.ask("/api/v1/me/versions/1/activate", tokens["cy"], method="POST").status == 403
 
         league = server.ask("/api/v1/me/leagues", tokens["cy"]).json["leagues"][0]["id"]
@@ -70,7 +77,9 @@ def test_a_contest_runs_from_init_to_verified_finals(tmp_path):
         assert Results(tmp_path / "league.sqlite").verify() is None
 
         assert server.ask("/api/v1/me/finals", tokens["cy"]).status == 404
-        finals = run("contest", "finals", cup, "--jobs", 1, "--json").json
+        played = run("contest", "finals", cup, "--jobs", 1, "--json")
+        assert "dee has no bot that passed" in played.err
+        finals = played.json
         assert {row["bot"]: row["hash"] for row in finals["standings"] if row["rank"]} == hashes
         assert not any(row["faults"] for row in finals["standings"])
         [deals] = finals["commitments"]

@@ -63,9 +63,10 @@ def _show(submission: dict[str, Any], url: str) -> None:
     else:
         say(f"{submission['status'].capitalize()}. Any earlier version of yours plays on.")
         say(textwrap.indent(submission["reason"], "    "))
-        if submission["log"]:
-            say("The end of what it printed:")
-            say(textwrap.indent("\n".join(submission["log"].splitlines()[-10:]), "    "))
+        # From the referee's first note on, the log repeats the reason.
+        if printed := submission["log"].partition("[referee]")[0].splitlines():
+            say("The end of what it printed before that:")
+            say(textwrap.indent("\n".join(printed[-10:]), "    "))
     for warning in submission["warnings"]:
         say(f"Warning: {warning}")
     say(f"Your versions, games and logs are at {url}/me")

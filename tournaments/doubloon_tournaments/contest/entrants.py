@@ -106,9 +106,12 @@ def disqualify(books: Books, name: str, reason: str) -> Entrant:
 
 def check_may_change(contest: Contest, books: Books, entrant: Entrant, is_open: bool) -> None:
     """Raises unless the entrant may still change which bot plays."""
-    [reason] = books.execute("SELECT disqualified FROM entrants WHERE id = ?", (entrant.id,)).fetchone()
+    reason, active = books.execute(
+        "SELECT disqualified, active FROM entrants WHERE id = ?", (entrant.id,)
+    ).fetchone()
     if reason:
         raise Barred(f"You are disqualified. {reason}")
     if not is_open:
         deadline = show_deadline(contest.terms.deadline)
-        raise Barred(f"Entries are closed (deadline: {deadline}). The finals play your active version.")
+        plays = "You have no active version." if active is None else "The finals play your active version."
+        raise Barred(f"Entries are closed (deadline: {deadline}). {plays}")

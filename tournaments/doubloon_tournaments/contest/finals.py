@@ -39,6 +39,9 @@ def hold_finals(
         if not has_started(contest.finals):
             _pin(contest, books, onlooker)
             plan = _plan(contest, books)
+            for entrant in entrants.entrants(books):
+                if not entrant.hash and not entrant.disqualified:
+                    onlooker.warned(f"{entrant.name} has no bot that passed its check, and does not play.")
         contest.lend_shelf(contest.finals)
         hold_league(plan, contest.finals, pool, onlooker, cluster)
         return _announce(contest, books)
@@ -60,7 +63,7 @@ def _announce(contest: Contest, books: Books) -> Standings:
             if entrant.disqualified and entrant.name in seated:
                 amend.disqualify(contest.finals, entrant.name, entrant.disqualified)
         if store.finished:
-            write_report(store, contest.report, USUAL_REPLAYS, parent="Contest")
+            write_report(store, contest.report, USUAL_REPLAYS)
         return compute_standings(store)
 
 

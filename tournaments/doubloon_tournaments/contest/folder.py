@@ -29,9 +29,8 @@ from doubloon_tournaments.league.holding import commit_league
 from doubloon_tournaments.league.plan import LeaguePlan
 from doubloon_tournaments.names import tidy_name
 from doubloon_tournaments.store.database import Kind, new_database, open_database
-from doubloon_tournaments.store.folder import SHELF
+from doubloon_tournaments.store.folder import CONTEST_DATABASE, FINALS, REPORT, SHELF, holds_contest
 
-DATABASE = "contest.sqlite"
 BOOKS = Kind("a Doubloon contest", int.from_bytes(b"DBLC"), Path(__file__).with_name("schema.sql"), {})
 Books = sqlite3.Connection
 
@@ -49,15 +48,15 @@ class Contest:
     def __init__(self, folder: Path) -> None:
         if folder.name == FILE:
             folder = folder.parent
-        if not (folder / DATABASE).is_file():
+        if not holds_contest(folder):
             raise BadInput(
                 f"There is no contest in {folder}. Make one with: doubloon contest init DIR --game GAME"
             )
         self.folder = folder
         self.shelf = folder.absolute() / SHELF
         self.desk = folder.absolute() / "desk"
-        self.finals = folder / "finals"
-        self.report = self.finals / "report"
+        self.finals = folder / FINALS
+        self.report = self.finals / REPORT
         self._read_as_of = self._stamp()
         self._terms = self._read_terms()
         with self.books() as books:
@@ -80,8 +79,8 @@ class Contest:
         except (PermissionError, NotADirectoryError, FileExistsError, FileNotFoundError) as error:
             raise BadInput(f"Cannot make the folder {folder}: {error.strerror}.") from None
         try:
-            stage = commit_league(LeaguePlan(name, Conditions(game), ()), folder / "finals")
-            with new_database(folder / DATABASE, BOOKS) as books:
+            stage = commit_league(LeaguePlan(name, Conditions(game), ()), folder / FINALS)
+            with new_database(folder / CONTEST_DATABASE, BOOKS) as books:
                 row = stage.commitment, stage.committed_at
                 books.execute("INSERT INTO contest (commitment, committed_at) VALUES (?,?)", row)
         except BaseException:
@@ -92,7 +91,7 @@ class Contest:
 
     @contextmanager
     def books(self) -> Iterator[Books]:
-        with closing(open_database(self.folder / DATABASE, BOOKS)) as books:
+        with closing(open_database(self.folder / CONTEST_DATABASE, BOOKS)) as books:
             books.row_factory = sqlite3.Row
             yield books
 

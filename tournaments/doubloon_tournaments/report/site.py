@@ -16,6 +16,7 @@ from doubloon_tournaments.report.public import public_game, public_standings
 from doubloon_tournaments.report.replays import choose_replays, replay_data
 from doubloon_tournaments.report.survey import Survey
 from doubloon_tournaments.store import Store
+from doubloon_tournaments.store.folder import REPORT, is_served_by_contest
 
 MOST_REPLAYS = 10_000
 
@@ -29,16 +30,13 @@ class Report:
     download: Path | None
 
 
-def write_report(store: Store, out: Path | None, replays: int, parent: str | None = None) -> Report:
-    """With up to `replays` games in the viewer. Without `out` it goes in the results folder.
-
-    For a report that is served as a folder of another site, `parent` labels the link back to that site.
-    """
+def write_report(store: Store, out: Path | None, replays: int) -> Report:
+    """With up to `replays` games in the viewer. Without `out` it goes in the results folder."""
     if not 0 <= replays <= MOST_REPLAYS:
         raise BadInput(f"--replays must be from 0 to {MOST_REPLAYS:,}, not {replays:,}.")
-    out = out or store.folder / "report"
+    out = out or store.folder / REPORT
     with replacing(out) as draft, store.reading():
-        site = _Site(store, draft, replays, parent)
+        site = _Site(store, draft, replays, in_contest=is_served_by_contest(out))
         site.write()
     finished = site.standings.finished
     download = out / DOWNLOAD if finished else None
@@ -46,9 +44,9 @@ def write_report(store: Store, out: Path | None, replays: int, parent: str | Non
 
 
 class _Site:
-    def __init__(self, store: Store, folder: Path, replays: int, parent: str | None) -> None:
+    def __init__(self, store: Store, folder: Path, replays: int, *, in_contest: bool) -> None:
         self._store, self._folder, self._templates = store, folder, environment()
-        self._parent = parent
+        self._in_contest = in_contest
         self._ids = {bot.name: bot.id for bot in store.bots()}
         self._survey = Survey(store)
         self.standings = public_standings(store)
@@ -106,7 +104,7 @@ class _Site:
         (self._folder / name).write_text(page, encoding="utf-8")
 
     def _links(self, root: str) -> Links:
-        back = [(self._parent, f"{root}../")] if self._parent else []
+        back = [("Contest", f"{root}../")] if self._in_contest else []
         return Links(
             home=f"{root}index.html",
             assets=f"{root}assets/",

@@ -17,6 +17,10 @@ DATABASE = "results.sqlite"
 SHELF = "bots"
 """The frozen bots."""
 LOCK = "runner.lock"
+REPORT = "report"
+CONTEST_DATABASE = "contest.sqlite"
+FINALS = "finals"
+"""In a contest's folder, the results folder of its finals."""
 
 
 def fresh_folder(kind: str) -> Path:
@@ -35,6 +39,15 @@ def fresh_folder(kind: str) -> Path:
 
 def holds_results(folder: Path) -> bool:
     return (folder / DATABASE).is_file()
+
+
+def holds_contest(folder: Path) -> bool:
+    return (folder / CONTEST_DATABASE).is_file()
+
+
+def is_served_by_contest(report: Path) -> bool:
+    report = report.resolve()
+    return report.parts[-2:] == (FINALS, REPORT) and holds_contest(report.parents[1])
 
 
 def check_unused(folder: Path) -> None:

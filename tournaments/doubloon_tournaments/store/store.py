@@ -19,7 +19,7 @@ from doubloon_tournaments.limits import Limits
 from doubloon_tournaments.names import find_name
 from doubloon_tournaments.schedule import Schedule
 from doubloon_tournaments.store.database import new_database, open_database, transaction
-from doubloon_tournaments.store.folder import DATABASE, HOME, SHELF, holds_results
+from doubloon_tournaments.store.folder import DATABASE, FINALS, HOME, SHELF, holds_contest, holds_results
 from doubloon_tournaments.store.games import Games, storable
 from doubloon_tournaments.store.logs import Logs
 from doubloon_tournaments.store.rows import Amendment, Bot, Event, Stage
@@ -241,6 +241,8 @@ def _stage(row: dict[str, Any]) -> Stage:
 def _no_results(path: Path) -> str:
     from difflib import get_close_matches
 
+    if holds_contest(path):
+        return f"{path} is a contest. Its ladder is on its pages, and its finals are in {path / FINALS}."
     nearby = {
         found.parent.name: found.parent
         for at in (HOME, path.parent, path)
