@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import fcntl
 import os
 import re
 import secrets
@@ -16,7 +15,7 @@ from typing import TYPE_CHECKING
 from doubloon._marks import MARK_SIZE
 from doubloon_server import system
 from doubloon_server.launcher import Death, Ticket
-from doubloon_tournaments.launch.sandbox import identity, seccomp, view
+from doubloon_tournaments.launch.sandbox import identity, memory_file, seccomp, view
 from doubloon_tournaments.launch.sandbox.cgroups import Groups
 from doubloon_tournaments.launch.sandbox.cores import core_of
 from doubloon_tournaments.launch.undertaker import undertaker
@@ -96,7 +95,7 @@ class Cell(Watched):
         socket.chmod(0o666)
         # A real file could be grown, locked away, or marked for the bot's next process to read.
         mark = self._pass_file(bytes(MARK_SIZE))
-        fcntl.fcntl(mark, fcntl.F_ADD_SEALS, fcntl.F_SEAL_GROW | fcntl.F_SEAL_SHRINK | fcntl.F_SEAL_SEAL)
+        memory_file.seal_size(mark)
         self._cleanup.callback(lambda: ticket.thinking_file.write_bytes(os.pread(mark, MARK_SIZE, 0)))
         places = {
             "DOUBLOON_REFEREE": f"unix:{view.SOCKET}",
@@ -105,7 +104,7 @@ class Cell(Watched):
         return ["--ro-bind", str(socket), view.SOCKET, *_settings(places)]
 
     def _pass_file(self, data: bytes) -> int:
-        descriptor = os.memfd_create("doubloon", os.MFD_CLOEXEC | os.MFD_ALLOW_SEALING)
+        descriptor = memory_file.create()
         self._cleanup.callback(os.close, descriptor)
         os.pwrite(descriptor, data, 0)
         self._passed.append(descriptor)
