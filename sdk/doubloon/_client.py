@@ -76,13 +76,21 @@ def _think(dispatcher: Dispatcher, outstanding: deque[pb.Request], marks: Marks)
             move = dispatcher.answer(request)
         except BaseException as error:
             # Whoever started a bot by hand can stop it, and join again with nothing forfeited.
-            if not marks.launched and type(error).__name__ in ("KeyboardInterrupt", "BdbQuit"):
+            if not marks.launched and _stopped_by_hand(error):
                 raise
             move = {"failure": _failure(error)}
         now = perf_counter()
         add_answer(game_id=game_id, sequence=sequence, think_micros=int((now - asked) * 1e6), **move)
     marks.enter(0, 0)
     return message
+
+
+def _stopped_by_hand(error: BaseException) -> bool:
+    if isinstance(error, SystemExit):
+        # From Python 3.14, this is how the debugger quits.
+        *_, (innermost, _) = traceback.walk_tb(error.__traceback__)
+        return innermost.f_globals.get("__name__") == "pdb"
+    return type(error).__name__ in ("KeyboardInterrupt", "BdbQuit")
 
 
 def _failure(error: BaseException) -> pb.Failure:
