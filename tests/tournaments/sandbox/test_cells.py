@@ -60,11 +60,12 @@ def test_every_trial_of_the_doctors_gets_through_when_there_is_no_sandbox(sandbo
 def test_an_honest_bot_has_numpy_a_process_pool_sqlite_and_scratch_space(enter, sandbox, cgroups):
     at_start = """
         import multiprocessing, sqlite3, numpy, doubloon_rules, doubloon_bots
-        with multiprocessing.Pool(3) as pool:
-            print(sum(pool.map(abs, range(-4, 0))))
-        print((numpy.ones((50, 50)) @ numpy.ones((50, 50))).sum())
-        rows = sqlite3.connect("/tmp/notes").execute("create table t (a)").fetchall()
-        print(rows, file=open("/dev/stdout", "w"))
+        if __name__ == "__main__":
+            with multiprocessing.Pool(3) as pool:
+                print(sum(pool.map(abs, range(-4, 0))))
+            print((numpy.ones((50, 50)) @ numpy.ones((50, 50))).sum())
+            rows = sqlite3.connect("/tmp/notes").execute("create table t (a)").fetchall()
+            print(rows, file=open("/dev/stdout", "w"))
     """
     assert output_of(enter(python_bot(at_start), walls=replace(sandbox, **cgroups))) == "10\n125000.0\n[]\n"
 
