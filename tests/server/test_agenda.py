@@ -25,7 +25,8 @@ def test_catching_up_on_a_game_may_take_twice_its_clocks_and_a_second():
     # Nine moves of a second each with their grace, and the bank: 27 seconds in all.
     waits = []
     for _ in range(6):
-        [request] = agenda.next_batch(pb.Hello()).batch.requests
+        packed, _ = agenda.next_batch(pb.Hello())
+        [request] = pb.RefereeMessage.FromString(packed).batch.requests
         assert request.catch_up
         waits.append(agenda.patience())
         agenda.caught_up(1, seconds=5)
