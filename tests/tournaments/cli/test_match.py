@@ -1,12 +1,13 @@
 import os
 import pty
 import subprocess
+import sys
 from collections import defaultdict
 from contextlib import suppress
 
 import pytest
 
-from tests.commands import doubloon, start_doubloon, write, write_bot
+from tests.commands import PATIENCE, doubloon, start_doubloon, write, write_bot
 from tests.tournaments.leagues import by_bot, query, write_league
 
 PATIENT = ("--time-bank", "120s", "--startup-time", "120s", "--jobs", "1")
@@ -176,6 +177,22 @@ def test_bad_input_is_refused_before_anything_starts(tmp_path, words, said):
     assert said in run.err
     assert run.out == ""
     assert sorted(tmp_path.rglob("*")) == before
+
+
+def test_ctrl_c_that_leaves_the_import_lock_held_still_ends_the_match(tmp_path):
+    program = """if True:
+        import _imp
+        from doubloon_tournaments import cli, match
+
+        def interrupted(*_):
+            raise KeyboardInterrupt
+
+        match.play_match = interrupted
+        _imp.acquire_lock()
+        cli.main()
+    """
+    words = sys.executable, "-c", program, "match", "skull", "random", "random"
+    assert subprocess.run(words, cwd=tmp_path, timeout=PATIENCE).returncode == 130
 
 
 def test_a_misspelt_optional_method_is_warned_of_once(tmp_path):

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from threading import Thread
 from typing import TYPE_CHECKING, Annotated
@@ -16,6 +18,8 @@ if TYPE_CHECKING:
 
     from doubloon_tournaments.cli.commentary import Commentary
     from doubloon_tournaments.match import Match
+
+SECONDS_TO_AWAIT_NUMPY = 2
 
 
 @options.with_terms
@@ -66,9 +70,7 @@ def match(
     )
     check_listen(listen, planned.entries)
     commentary = _commentary(planned, as_json)
-    # The ratings need NumPy, which can load while the bots do.
-    Thread(target=import_module, args=["numpy"]).start()
-    with commentary, LocalPool(jobs, commentary) as pool:
+    with _loading_numpy(), commentary, LocalPool(jobs, commentary) as pool:
         folder = play_match(planned, out, pool, commentary, Manner(show_output, listen))
     # One game rates nobody, and the person has just seen its result.
     if as_json or planned.schedule.games > 1 or not planned.has_human:
@@ -76,6 +78,18 @@ def match(
     if planned.has_human:
         complain(f"To see every hand: {typed('doubloon', 'replay', folder, planned.schedule.games)}")
     finish(folder, commentary)
+
+
+@contextmanager
+def _loading_numpy() -> Iterator[None]:
+    """The ratings need NumPy, which can load while the bots do."""
+    # Ctrl-C during an import can leave Python's import lock held, and then this thread never ends.
+    loader = Thread(target=import_module, args=["numpy"], daemon=True)
+    loader.start()
+    try:
+        yield
+    finally:
+        loader.join(SECONDS_TO_AWAIT_NUMPY)
 
 
 def _commentary(match: Match, as_json: bool) -> Commentary:
