@@ -140,6 +140,11 @@ def test_a_contest_given_as_results_names_the_folder_of_its_finals(cup):
     assert str(cup.contest.finals) in str(refusal.value)
 
 
+def test_the_command_that_a_page_gives_for_submitting_has_the_token(cup):
+    for page in "/", "/me":
+        assert "my_bot --token TOKEN" in cup.ask(page, cup.ada).text
+
+
 def test_the_standings_count_the_ladders_games(cup):
     standings = cup.ask("/api/v1/standings").json
     assert (standings["games"], standings["finished"]) == (10, False)
