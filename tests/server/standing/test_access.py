@@ -142,6 +142,10 @@ def admitted(stream):
         return None
 
 
+@pytest.mark.skipif(
+    tuple(map(int, grpc.__version__.split(".")[:2])) < (1, 75),
+    reason="An older gRPC reopens its window unasked, so it cannot play a caller that never reads.",
+)
 def test_a_spectator_that_never_reads_holds_no_table_up_and_loses_its_place_afterwards():
     with standing(spectators=1) as organizer:
         opened, other = organizer.open(), organizer.open()
