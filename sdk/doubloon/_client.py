@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import atexit
 import gc
+import io
 import os
 import sys
 import traceback
@@ -42,6 +44,7 @@ def play(
     marks = Marks(os.environ.get("DOUBLOON_THINKING"))
     # What the bot loaded stays for good, so no collection need walk it while a clock runs, or at exit.
     gc.freeze()
+    atexit.register(_thaw_for_open_files)
     outbox: SimpleQueue[pb.BotMessage | None] = SimpleQueue()
     outbox.put(pb.BotMessage(hello=hello))
     with _open_channel(address) as channel:
@@ -62,6 +65,14 @@ def play(
         finally:
             marks.enter(0, 0)
             outbox.put(None)
+
+
+def _thaw_for_open_files() -> None:
+    """The exit closes nothing that is frozen, so the end of a file that the bot left open would be lost."""
+    gc.unfreeze()
+    files = [held for held in gc.get_objects() if type(held) is io.FileIO]
+    if not any(file.closefd and not file.closed and file.writable() for file in files):
+        gc.freeze()
 
 
 def _think(dispatcher: Dispatcher, outstanding: deque[pb.Request], marks: Marks) -> pb.BotMessage:

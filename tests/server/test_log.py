@@ -88,3 +88,19 @@ def test_marks_and_characters_survive_being_cut_anywhere():
     for byte in "\x1e1:4\né☠".encode():
         log.write(bytes([byte]))
     assert shown == [LogEntry(7, 4, "é"), LogEntry(7, 4, "☠")]
+
+
+def test_what_a_bot_wrote_to_a_file_that_it_never_closed_is_there(tmp_path):
+    bot = write_bot(
+        tmp_path / "bot.py",
+        top=f"notes = open({str(tmp_path / 'notes')!r}, 'w')",
+        bid="print(view.round, file=notes); print(view.cards_dealt, file=self.diary)",
+        more=f"diary = open({str(tmp_path / 'diary')!r}, 'w')",
+    )
+    hold(program(bot))
+    assert [(tmp_path / name).read_text() for name in ("notes", "diary")] == ["1\n2\n", "2\n5\n"]
+
+
+def test_a_bot_with_no_open_file_exits_without_a_search_for_garbage(tmp_path):
+    top = "import atexit, gc; atexit.register(lambda: print(gc.get_freeze_count() > 0))"
+    assert hold(program(write_bot(tmp_path / "bot.py", top=top))).log() == "True\n"
