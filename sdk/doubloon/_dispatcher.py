@@ -33,7 +33,9 @@ class Dispatcher:
         if request.HasField("result"):
             self._end_game(request)
             return {}
-        bot = self._bots.get(request.game_id) or self._start_game(request)
+        bot = self._bots.get(request.game_id)
+        if bot is None:
+            bot = self._start_game(request)
         if self._observes:
             self._tell(bot, request)
         draft = Draft()

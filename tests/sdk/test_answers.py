@@ -66,3 +66,20 @@ def test_a_card_which_all_games_share_cannot_be_changed():
 def test_a_misspelt_card_is_offered_the_nearest_name():
     with pytest.raises(ValueError, match="Did you mean 'skull-king'"):
         skull_king.Card("skullking")
+
+
+def test_a_bot_with_a_length_of_nought_is_still_one_bot_for_the_game():
+    made = []
+
+    class Bot(skull.Bot):
+        def __init__(self):
+            made.append(self)
+
+        def __len__(self):
+            return 0
+
+        def move(self, view):
+            return view.legal_moves[-1]
+
+    play_game([Bot, Bot], seed=1)
+    assert len(made) == 2
