@@ -33,9 +33,18 @@ def _view_heads(wire: Wire) -> Remembered:
     return heads(pb.Request, wire.field)
 
 
-@lru_cache(maxsize=4096)
+# Most events, such as a seat playing a card, recur from game to game.
+_EVENTS_REMEMBERED = 4096
+
+
+@lru_cache(_EVENTS_REMEMBERED)
+def _shared_event(wire: Wire, event: BaseEvent) -> pb.Event:
+    """A message takes about a kilobyte, and a standing referee keeps those of every open table."""
+    return wire.write_event(event)
+
+
+@lru_cache(_EVENTS_REMEMBERED)
 def _pack_event(wire: Wire, event: BaseEvent) -> bytes:
-    # Most events, such as a seat playing a card, recur from game to game.
     body = wire.write_event(event).SerializeToString()
     return _EVENT[len(body)] + body
 
@@ -103,8 +112,8 @@ class Table:
         return b"".join([packed[at] for at in range(since, len(events)) if may_see(seat, events[at])])
 
     def public_news(self, since: int) -> list[pb.Event]:
-        """What a spectator is told of the events from this index on."""
-        return [self._wire.write_event(event) for event in self.events[since:] if may_see(None, event)]
+        """What a spectator is told of the events from this index on. Tables share these messages."""
+        return [_shared_event(self._wire, event) for event in self.events[since:] if may_see(None, event)]
 
     def read(self, answer: pb.Answer) -> Any:
         """The move in an answer, legal or not. Raises IllegalMove if it holds none."""

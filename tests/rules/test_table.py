@@ -116,3 +116,8 @@ def test_a_damaged_record_is_refused_with_the_cause(damage, cause):
     record = played_at_random(SHORT, seed=1).record()
     with pytest.raises(BrokenRecord, match=cause):
         list(Playback(replace(record, **damage(record))))
+
+
+def test_tables_share_the_messages_that_are_kept_for_spectators():
+    [one], [other] = (Table(SHORT, first_deal(seed)).public_news(0) for seed in (1, 2))
+    assert one is other
