@@ -58,6 +58,7 @@ class Draft:
 
 
 def assemble(view_type: type[V], values: dict[str, Any]) -> V:
+    """Every pickled view names this function, so it must stay where it is."""
     view = Draft()
     vars(view).update(values)
     return view.finish(view_type)

@@ -1,4 +1,4 @@
-"""How a game's rules, views, moves and events cross the wire, in both directions."""
+"""How a game's rules, moves and events cross the wire, and how a bot reads the views that it is sent."""
 
 from __future__ import annotations
 

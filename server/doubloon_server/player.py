@@ -23,8 +23,11 @@ from doubloon_server.messages import Gone, read_hello, read_reply
 from doubloon_server.plan import Guest, Sitting
 
 TICK = 0.01
+"""Seconds between looks at the clock and the process, while a clocked bot thinks."""
 SLOW_TICK = 0.05
+"""The same while a bot starts, or thinks with no clock."""
 CROWDED_TICK = 0.5
+"""The same where sittings share a process, and one `CrowdClock` keeps the time for all."""
 LAST_WORDS = 0.5
 """Seconds for an aborted bot to finish its output and exit."""
 FAREWELL = 2.0

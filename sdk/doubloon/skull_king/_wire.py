@@ -19,6 +19,8 @@ PHASE_CODES: dict[Phase, int] = {
 }
 _PHASES = {code: phase for phase, code in PHASE_CODES.items()}
 CARD_PHASES = frozenset({Phase.PLAY, Phase.DISCARD})
+# With two seats, Graybeard plays the third card.
+_SMALLEST_TRICK = 3
 
 
 def _cards(codes: Sequence[int]) -> tuple[Card, ...]:
@@ -34,13 +36,13 @@ def _legal_moves(view: Any) -> tuple[Move, ...]:
 
 def _trick(view: Any) -> tuple[Play, ...]:
     seats, codes = view._message.played_by, view._message.played_cards
-    start = len(codes) - len(codes) % max(view.seats, 3)
+    start = len(codes) - len(codes) % max(view.seats, _SMALLEST_TRICK)
     return tuple(map(Play, seats[start:], _cards(codes[start:])))
 
 
 def _past_tricks(view: Any) -> tuple[tuple[Play, ...], ...]:
     plays = tuple(map(Play, view._message.played_by[:], _cards(view._message.played_cards)))
-    size = max(view.seats, 3)
+    size = max(view.seats, _SMALLEST_TRICK)
     return tuple(plays[end - size : end] for end in range(size, len(plays) + 1, size))
 
 
