@@ -114,7 +114,7 @@ def _failure(error: BaseException) -> pb.Failure:
         kind, text = pb.FAULT_KIND_EXCEPTION, "".join(trace.format()).rstrip()
         if isinstance(error, SystemExit):
             text += "\nA bot must not exit during a game: return a move."
-        elif isinstance(error, EOFError) and "reading a line" in text:
+        elif type(error).__name__ == "BdbQuit" or (isinstance(error, EOFError) and "reading a line" in text):
             text += (
                 "\nA bot has no keyboard. To use input() or a debugger, start it by hand in a `remote` seat."
             )

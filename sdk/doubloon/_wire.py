@@ -123,4 +123,6 @@ def whole_number(value: Any) -> int | None:
 def not_a_move(method: str, value: object, cure: str) -> IllegalMove:
     if value is None:
         return IllegalMove(f"{method}() returned None: is a `return` missing? {cure}")
+    if isinstance(value, type):
+        return IllegalMove(f"{method}() returned the class {value.__name__}: are brackets missing? {cure}")
     return IllegalMove(f"{method}() returned {reprlib.repr(value)} ({type(value).__name__}). {cure}")

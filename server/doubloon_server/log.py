@@ -100,7 +100,7 @@ class BotLog:
         with self._lock:
             text = self._recent.decode(errors="backslashreplace")
         text = own_frames_only(_MARK.sub("", text))
-        return "\n".join(text[-characters:].strip().splitlines()[-lines:])
+        return "\n".join(text[-characters:].rstrip().lstrip("\r\n").splitlines()[-lines:])
 
     def entries(self) -> list[LogEntry]:
         with self._lock:

@@ -30,7 +30,13 @@ def test_a_numpy_integer_is_a_fine_bid(kind):
 
 @pytest.mark.parametrize(
     ("bid", "cure"),
-    [(None, "is a `return` missing"), (1.5, "Use round"), (True, "whole number"), ("1", "one of 0, 1, 2, 3")],
+    [
+        (int, "are brackets missing"),
+        (None, "is a `return` missing"),
+        (1.5, "Use round"),
+        (True, "whole number"),
+        ("1", "one of 0, 1, 2, 3"),
+    ],
 )
 def test_what_is_no_number_is_no_bid(bid, cure):
     with pytest.raises(IllegalMove, match=cure):

@@ -80,6 +80,8 @@ def test_a_note_of_the_referees_moves_none_of_the_bots_output():
     assert log.tail() == "before\nafter"
     log.new_process()
     assert log.tail() == ""
+    log.write(b"\n  File bot.py\nSyntaxError\n")
+    assert log.tail() == "  File bot.py\nSyntaxError"
 
 
 def test_marks_and_characters_survive_being_cut_anywhere():

@@ -50,4 +50,13 @@ def find_name(spelt: str, names: Collection[str]) -> str:
     for name in names:
         if folded(name) == folded(spelt):
             return name
+    # A name that comes from a file is often long, and only its start is typed.
+    begun = [name for name in names if spelt and _unaccented(name).startswith(_unaccented(spelt))]
+    if len(begun) == 1:
+        raise BadInput(f"Unknown bot {spelt!r}. Did you mean {begun[0]!r}?")
     raise unknown("bot", spelt, names)
+
+
+def _unaccented(name: str) -> str:
+    letters = unicodedata.normalize("NFKD", folded(name))
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))

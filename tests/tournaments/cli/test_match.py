@@ -4,9 +4,11 @@ import subprocess
 import sys
 from collections import defaultdict
 from contextlib import suppress
+from pathlib import Path
 
 import pytest
 
+from doubloon_tournaments.store.store import DATABASE
 from tests.commands import PATIENCE, doubloon, start_doubloon, write, write_bot
 from tests.tournaments.leagues import by_bot, query, write_league
 
@@ -193,6 +195,23 @@ def test_ctrl_c_that_leaves_the_import_lock_held_still_ends_the_match(tmp_path):
     """
     words = sys.executable, "-c", program, "match", "skull", "random", "random"
     assert subprocess.run(words, cwd=tmp_path, timeout=PATIENCE).returncode == 130
+
+
+def test_a_folder_of_results_folders_is_answered_with_the_newest(tmp_path):
+    for name, written in ("a", 1), ("b", 3), ("c", 2):
+        os.utime(write(tmp_path / "results" / name / DATABASE, ""), (written, written))
+    assert str(Path("results", "b")) in doubloon("replay", "results", 1, cwd=tmp_path, status=2).err
+
+
+def test_a_breakpoint_left_in_a_bot_is_told_where_it_would_work(tmp_path):
+    write_bot(tmp_path / "paused.py", bid="import bdb; raise bdb.BdbQuit")
+    run = doubloon("match", "skull-king", "paused.py", "random", "--games", 1, *SHORT, cwd=tmp_path, status=1)
+    assert "has no keyboard" in run.err
+
+
+def test_ctrl_c_while_the_commands_load_prints_no_traceback(tmp_path):
+    write(tmp_path / "typer.py", "raise KeyboardInterrupt")
+    assert doubloon("match", cwd=tmp_path, status=130, env={"PYTHONPATH": str(tmp_path)}).err == ""
 
 
 def test_a_misspelt_optional_method_is_warned_of_once(tmp_path):

@@ -33,6 +33,15 @@ def test_a_misspelt_bot_gets_the_nearest_spelling(tmp_path, word, meant):
         find_source(word, "skull", tmp_path)
 
 
+@pytest.mark.parametrize(
+    ("word", "base", "meant"), [("mine.py", ".", "mine"), ("v1", ".", "v1.zip"), ("mine", "mine", ".")]
+)
+def test_the_right_name_in_the_wrong_form_gets_the_right_form(tmp_path, word, base, meant):
+    write_folder(tmp_path, {"mine/bot.py": "", "mine.zip": "", "v1.zip": ""})
+    with pytest.raises(BadInput, match=f"id you mean '[{meant[0]}]{meant[1:]}'"):
+        find_source(word, "skull", tmp_path / base)
+
+
 @pytest.mark.parametrize("word", ["", "a\0b", "x" * 5000, "~\0"])
 def test_a_word_that_can_be_no_path_is_bad_input(tmp_path, word):
     with pytest.raises(BadInput, match="random"):

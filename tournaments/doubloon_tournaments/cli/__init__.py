@@ -19,13 +19,13 @@ FAULTY, BAD_INPUT, MACHINE_FAILED, INTERRUPTED = 1, 2, 3, 130
 
 
 def main() -> None:
-    from doubloon_tournaments.cli.app import app
-
     use_any_character()
     # NumPy's idle threads slow its import, and would take a core from a bot that is thinking.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
+        from doubloon_tournaments.cli.app import app
+
         app(prog_name="doubloon")
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)

@@ -33,10 +33,10 @@ class Bar:
         seconds = max(time.monotonic() - self._began, 1e-3)
         parts = [f"{self._stored + self._games:,} of {counted(self._planned, 'game')}"]
         if done > 0:
-            rate = self._decisions / seconds
+            # The rate comes last, where a narrow terminal cuts the line.
             parts += (
-                f"{rate:,.0f} decisions/s",
                 self.remark or f"{_clock(seconds * (self._to_play / done - 1))} left",
+                f"{self._decisions / seconds:,.0f} decisions/s",
             )
         self._progress.update(self._task, completed=self._stored + done, description=", ".join(parts))
 

@@ -22,7 +22,7 @@ def cure_for(kind: str, said: str, *, frozen: bool) -> str | None:
     if kind == "memory":
         return (
             "One process has many games open. Hold less for each, or open fewer: "
-            "run(MyBot, games_at_once=1). The limit is `memory` in a league file."
+            "run(MyBot, games_at_once=1). The limit is `memory` under [limits]."
         )
     if kind not in ("exception", "crash", "startup"):
         return None

@@ -71,8 +71,13 @@ def _not_found(word: str, base: Path, samples: list[str]) -> BadInput:
             ):
                 choices.append(str(folder / entry.name))
     by_folded = {choice.casefold(): choice for choice in choices}
-    nearest = get_close_matches(word[:200].casefold(), by_folded, n=1)
+    # The folder comes before its zip, which may hold older code.
+    stem = word.casefold().removesuffix(".py")
+    nearest = [name for name in (stem, f"{stem}.py", f"{stem}.zip") if name in by_folded]
+    nearest = nearest or get_close_matches(word[:200].casefold(), by_folded, n=1)
     hint = f" Did you mean {by_folded[nearest[0]]!r}?" if nearest else ""
+    if Path(word).parts == (base.resolve().name,):
+        hint = " That is the folder that you are in: did you mean '.'?"
     return BadInput(
         f"There is no bot {word[:200]!r}.{hint} "
         f"Give a .py file, a folder, a zip, or a sample bot: {', '.join(samples)}."

@@ -251,6 +251,8 @@ def _no_results(path: Path) -> str:
     nearest = get_close_matches(path.name, nearby, n=1, cutoff=0.5)
     if nearest:
         cure = f"Did you mean {nearby[nearest[0]]}?"
+    elif inside := list(path.glob(f"*/{DATABASE}")):
+        cure = f"The newest folder inside it is {max(inside, key=lambda file: file.stat().st_mtime).parent}."
     else:
         cure = "Give the folder that `match` or `league` named at its end."
     return f"There are no results in {path if path.name else path.resolve()}. {cure}"
