@@ -117,7 +117,14 @@ ROWS = (
         "at most 12",
     ),
     Row("doubloon --help", lambda _: against_import("--help"), "s", "import grpc", "at most 3"),
-    Row("Memory at 20,000 games", lambda _: memory(), "MB", "2,000 games", "at most 1.5", once=True),
+    Row(
+        "Memory at 20,000 games",
+        lambda _: memory(),
+        "MB",
+        "2,000 games",
+        "at most 1.5, from under 250",
+        once=True,
+    ),
 )
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-LARGEST_MESSAGE = 64 * 1024
+LARGEST_RECEIVED = 64 * 1024
 """In bytes. A table has one game, so a reply holds one answer."""
 SPECTATORS_AT_A_TABLE = 32
 CONNECTIONS_OF_A_SEAT = 100

@@ -12,7 +12,7 @@ from doubloon.v1.tables_pb2_grpc import add_TablesServiceServicer_to_server
 from doubloon_rules.errors import BadInput
 from doubloon_server.addresses import Address
 from doubloon_server.door import SERVER_OPTIONS, Door, Venue
-from doubloon_server.standing.capacity import LARGEST_MESSAGE, Capacity
+from doubloon_server.standing.capacity import LARGEST_RECEIVED, Capacity
 from doubloon_server.standing.gate import Gate
 from doubloon_server.standing.hall import Hall
 from doubloon_server.standing.health import Health
@@ -108,7 +108,7 @@ class StandingReferee:
 
 def _options(capacity: Capacity) -> list[tuple[str, int]]:
     own = {
-        "grpc.max_receive_message_length": LARGEST_MESSAGE,
+        "grpc.max_receive_message_length": LARGEST_RECEIVED,
         "grpc.max_connection_idle_ms": int(capacity.idle_time * 1000),
         # A busy server takes up new calls slowly, and gRPC would cancel those that had waited for 30 s.
         "grpc.server_max_unrequested_time_in_server": max(30, int(capacity.idle_time)),
