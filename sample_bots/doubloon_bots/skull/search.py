@@ -3,7 +3,9 @@
 Parameter `work` (default 1000): about how many moves it simulates for one decision.
 """
 
+from functools import reduce
 from math import prod
+from operator import add
 
 from doubloon import run, skull
 from doubloon.skull import Bid, Card, Move, View
@@ -55,7 +57,8 @@ def winning_chance(game: Game, seat: int) -> float:
         return float(game.winner == seat)
     standing = zip(game.view(seat).cards_owned, game.scores, strict=True)
     worths = [WORTH_OF_CARDS[cards] * WORTH_OF_A_SUCCESS**score for cards, score in standing]
-    return worths[seat] / sum(worths)
+    # Not `sum`, whose rounding changed in Python 3.12: a seed should give the same game on any Python.
+    return worths[seat] / reduce(add, worths)
 
 
 class SearchBot(skull.Bot):

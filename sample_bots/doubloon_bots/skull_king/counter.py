@@ -1,7 +1,8 @@
 """Counts the cards still out, works out what each of its own is worth, and keeps that sum near its bid."""
 
 from collections import Counter
-from functools import cache
+from functools import cache, reduce
+from operator import add
 
 from doubloon import run, skull_king
 from doubloon.skull_king import Card, Kind, Suit, View
@@ -35,7 +36,8 @@ class Count:
         self.out = DECK - Counter(map(face, (*view.hand, *played, *view.discarded, *view.undealt_seen)))
         self.rivals = max(view.seats, 3) - 1
         self.worth = {card: self.later(card) for card in view.hand}
-        self.promised = sum(self.worth[card] for card in view.hand)
+        # Not `sum`, whose rounding changed in Python 3.12: a seed should give the same game on any Python.
+        self.promised = reduce(add, (self.worth[card] for card in view.hand), 0.0)
 
     def holds(self, card: Card, rivals: int) -> float:
         """The chance that none of so many rivals plays a better card."""
@@ -67,7 +69,7 @@ class CounterBot(skull_king.Bot):
         return min(view.legal_cards, key=miss)
 
     def cannonball(self, view: View) -> bool:
-        return sum(worth * (1 - worth) for worth in Count(view).worth.values()) < 0.25
+        return reduce(add, (worth * (1 - worth) for worth in Count(view).worth.values()), 0.0) < 0.25
 
     def choose_leader(self, view: View) -> int:
         return view.seat if Count(view).promised < tricks_wanted(view) else (view.seat + 1) % view.seats

@@ -4,7 +4,8 @@ Parameter `daring` (default -0.2): tricks added to its estimate before it bids.
 """
 
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, reduce
+from operator import add
 
 from doubloon import run, skull_king
 from doubloon.skull_king import Card, Kind, Suit, View
@@ -26,7 +27,8 @@ def strength(card: Card) -> float:
 def likely_tricks(cards: Iterable[Card], seats: int) -> float:
     # Two seats are joined by Graybeard.
     rivals = max(seats, 3) - 1
-    return sum(strength(card) ** rivals for card in cards)
+    # Not `sum`, whose rounding changed in Python 3.12: a seed should give the same game on any Python.
+    return reduce(add, (strength(card) ** rivals for card in cards), 0.0)
 
 
 def tricks_wanted(view: View) -> int:
