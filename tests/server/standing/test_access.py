@@ -9,7 +9,7 @@ from grpc_reflection.v1alpha.proto_reflection_descriptor_database import ProtoRe
 from doubloon_server.standing.capacity import (
     CALLS_WITHOUT_A_TOKEN,
     CONNECTIONS_OF_A_SEAT,
-    LARGEST_MESSAGE,
+    LARGEST_RECEIVED,
     SPECTATORS_AT_A_TABLE,
 )
 from tests.commands import PATIENCE, wait_until
@@ -104,7 +104,7 @@ def test_a_seat_that_keeps_connecting_holds_one_stream_and_is_refused_in_the_end
 
 def test_a_message_over_the_limit_is_refused(organizer):
     with refused("RESOURCE_EXHAUSTED"):
-        organizer.open("s" * LARGEST_MESSAGE)
+        organizer.open("s" * LARGEST_RECEIVED)
 
 
 def test_open_tables_are_limited_and_the_oldest_ended_one_is_forgotten():
