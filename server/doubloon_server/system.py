@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
@@ -31,6 +32,14 @@ def cores() -> int:
     if sys.platform == "linux":
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
+
+
+def give_each_a_core(pids: Sequence[int]) -> None:
+    """If there is just one for each. Their later threads and children stay on it too."""
+    if sys.platform == "linux" and len(pids) == cores():
+        for pid, core in zip(pids, sorted(os.sched_getaffinity(0)), strict=False):
+            with suppress(OSError):
+                os.sched_setaffinity(pid, {core})
 
 
 def allow_many_connections() -> None:

@@ -32,6 +32,7 @@ class _Worker:
         environment = {"GRPC_VERBOSITY": "NONE", **os.environ, "GRPC_ENABLE_FORK_SUPPORT": "0"}
         pipe = subprocess.PIPE
         self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, env=environment, **system.apart())
+        self.pid = self._process.pid
         self._reader = threading.Thread(target=self._read, args=(news,), daemon=True)
         self._reader.start()
 
@@ -117,6 +118,9 @@ class LocalPool:
     def submit(self, job: Job) -> None:
         if not any(worker.give(job) for worker in self._workers):
             self._workers.append(_Worker(self._news))
+            # Sittings that fill the machine would keep waking their threads on each other's cores.
+            if self._jobs == system.cores():
+                system.give_each_a_core([worker.pid for worker in self._workers if worker.alive])
             if not self._workers[-1].give(job):
                 self._news.put(Failed(job.id, "A worker process could not start."))
 
