@@ -8,7 +8,7 @@ from random import Random, SystemRandom
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
 from doubloon._bot import IllegalMove
-from doubloon._view import BaseView
+from doubloon._view import BaseView, Draft
 from doubloon._wire import whole_number
 from doubloon_rules.deals import KEY_SIZE, Deal, Shuffler, deal_key, secret_from_seed
 from doubloon_rules.errors import BadInput
@@ -124,9 +124,20 @@ class BaseGame(ABC, Generic[RulesT, ViewT, MoveT]):
         if self._notes is not None:
             self._notes.append(note)
 
-    def _check_seat(self, seat: int) -> None:
+    def _draft_view(self, seat: int) -> Draft:
+        """With the fields that the views of every game have."""
         if not 0 <= seat < self.seats:
             raise ValueError(f"There is no seat {seat}: they run from 0 to {self.seats - 1}.")
+        view = Draft()
+        view.seat = seat
+        view.seats = self.seats
+        view.turn = self.turn
+        view.rules = self.rules
+        view.round = self.round
+        view.phase = self.phase
+        view.scores = self.scores
+        view.legal_moves = self.legal_moves if seat == self.turn else ()
+        return view
 
     @abstractmethod
     def _begin(self) -> None:

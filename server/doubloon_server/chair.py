@@ -136,6 +136,7 @@ class Chair:
         self._watcher.decided(decisions)
 
     def _refuse(self, seat: Seat, answer: pb.Answer, refusal: IllegalMove) -> None:
+        """An answer with a failure holds no move, so it is looked for only once the move is refused."""
         if answer.HasField("failure"):
             illegal = answer.failure.kind == pb.FAULT_KIND_ILLEGAL
             self._fault(seat, "illegal" if illegal else "exception", answer.failure.message)

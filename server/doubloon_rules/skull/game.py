@@ -5,7 +5,6 @@ from __future__ import annotations
 from functools import cache
 from random import Random
 
-from doubloon._view import Draft
 from doubloon.skull import (
     Bid,
     BidMade,
@@ -62,18 +61,9 @@ class Game(BaseGame[Rules, View, Move]):
         return sample(cls, view, random)
 
     def view(self, seat: int) -> View:
-        self._check_seat(seat)
-        view = Draft()
-        view.seat = seat
-        view.seats = self.seats
-        view.turn = self.turn
-        view.rules = self.rules
-        view.round = self.round
-        view.phase = self.phase
-        view.scores = self.scores
+        view = self._draft_view(seat)
         view.starter = self._starter
         view.hand = self._hands[seat]
-        view.legal_moves = self.legal_moves if seat == self.turn else ()
         view.my_stack = self._stacks[seat]
         view.stack_sizes = tuple(map(len, self._stacks))
         view.cards_owned = tuple(map(len, self._owned))

@@ -6,7 +6,6 @@ from operator import add, attrgetter, itemgetter
 from random import Random
 from typing import Any
 
-from doubloon._view import Draft
 from doubloon.skull_king import (
     AllianceMade,
     BidAdjusted,
@@ -69,19 +68,10 @@ class Game(BaseGame[Rules, View, Move]):
         return sample(cls, view, random)
 
     def view(self, seat: int) -> View:
-        self._check_seat(seat)
         has_bendt = seat == self._bendt_seat
-        view = Draft()
-        view.seat = seat
-        view.seats = self.seats
-        view.turn = self.turn
-        view.rules = self.rules
-        view.round = self.round
-        view.phase = self.phase
-        view.scores = self.scores
+        view = self._draft_view(seat)
         view.cards_dealt = self._cards_dealt
         view.hand = self._hands[seat]
-        view.legal_moves = self.legal_moves if seat == self.turn else ()
         view.leader = self._order[0]
         view.bids = self._bids
         view.cannonballs = self._cannonballs
