@@ -12,15 +12,15 @@ from pathlib import Path
 from random import Random
 
 from doubloon_rules.deals import Deal, deal_key
-from doubloon_rules.games import Setup
 from doubloon_rules.record import Record
+from doubloon_rules.registry import Setup
 from doubloon_rules.table import Table
-from doubloon_server.plan import PlayedGame, Thinking
-from doubloon_tournaments.limits import Limits
+from doubloon_server.sitting_spec import PlayedGame, ThinkingTime
+from doubloon_tournaments.config.limits import Limits
 from doubloon_tournaments.results.standings import publish
 from doubloon_tournaments.schedule import league_schedule
-from doubloon_tournaments.store import Bot, Event, Store
-from doubloon_tournaments.store.secret import draw_secret
+from doubloon_tournaments.store import Competition, Store, StoredBot
+from doubloon_tournaments.store.secret import new_secret
 
 SEATS = 4
 DIFFERENT_GAMES = 300
@@ -28,15 +28,15 @@ DIFFERENT_GAMES = 300
 
 def fill_store(folder: Path, games: int, bots: int = 8) -> int:
     """Skull King at four seats. Returns the number of games, rounded up to a balanced schedule."""
-    setup, random, secret = Setup.read("skull-king", SEATS, {}), Random(1), draw_secret(1)
+    setup, random, secret = Setup.read("skull-king", SEATS, {}), Random(1), new_secret(1)
     records = [_play(setup, deal_key(secret, deal), random) for deal in range(min(games, DIFFERENT_GAMES))]
-    thinking = (Thinking(len(records[0].moves) // SEATS, 0.01, 0.001),) * SEATS
+    thinking = (ThinkingTime(len(records[0].moves) // SEATS, 0.01, 0.001),) * SEATS
     games_per_bot = -(-games * SEATS // bots)
-    event = Event("league", "Big league", setup, Limits(), {"games_per_bot": games_per_bot})
+    event = Competition("league", "Big league", setup, Limits(), {"games_per_bot": games_per_bot})
     folder.mkdir(parents=True, exist_ok=True)
     with Store.create(folder, event, secret, 1) as store, store.writing():
         store.add_bots(
-            Bot(bot, f"bot-{bot}", hash=hashlib.sha256(bytes(bot)).hexdigest()) for bot in range(bots)
+            StoredBot(bot, f"bot-{bot}", hash=hashlib.sha256(bytes(bot)).hexdigest()) for bot in range(bots)
         )
         store.schedule_stage(1, league_schedule([None] * bots, SEATS, games_per_bot), ())
         [stage] = store.stages()

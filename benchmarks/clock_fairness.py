@@ -13,7 +13,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from doubloon_server.system import cores
+from doubloon_common.system import cores
 
 SEATS, CARDS = 4, 5
 MOVES_IN_A_GAME = SEATS * (1 + CARDS)

@@ -21,13 +21,13 @@ from pathlib import Path
 
 import psutil
 
-from doubloon_server.plan import PlayedGame
-from doubloon_server.system import cores
+from doubloon_common.system import cores
+from doubloon_server.progress import GamesStored, ProgressEvent, RunObserver, RunStarted
+from doubloon_server.sitting_spec import PlayedGame
 from doubloon_tournaments.cluster.folder import create_cluster
 from doubloon_tournaments.cluster.pool import Cluster
-from doubloon_tournaments.league.holding import hold_league
 from doubloon_tournaments.league.plan import read_league_file
-from doubloon_tournaments.runner.onlooker import Onlooker
+from doubloon_tournaments.league.run import start_or_resume_league
 from doubloon_tournaments.runner.pool import LocalPool
 
 WORKERS, JOBS = 2, 4
@@ -84,17 +84,20 @@ def _seconds_below(process: psutil.Process) -> float:
     return float(seconds)
 
 
-class Meter(Onlooker):
+class Meter(RunObserver):
     def __init__(self, load: Load, scheduler: psutil.Process, workers: Sequence[psutil.Process]) -> None:
         self._load, self._scheduler, self._workers = load, scheduler, workers
         self._sittings = self._games = self._planned = 0
         self._before: dict[str, float] = {}
         self.each_sitting: dict[str, float] = {}
 
-    def began(self, stored: int, planned: int, moves_per_game: int) -> None:
-        self._planned, self._before = planned, self._read()
+    def notify(self, event: ProgressEvent) -> None:
+        if isinstance(event, RunStarted):
+            self._planned, self._before = event.planned, self._read()
+        elif isinstance(event, GamesStored):
+            self._count(event.games)
 
-    def stored(self, games: Sequence[PlayedGame]) -> None:
+    def _count(self, games: Sequence[PlayedGame]) -> None:
         self._sittings += 1
         self._games += len(games)
         if any(game.record.faults for game in games):
@@ -135,7 +138,7 @@ def _play(load: Load, desk: Path, cluster: Cluster, meter: Meter) -> dict[str, f
         f'[limits]\ntime_bank = "5m"\nstartup_time = "5m"\n{load.limits}\n[bots]\n{bots}'
     )
     with LocalPool(1, meter) as pool:
-        hold_league(read_league_file(file), Path(tempfile.mkdtemp(dir=desk)), pool, meter, cluster)
+        start_or_resume_league(read_league_file(file), Path(tempfile.mkdtemp(dir=desk)), pool, meter, cluster)
     return meter.each_sitting
 
 

@@ -14,7 +14,7 @@ from typing import Any
 
 import psutil
 
-from doubloon_server.system import peak_memory
+from doubloon_common.system import peak_memory
 
 DOUBLOON = str(Path(sys.executable).with_name("doubloon"))
 MB = 1024**2

@@ -23,12 +23,12 @@ from urllib.request import ProxyHandler, build_opener
 from doubloon_bots import sample_bots
 from doubloon_tournaments.contest import entrants
 from doubloon_tournaments.contest.client import Client
-from doubloon_tournaments.contest.folder import Books, Contest
+from doubloon_tournaments.contest.folder import Contest, ContestDatabase
 from doubloon_tournaments.contest.versions import enter_version
+from doubloon_tournaments.entrant_tools.pack import pack_bot
 from doubloon_tournaments.store import Store
 from doubloon_tournaments.store.database import transaction
 from doubloon_tournaments.store.store import now
-from doubloon_tournaments.workbench.pack import pack_bot
 
 SEATS, LEAGUE_GAMES = 4, 64
 TARGET_MS = 200
@@ -51,29 +51,35 @@ run(Thinker)
 """
 
 
-def make_up_games(books: Books, games: int) -> int:
+def make_up_games(database: ContestDatabase, games: int) -> int:
     """Returns the number of leagues."""
     random, leagues = Random(1), -(-games // LEAGUE_GAMES)
-    everyone = entrants.entrants(books)
-    with transaction(books):
-        versions = [enter_version(books, each.id, f"{old:064x}", {}) for each in everyone for old in (1, 2)]
+    everyone = entrants.entrants(database)
+    with transaction(database):
+        versions = [
+            enter_version(database, each.id, f"{old:064x}", {}) for each in everyone for old in (1, 2)
+        ]
         for league in range(1, leagues + 1):
-            books.execute(
+            database.execute(
                 "INSERT INTO leagues VALUES (?,0,?,?,?,NULL)", (league, LEAGUE_GAMES, league, now())
             )
             for bot, version in enumerate(random.sample(versions, SEATS)):
-                books.execute("INSERT INTO lineups VALUES (?,?,'old',?,0)", (league, bot, version))
-                books.execute("UPDATE versions SET games = games + ? WHERE id = ?", (LEAGUE_GAMES, version))
+                database.execute("INSERT INTO lineups VALUES (?,?,'old',?,0)", (league, bot, version))
+                database.execute(
+                    "UPDATE versions SET games = games + ? WHERE id = ?", (LEAGUE_GAMES, version)
+                )
             seats = [
                 (league, game + 1, bot, game // SEATS + 1, bot, place)
                 for game in range(LEAGUE_GAMES)
                 for bot, place in enumerate(random.sample(range(1, SEATS + 1), SEATS))
             ]
-            books.executemany("INSERT INTO seats VALUES (?,?,?,?,?,0,?,1,NULL,NULL)", seats)
+            database.executemany("INSERT INTO seats VALUES (?,?,?,?,?,0,?,1,NULL,NULL)", seats)
         # So that the made-up games are linked to the anchor, and every fit has to take them in.
-        books.execute("INSERT INTO entrants (name, house, invited_at) VALUES ('heuristic', 1, ?)", (now(),))
-        books.execute("UPDATE versions SET entrant = last_insert_rowid(), number = 1 WHERE id = 1")
-        books.execute("UPDATE versions SET number = 1 WHERE id = 2")
+        database.execute(
+            "INSERT INTO entrants (name, house, invited_at) VALUES ('heuristic', 1, ?)", (now(),)
+        )
+        database.execute("UPDATE versions SET entrant = last_insert_rowid(), number = 1 WHERE id = 1")
+        database.execute("UPDATE versions SET number = 1 WHERE id = 2")
     return leagues
 
 
@@ -139,9 +145,9 @@ def main(count: int, seconds: float, games: int, rounds: int, home: Path) -> boo
     contest = Contest.create(home / "contest", "skull-king")
     file = contest.folder / "contest.toml"
     file.write_text(file.read_text().replace("# rounds = ", f"rounds = {list(range(1, rounds + 1))} # "))
-    with contest.books() as books:
-        tokens = [entrants.invite(contest, books, f"team-{number}")[1] for number in range(count)]
-        print(f"{make_up_games(books, games) * LEAGUE_GAMES:,} games stored", flush=True)
+    with contest.database() as database:
+        tokens = [entrants.invite(contest, database, f"team-{number}")[1] for number in range(count)]
+        print(f"{make_up_games(database, games) * LEAGUE_GAMES:,} games stored", flush=True)
     zips = [zip_of(number, home) for number in range(count)]
     command = [sys.executable, "-m", "doubloon_tournaments", "contest", "serve", str(contest.folder)]
     with (

@@ -10,7 +10,7 @@ import sys
 import tempfile
 import time
 
-from doubloon_rules.games import GAMES
+from doubloon_rules.registry import GAMES
 
 MOST_SECONDS = 5
 

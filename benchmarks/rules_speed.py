@@ -12,7 +12,7 @@ from statistics import median
 
 from yardstick import decisions_per_second
 
-from doubloon_rules.games import GAMES
+from doubloon_rules.registry import GAMES
 
 LEAST_RATIO = {"skull-king": 10}
 TRIALS = 5

@@ -13,8 +13,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from doubloon_server.system import cores
-from doubloon_tournaments.launch.sandbox import choose_sandbox
+from doubloon_common.system import cores
+from doubloon_tournaments.launch.sandbox.detection import choose_sandbox
 
 TARGET = 0.85
 BOTS = "".join(f'{name} = "random"\n' for name in "abcd")

@@ -21,7 +21,7 @@ import psutil
 from doubloon.v1 import referee_pb2 as pb, tables_pb2
 from doubloon.v1.referee_pb2_grpc import RefereeServiceStub
 from doubloon.v1.tables_pb2_grpc import TablesServiceStub
-from doubloon_server import system
+from doubloon_common import system
 
 SEATS = 4
 MOST_MEGABYTES = 500

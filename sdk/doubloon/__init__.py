@@ -3,9 +3,9 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from doubloon._bot import Forfeited, Result
 from doubloon._run import run
 from doubloon._version import __version__
+from doubloon.internal.events import Forfeited, Result
 
 __all__ = ["Forfeited", "Result", "__version__", "run", "skull", "skull_king"]
 

@@ -7,11 +7,11 @@ from collections.abc import Mapping
 from random import Random, SystemRandom
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
-from doubloon._bot import IllegalMove
-from doubloon._view import BaseView, Draft
-from doubloon._wire import whole_number
+from doubloon.internal.faults import IllegalMove
+from doubloon.internal.view import BaseView, ViewDraft
+from doubloon.internal.wire import whole_number
+from doubloon_common.errors import BadInput
 from doubloon_rules.deals import KEY_SIZE, Deal, Shuffler, deal_key, secret_from_seed
-from doubloon_rules.errors import BadInput
 from doubloon_rules.settings import as_mapping, read_rules
 
 RulesT = TypeVar("RulesT")
@@ -124,11 +124,11 @@ class BaseGame(ABC, Generic[RulesT, ViewT, MoveT]):
         if self._notes is not None:
             self._notes.append(note)
 
-    def _draft_view(self, seat: int) -> Draft:
+    def _draft_view(self, seat: int) -> ViewDraft:
         """With the fields that the views of every game have."""
         if not 0 <= seat < self.seats:
             raise ValueError(f"There is no seat {seat}: they run from 0 to {self.seats - 1}.")
-        view = Draft()
+        view = ViewDraft()
         view.seat = seat
         view.seats = self.seats
         view.turn = self.turn
@@ -156,7 +156,7 @@ def first_deal(seed: int | None) -> Deal:
     return Deal(SystemRandom().randbytes(KEY_SIZE) if seed is None else deal_key(secret_from_seed(seed), 1))
 
 
-def put(values: tuple[T, ...], index: int, value: T) -> tuple[T, ...]:
+def replace_at(values: tuple[T, ...], index: int, value: T) -> tuple[T, ...]:
     changed = [*values]
     changed[index] = value
     return tuple(changed)

@@ -6,13 +6,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from doubloon._bot import BaseBot
-from doubloon._dispatcher import Dispatcher
-from doubloon._run import check_bot_class
-from doubloon._view import DEFAULT_MOVE_TIME, DEFAULT_TIME_BANK
+from doubloon.internal.bot import BaseBot
+from doubloon.internal.bot_checks import check_bot_class
+from doubloon.internal.dispatcher import Dispatcher
+from doubloon.internal.view import DEFAULT_MOVE_TIME, DEFAULT_TIME_BANK
 from doubloon.v1 import referee_pb2 as pb
 from doubloon_rules.game import first_deal
-from doubloon_rules.games import Setup
+from doubloon_rules.registry import Setup
 from doubloon_rules.settings import as_mapping
 from doubloon_rules.table import Table
 

@@ -10,7 +10,7 @@ from doubloon_rules.record import Fault, Record
 from doubloon_rules.table import Table
 
 
-class BrokenRecord(ValueError):
+class InvalidRecord(ValueError):
     """The record is not a game that these rules can have played."""
 
 
@@ -33,12 +33,12 @@ class _RecordedChance:
     def shuffle(self, round_number: int, size: int) -> bytes:
         order = self._record.shuffles.get(round_number, b"")
         if sorted(order) != list(range(size)):
-            raise BrokenRecord(f"round {round_number} has no shuffle of {size} cards")
+            raise InvalidRecord(f"round {round_number} has no shuffle of {size} cards")
         return order
 
     def seat_seed(self, seat: int) -> int:
         if seat >= len(self._record.seeds):
-            raise BrokenRecord(f"seat {seat} has no seed")
+            raise InvalidRecord(f"seat {seat} has no seed")
         return self._record.seeds[seat]
 
 
@@ -55,7 +55,7 @@ class Playback:
             seat = table.game.turn
             move = next((move for move in table.game.legal_moves if move_code(move) == code), None)
             if move is None:
-                raise BrokenRecord(f"move {number} is not legal")
+                raise InvalidRecord(f"move {number} is not legal")
             fault = self._record.faults.get(seat)
             if fault is not None and fault.move != number:
                 fault = None

@@ -6,7 +6,8 @@ from collections.abc import Mapping, Set
 from dataclasses import dataclass
 from typing import Any
 
-from doubloon_rules.games import Setup
+from doubloon.internal.faults import FaultKind
+from doubloon_rules.registry import Setup
 from doubloon_rules.ruleset import Ruleset
 
 
@@ -14,14 +15,14 @@ from doubloon_rules.ruleset import Ruleset
 class Fault:
     """Why a seat forfeited. Only the kind and the move are public: the message can hold a hand."""
 
-    kind: str
+    kind: FaultKind
     move: int
     message: str
     fatal: bool = False
     """The bot crashed or hung, so that it had to be started again."""
 
     def as_json(self) -> dict[str, Any]:
-        return {"kind": self.kind, "message": self.message, "move": self.move}
+        return {"kind": self.kind.value, "message": self.message, "move": self.move}
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,6 @@ class SeatResult:
 @dataclass(frozen=True)
 class Record:
     setup: Setup
-    rules_version: int
     shuffles: Mapping[int, bytes]
     """By round."""
     seeds: tuple[int, ...]

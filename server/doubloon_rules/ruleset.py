@@ -4,19 +4,13 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence, Set
-from typing import TYPE_CHECKING, Any, ClassVar, Protocol
+from typing import Any, ClassVar, Protocol
 
-from doubloon._wire import Wire
+from doubloon.internal.wire import Wire
 from doubloon_rules.game import BaseGame
 
-if TYPE_CHECKING:
-    from doubloon_rules.habits import Habits, Rounds
-    from doubloon_rules.record import Record
-    from doubloon_rules.storyboard import Storyboard
-    from doubloon_rules.telling import Teller
 
-
-class Writer(Protocol):
+class ViewEncoder(Protocol):
     """Each table has one, and hands it views in the order of play."""
 
     def write(self, view: Any) -> bytes:
@@ -30,7 +24,7 @@ class Ruleset(ABC):
     keep the old rules for the games that were stored with them."""
     wire: ClassVar[Wire]
     game: ClassVar[type[BaseGame[Any, Any, Any]]]
-    writer: ClassVar[type[Writer]]
+    writer: ClassVar[type[ViewEncoder]]
     tally_columns: ClassVar[tuple[str, ...]]
     """A name for each number in a row of `tally`."""
     judge: Callable[[object], dict[str, object]] | None = None
@@ -43,7 +37,7 @@ class Ruleset(ABC):
     def usual_seats(self, bots: int | None = None) -> int:
         return self.game._usual_seats(bots)
 
-    def assortment(self) -> Mapping[int, Mapping[str, object]]:
+    def check_tables(self) -> Mapping[int, Mapping[str, object]]:
         """Rules by seat count: a few tables that hold all that a bot can meet, the usual one first."""
         return {seats: {} for seats in (self.usual_seats(), self.seat_counts[0], self.seat_counts[-1])}
 
@@ -54,10 +48,6 @@ class Ruleset(ABC):
     def move_name(self, move: Any) -> str:
         """The same in words, for game files. Old files must stay readable, so a name never changes."""
         return str(move)
-
-    @abstractmethod
-    def teller(self, rules: Any, names: Sequence[str]) -> Teller:
-        """What puts one game into words, for `replay` and `human`."""
 
     @abstractmethod
     def most_moves(self, seats: int, rules: Any) -> int:
@@ -76,13 +66,3 @@ class Ruleset(ABC):
     @abstractmethod
     def tally(self, game: Any, seat: int) -> Sequence[tuple[int, ...]]:
         """A row of `tally_columns` for each round of a finished game."""
-
-    @abstractmethod
-    def storyboard(self, record: Record) -> Storyboard:
-        """What turns a game into the frames that its viewer script draws."""
-
-    def habits(self, rounds: Rounds) -> Habits:
-        """What a bot's page in a report says of its play."""
-        from doubloon_rules.habits import averages
-
-        return averages(self.tally_columns, rounds)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import is_dataclass
 from typing import TypeVar
 
-from doubloon_rules.errors import BadInput, unknown
+from doubloon_common.errors import BadInput, unknown_choice
 
 RulesT = TypeVar("RulesT")
 
@@ -60,7 +60,7 @@ def _from_words(words: Iterable[str], defaults: Mapping[str, object]) -> dict[st
 def _key(spelt: str, defaults: Mapping[str, object]) -> str:
     key = str(spelt).strip().lower().replace("-", "_")
     if key not in defaults:
-        raise unknown("rule", spelt, defaults)
+        raise unknown_choice("rule", spelt, defaults)
     return key
 
 

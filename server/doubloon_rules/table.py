@@ -5,14 +5,15 @@ from __future__ import annotations
 from functools import cache, cached_property, lru_cache
 from typing import Any, Protocol
 
-from doubloon._bot import BaseEvent, Forfeited
-from doubloon._packing import Remembered, heads, parts
-from doubloon._wire import Wire
+from doubloon.internal.events import BaseEvent, Forfeited
+from doubloon.internal.faults import FaultKind
+from doubloon.internal.packing import BytesCache, cached_fields, field_headers
+from doubloon.internal.wire import Wire
 from doubloon.v1 import referee_pb2 as pb
 from doubloon_rules.deals import Shuffler
 from doubloon_rules.game import Note
-from doubloon_rules.games import Setup
 from doubloon_rules.record import Fault, Record, SeatResult, results_of
+from doubloon_rules.registry import Setup
 
 
 class Chance(Shuffler, Protocol):
@@ -24,13 +25,13 @@ def may_see(seat: int | None, event: Any) -> bool:
     return not event._private or event.seat == seat
 
 
-_SEQUENCE = parts(pb.Request, "sequence")
-_EVENT = heads(pb.Request, "events")
+_SEQUENCE = cached_fields(pb.Request, "sequence")
+_EVENT = field_headers(pb.Request, "events")
 
 
 @cache
-def _view_heads(wire: Wire) -> Remembered:
-    return heads(pb.Request, wire.field)
+def _view_heads(wire: Wire) -> BytesCache:
+    return field_headers(pb.Request, wire.field)
 
 
 # Most events, such as a seat playing a card, recur from game to game.
@@ -111,7 +112,7 @@ class Table:
         packed += [_pack_event(self._wire, event) for event in events[len(packed) :]]
         return b"".join([packed[at] for at in range(since, len(events)) if may_see(seat, events[at])])
 
-    def public_news(self, since: int) -> list[pb.Event]:
+    def public_events(self, since: int) -> list[pb.Event]:
         """What a spectator is told of the events from this index on. Tables share these messages."""
         return [_shared_event(self._wire, event) for event in self.events[since:] if may_see(None, event)]
 
@@ -128,12 +129,12 @@ class Table:
         self._moves.append(self._ruleset.move_code(move))
         self.move_number += 1
 
-    def forfeit(self, kind: str, message: str, *, fatal: bool = False) -> Fault:
+    def forfeit(self, kind: FaultKind, message: str, *, fatal: bool = False) -> Fault:
         """The seat whose turn it is forfeits. Its moves, this one included, are left to a stand-in."""
         seat = self.game.turn
         self.faults[seat] = Fault(kind, self.move_number, message, fatal)
         self._told[seat] = len(self._notes)
-        self._notes.append((Forfeited, seat, kind, self.move_number))
+        self._notes.append((Forfeited, seat, kind.value, self.move_number))
         return self.faults[seat]
 
     @cached_property
@@ -144,7 +145,6 @@ class Table:
         """The record so far. It has results only once the game is over."""
         return Record(
             setup=self.setup,
-            rules_version=self._ruleset.version,
             shuffles=dict(self._shuffler.noted),
             seeds=self._seeds,
             moves=bytes(self._moves),

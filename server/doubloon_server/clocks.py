@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from doubloon._view import DEFAULT_MOVE_TIME, DEFAULT_TIME_BANK
+from doubloon.internal.view import DEFAULT_MOVE_TIME, DEFAULT_TIME_BANK
 
 GRACE = 0.025
 """Seconds taken off the referee's own measure of a reply, for the way there and back."""
@@ -22,7 +22,3 @@ class Clocks:
     time_bank: float = DEFAULT_TIME_BANK
     """For each game, drawn on when a move runs over."""
     startup_time: float = 30.0
-
-
-def show_seconds(seconds: float) -> str:
-    return f"{seconds * 1000:.3g} ms" if seconds < 0.9995 else f"{round(seconds, 2):g} s"

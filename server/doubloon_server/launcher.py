@@ -8,9 +8,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
+from doubloon.internal.faults import FaultKind
+
 
 @dataclass(frozen=True)
-class Ticket:
+class StartInfo:
     """What one process needs to take its chair."""
 
     address: str
@@ -19,13 +21,13 @@ class Ticket:
     """Four bytes, where the bot may write the id of the game that it is thinking about."""
     output: Callable[[bytes], None]
     """Takes whatever the bot prints, on any thread."""
-    side_door: Callable[[Path], AbstractContextManager[None]]
+    private_socket: Callable[[Path], AbstractContextManager[None]]
     """Serves the referee on a unix socket of this process's own, for a bot that is not trusted."""
 
 
 @dataclass(frozen=True)
-class Death:
-    kind: str
+class ProcessExit:
+    kind: FaultKind
     """The fault: `crash` or `memory`."""
     cause: str
     """A whole sentence, such as "It was killed by SIGSEGV"."""
@@ -37,14 +39,14 @@ class CannotStart(Exception):
 
 
 class BotProcess(Protocol):
-    def death(self, wait: float = 0) -> Death | None:
+    def exit_status(self, wait: float = 0) -> ProcessExit | None:
         """How it ended, once its last output is in, or None if it lives after `wait` seconds. This is
         asked after every reply and every few milliseconds of waiting, so it must be cheap."""
 
-    def wake(self) -> None:
+    def resume(self) -> None:
         """Its turn begins."""
 
-    def rest(self) -> None:
+    def pause(self) -> None:
         """Its turn is over. A sandbox freezes it."""
 
     def cpu_seconds(self) -> float:
@@ -61,7 +63,7 @@ class BotProcess(Protocol):
 
 
 class Launcher(Protocol):
-    def start(self, ticket: Ticket) -> BotProcess: ...
+    def start(self, start_info: StartInfo) -> BotProcess: ...
 
-    def postscript(self, death: Death, log_tail: str, *, greeted: bool) -> str:
+    def failure_advice(self, death: ProcessExit, log_tail: str, *, connected: bool) -> str:
         """What else the author of a dead bot should know: the command, and the likely cure."""

@@ -9,7 +9,7 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from doubloon_server.stacks import own_frames_only
+from doubloon_server.stack_traces import own_frames_only
 
 HEAD = TAIL = 512 * 1024
 """How many bytes are kept of the start and of the end."""

@@ -7,18 +7,18 @@ from dataclasses import dataclass, field
 
 from doubloon_rules.deals import Deal
 from doubloon_rules.table import Table
-from doubloon_server.plan import Fixture, Watcher
+from doubloon_server.sitting_spec import ScheduledGame
 
 
 @dataclass(eq=False)
 class OpenGame:
     id: int
     """As the bots know it."""
-    fixture: Fixture
+    fixture: ScheduledGame
     deal: Deal
     table: Table
-    watcher: Watcher
-    seats: list[Seat] = field(default_factory=list)
+    on_move: Callable[[Table], None] | None
+    seats: list[OpenSeat] = field(default_factory=list)
 
     def move_on(self) -> None:
         """Play the stand-in's moves, then hand the next request, or the game's end, to whom it concerns."""
@@ -31,14 +31,15 @@ class OpenGame:
         else:
             for seat in self.seats:
                 seat.call(seat)
-        self.watcher.moved(table)
+        if self.on_move is not None:
+            self.on_move(table)
 
 
 @dataclass(eq=False, slots=True)
-class Seat:
+class OpenSeat:
     game: OpenGame
     number: int
-    call: Callable[[Seat], None]
+    call: Callable[[OpenSeat], None]
     """Tells its chair that a decision is due, or that the game has ended."""
     bank: float
     decisions: int = 0

@@ -6,13 +6,13 @@ import hashlib
 import re
 import secrets
 
-from doubloon_rules.errors import BadInput
+from doubloon_common.errors import BadInput
 
 # gRPC metadata holds only printable ASCII.
 _FIT_TOKEN = re.compile(r"[!-~]{16,256}")
 
 
-def draw_token() -> str:
+def new_token() -> str:
     return secrets.token_hex(16)
 
 
@@ -27,14 +27,14 @@ def checked_token(text: str, source: str) -> str:
     return token
 
 
-def fingerprint(token: str) -> bytes:
+def hash_token(token: str) -> bytes:
     """Only these are looked up and compared, so the time that it takes says nothing about a token."""
     return hashlib.sha256(token.encode(errors="replace")).digest()
 
 
-class Organizer:
+class OrganizerToken:
     def __init__(self, token: str) -> None:
-        self._fingerprint = fingerprint(token)
+        self._fingerprint = hash_token(token)
 
     def holds(self, token: str) -> bool:
-        return secrets.compare_digest(fingerprint(token), self._fingerprint)
+        return secrets.compare_digest(hash_token(token), self._fingerprint)

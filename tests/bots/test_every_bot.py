@@ -8,7 +8,7 @@ import pytest
 
 from doubloon_bots import sample_bots
 from doubloon_rules import play_game
-from doubloon_rules.games import GAMES
+from doubloon_rules.registry import GAMES
 from tests.rules.tables import with_all_variants
 
 BOTS = [(game, name) for game in GAMES for name in sample_bots(game)]

@@ -5,9 +5,10 @@ from importlib import import_module
 from itertools import product
 from random import Random
 
-from doubloon_rules.errors import BadInput
+from doubloon.internal.faults import FaultKind
+from doubloon_common.errors import BadInput
 from doubloon_rules.game import first_deal
-from doubloon_rules.games import GAMES, Setup
+from doubloon_rules.registry import GAMES, Setup
 from doubloon_rules.table import Table
 
 GAMES_AND_SEATS = [(game, seats) for game, ruleset in GAMES.items() for seats in ruleset.seat_counts]
@@ -38,6 +39,6 @@ def played_at_random(setup, seed, forfeits=()):
     table, random = Table(setup, first_deal(seed)), Random(seed)
     while not table.game.over:
         if table.move_number in forfeits:
-            table.forfeit("timeout", "Too slow.", fatal=True)
+            table.forfeit(FaultKind.TIMEOUT, "Too slow.", fatal=True)
         table.answer(random.choice(table.game.legal_moves))
     return table

@@ -1,6 +1,7 @@
 import pytest
 
-from doubloon._bot import Forfeited
+from doubloon.internal.events import Forfeited
+from doubloon.internal.faults import FaultKind
 from doubloon.v1 import referee_pb2 as pb
 from doubloon_rules.record import Fault
 from tests.rules.skull import stage as skull
@@ -16,7 +17,7 @@ def one_trick(bids, forfeits=()):
     table = skull_king.stage("green-1", "green-2", "green-3", "green-4", bids=bids)
     while not table.game.over:
         if table.game.turn in forfeits:
-            table.forfeit("timeout", "Too slow.")
+            table.forfeit(FaultKind.TIMEOUT, "Too slow.")
         table.answer(table.game.legal_moves[0])
     return table
 
@@ -55,7 +56,7 @@ def test_in_skull_king_every_seat_is_compared_with_every_other():
 )
 def test_places_in_skull_after_a_forfeit(before, expected, contested):
     table = skull.stage(before, seats=4)
-    table.forfeit("crash", "Gone.")
+    table.forfeit(FaultKind.CRASH, "Gone.")
     skull.play(table, ("F F F F 1 pass pass pass " * 2).removeprefix(before))
     assert results(table) == expected
     assert [seat.contested for seat in table.record().results] == contested
@@ -63,6 +64,8 @@ def test_places_in_skull_after_a_forfeit(before, expected, contested):
 
 def test_the_record_keeps_a_faults_message_and_the_event_only_its_kind_and_move():
     table = skull.stage("F")
-    assert table.forfeit("exception", "My hand.") == Fault("exception", 2, "My hand.", fatal=False)
-    assert table.record().faults == {1: Fault("exception", 2, "My hand.")}
+    assert table.forfeit(FaultKind.EXCEPTION, "My hand.") == Fault(
+        FaultKind.EXCEPTION, 2, "My hand.", fatal=False
+    )
+    assert table.record().faults == {1: Fault(FaultKind.EXCEPTION, 2, "My hand.")}
     assert table.events[-1] == Forfeited(seat=1, kind="exception", move=2)

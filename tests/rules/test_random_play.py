@@ -5,12 +5,12 @@ from random import Random
 
 import pytest
 
-from doubloon._view import assemble
+from doubloon.internal.view import assemble
 from doubloon.v1 import referee_pb2 as pb
 from doubloon_rules import IllegalMove
 from doubloon_rules.game import first_deal
-from doubloon_rules.games import GAMES
 from doubloon_rules.playback import Playback
+from doubloon_rules.registry import GAMES
 from doubloon_rules.table import Table
 from tests.rules.tables import (
     GAMES_AND_SEATS,

@@ -8,10 +8,11 @@ from zlib import crc32
 import pytest
 
 from doubloon import skull, skull_king
-from doubloon._bot import Forfeited
+from doubloon.internal.events import Forfeited
+from doubloon.internal.faults import FaultKind
 from doubloon_rules import IllegalMove
 from doubloon_rules.game import first_deal
-from doubloon_rules.games import GAMES
+from doubloon_rules.registry import GAMES
 from doubloon_rules.skull import Game as Skull
 from doubloon_rules.skull_king import Game as SkullKing
 from doubloon_rules.table import Table
@@ -60,7 +61,7 @@ class Witness:
                 self._sent.append(self._refusal(wrong).encode())
         if forfeits:
             # A fault's message can give the seat's hand away.
-            table.forfeit("illegal", f"{self._refusal(None)} {table.game.view(table.game.turn).hand}")
+            table.forfeit(FaultKind.ILLEGAL, f"{self._refusal(None)} {table.game.view(table.game.turn).hand}")
         table.answer(move)
 
     def sent(self):

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import pytest
 
 from doubloon.skull_king import Rules
-from doubloon_rules.errors import BadInput
-from doubloon_rules.games import GAMES, Setup
+from doubloon_common.errors import BadInput
+from doubloon_rules.registry import GAMES, Setup
 from doubloon_rules.settings import read_rules
 from doubloon_rules.skull_king import Game
 
@@ -142,4 +142,4 @@ def test_the_usual_table_is_as_near_four_seats_as_a_game_allows(
         usual,
         for_two_bots,
     )
-    assert list(ruleset.assortment()) == checked_at
+    assert list(ruleset.check_tables()) == checked_at

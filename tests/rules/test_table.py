@@ -4,13 +4,14 @@ import numpy
 import pytest
 
 from doubloon import skull_king
-from doubloon._bot import Forfeited
+from doubloon.internal.events import Forfeited
+from doubloon.internal.faults import FaultKind
 from doubloon.skull import CardPlaced, RoundStarted
 from doubloon_rules import IllegalMove
 from doubloon_rules.game import first_deal
-from doubloon_rules.games import GAMES, Setup
-from doubloon_rules.playback import BrokenRecord, Playback
+from doubloon_rules.playback import InvalidRecord, Playback
 from doubloon_rules.record import Fault
+from doubloon_rules.registry import GAMES, Setup
 from doubloon_rules.table import Table
 from tests.rules.skull.stage import moves, play, stage
 from tests.rules.tables import played_at_random, usual_setup
@@ -31,7 +32,7 @@ def test_a_request_holds_the_events_since_the_seats_last_move():
 
 def test_a_forfeited_seat_is_kept_all_that_happened_from_its_forfeit_on():
     table = stage("F")
-    table.forfeit("illegal", "No.")
+    table.forfeit(FaultKind.ILLEGAL, "No.")
     play(table, "F F F F")
     assert events_for(table, 1) == [Forfeited(1, "illegal", 2), *map(CardPlaced, [1, 2, 0, 1])]
 
@@ -52,12 +53,15 @@ def test_a_seat_is_told_its_own_private_events_and_no_others():
 
 def test_a_record_keeps_the_rules_version_the_faults_and_a_tally_for_every_round():
     record = played_at_random(SHORT, seed=1, forfeits=[2]).record()
-    assert (record.rules_version, record.faults) == (1, {1: Fault("timeout", 2, "Too slow.", fatal=True)})
+    assert (record.setup.rules_version, record.faults) == (
+        1,
+        {1: Fault(FaultKind.TIMEOUT, 2, "Too slow.", fatal=True)},
+    )
     assert [line[0] for line in record.results[0].tally] == [1, 2]
 
 
 def test_a_spectator_is_told_no_private_event():
-    (event,) = Table(SHORT, first_deal(1)).public_news(0)
+    (event,) = Table(SHORT, first_deal(1)).public_events(0)
     assert SHORT.ruleset.wire.read_event(event) == skull_king.RoundStarted(1, 1, 0)
 
 
@@ -114,10 +118,10 @@ def test_playback_marks_the_forfeit_and_the_stand_ins_moves():
 )
 def test_a_damaged_record_is_refused_with_the_cause(damage, cause):
     record = played_at_random(SHORT, seed=1).record()
-    with pytest.raises(BrokenRecord, match=cause):
+    with pytest.raises(InvalidRecord, match=cause):
         list(Playback(replace(record, **damage(record))))
 
 
 def test_tables_share_the_messages_that_are_kept_for_spectators():
-    [one], [other] = (Table(SHORT, first_deal(seed)).public_news(0) for seed in (1, 2))
+    [one], [other] = (Table(SHORT, first_deal(seed)).public_events(0) for seed in (1, 2))
     assert one is other

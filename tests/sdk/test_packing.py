@@ -2,7 +2,7 @@
 
 import pytest
 
-from doubloon._packing import Remembered, heads, parts
+from doubloon.internal.packing import BytesCache, cached_fields, field_headers
 from doubloon.v1 import referee_pb2 as pb
 from doubloon.v1.skull_king_pb2 import SkullKingView
 
@@ -10,20 +10,23 @@ from doubloon.v1.skull_king_pb2 import SkullKingView
 @pytest.mark.parametrize("length", [1, 127, 128, 16_383, 16_384, 2**21])
 @pytest.mark.parametrize("name", ["hand", "undealt_seen"])
 def test_a_head_and_its_content_are_the_field(name, length):
-    packed = heads(SkullKingView, name)[length] + bytes([71]) * length
+    packed = field_headers(SkullKingView, name)[length] + bytes([71]) * length
     assert packed == SkullKingView(**{name: [71] * length}).SerializeToString()
 
 
 def test_joined_parts_are_one_message():
-    packed = parts(SkullKingView, "round", "scores")[3, (-10, 200)] + parts(SkullKingView, "bids")[1, 0]
+    packed = (
+        cached_fields(SkullKingView, "round", "scores")[3, (-10, 200)]
+        + cached_fields(SkullKingView, "bids")[1, 0]
+    )
     assert SkullKingView.FromString(packed) == SkullKingView(round=3, scores=[-10, 200], bids=[1, 0])
 
 
 def test_a_message_with_no_content_is_still_there():
-    assert pb.RefereeMessage.FromString(heads(pb.RefereeMessage, "batch")[0]).HasField("batch")
+    assert pb.RefereeMessage.FromString(field_headers(pb.RefereeMessage, "batch")[0]).HasField("batch")
 
 
 def test_what_is_remembered_stays_bounded_and_right():
-    digits = Remembered(lambda number: b"%d" % number)
+    digits = BytesCache(lambda number: b"%d" % number)
     assert [int(digits[number]) for number in range(20_000)] == list(range(20_000))
     assert len(digits) < 5000

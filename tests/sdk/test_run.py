@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from doubloon import run, skull, skull_king
-from doubloon._client import _open_channel
+from doubloon.internal.client import _open_channel
 
 
 class Sound(skull_king.Bot):
@@ -123,7 +123,7 @@ def test_parameters_are_a_json_object(monkeypatch, text):
 def test_blanks_round_the_address_and_the_token_are_ignored(monkeypatch):
     given = []
     monkeypatch.setattr(
-        "doubloon._client.play", lambda _, address, token, *rest: given.extend([address, token])
+        "doubloon.internal.client.play", lambda _, address, token, *rest: given.extend([address, token])
     )
     monkeypatch.setenv("DOUBLOON_REFEREE", "127.0.0.1:7700 ")
     monkeypatch.setenv("DOUBLOON_TOKEN", "0123abcd\r")

@@ -60,7 +60,7 @@ def test_each_fault_lands_on_its_own_game_and_the_others_go_as_if_nothing_had_ha
 
 
 def test_a_fault_in_game_over_is_reported_and_changes_no_result(faulty):
-    late = {notice.fixture_id: notice.fault for notice in faulty.notices if notice.after_the_end}
+    late = {notice.game_id: notice.fault for notice in faulty.notices if notice.after_the_end}
     assert {game: fault.kind for game, fault in late.items()} == {120: "crash", 130: "exception"}
     assert "no room for my notes" in late[130].message
     assert "in game_over: It exited with code 8" in faulty.log(120)

@@ -9,11 +9,11 @@ from google.protobuf.descriptor import FieldDescriptor
 from grpc import StatusCode
 
 from doubloon.v1 import referee_pb2 as pb
-from doubloon_rules.games import Setup
 from doubloon_rules.playback import Playback
+from doubloon_rules.registry import Setup
 from tests.server.connection import Connection
 from tests.server.plain_client import answer, hello, reply
-from tests.server.sittings import BY_HAND, SHORT_GAME, hold, venue
+from tests.server.sittings import BY_HAND, SHORT_GAME, endpoint, hold
 
 GAMES = 48
 NUMBERS = (0, 1, 2, 3, 14, 66, 72, -1, 2**31 - 1, -(2**31), 2**32 - 1, 2**64 - 1)
@@ -82,8 +82,8 @@ def fuzzer(random):
 @pytest.mark.parametrize(("seed", "setup"), [(1, SHORT_GAME), (2, Setup.read("skull", 3, {}))])
 def test_the_referee_never_raises_and_other_tables_finish_unchanged(seed, setup, caplog):
     alone = hold(BY_HAND, 12, setup=setup, wave=4)
-    with venue(8) as place, ThreadPoolExecutor(1) as thread:
-        shared = place._replace(crowded=True)
+    with endpoint(8) as place, ThreadPoolExecutor(1) as thread:
+        shared = place._replace(shared_process=True)
         beside = thread.submit(hold, BY_HAND, 12, setup=setup, wave=4, at=shared)
         fuzzed = hold(BY_HAND, GAMES, client=fuzzer(Random(seed)), setup=setup, wave=4, at=shared)
         assert beside.result().records == alone.records

@@ -15,7 +15,7 @@ def test_printing_and_logging_are_marked_with_their_game_and_move(tmp_path):
     assert held.log(None) == "loading\n"
     for game in range(1, 21):
         assert held.log(game) == "bid\n" + 2 * "play\n" + "bid\n" + 5 * "play\n"
-    places = {(entry.game, entry.move) for entry in held.report.chairs[0].log if entry.game}
+    places = {(entry.game, entry.move) for entry in held.report.bots[0].log if entry.game}
     assert len(places) == 20 * 9
 
 

@@ -8,7 +8,7 @@ import pytest
 
 from doubloon import v1
 from doubloon.v1 import referee_pb2 as pb
-from doubloon_rules.games import Setup
+from doubloon_rules.registry import Setup
 from tests.server import plain_client
 from tests.server.connection import Connection
 from tests.server.plain_client import answer, hello, reply

@@ -12,7 +12,7 @@ from doubloon.v1 import referee_pb2 as pb
 from tests.commands import PATIENCE
 from tests.server.connection import Connection
 from tests.server.plain_client import answer, hello, reply
-from tests.server.sittings import BY_HAND, GENEROUS, STRICT, hold, play_plainly, venue
+from tests.server.sittings import BY_HAND, GENEROUS, STRICT, endpoint, hold, play_plainly
 
 CLOCKED = replace(BY_HAND, clocked=True)
 
@@ -148,22 +148,22 @@ def test_nobody_waits_for_a_bot_that_left_with_only_a_result_to_hear():
 
 
 def test_the_token_of_a_bot_that_the_referee_starts_works_once():
-    with venue() as place:
-        line = place.door.open_line(reusable=False)
+    with endpoint() as place:
+        line = place.service.open_slot(reusable=False)
         with Connection(place.address, line.token) as first:
             first.send(hello())
             line.inbox.get(timeout=PATIENCE)
             with Connection(place.address, line.token) as second:
                 assert second.ending()[0] == StatusCode.ALREADY_EXISTS
-            place.door.close_line(line)
+            place.service.close_slot(line)
             assert first.ending()[0] == StatusCode.OK
         with Connection(place.address, line.token) as third:
             assert third.ending()[0] == StatusCode.UNAUTHENTICATED
 
 
 def test_a_stream_can_be_ended_while_a_write_is_stuck():
-    with venue() as place:
-        line = place.door.open_line(reusable=False)
+    with endpoint() as place:
+        line = place.service.open_slot(reusable=False)
         with Connection(place.address, line.token) as deaf:
             deaf.send(hello())
             stream = line.inbox.get(timeout=PATIENCE).stream

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from doubloon_rules.games import Setup
+from doubloon_rules.registry import Setup
 from tests.commands import write, write_bot
 from tests.server.sittings import STRICT, hold, program
 
@@ -44,7 +44,7 @@ def test_a_bot_for_the_other_game_is_told_so(tmp_path):
 def test_a_slow_import_is_not_charged_to_a_move(tmp_path):
     held = hold(program(write_bot(tmp_path / "bot.py", top="time.sleep(3.1)")), clocks=STRICT)
     assert not held.notices
-    assert held.report.chairs[0].startup_seconds > 3
+    assert held.report.bots[0].startup_seconds > 3
 
 
 def test_a_bot_that_observes_is_not_charged_for_loading_the_events(tmp_path):

@@ -7,7 +7,7 @@ from tests.commands import PATIENCE
 
 THREADS_THAT_ALLOCATE = """
 import ctypes, threading
-from doubloon_server import system
+from doubloon_common import system
 
 def allocate():
     block = bytearray(10_000)
@@ -33,7 +33,7 @@ def test_threads_can_be_made_to_share_one_heap():
 
 FREED_BELOW_A_KEPT_BLOCK = """
 import psutil
-from doubloon_server import system
+from doubloon_common import system
 
 blocks = [bytearray(b"x") * 10_000 for _ in range(3000)]
 del blocks[:-1]

@@ -1,5 +1,6 @@
-"""Two kinds of contract for .importlinter that import-linter does not have."""
+"""The kinds of contract for .importlinter that import-linter does not have."""
 
+import graphlib
 import sys
 
 from importlinter import Contract, ContractCheck, fields, output
@@ -38,13 +39,38 @@ class Only(_DirectImports):
 class GamesApart(_DirectImports):
     """A game's modules are imported only by that game's, and where games are registered.
 
-    Each package in doubloon_rules is a game, so a new one is held to this without being listed.
+    Each package in doubloon_rules is a game, so a new one is held to this without being listed. That covers
+    its folders in the SDK, the rules, the sample bots and the presentation.
     """
 
     registries = fields.SetField(subfield=fields.StringField())
 
     def allows(self, graph, importer, imported):
-        game = imported.split(".")[1:2]
-        rules = ".".join(["doubloon_rules", *game])
-        is_game = game and rules in graph.modules and graph.find_children(rules)
-        return not is_game or importer in self.registries or importer.split(".")[1:2] == game
+        games = {
+            name.rpartition(".")[2]
+            for name in graph.find_children("doubloon_rules")
+            if graph.find_children(name)
+        }
+        return importer in self.registries or games & set(imported.split(".")) <= set(importer.split("."))
+
+
+class NoPrivateImports(_DirectImports):
+    """A module whose name begins with an underscore is imported only by its own top-level package."""
+
+    def allows(self, graph, importer, imported):
+        return "._" not in imported or importer.partition(".")[0] == imported.partition(".")[0]
+
+
+class NoCycles(Contract):
+    """No module imports itself through any chain of others."""
+
+    def check(self, graph, verbose):
+        imports = {module: graph.find_modules_directly_imported_by(module) for module in graph.modules}
+        try:
+            graphlib.TopologicalSorter(imports).prepare()
+        except graphlib.CycleError as error:
+            return ContractCheck(kept=False, metadata={"cycle": error.args[1]})
+        return ContractCheck(kept=True)
+
+    def render_broken_contract(self, check):
+        output.print_error(" -> ".join(reversed(check.metadata["cycle"])))

@@ -7,7 +7,7 @@ from typer.main import get_command
 from typer.testing import CliRunner
 
 from doubloon_bots import sample_bots
-from doubloon_rules.games import GAMES
+from doubloon_rules.registry import GAMES
 from doubloon_tournaments.cli.app import app
 from tests.commands import write
 from tests.surface.pins import ROOT, hold, manual, pinned

@@ -8,7 +8,7 @@ import pytest
 from doubloon_tournaments import Results
 from tests.commands import doubloon, start_doubloon, write, write_bot
 from tests.surface.pins import hold
-from tests.tournaments.contest.contests import TERMS, serving, set_terms
+from tests.tournaments.contest.contests import TERMS, change_settings, serving
 from tests.tournaments.leagues import write_league
 
 # Their keys are data: bots, kinds of fault, rounds.
@@ -137,7 +137,7 @@ def test_the_other_commands_print_the_pinned_fields(desk):
         cup = desk.folder / "cup"
         yield "contest init", desk.json("contest init cup --game skull-king")
         write(cup / "contest.toml", TERMS)
-        set_terms(cup, games_per_hour=0)
+        change_settings(cup, games_per_hour=0)
         yield "contest invite", desk.json("contest invite cup bob")
         yield "contest disqualify", desk.json("contest disqualify cup bob --reason cheating")
         desk.json("contest invite cup ada")
@@ -147,7 +147,7 @@ def test_the_other_commands_print_the_pinned_fields(desk):
         with serving(cup) as server:
             yield "submit", desk.json(f"submit {server.url} fair.py --token={ada['token']}")
         yield "contest entrants", desk.json("contest entrants cup")
-        set_terms(cup, deadline="2001-01-01T00:00:00Z")
+        change_settings(cup, deadline="2001-01-01T00:00:00Z")
         assert fields(desk.json("contest finals cup --jobs 1"))[""] == fields(desk.read["standings"])[""]
 
     outputs = {

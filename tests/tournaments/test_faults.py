@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from doubloon_server import system
+from doubloon_common import system
 from tests.commands import doubloon, write, write_bot
 
 GENEROUS = ("--move-time", "60s", "--startup-time", "3m")

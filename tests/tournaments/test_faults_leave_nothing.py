@@ -10,7 +10,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from doubloon_server import system
+from doubloon_common import system
 from doubloon_tournaments.store import Store
 from tests.commands import PATIENCE, start_doubloon, wait_until, write_bot
 

@@ -18,8 +18,8 @@ for name in "fork getuid killpg sched_getaffinity setsid WNOHANG".split():
     delattr(os, name)
 for name in "SIGHUP SIGKILL SIGSTOP".split():
     delattr(signal, name)
-import doubloon._client, doubloon.skull, doubloon.skull_king
-import doubloon_tournaments.cli.app, doubloon_tournaments.cli.commentary, doubloon_tournaments.match
+import doubloon.internal.client, doubloon.skull, doubloon.skull_king
+import doubloon_tournaments.cli.app, doubloon_tournaments.cli.observer, doubloon_tournaments.match
 import doubloon_tournaments.runner.pool, doubloon_tournaments.runner.worker
 """
 

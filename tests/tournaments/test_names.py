@@ -1,7 +1,7 @@
 import pytest
 
-from doubloon_rules.errors import BadInput
-from doubloon_tournaments.names import find_name
+from doubloon_common.errors import BadInput
+from doubloon_tournaments.config.names import find_name
 
 
 @pytest.mark.parametrize(("typed", "meant"), [("zoe", "Zoë final"), ("nody", "nodey")])

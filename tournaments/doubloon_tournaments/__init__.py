@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 __all__ = ["BadInput", "NotVerified", "Results", "run_league"]
 
 if TYPE_CHECKING:
-    from doubloon_rules.errors import BadInput
+    from doubloon_common.errors import BadInput
     from doubloon_tournaments._api import NotVerified, Results, run_league
 else:
     # Loaded on first use: `doubloon --help` and every worker import this package too.

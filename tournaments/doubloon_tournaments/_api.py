@@ -9,15 +9,15 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from doubloon_rules.errors import BadInput as BadInput
+from doubloon_common.errors import BadInput as BadInput
+from doubloon_server.progress import Notice, ProgressEvent, RunObserver
 from doubloon_tournaments.cluster import find_cluster
-from doubloon_tournaments.league.holding import hold_league, locate_league
+from doubloon_tournaments.league.run import locate_league, start_or_resume_league
 from doubloon_tournaments.replay.game_file import game_file
 from doubloon_tournaments.report.site import write_report
 from doubloon_tournaments.results.export import game_as_json
 from doubloon_tournaments.results.standings import compute_standings
 from doubloon_tournaments.results.verify import verify
-from doubloon_tournaments.runner.onlooker import Onlooker
 from doubloon_tournaments.runner.pool import LocalPool
 from doubloon_tournaments.store import Store
 
@@ -62,7 +62,7 @@ class Results:
     def verify(self) -> None:
         """Rechecks every deal, move, score and rating. Raises NotVerified unless all hold."""
         with Store.open(self._folder) as store:
-            if difference := verify(store, Onlooker()).difference:
+            if difference := verify(store, RunObserver()).difference:
                 raise NotVerified(difference)
 
     def report(self, *, out: str | os.PathLike[str] | None = None, replays: int = 200) -> Path:
@@ -71,9 +71,10 @@ class Results:
             return write_report(store, None if out is None else Path(out), replays).index
 
 
-class _Warner(Onlooker):
-    def warned(self, text: str) -> None:
-        warnings.warn(text, stacklevel=2)
+class _Warner(RunObserver):
+    def notify(self, event: ProgressEvent) -> None:
+        if isinstance(event, Notice) and event.is_warning:
+            warnings.warn(event.text, stacklevel=3)
 
 
 def run_league(
@@ -87,5 +88,7 @@ def run_league(
     """Runs or resumes a league, as `doubloon league` does. Raises BadInput where that would exit with 2."""
     plan, folder = locate_league(Path(file), None if out is None else Path(out), seed)
     with LocalPool(jobs, _Warner()) as pool:
-        hold_league(plan, folder, pool, _Warner(), None if cluster is None else find_cluster(Path(cluster)))
+        start_or_resume_league(
+            plan, folder, pool, _Warner(), None if cluster is None else find_cluster(Path(cluster))
+        )
     return Results(folder)

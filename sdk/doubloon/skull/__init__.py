@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from doubloon._bot import events_on_demand
+from doubloon.internal.events import events_on_demand
 from doubloon.skull._bot import Bot
 from doubloon.skull._moves import Bid, Card, Discard, Flip, Move, Pass, Place
 from doubloon.skull._view import Call, PastRound, Phase, Rules, Turned, View

@@ -5,10 +5,10 @@ from __future__ import annotations
 from abc import abstractmethod
 from typing import TYPE_CHECKING
 
-from doubloon._bot import BaseBot
+from doubloon.internal.bot import BaseBot
 from doubloon.skull._moves import Move
 from doubloon.skull._view import View
-from doubloon.skull._wire import WIRE
+from doubloon.skull.wire import WIRE
 
 if TYPE_CHECKING:
     from doubloon.skull._events import Event

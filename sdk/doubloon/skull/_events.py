@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from doubloon._bot import BaseEvent, Forfeited
+from doubloon.internal.events import BaseEvent, Forfeited
 from doubloon.skull._moves import Card
 
 

@@ -67,10 +67,3 @@ class Discard(Move):
 
 
 _ORDER = (Place, Bid, Pass, Flip, Discard)
-
-# Every move that can be legal, made once: eight seats can have 32 cards on the table.
-PLACES = {card: Place(card) for card in Card}
-BIDS = tuple(Bid(number) for number in range(33))
-PASS = Pass()
-FLIPS = tuple(Flip(seat) for seat in range(8))
-DISCARDS = {card: Discard(card) for card in Card}

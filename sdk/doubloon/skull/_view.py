@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
-from doubloon._view import BaseView
+from doubloon.internal.view import BaseView
 from doubloon.skull._moves import Card, Move
 
 

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from doubloon._bot import events_on_demand
+from doubloon.internal.events import events_on_demand
 from doubloon.skull_king._bot import Bot
 from doubloon.skull_king._cards import Card, Kind, Play, Suit
 from doubloon.skull_king._view import Move, Phase, Rules, View

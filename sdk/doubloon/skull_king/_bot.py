@@ -5,10 +5,10 @@ from __future__ import annotations
 from abc import abstractmethod
 from typing import TYPE_CHECKING, Any
 
-from doubloon._bot import BaseBot
+from doubloon.internal.bot import BaseBot
 from doubloon.skull_king._cards import Card
 from doubloon.skull_king._view import View
-from doubloon.skull_king._wire import WIRE
+from doubloon.skull_king.wire import WIRE
 
 if TYPE_CHECKING:
     from doubloon.skull_king._events import Event

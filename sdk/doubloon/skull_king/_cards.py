@@ -126,5 +126,3 @@ def _print_cards() -> dict[int, Card]:
 
 CARDS = _print_cards()
 _BY_NAME = {card.name: card for card in CARDS.values()}
-# Every play that there can be, made once: PLAYS[seat][card._code].
-PLAYS = tuple({code: Play(seat, card) for code, card in CARDS.items()} for seat in range(8))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Literal, TypeAlias
 
-from doubloon._view import BaseView
+from doubloon.internal.view import BaseView
 from doubloon.skull_king._cards import Card, Play
 
 Move: TypeAlias = Card | int

@@ -27,15 +27,14 @@ from doubloon.skull import (
     Turned,
     View,
 )
-from doubloon.skull._moves import BIDS, DISCARDS, FLIPS, PASS, PLACES
-from doubloon_rules.game import BaseGame, put, without
-from doubloon_rules.skull.refusals import refusal
-from doubloon_rules.skull.sampling import sample
+from doubloon.skull.wire import BIDS, DISCARDS, FLIPS, PASS, PLACES
+from doubloon_rules.deals import KEY_SIZE, Deal
+from doubloon_rules.game import BaseGame, replace_at, without
+from doubloon_rules.skull.sampling import Stacks, sample_cards
+from doubloon_rules.skull.validation import refusal
 
 STARTING_CARDS = (Card.FLOWER, Card.FLOWER, Card.FLOWER, Card.SKULL)
 SUCCESSES_TO_WIN = 2
-
-Stacks = tuple[tuple[Card, ...], ...]
 
 
 @cache
@@ -53,12 +52,38 @@ class Game(BaseGame[Rules, View, Move]):
     winner: int | None
     """None until the game is over."""
     _owned: Stacks
+    _calls: tuple[Call, ...]
     _past_rounds: tuple[PastRound, ...]
     _past_stacks: tuple[Stacks, ...]
 
     @classmethod
     def sample(cls, view: View, random: Random) -> Game:
-        return sample(cls, view, random)
+        game = object.__new__(cls)
+        game._set_out(view.seats, view.rules, Deal(random.randbytes(KEY_SIZE)), None)
+        game.round, game.scores, game._starter = view.round, view.scores, view.starter
+        game._past_rounds, game._past_stacks = view.past_rounds, ()
+        game._calls, game._turned = view.calls, view.turned
+        game.winner = view.turn if view.phase is Phase.OVER else None
+        game._hands, game._stacks = hands, stacks = sample_cards(view, random)
+        game._owned = tuple([tuple(sorted(hand + stack)) for hand, stack in zip(hands, stacks, strict=True)])
+        game._ask_again(view)
+        return game
+
+    def _ask_again(self, view: View) -> None:
+        """Lists the legal moves of a sampled game, which depend on the cards of the seat to move."""
+        if view.calls:
+            self._high: Call = max(view.calls, key=lambda call: call.number)
+        if view.phase is Phase.BID:
+            self._calls, (self.turn, number) = view.calls[:-1], view.calls[-1]
+            self._call(number)
+        elif view.phase is Phase.FLIP:
+            self._attempt()
+        elif view.phase is Phase.DISCARD:
+            self._fail(own_skull=True)
+        elif view.phase is Phase.OVER:
+            self._ask(Phase.OVER, view.turn, ())
+        else:
+            self._ask_for_card(view.turn)
 
     def view(self, seat: int) -> View:
         view = self._draft_view(seat)
@@ -115,7 +140,7 @@ class Game(BaseGame[Rules, View, Move]):
     def _clear_table(self) -> None:
         self._hands = self._owned
         self._stacks: Stacks = ((),) * self.seats
-        self._calls: tuple[Call, ...] = ()
+        self._calls = ()
         self._turned: tuple[Turned, ...] = ()
 
     def _ask_for_card(self, seat: int) -> None:
@@ -127,8 +152,8 @@ class Game(BaseGame[Rules, View, Move]):
 
     def _place(self, card: Card) -> None:
         seat = self.turn
-        self._hands = put(self._hands, seat, without(self._hands[seat], card))
-        self._stacks = put(self._stacks, seat, (*self._stacks[seat], card))
+        self._hands = replace_at(self._hands, seat, without(self._hands[seat], card))
+        self._stacks = replace_at(self._stacks, seat, (*self._stacks[seat], card))
         self._tell(CardPlaced, seat)
         self._ask_for_card(self._left_of(seat))
 
@@ -180,7 +205,7 @@ class Game(BaseGame[Rules, View, Move]):
 
     def _succeed(self) -> None:
         challenger = self._high.seat
-        self.scores = put(self.scores, challenger, self.scores[challenger] + 1)
+        self.scores = replace_at(self.scores, challenger, self.scores[challenger] + 1)
         self._tell(ChallengeEnded, challenger, True)
         self._end_round(winner=challenger if self.scores[challenger] == SUCCESSES_TO_WIN else None)
 
@@ -195,7 +220,7 @@ class Game(BaseGame[Rules, View, Move]):
 
     def _lose(self, card: Card) -> None:
         challenger = self._high.seat
-        self._owned = put(self._owned, challenger, without(self._owned[challenger], card))
+        self._owned = replace_at(self._owned, challenger, without(self._owned[challenger], card))
         self._tell(CardLost, challenger, len(self._owned[challenger]))
         self._tell(LostCardSeen, challenger, card)
         still_in = [seat for seat, cards in enumerate(self._owned) if cards]

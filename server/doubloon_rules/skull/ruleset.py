@@ -3,19 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence, Set
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from doubloon.skull import Bid, Card, Discard, Flip, Move, Place, Rules
-from doubloon.skull._wire import WIRE
+from doubloon.skull.wire import WIRE
 from doubloon_rules.ruleset import Ruleset
 from doubloon_rules.skull.game import Game
-from doubloon_rules.skull.writer import SkullWriter
-
-if TYPE_CHECKING:
-    from doubloon_rules.habits import Habits, Rounds
-    from doubloon_rules.record import Record
-    from doubloon_rules.storyboard import Storyboard
-    from doubloon_rules.telling import Teller
+from doubloon_rules.skull.view_encoder import SkullViewEncoder
 
 
 class Tally(NamedTuple):
@@ -34,7 +28,7 @@ class SkullRuleset(Ruleset):
     version = 1
     wire = WIRE
     game = Game
-    writer = SkullWriter
+    writer = SkullViewEncoder
     tally_columns = Tally._fields
 
     def move_code(self, move: Move) -> int:
@@ -49,11 +43,6 @@ class SkullRuleset(Ruleset):
     def move_name(self, move: Move) -> str:
         return " ".join([type(move).__name__.lower(), *map(str, vars(move).values())])
 
-    def teller(self, rules: Rules, names: Sequence[str]) -> Teller:
-        from doubloon_rules.skull.telling import SkullTeller
-
-        return SkullTeller(rules, names)
-
     def most_moves(self, seats: int, rules: Rules) -> int:
         # Four rounds a seat, each with about three moves a seat.
         return 12 * seats * seats
@@ -63,16 +52,6 @@ class SkullRuleset(Ruleset):
 
     def contenders(self, game: Game) -> Set[int]:
         return {seat for seat in range(game.seats) if seat == game.winner}
-
-    def storyboard(self, record: Record) -> Storyboard:
-        from doubloon_rules.skull.storyboard import SkullStoryboard
-
-        return SkullStoryboard(record)
-
-    def habits(self, rounds: Rounds) -> Habits:
-        from doubloon_rules.skull.habits import habits
-
-        return habits(rounds)
 
     def tally(self, game: Game, seat: int) -> Sequence[tuple[int, ...]]:
         rows = []

@@ -5,35 +5,20 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import lru_cache
 from random import Random
-from typing import TYPE_CHECKING
 
-from doubloon.skull import Card, PastRound, Phase, Turned, View
-from doubloon_rules.deals import KEY_SIZE, Deal
-from doubloon_rules.errors import BadInput
-from doubloon_rules.game import put
-
-if TYPE_CHECKING:
-    from doubloon_rules.skull.game import Game
+from doubloon.skull import Card, PastRound, Turned, View
+from doubloon_common.errors import BadInput
 
 FULL_SET = 4
+Stacks = tuple[tuple[Card, ...], ...]
 
 
-def sample(game_type: type[Game], view: View, random: Random) -> Game:
-    game = object.__new__(game_type)
-    game._set_out(view.seats, view.rules, Deal(random.randbytes(KEY_SIZE)), None)
-    game.round, game.scores, game._starter = view.round, view.scores, view.starter
-    game._past_rounds, game._past_stacks = view.past_rounds, ()
-    game._calls, game._turned = view.calls, view.turned
-    game.winner = view.turn if view.phase is Phase.OVER else None
-    game._hands, game._stacks = (view.hand,) * view.seats, (view.my_stack,) * view.seats
+def sample_cards(view: View, random: Random) -> tuple[Stacks, Stacks]:
+    """Returns every seat's hand and every seat's stack, with the rivals' hidden cards drawn at random."""
+    hands, stacks = [view.hand] * view.seats, [view.my_stack] * view.seats
     for seat, chance in _skull_chances(view).items():
-        hand, stack = _lay_out(view, seat, random.random() < chance, random)
-        game._hands, game._stacks = put(game._hands, seat, hand), put(game._stacks, seat, stack)
-    game._owned = tuple(
-        [tuple(sorted(hand + stack)) for hand, stack in zip(game._hands, game._stacks, strict=True)]
-    )
-    _ask_again(game, view)
-    return game
+        hands[seat], stacks[seat] = _lay_out(view, seat, random.random() < chance, random)
+    return tuple(hands), tuple(stacks)
 
 
 def _lay_out(view: View, seat: int, has_skull: bool, random: Random) -> tuple[tuple[Card, ...], ...]:
@@ -44,23 +29,6 @@ def _lay_out(view: View, seat: int, has_skull: bool, random: Random) -> tuple[tu
         hidden[random.randrange(len(hidden))] = Card.SKULL
     face_down = view.stack_sizes[seat] - len(turned)
     return tuple(sorted(hidden[face_down:])), (*hidden[:face_down], *reversed(turned))
-
-
-def _ask_again(game: Game, view: View) -> None:
-    """Has the rules list the legal moves, which depend on the cards of the seat to move."""
-    if view.calls:
-        game._high = max(view.calls, key=lambda call: call.number)
-    if view.phase is Phase.BID:
-        game._calls, (game.turn, number) = view.calls[:-1], view.calls[-1]
-        game._call(number)
-    elif view.phase is Phase.FLIP:
-        game._attempt()
-    elif view.phase is Phase.DISCARD:
-        game._fail(own_skull=True)
-    elif view.phase is Phase.OVER:
-        game._ask(Phase.OVER, view.turn, ())
-    else:
-        game._ask_for_card(view.turn)
 
 
 # A search samples one view many times.

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from operator import add, attrgetter, itemgetter
 from random import Random
 from typing import Any
@@ -29,8 +30,9 @@ from doubloon.skull_king import (
     View,
     WagerMade,
 )
-from doubloon.skull_king._cards import PLAYS
-from doubloon_rules.game import BaseGame, put, without
+from doubloon.skull_king.wire import PLAYS
+from doubloon_rules.deals import KEY_SIZE, Deal
+from doubloon_rules.game import BaseGame, replace_at, without
 from doubloon_rules.skull_king.deck import (
     BENDT,
     BENDT_DRAWS,
@@ -45,10 +47,10 @@ from doubloon_rules.skull_king.deck import (
     hand_count,
     in_order,
 )
-from doubloon_rules.skull_king.refusals import check_variants, refusal
-from doubloon_rules.skull_king.sampling import sample
+from doubloon_rules.skull_king.sampling import Evidence
 from doubloon_rules.skull_king.scoring import WAGERS, SheetLine, round_score
 from doubloon_rules.skull_king.tricks import judge_trick, legal_cards, order_of_play, suit_to_follow
+from doubloon_rules.skull_king.validation import check_variants, refusal
 
 # Looked up once, since every card played needs them.
 _PLAY, _CARD = Phase.PLAY, attrgetter("card")
@@ -65,7 +67,50 @@ class Game(BaseGame[Rules, View, Move]):
 
     @classmethod
     def sample(cls, view: View, random: Random) -> Game:
-        return sample(cls, view, random)
+        public, evidence = cls._read_view(view)
+        game = public.copy()
+        game._shuffler = Deal(random.randbytes(KEY_SIZE))
+        game._hands, game._undealt, game._drawn, game._discarded, game._undealt_seen = evidence.sample(random)
+        if view.phase is Phase.BID:
+            # Bids that were equally likely would ask for several times the tricks that there are.
+            share, cards = 1 / hand_count(view.seats), range(view.cards_dealt)
+            game._sealed = tuple([sum([random.random() < share for _ in cards]) for _ in range(view.turn)])
+        elif view.phase is Phase.CANNONBALL:
+            game._sealed = tuple([random.random() < 0.5 for _ in range(view.turn)])
+        elif view.phase is Phase.PLAY:
+            game._go_on()
+        elif view.phase is Phase.DISCARD:
+            game._ask_for_discard(view.turn)
+        return game
+
+    @classmethod
+    @lru_cache(maxsize=8)
+    def _read_view(cls, view: View) -> tuple[Game, Evidence]:
+        """Returns a game with only the view's public state, and what the view proves about the hidden cards.
+
+        The result is cached because a search samples one view many times.
+        """
+        game, evidence, taking = object.__new__(cls), Evidence(view), None
+        game._set_out(view.seats, view.rules, Deal(b""), None)
+        game.round, game.scores, game._cards_dealt = view.round, view.scores, view.cards_dealt
+        game._sheet = ()
+        game._clear_table()
+        for trick in view.past_tricks:
+            game._trick = trick
+            taking = game._gather_trick()
+        game._give_lead(view.leader)
+        game._trick, game._bendt_seat, game._juanita_seat = (
+            view.trick,
+            evidence.bendt_seat,
+            evidence.juanita_seat,
+        )
+        game._bids, game._cannonballs, game._wagers = view.bids, view.cannonballs, view.wagers
+        if taking and view.phase in (Phase.CHOOSE_LEADER, Phase.WAGER, Phase.ADJUST_BID):
+            game._use_ability(taking)
+        else:
+            sealed = {Phase.BID: tuple(range(view.cards_dealt + 1)), Phase.CANNONBALL: (False, True)}
+            game._ask(view.phase, view.turn, sealed.get(view.phase, ()))
+        return game, evidence
 
     def view(self, seat: int) -> View:
         has_bendt = seat == self._bendt_seat
@@ -206,9 +251,9 @@ class Game(BaseGame[Rules, View, Move]):
         if taking is None or taking.seat >= self.seats:
             return None
         taker = taking.seat
-        self._tricks_taken = put(self._tricks_taken, taker, self._tricks_taken[taker] + 1)
+        self._tricks_taken = replace_at(self._tricks_taken, taker, self._tricks_taken[taker] + 1)
         if verdict.bonus:
-            self._bonuses = put(self._bonuses, taker, self._bonuses[taker] + verdict.bonus)
+            self._bonuses = replace_at(self._bonuses, taker, self._bonuses[taker] + verdict.bonus)
         if self.rules.loot:
             for seat, card in trick:
                 if card.kind is Kind.LOOT and seat != taker:
@@ -233,7 +278,7 @@ class Game(BaseGame[Rules, View, Move]):
         elif card is BENDT and self._undealt:
             self._bendt_seat, self._drawn = seat, in_order(self._undealt[:BENDT_DRAWS])
             self._undealt = self._undealt[BENDT_DRAWS:]
-            self._hands = put(self._hands, seat, in_order(self._hands[seat] + self._drawn))
+            self._hands = replace_at(self._hands, seat, in_order(self._hands[seat] + self._drawn))
             self._tell(CardsDrawn, seat, self._drawn)
             self._ask_for_discard(seat)
         else:
@@ -253,7 +298,7 @@ class Game(BaseGame[Rules, View, Move]):
 
     def _discard(self, card: Card) -> None:
         seat = self.turn
-        self._hands = put(self._hands, seat, without(self._hands[seat], card))
+        self._hands = replace_at(self._hands, seat, without(self._hands[seat], card))
         self._discarded += (card,)
         self._tell(CardDiscarded, seat, card)
         if len(self._discarded) < len(self._drawn):
@@ -262,12 +307,12 @@ class Game(BaseGame[Rules, View, Move]):
             self._go_on()
 
     def _wager(self, wager: int) -> None:
-        self._wagers = put((0,) * self.seats, self.turn, wager)
+        self._wagers = replace_at((0,) * self.seats, self.turn, wager)
         self._tell(WagerMade, self.turn, wager)
         self._go_on()
 
     def _adjust_bid(self, change: int) -> None:
-        self._bids = put(self._bids, self.turn, self._bids[self.turn] + change)
+        self._bids = replace_at(self._bids, self.turn, self._bids[self.turn] + change)
         self._tell(BidAdjusted, self.turn, change, self._bids[self.turn])
         self._go_on()
 

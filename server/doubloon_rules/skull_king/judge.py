@@ -6,11 +6,11 @@ import json
 from collections.abc import Mapping
 
 from doubloon.skull_king import Card
-from doubloon_rules.errors import BadInput, unknown
+from doubloon_common.errors import BadInput, unknown_choice
 from doubloon_rules.skull_king.deck import TIGRESS, in_order
-from doubloon_rules.skull_king.refusals import LARGEST_HAND, SCORINGS
 from doubloon_rules.skull_king.scoring import WAGERS, round_score
 from doubloon_rules.skull_king.tricks import judge_trick, legal_cards, suit_to_follow
+from doubloon_rules.skull_king.validation import LARGEST_HAND, SCORINGS
 
 MOST_CARDS = 100
 LARGEST_BONUS = 1000
@@ -74,7 +74,7 @@ def _scoring(question: Question) -> tuple[str, bool]:
     spelt = question.get("scoring", "classic")
     scoring = spelt.strip().lower() if isinstance(spelt, str) else _shown(spelt)
     if scoring not in (known := (*SCORINGS, "cannonball")):
-        raise unknown("scoring", scoring, known)
+        raise unknown_choice("scoring", scoring, known)
     cannonball = question.get("cannonball", scoring == "cannonball")
     if not isinstance(cannonball, bool):
         raise BadInput(f'"cannonball" must be true or false, not {_shown(cannonball)}.')

@@ -3,22 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
 
 from doubloon.skull_king import Card, Move, Rules
-from doubloon.skull_king._wire import WIRE
+from doubloon.skull_king.wire import WIRE
 from doubloon_rules.ruleset import Ruleset
 from doubloon_rules.skull_king.deck import cards_dealt
 from doubloon_rules.skull_king.game import Game
 from doubloon_rules.skull_king.judge import judge
 from doubloon_rules.skull_king.scoring import SheetLine
-from doubloon_rules.skull_king.writer import SkullKingWriter
-
-if TYPE_CHECKING:
-    from doubloon_rules.habits import Habits, Rounds
-    from doubloon_rules.record import Record
-    from doubloon_rules.storyboard import Storyboard
-    from doubloon_rules.telling import Teller
+from doubloon_rules.skull_king.view_encoder import SkullKingViewEncoder
 
 # Numbers are stored clear of the cards, and Harry's -1 with them.
 _ZERO = 128
@@ -32,11 +25,11 @@ class SkullKingRuleset(Ruleset):
     version = 1
     wire = WIRE
     game = Game
-    writer = SkullKingWriter
+    writer = SkullKingViewEncoder
     tally_columns = SheetLine._fields
     judge = staticmethod(judge)
 
-    def assortment(self) -> Mapping[int, Mapping[str, object]]:
+    def check_tables(self) -> Mapping[int, Mapping[str, object]]:
         # Two seats bring Graybeard, and eight run short of cards.
         return {4: {}, 2: _ADVANCED, 8: {**_ADVANCED, "loot": True, "scoring": "rascal", "cannonball": True}}
 
@@ -48,11 +41,6 @@ class SkullKingRuleset(Ruleset):
             return "cannonball" if move else "open hand"
         return str(move)
 
-    def teller(self, rules: Rules, names: Sequence[str]) -> Teller:
-        from doubloon_rules.skull_king.telling import SkullKingTeller
-
-        return SkullKingTeller(rules, names)
-
     def most_moves(self, seats: int, rules: Rules) -> int:
         rounds = len(rules.rounds)
         cards = sum(cards_dealt(rules, seats, number) for number in range(1, rounds + 1))
@@ -60,16 +48,6 @@ class SkullKingRuleset(Ruleset):
             seats * (cards + rounds * (1 + rules.cannonball))
             + rounds * _ABILITY_MOVES * rules.pirate_abilities
         )
-
-    def storyboard(self, record: Record) -> Storyboard:
-        from doubloon_rules.skull_king.storyboard import SkullKingStoryboard
-
-        return SkullKingStoryboard(record)
-
-    def habits(self, rounds: Rounds) -> Habits:
-        from doubloon_rules.skull_king.habits import habits
-
-        return habits(rounds)
 
     def tally(self, game: Game, seat: int) -> Sequence[tuple[int, ...]]:
         return [tuple(lines[seat]) for lines in game._sheet]

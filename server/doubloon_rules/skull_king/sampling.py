@@ -4,19 +4,14 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
 from itertools import combinations
 from random import Random
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 from doubloon.skull_king import Card, Phase, Play, Suit, View
-from doubloon_rules.deals import KEY_SIZE, Deal
-from doubloon_rules.errors import BadInput
+from doubloon_common.errors import BadInput
 from doubloon_rules.skull_king.deck import BENDT, BENDT_DRAWS, JUANITA, deck, hand_count, in_order
-from doubloon_rules.skull_king.tricks import suit_to_follow
-
-if TYPE_CHECKING:
-    from doubloon_rules.skull_king.game import Game
+from doubloon_rules.skull_king.tricks import judge_trick, suit_to_follow
 
 _MIXING, _MOST_SWEEPS = 30, 6
 
@@ -24,24 +19,14 @@ Voids = frozenset[Suit]
 _NO_VOIDS: Voids = frozenset()
 
 
-def sample(game_type: type[Game], view: View, random: Random) -> Game:
-    evidence = _evidence(game_type, view)
-    game = evidence.table.copy()
-    game._shuffler = Deal(random.randbytes(KEY_SIZE))
-    fates = evidence.fates
-    if not any(evidence.deal_into(game, fate, random) for fate in random.sample(fates, len(fates))):
-        raise BadInput("No deal agrees with this view: the unseen cards cannot fill the other hands.")
-    if view.phase is Phase.BID:
-        # Bids that were equally likely would ask for several times the tricks that there are.
-        share, cards = 1 / hand_count(view.seats), range(view.cards_dealt)
-        game._sealed = tuple([sum([random.random() < share for _ in cards]) for _ in range(view.turn)])
-    elif view.phase is Phase.CANNONBALL:
-        game._sealed = tuple([random.random() < 0.5 for _ in range(view.turn)])
-    elif view.phase is Phase.PLAY:
-        game._go_on()
-    elif view.phase is Phase.DISCARD:
-        game._ask_for_discard(view.turn)
-    return game
+class HiddenCards(NamedTuple):
+    """One way that the cards may lie, given a view."""
+
+    hands: tuple[tuple[Card, ...], ...]
+    undealt: tuple[Card, ...]
+    drawn: tuple[Card, ...]
+    discarded: tuple[Card, ...]
+    undealt_seen: tuple[Card, ...]
 
 
 class _Pile:
@@ -59,10 +44,10 @@ class _Fate:
         self.played, self.held, self.discarded = list(played), held, discarded
 
 
-class _Evidence:
-    """What a view proves. `table` is the game with all that is public in place."""
+class Evidence:
+    """What a view proves about the cards that its seat cannot see."""
 
-    def __init__(self, game_type: type[Game], view: View) -> None:
+    def __init__(self, view: View) -> None:
         self.view = view
         self.draws = 0
         self.undealt = len(deck(view.rules)) - hand_count(view.seats) * view.cards_dealt
@@ -70,8 +55,9 @@ class _Evidence:
         self.voids = [_NO_VOIDS] * hand_count(view.seats)
         self.voids_before_draw = _NO_VOIDS
         self.played_since_draw: list[Card] = []
-        self.table = object.__new__(game_type)
-        self._replay(self.table)
+        self.bendt_seat: int | None = None
+        self.juanita_seat: int | None = None
+        self._read_tricks()
 
         plays = [play for trick in (*view.past_tricks, view.trick) for play in trick]
         played = Counter(play.seat for play in plays)
@@ -83,37 +69,23 @@ class _Evidence:
             copies = deck(view.rules).count(extra)
             raise BadInput(f"With these rules the deck has {copies} of {extra}, and the view has more.")
         self.unseen = unseen
-        self.rival_drew = self.table._bendt_seat not in (None, view.seat)
+        self.rival_drew = self.bendt_seat not in (None, view.seat)
         # Others cannot tell whether the first of two discards has been made.
         self.discards = self.draws if self.rival_drew and view.phase is not Phase.DISCARD else 0
         self.fates = self._fates() if self.rival_drew else [_Fate()]
 
-    def _replay(self, table: Game) -> None:
+    def _read_tricks(self) -> None:
         view = self.view
-        table._set_out(view.seats, view.rules, Deal(b""), None)
-        table.round, table.scores, table._cards_dealt = view.round, view.scores, view.cards_dealt
-        table._sheet = ()
-        table._clear_table()
-        taking = None
-        for trick in view.past_tricks:
+        for number, trick in enumerate(view.past_tricks, 1):
             self._read_voids(trick)
-            table._trick = trick
-            taking = table._gather_trick()
-            if taking and len(table._past_tricks) < view.cards_dealt:
-                self._note_ability(taking)
+            winner = judge_trick([play.card for play in trick]).winner
+            if winner is not None and trick[winner].seat < view.seats and number < view.cards_dealt:
+                self._note_ability(trick[winner])
         self._read_voids(view.trick)
-        table._give_lead(view.leader)
-        table._trick, table._drawn, table._discarded = view.trick, view.drawn, view.discarded
-        table._bids, table._cannonballs, table._wagers = view.bids, view.cannonballs, view.wagers
-        if taking and view.phase in (Phase.CHOOSE_LEADER, Phase.WAGER, Phase.ADJUST_BID):
-            table._use_ability(taking)
-        else:
-            sealed = {Phase.BID: tuple(range(view.cards_dealt + 1)), Phase.CANNONBALL: (False, True)}
-            table._ask(view.phase, view.turn, sealed.get(view.phase, ()))
 
     def _read_voids(self, trick: Sequence[Play]) -> None:
         for position, (seat, card) in enumerate(trick):
-            if seat == self.table._bendt_seat:
+            if seat == self.bendt_seat:
                 self.played_since_draw.append(card.undeclared)
             # Graybeard ignores the suit.
             if seat < self.view.seats and card.suit is not None:
@@ -125,10 +97,10 @@ class _Evidence:
 
     def _note_ability(self, taking: Play) -> None:
         if taking.card is JUANITA:
-            self.table._juanita_seat = taking.seat
-            self.shown_before_draw = self.table._bendt_seat is None
+            self.juanita_seat = taking.seat
+            self.shown_before_draw = self.bendt_seat is None
         elif taking.card is BENDT and self.undealt:
-            self.table._bendt_seat = taking.seat
+            self.bendt_seat = taking.seat
             self.draws = min(BENDT_DRAWS, self.undealt)
             self.undealt -= self.draws
             self.voids_before_draw, self.voids[taking.seat] = self.voids[taking.seat], _NO_VOIDS
@@ -149,11 +121,18 @@ class _Evidence:
         ]
 
     def _size_of_bendts_hand(self) -> int:
-        return self.sizes[self.table._bendt_seat or 0] + self.draws - self.discards
+        return self.sizes[self.bendt_seat or 0] + self.draws - self.discards
 
-    def deal_into(self, game: Game, fate: _Fate, random: Random) -> bool:
-        """Gives the game its hidden cards, if there is a deal in which Bendt's draw met this fate."""
-        view, bendt = self.view, game._bendt_seat
+    def sample(self, random: Random) -> HiddenCards:
+        """Deals the hidden cards at random. Raises BadInput if no deal agrees with the view."""
+        for fate in random.sample(self.fates, len(self.fates)):
+            if hidden := self._deal_with(fate, random):
+                return hidden
+        raise BadInput("No deal agrees with this view: the unseen cards cannot fill the other hands.")
+
+    def _deal_with(self, fate: _Fate, random: Random) -> HiddenCards | None:
+        """Returns a deal in which this became of Bendt's draw, or None if there is none."""
+        view, bendt = self.view, self.bendt_seat
         hands = [_Pile(size, voids) for size, voids in zip(self.sizes, self.voids, strict=True)]
         hands[view.seat] = _Pile(0)
         held, put_back = _Pile(fate.held), _Pile(fate.discarded)
@@ -172,25 +151,18 @@ class _Evidence:
         else:
             dealt = _deal(self.unseen, from_stock + from_hands, random)
         if not dealt:
-            return False
-
+            return None
         hands[view.seat].cards += view.hand
+        drawn, discarded, seen = view.drawn, view.discarded, view.undealt_seen
         if bendt is not None and self.rival_drew:
             hands[bendt].cards += held.cards
-            game._drawn = in_order(fate.played + held.cards + put_back.cards)
-            game._discarded = tuple(put_back.cards + thrown.cards)
+            drawn = in_order(fate.played + held.cards + put_back.cards)
+            discarded = tuple(put_back.cards + thrown.cards)
+        if self.juanita_seat is not None:
+            seen = in_order((*undealt.cards, *(drawn if self.shown_before_draw else ())))
         # Graybeard's pile has an order of its own.
-        game._hands = tuple(
-            [(in_order if seat < view.seats else tuple)(pile.cards) for seat, pile in enumerate(hands)]
-        )
-        game._undealt = tuple(undealt.cards)
-        if game._juanita_seat is not None:
-            game._undealt_seen = in_order(game._undealt + (game._drawn if self.shown_before_draw else ()))
-        return True
-
-
-# A search samples one view many times.
-_evidence = lru_cache(maxsize=8)(_Evidence)
+        piles = [(in_order if seat < view.seats else tuple)(pile.cards) for seat, pile in enumerate(hands)]
+        return HiddenCards(tuple(piles), tuple(undealt.cards), drawn, discarded, seen)
 
 
 def _less(cards: Iterable[Card], taken: Iterable[Card]) -> list[Card] | None:

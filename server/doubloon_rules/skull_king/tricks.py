@@ -17,7 +17,7 @@ BLACK = Suit.BLACK
 
 
 @dataclass(slots=True)
-class Verdict:
+class TrickResult:
     """How a trick ends. Positions count from 0 in order of play."""
 
     winner: int | None
@@ -73,20 +73,22 @@ def trick_winner(cards: Sequence[Card]) -> int | None:
     return judge_trick(cards).winner
 
 
-def judge_trick(cards: Sequence[Card]) -> Verdict:
+def judge_trick(cards: Sequence[Card]) -> TrickResult:
     kinds = [card.kind for card in cards]
     present = set(kinds)
     strongest, reason = _strongest(cards, kinds, present)
     if KRAKEN not in present and WHITE_WHALE not in present:
-        return Verdict(strongest, strongest, _fourteens(cards) + _captures(kinds[strongest], kinds), reason)
+        return TrickResult(
+            strongest, strongest, _fourteens(cards) + _captures(kinds[strongest], kinds), reason
+        )
     monsters = [kind for kind in kinds if kind is KRAKEN or kind is WHITE_WHALE]
     if monsters[-1] is KRAKEN:
-        return Verdict(None, strongest, 0, "The Kraken destroys the trick")
+        return TrickResult(None, strongest, 0, "The Kraken destroys the trick")
     if NUMBERED not in present:
-        return Verdict(None, strongest, 0, "The White Whale leaves no card with any power")
+        return TrickResult(None, strongest, 0, "The White Whale leaves no card with any power")
     numbers = [card.number or 0 for card in cards]
     highest = numbers.index(max(numbers))
-    return Verdict(highest, highest, _fourteens(cards), "Under the White Whale the highest number wins")
+    return TrickResult(highest, highest, _fourteens(cards), "Under the White Whale the highest number wins")
 
 
 def _strongest(cards: Sequence[Card], kinds: list[Kind], present: set[Kind]) -> tuple[int, str]:

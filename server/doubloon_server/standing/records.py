@@ -5,10 +5,10 @@ from __future__ import annotations
 import pickle
 from typing import Any
 
-from doubloon._wire import FAULT_CODES
+from doubloon.internal.wire import FAULT_CODES
 from doubloon.v1 import referee_pb2, tables_pb2 as pb
 from doubloon_rules.playback import Playback
-from doubloon_server.plan import PlayedGame
+from doubloon_server.sitting_spec import PlayedGame
 
 
 class PackedGame:
@@ -22,13 +22,13 @@ class PackedGame:
         playback = Playback(self._unpacked().record)
         for _ in playback:
             pass
-        return playback.table.public_news(0)
+        return playback.table.public_events(0)
 
     def written_out(self, summary: pb.TableSummary) -> pb.GetRecordResponse:
         played = self._unpacked()
         record = played.record
         wire, playback = record.setup.ruleset.wire, Playback(record)
-        message = pb.GetRecordResponse(table=summary, rules_version=record.rules_version)
+        message = pb.GetRecordResponse(table=summary, rules_version=record.setup.rules_version)
         for round_number, order in sorted(record.shuffles.items()):
             message.shuffles.add(round=round_number, order=list(order))
         for step in playback:

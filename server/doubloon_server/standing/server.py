@@ -9,16 +9,16 @@ from grpc_health.v1.health_pb2_grpc import add_HealthServicer_to_server
 from grpc_reflection.v1alpha import reflection
 
 from doubloon.v1.tables_pb2_grpc import add_TablesServiceServicer_to_server
-from doubloon_rules.errors import BadInput
-from doubloon_server.addresses import Address
-from doubloon_server.door import SERVER_OPTIONS, Door, Venue
+from doubloon_common.addresses import Address
+from doubloon_common.errors import BadInput
+from doubloon_server.play_service import SERVER_OPTIONS, Endpoint, PlayService
+from doubloon_server.standing.authorization import AuthInterceptor
 from doubloon_server.standing.capacity import LARGEST_RECEIVED, Capacity
-from doubloon_server.standing.gate import Gate
-from doubloon_server.standing.hall import Hall
-from doubloon_server.standing.health import Health
+from doubloon_server.standing.health import HealthService
 from doubloon_server.standing.service import Tables
+from doubloon_server.standing.table_registry import TableRegistry
 from doubloon_server.standing.threads import ThreadForEachCall
-from doubloon_server.tokens import Organizer
+from doubloon_server.tokens import OrganizerToken
 
 _SERVICES = ("doubloon.v1.RefereeService", "doubloon.v1.TablesService")
 _HANDSHAKE_MS = 20_000
@@ -66,13 +66,15 @@ class StandingReferee:
         insecure: bool = False,
     ) -> None:
         check_exposure(listen, tls, insecure)
-        door, organizer = Door(), Organizer(organizer_token)
+        service, organizer = PlayService(), OrganizerToken(organizer_token)
         # The addresses are for telling bots where to come, which here is the organizer's job.
-        self._hall = Hall(Venue(door, address="", remote_address="", folder=None, crowded=True), capacity)
-        self._health = Health(_SERVICES)
-        gate = Gate(door, self._hall, organizer, capacity.spectators)
+        self._hall = TableRegistry(
+            Endpoint(service, address="", remote_address="", folder=None, shared_process=True), capacity
+        )
+        self._health = HealthService(_SERVICES)
+        gate = AuthInterceptor(service, self._hall, organizer, capacity.spectators)
         self._server = grpc.server(ThreadForEachCall(), interceptors=[gate], options=_options(capacity))
-        door.serve_on(self._server)
+        service.serve_on(self._server)
         add_TablesServiceServicer_to_server(Tables(self._hall, organizer, capacity), self._server)
         add_HealthServicer_to_server(self._health, self._server)
         listed = (*_SERVICES, "grpc.health.v1.Health", reflection.SERVICE_NAME)

@@ -9,13 +9,13 @@ import grpc
 
 from doubloon.v1 import tables_pb2 as pb
 from doubloon.v1.tables_pb2_grpc import TablesServiceServicer
-from doubloon_rules.errors import BadInput
-from doubloon_server.door import bearer_token
+from doubloon_common.errors import BadInput
+from doubloon_server.play_service import bearer_token
 from doubloon_server.standing.capacity import Capacity
-from doubloon_server.standing.gallery import Gallery
-from doubloon_server.standing.hall import Hall, Refusal
-from doubloon_server.standing.terms import Terms
-from doubloon_server.tokens import Organizer
+from doubloon_server.standing.spectator_slots import SpectatorSlots
+from doubloon_server.standing.table_registry import RpcRefusal, TableRegistry
+from doubloon_server.standing.table_settings import TableSettings
+from doubloon_server.tokens import OrganizerToken
 
 
 @contextmanager
@@ -24,18 +24,18 @@ def _refusing(context: grpc.ServicerContext) -> Iterator[None]:
         yield
     except BadInput as error:
         context.abort(grpc.StatusCode.INVALID_ARGUMENT, str(error))
-    except Refusal as refusal:
+    except RpcRefusal as refusal:
         context.abort(refusal.code, refusal.details)
 
 
 class Tables(TablesServiceServicer):
-    def __init__(self, hall: Hall, organizer: Organizer, capacity: Capacity) -> None:
+    def __init__(self, hall: TableRegistry, organizer: OrganizerToken, capacity: Capacity) -> None:
         self._hall, self._organizer, self._capacity = hall, organizer, capacity
-        self._gallery = Gallery(capacity.spectators)
+        self._gallery = SpectatorSlots(capacity.spectators)
 
     def OpenTable(self, request: pb.OpenTableRequest, context: grpc.ServicerContext) -> pb.OpenTableResponse:
         with _refusing(context):
-            opened = self._hall.open_table(Terms.read(request, self._capacity.idle_time))
+            opened = self._hall.open_table(TableSettings.read(request, self._capacity.idle_time))
         return pb.OpenTableResponse(
             table=opened.table.summary(),
             seat_tokens=opened.seat_tokens,

@@ -2,7 +2,7 @@
 and -F and -S give a card up."""
 
 from doubloon.skull import Bid, Card, Discard, Flip, Pass, Place
-from doubloon_rules.games import Setup
+from doubloon_rules.registry import Setup
 from doubloon_rules.table import Table
 
 F, S = Card.FLOWER, Card.SKULL

@@ -1,7 +1,7 @@
 """Games of Skull King on a stacked deck. Cards are written as names with spaces between."""
 
 from doubloon.skull_king import Card, Phase
-from doubloon_rules.games import GAMES, Setup
+from doubloon_rules.registry import GAMES, Setup
 from doubloon_rules.skull_king.deck import deck
 from doubloon_rules.table import Table
 

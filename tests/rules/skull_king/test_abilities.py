@@ -33,7 +33,7 @@ def asked(table):
     return table.game.phase, table.game.turn, table.game.legal_moves
 
 
-def crowded(first_trick, **rules):
+def shared_process(first_trick, **rules):
     """Eight hands of nine: each seat holds one of these cards, and has played it."""
     rules |= {"pirate_abilities": True}
     rest = [str(card) for card in deck(stage("escape", "escape", "escape", **rules).setup.rules)]
@@ -113,14 +113,14 @@ def test_the_tigress_is_discarded_undeclared():
 
 
 def test_with_one_card_left_bendt_draws_one_and_discards_one():
-    table = crowded(BENDT_OF_EIGHT, loot=True, kraken=True)
+    table = shared_process(BENDT_OF_EIGHT, loot=True, kraken=True)
     assert len(table.game.view(0).drawn) == 1
     table.answer(table.game.legal_moves[0])
     assert (table.game.phase, len(table.game.view(0).hand)) == (Phase.PLAY, 8)
 
 
 def test_with_no_card_left_bendt_is_not_asked():
-    assert no_ability_acted(crowded(BENDT_OF_EIGHT, loot=True))
+    assert no_ability_acted(shared_process(BENDT_OF_EIGHT, loot=True))
 
 
 @pytest.mark.parametrize(("bid", "wager", "points"), [(1, 0, 20), (1, 10, 30), (1, 20, 40), (2, 20, -30)])

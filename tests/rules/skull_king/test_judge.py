@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from doubloon_rules.errors import BadInput
-from doubloon_rules.games import GAMES
+from doubloon_common.errors import BadInput
+from doubloon_rules.registry import GAMES
 from tests.rules.skull_king.stage import ask, verdict
 
 PAGE = (Path(__file__).parents[3] / "docs" / "skull-king.md").read_text(encoding="utf-8")

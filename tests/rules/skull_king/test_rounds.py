@@ -3,7 +3,7 @@ import pytest
 from doubloon.skull_king import BidsShown, CardPlayed, HandDealt, Phase, RoundScored, RoundStarted, TrickEnded
 from doubloon_rules import IllegalMove
 from doubloon_rules.game import first_deal
-from doubloon_rules.games import Setup
+from doubloon_rules.registry import Setup
 from doubloon_rules.skull_king import Game
 from doubloon_rules.table import Table
 from tests.rules.skull_king.stage import answer, cards, finish, play, play_until, stage, told

@@ -7,7 +7,7 @@ import pytest
 from scipy.stats import chisquare
 
 from doubloon.skull_king import Card, Phase, Suit
-from doubloon_rules.errors import BadInput
+from doubloon_common.errors import BadInput
 from doubloon_rules.skull_king import Game, make_view
 from doubloon_rules.skull_king.deck import deck
 

@@ -3,7 +3,7 @@ import pytest
 from doubloon.skull_king import CannonballsShown, Phase, RoundScored
 from doubloon_rules import IllegalMove
 from doubloon_rules.game import first_deal
-from doubloon_rules.games import Setup
+from doubloon_rules.registry import Setup
 from doubloon_rules.table import Table
 from tests.rules.skull_king.stage import answer, ask, finish, stage, told
 

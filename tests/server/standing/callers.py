@@ -10,7 +10,7 @@ import pytest
 from doubloon.v1 import referee_pb2 as pb, tables_pb2
 from doubloon.v1.referee_pb2_grpc import RefereeServiceStub
 from doubloon.v1.tables_pb2_grpc import TablesServiceStub
-from doubloon_server.addresses import Address
+from doubloon_common.addresses import Address
 from doubloon_server.standing.capacity import Capacity
 from doubloon_server.standing.server import StandingReferee
 from tests.commands import PATIENCE

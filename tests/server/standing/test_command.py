@@ -12,8 +12,8 @@ from grpc_health.v1.health_pb2 import HealthCheckRequest, HealthCheckResponse
 from grpc_health.v1.health_pb2_grpc import HealthStub
 
 from doubloon.v1 import tables_pb2
-from doubloon_rules.errors import BadInput
-from doubloon_server.addresses import Address, read_address
+from doubloon_common.addresses import Address, read_address
+from doubloon_common.errors import BadInput
 from doubloon_server.standing.capacity import Capacity
 from doubloon_server.standing.server import StandingReferee, Tls, check_exposure
 from doubloon_server.tokens import checked_token

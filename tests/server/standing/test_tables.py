@@ -5,7 +5,7 @@ import pytest
 
 from doubloon.v1 import referee_pb2 as pb, tables_pb2
 from doubloon_rules.skull_king import Game
-from doubloon_server.standing import hosted
+from doubloon_server.standing import hosted_table
 from tests.server.standing.callers import play_out, refused, standing
 
 PRIVATE = {"hand_dealt", "cards_drawn", "card_discarded", "undealt_seen", "lost_card_seen"}
@@ -150,7 +150,7 @@ def test_a_table_that_cannot_be_played_is_refused_with_the_cure(organizer, asked
 def test_a_fault_of_the_referee_stops_one_table_and_frees_its_place(monkeypatch, caplog):
     with standing(open_tables=1) as organizer:
         with monkeypatch.context() as broken, refused("INTERNAL"):
-            broken.setattr(hosted, "hold_sitting", None)
+            broken.setattr(hosted_table, "run_sitting", None)
             organizer.open()
         assert "Table 1 was stopped by a fault of the referee" in caplog.text
         organizer.play(organizer.open())

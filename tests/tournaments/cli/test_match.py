@@ -184,12 +184,13 @@ def test_bad_input_is_refused_before_anything_starts(tmp_path, words, said):
 def test_ctrl_c_that_leaves_the_import_lock_held_still_ends_the_match(tmp_path):
     program = """if True:
         import _imp
-        from doubloon_tournaments import cli, match
+        from doubloon_tournaments import cli
+        from doubloon_tournaments.match import run
 
         def interrupted(*_):
             raise KeyboardInterrupt
 
-        match.play_match = interrupted
+        run.play_match = interrupted
         _imp.acquire_lock()
         cli.main()
     """

@@ -8,8 +8,8 @@ import pytest
 from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 
-from doubloon_rules.errors import BadInput
-from doubloon_server.addresses import Address
+from doubloon_common.addresses import Address
+from doubloon_common.errors import BadInput
 from doubloon_tournaments.cli.cluster import chosen_cluster
 from doubloon_tournaments.cluster.folder import FORMAT, create_cluster, reachable, read_cluster
 from tests.commands import doubloon

@@ -11,13 +11,14 @@ from contextlib import suppress
 import psutil
 import pytest
 
+from doubloon_common.errors import MachineFailure
 from doubloon_tournaments import run_league
 from doubloon_tournaments.cluster.folder import create_cluster
-from doubloon_tournaments.errors import MachineFailure
-from doubloon_tournaments.launch.sandbox import WALLS, choose_sandbox
+from doubloon_tournaments.launch.sandbox.detection import choose_sandbox
+from doubloon_tournaments.launch.sandbox.protections import ESSENTIAL_PROTECTIONS
 from tests.commands import PATIENCE, doubloon, wait_until, write, write_bot
 from tests.tournaments.cluster.machines import Machines
-from tests.tournaments.contest.contests import invited, make_contest, set_terms, waved_through
+from tests.tournaments.contest.contests import change_settings, invited, make_contest, waved_through
 from tests.tournaments.launch.index import add_wheel, use_index
 from tests.tournaments.launch.waiting import alive
 from tests.tournaments.leagues import everything_played, query, stored_games, write_league
@@ -372,9 +373,9 @@ def test_a_bot_that_starts_on_no_worker_plays_on_the_runner(machines, tmp_path):
 def test_a_contests_finals_are_played_on_the_workers(machines, tmp_path):
     machines.have_just("ann")
     contest = make_contest(tmp_path / "cup")
-    with contest.books() as books:
+    with contest.database() as books:
         waved_through(contest, books, invited(contest, books, "team-a"))
-    set_terms(contest.folder, deadline="2001-01-01T00:00:00Z")
+    change_settings(contest.folder, deadline="2001-01-01T00:00:00Z")
     machines.start("contest", "finals", contest.folder, "--cluster", machines.cluster.path).ends_with(0)
     assert workers_in(contest.finals) == {"ann"}
     assert (stored_games(contest.finals), faults_in(contest.finals)) == (8, 0)
@@ -398,7 +399,7 @@ def test_only_the_protections_of_every_worker_are_stored_and_unfit_workers_are_r
     assert "The worker bare is refused. The league requires a sandbox" in strict.said
     assert workers_in(tmp_path / "strict") == {"ann"}
     assert faults_in(tmp_path / "strict") == 0
-    assert set(WALLS) <= set(protections_in(tmp_path / "strict"))
+    assert set(ESSENTIAL_PROTECTIONS) <= set(protections_in(tmp_path / "strict"))
 
     lax = machines.league(write_league(tmp_path, sandbox='"auto"'), "--out", tmp_path / "lax")
     lax.ends_with(0)

@@ -1,9 +1,9 @@
 import pytest
 
+from doubloon_server.progress import RunObserver
 from doubloon_tournaments.contest.versions import admit_house
-from doubloon_tournaments.runner.onlooker import Onlooker
 from doubloon_tournaments.runner.pool import LocalPool
-from tests.tournaments.contest.contests import gate_of, make_contest
+from tests.tournaments.contest.contests import admitter_for, make_contest
 
 
 @pytest.fixture
@@ -12,17 +12,17 @@ def contest(tmp_path):
 
 
 @pytest.fixture
-def books(contest):
-    with contest.books() as books:
-        yield books
+def database(contest):
+    with contest.database() as database:
+        yield database
 
 
 @pytest.fixture(scope="module")
 def pool():
-    with LocalPool(1, Onlooker()) as pool:
+    with LocalPool(1, RunObserver()) as pool:
         yield pool
 
 
 @pytest.fixture
-def house(contest, books, pool):
-    admit_house(books, contest.terms.house, gate_of(contest), pool)
+def house(contest, database, pool):
+    admit_house(database, contest.settings.house, admitter_for(contest), pool)

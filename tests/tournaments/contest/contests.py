@@ -12,12 +12,12 @@ from http.client import HTTPConnection, HTTPMessage
 from random import Random
 from urllib.parse import urlsplit
 
-from doubloon_tournaments.admission import Gate
 from doubloon_tournaments.contest import entrants, ladder, submissions
 from doubloon_tournaments.contest.folder import Contest
-from doubloon_tournaments.contest.web.visits import cookie_name
-from doubloon_tournaments.launch.sandbox import Sandbox
-from doubloon_tournaments.workbench.verdict import Verdict
+from doubloon_tournaments.contest.web.dependencies import cookie_name
+from doubloon_tournaments.entrant_tools.check_result import CheckResult
+from doubloon_tournaments.launch.sandbox.protections import Sandbox
+from doubloon_tournaments.runner.admission import Admitter
 from tests.commands import PATIENCE, start_doubloon, wait_until, write, write_bot
 
 TERMS = """
@@ -47,11 +47,11 @@ def make_contest(folder, **settings):
     """Short games at two seats, with clocks that a busy machine cannot run down."""
     Contest.create(folder, "skull-king")
     write(folder / "contest.toml", TERMS)
-    set_terms(folder, **settings)
+    change_settings(folder, **settings)
     return Contest(folder)
 
 
-def set_terms(folder, **settings):
+def change_settings(folder, **settings):
     text = (folder / "contest.toml").read_text()
     for key, value in settings.items():
         text, found = re.subn(rf"(?m)^{key} = .*$", f"{key} = {value}", text)
@@ -60,13 +60,13 @@ def set_terms(folder, **settings):
     write(folder / "draft.toml", text).replace(folder / "contest.toml")
 
 
-def invited(contest, books, name):
-    entrants.invite(contest, books, name)
-    return entrants.entrant_named(books, name)
+def invited(contest, database, name):
+    entrants.invite(contest, database, name)
+    return entrants.entrant_named(database, name)
 
 
-def gate_of(contest):
-    return Gate(contest.terms.setup, contest.terms.conditions.limits, contest.shelf, Sandbox())
+def admitter_for(contest):
+    return Admitter(contest.settings.setup, contest.settings.conditions.limits, contest.bot_store, Sandbox())
 
 
 def received(contest, entrant, **lines):
@@ -74,16 +74,16 @@ def received(contest, entrant, **lines):
     return submissions.receive(contest, entrant, upload, datetime.now(UTC))
 
 
-def waved_through(contest, books, entrant, **lines):
+def waved_through(contest, database, entrant, **lines):
     """A new active version, without the games of a check."""
     submission = received(contest, entrant, **lines)
-    submissions.give_verdict(contest, books, submission.id, Verdict(entrant.name, submission.hash))
+    submissions.give_verdict(contest, database, submission.id, CheckResult(entrant.name, submission.hash))
     return submission
 
 
-def play_next(contest, books, pool):
-    league = ladder.open_next(contest, books, Random(1))
-    ladder.play(contest, books, league, "off", pool)
+def play_next(contest, database, pool):
+    league = ladder.open_next(contest, database, Random(1))
+    ladder.play(contest, database, league, "off", pool)
     return league
 
 

@@ -4,35 +4,35 @@ import sys
 import pytest
 from typer.testing import CliRunner
 
-from doubloon_rules.errors import BadInput
+from doubloon_common.errors import BadInput
+from doubloon_server.progress import RunObserver
 from doubloon_tournaments.cli.app import app
 from doubloon_tournaments.contest import entrants
-from doubloon_tournaments.contest.errors import Stranger
-from doubloon_tournaments.contest.finals import hold_finals
-from doubloon_tournaments.runner.onlooker import Onlooker
-from tests.tournaments.contest.contests import set_terms
+from doubloon_tournaments.contest.errors import Unauthorized
+from doubloon_tournaments.contest.finals import run_finals
+from tests.tournaments.contest.contests import change_settings
 
 
 def command(*words):
     return CliRunner().invoke(app, ["contest", *map(str, words)], catch_exceptions=False).stdout
 
 
-def test_a_token_is_shown_once_and_stored_nowhere(contest, books):
+def test_a_token_is_shown_once_and_stored_nowhere(contest, database):
     invitation = json.loads(command("invite", contest.folder, "team-a", "--json"))
     assert invitation.keys() == {"name", "token"}
-    assert entrants.holder_of(books, invitation["token"]).name == "team-a"
+    assert entrants.holder_of(database, invitation["token"]).name == "team-a"
     stored = b"".join(file.read_bytes() for file in contest.folder.rglob("*") if file.is_file())
     assert b"team-a" in stored
     assert invitation["token"].encode() not in stored
     assert bytes.fromhex(invitation["token"]) not in stored
 
 
-def test_a_replaced_token_stops_working(contest, books):
-    _, old = entrants.invite(contest, books, "Ada")
+def test_a_replaced_token_stops_working(contest, database):
+    _, old = entrants.invite(contest, database, "Ada")
     new = command("token", contest.folder, "ada").strip()
-    assert entrants.holder_of(books, new).name == "Ada"
-    with pytest.raises(Stranger):
-        entrants.holder_of(books, old)
+    assert entrants.holder_of(database, new).name == "Ada"
+    with pytest.raises(Unauthorized):
+        entrants.holder_of(database, old)
 
 
 @pytest.mark.parametrize(
@@ -43,14 +43,14 @@ def test_a_replaced_token_stops_working(contest, books):
         ("a\nb", "cannot be a name"),
     ],
 )
-def test_a_name_that_could_be_taken_for_another_is_refused(contest, books, name, complaint):
-    entrants.invite(contest, books, "Ada")
+def test_a_name_that_could_be_taken_for_another_is_refused(contest, database, name, complaint):
+    entrants.invite(contest, database, "Ada")
     with pytest.raises(BadInput, match=complaint):
-        entrants.invite(contest, books, name)
+        entrants.invite(contest, database, name)
 
 
-def test_the_list_says_who_is_disqualified_and_why(contest, books):
-    entrants.invite(contest, books, "[red]ada")
+def test_the_list_says_who_is_disqualified_and_why(contest, database):
+    entrants.invite(contest, database, "[red]ada")
     command("disqualify", contest.folder, "[red]ada", "--reason", "Copied a rival")
     assert command("entrants", contest.folder).splitlines()[1].split() == [
         *("[red]ada", "0", "none", "disqualified:", "Copied", "a", "rival")
@@ -59,14 +59,14 @@ def test_the_list_says_who_is_disqualified_and_why(contest, books):
         command("token", contest.folder, "redada")
 
 
-def test_finals_that_cannot_be_held_close_nothing(contest, books, pool):
+def test_finals_that_cannot_be_held_close_nothing(contest, database, pool):
     with pytest.raises(BadInput, match=r"open until 2999-01-01 18:00 \+05:30"):
-        hold_finals(contest, pool, Onlooker())
-    set_terms(contest.folder, deadline="2001-01-01T00:00:00Z")
+        run_finals(contest, pool, RunObserver())
+    change_settings(contest.folder, deadline="2001-01-01T00:00:00Z")
     with pytest.raises(BadInput, match="No entrant has a bot"):
-        hold_finals(contest, pool, Onlooker())
-    set_terms(contest.folder, deadline="2999-01-01T00:00:00+00:00")
-    assert contest.is_open(books)
+        run_finals(contest, pool, RunObserver())
+    change_settings(contest.folder, deadline="2999-01-01T00:00:00+00:00")
+    assert contest.is_open(database)
 
 
 def test_without_the_extra_serve_says_what_to_install(contest, monkeypatch):

@@ -13,13 +13,13 @@ from urllib.parse import urljoin
 
 import pytest
 
-from doubloon_rules.errors import BadInput
+from doubloon_common.errors import BadInput
+from doubloon_server.progress import RunObserver
 from doubloon_tournaments import Results
-from doubloon_tournaments.contest.finals import hold_finals
-from doubloon_tournaments.contest.folder import BOOKS, Contest
+from doubloon_tournaments.contest.finals import run_finals
+from doubloon_tournaments.contest.folder import CONTEST_FORMAT, Contest
 from doubloon_tournaments.contest.web import api, pages
-from doubloon_tournaments.runner.onlooker import Onlooker
-from tests.tournaments.contest.contests import serving, set_terms, zipped
+from tests.tournaments.contest.contests import change_settings, serving, zipped
 
 KEPT = Path(__file__).with_name("formats")
 TAKEN_AWAY = "Entrants' scripts and links depend on these, so none may be removed or renamed. Add beside it."
@@ -118,16 +118,16 @@ def assert_still_holds(now, then, place):
         assert now == (pytest.approx(then, abs=0.01) if isinstance(then, float) else then), place
 
 
-@pytest.fixture(scope="module", params=range(1, BOOKS.format + 1))
+@pytest.fixture(scope="module", params=range(1, CONTEST_FORMAT.format + 1))
 def stored(request, tmp_path_factory, pool):
     """What a stored contest answers as it is served again, takes an upload, closes and holds its finals."""
     folder, kept = tmp_path_factory.mktemp("stored") / "cup", KEPT / str(request.param)
     shutil.unpack_archive(kept / "contest.zip", folder)
     then = json.loads((kept / "then.json").read_text())
     contest = Contest(folder)
-    with contest.books() as books:
+    with contest.database() as database:
         # So that the ratings must come from the stored games.
-        books.execute("UPDATE versions SET elo = NULL")
+        database.execute("UPDATE versions SET elo = NULL")
 
     def call(route):
         method, path = route.split()
@@ -141,8 +141,8 @@ def stored(request, tmp_path_factory, pool):
         answers = {route: call(route) for route in FIELDS}
         (folder / "download.sqlite").write_bytes(server.ask("/api/v1/leagues/2/games.sqlite").body)
         old_front = server.ask("/").text
-        set_terms(folder, deadline="2001-01-01T00:00:00Z")
-        finals = hold_finals(contest, pool, Onlooker())
+        change_settings(folder, deadline="2001-01-01T00:00:00Z")
+        finals = run_finals(contest, pool, RunObserver())
         answers["GET /me/finals"] = call("GET /me/finals")
         yield SimpleNamespace(
             server=server,
@@ -190,7 +190,7 @@ def test_the_report_of_the_finals_leads_back_to_the_contest(stored, page):
     assert urljoin(page, link) == "/"
 
 
-def test_a_newer_format_is_refused(contest, books):
-    books.execute("PRAGMA user_version = 99")
+def test_a_newer_format_is_refused(contest, database):
+    database.execute("PRAGMA user_version = 99")
     with pytest.raises(BadInput, match="has format 99"):
         Contest(contest.folder)

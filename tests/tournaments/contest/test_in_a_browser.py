@@ -14,8 +14,8 @@ NAME = "<i>ada</i> 🏴"
 @pytest.mark.slow
 def test_an_entrant_signs_in_uploads_goes_back_and_watches_a_game(tmp_path):
     contest = make_contest(tmp_path / "cup", games_per_hour=1)
-    with contest.books() as books:
-        token = entrants.invite(contest, books, NAME)[1]
+    with contest.database() as database:
+        token = entrants.invite(contest, database, NAME)[1]
     first = write_bot(tmp_path / "first.py", top="print('<b>ahoy</b>')")
     second = tmp_path / "second.zip"
     second.write_bytes(zipped({"mine/bot.py": write_bot(tmp_path / "second.py").read_text()}))

@@ -6,7 +6,7 @@ import pytest
 from doubloon_tournaments import Results
 from doubloon_tournaments.contest import entrants, ladder
 from tests.commands import wait_until, write_bot
-from tests.tournaments.contest.contests import make_contest, serving, set_terms, zipped
+from tests.tournaments.contest.contests import change_settings, make_contest, serving, zipped
 from tests.tournaments.leagues import everything_played, stored_games
 
 
@@ -24,10 +24,10 @@ def test_after_sigkill_every_acknowledged_submission_and_finished_game_is_there(
         acknowledged.append((token, answer.json["id"], answer.json["hash"]))
 
     def half_played():
-        return any(stored_games(contest.league(league)) for league in ladder.unfinished(books))
+        return any(stored_games(contest.league(league)) for league in ladder.unfinished(database))
 
     def published():
-        return books.execute("SELECT count(published) FROM leagues").fetchone()[0]
+        return database.execute("SELECT count(published) FROM leagues").fetchone()[0]
 
     def kill(server):
         server.process.kill()
@@ -36,16 +36,16 @@ def test_after_sigkill_every_acknowledged_submission_and_finished_game_is_there(
             if stored_games(folder):
                 played.setdefault(folder, set()).update(everything_played(folder))
 
-    with contest.books() as books:
-        ada, bob = (entrants.invite(contest, books, name)[1] for name in ("ada", "bob"))
+    with contest.database() as database:
+        ada, bob = (entrants.invite(contest, database, name)[1] for name in ("ada", "bob"))
         with serving(contest.folder) as server:
             upload(server, ada)
             kill(server)
         with serving(contest.folder) as server:
             upload(server, bob)
-            wait_until(lambda: list(contest.desk.glob("*/match-1")))
+            wait_until(lambda: list(contest.scratch.glob("*/match-1")))
             kill(server)
-        set_terms(contest.folder, games_per_hour=100_000_000)
+        change_settings(contest.folder, games_per_hour=100_000_000)
         with serving(contest.folder) as server:
             wait_until(half_played)
             kill(server)
@@ -58,8 +58,8 @@ def test_after_sigkill_every_acknowledged_submission_and_finished_game_is_there(
                 verdict = server.verdict(token, number)
                 assert (verdict["status"], verdict["hash"]) == ("passed", bot_hash)
             server.wait_until(lambda: published() > before)
-            set_terms(contest.folder, games_per_hour=0)
-            server.wait_until(lambda: not ladder.unfinished(books))
+            change_settings(contest.folder, games_per_hour=0)
+            server.wait_until(lambda: not ladder.unfinished(database))
             standings = server.ask("/api/v1/standings").json
 
     leagues = list(contest.folder.glob("ladder/*"))

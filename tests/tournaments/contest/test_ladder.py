@@ -4,100 +4,104 @@ import pytest
 
 from doubloon_tournaments import Results
 from doubloon_tournaments.contest import archive, ladder, versions
-from doubloon_tournaments.contest.errors import Dropped, Missing
+from doubloon_tournaments.contest.errors import Gone, NotFound
 from doubloon_tournaments.contest.rater import Rater
 from doubloon_tournaments.contest.standings import ladder_standings
-from doubloon_tournaments.launch.shelf import frozen_folder, ready_folder
+from doubloon_tournaments.launch.bot_store import frozen_folder, ready_folder
 from doubloon_tournaments.store import Store
-from tests.tournaments.contest.contests import invited, play_next, set_terms, waved_through
+from tests.tournaments.contest.contests import change_settings, invited, play_next, waved_through
 
 pytestmark = pytest.mark.usefixtures("house")
 
 
-def rung(contest, books, name):
-    Rater().refit(books, "random")
-    return next(row for row in ladder_standings(contest, books).standings if row.bot == name)
+def rung(contest, database, name):
+    Rater().refit(database, "random")
+    return next(row for row in ladder_standings(contest, database).standings if row.bot == name)
 
 
-def test_a_league_keeps_the_version_that_it_pinned_and_the_next_is_rated_afresh(contest, books, pool):
-    ada = invited(contest, books, "ada")
-    old = waved_through(contest, books, ada, top="print('the old one')")
-    league = ladder.open_next(contest, books, Random(1))
-    new = waved_through(contest, books, ada, top="print('the new one')")
+def test_a_league_keeps_the_version_that_it_pinned_and_the_next_is_rated_afresh(contest, database, pool):
+    ada = invited(contest, database, "ada")
+    old = waved_through(contest, database, ada, top="print('the old one')")
+    league = ladder.open_next(contest, database, Random(1))
+    new = waved_through(contest, database, ada, top="print('the new one')")
     for hidden in (
         archive.league_results,
-        lambda books, league: archive.own_record(contest, books, ada, league),
+        lambda database, league: archive.own_record(contest, database, ada, league),
     ):
-        with pytest.raises(Missing):
-            hidden(books, league)
+        with pytest.raises(NotFound):
+            hidden(database, league)
 
-    ladder.play(contest, books, league, "off", pool)
+    ladder.play(contest, database, league, "off", pool)
     with Store.open(contest.league(league)) as store:
         played = {(seat.bot, seat.hash) for game in store.games.read() for seat in game.seats}
     assert {bot for bot in played if bot[0] != "random"} == {("ada v1", old.hash)}
-    assert {entry.text for entry in archive.own_record(contest, books, ada, league).log} == {"the old one\n"}
+    assert {entry.text for entry in archive.own_record(contest, database, ada, league).log} == {
+        "the old one\n"
+    }
     assert Results(contest.league(league)).verify() is None
-    row = rung(contest, books, "ada")
+    row = rung(contest, database, "ada")
     assert (row.hash, row.status, row.games) == (new.hash, "unrated", 0)
 
-    versions.go_back(contest, books, ada, 1)
-    assert (rung(contest, books, "ada").rank, rung(contest, books, "random").elo) == (1, 1500)
+    versions.go_back(contest, database, ada, 1)
+    assert (rung(contest, database, "ada").rank, rung(contest, database, "random").elo) == (1, 1500)
 
 
-def test_leagues_share_one_build_and_the_oldest_make_room_but_keep_their_results(contest, books, pool):
-    ada = invited(contest, books, "ada")
-    bot = waved_through(contest, books, ada)
-    first = play_next(contest, books, pool)
-    mark = ready_folder(contest.shelf, bot.hash) / "bot" / "built once"
+def test_leagues_share_one_build_and_the_oldest_make_room_but_keep_their_results(contest, database, pool):
+    ada = invited(contest, database, "ada")
+    bot = waved_through(contest, database, ada)
+    first = play_next(contest, database, pool)
+    mark = ready_folder(contest.bot_store, bot.hash) / "bot" / "built once"
     mark.touch()
-    results = archive.league_results(books, first).results
+    results = archive.league_results(database, first).results
     with Store.open(contest.league(first)) as store:
         secret = store.stages()[0].secret
-    set_terms(contest.folder, disk=f'"{(contest.league(first) / "results.sqlite").stat().st_size * 1.5}B"')
+    change_settings(
+        contest.folder, disk=f'"{(contest.league(first) / "results.sqlite").stat().st_size * 1.5}B"'
+    )
 
-    second = play_next(contest, books, pool)
+    second = play_next(contest, database, pool)
     assert mark.exists()
     assert [path.name for path in contest.league(first).parent.iterdir()] == [str(second)]
     assert not list(contest.league(second).rglob("*.py"))
-    with archive.league_store(contest, books, second) as store:
+    with archive.league_store(contest, database, second) as store:
         assert store.stages()[0].secret != secret
-        assert rung(contest, books, "ada").games == len(results) + store.games.count()
-    with pytest.raises(Dropped):
-        archive.own_record(contest, books, ada, first)
-    assert archive.league_results(books, first).results == results
+        assert rung(contest, database, "ada").games == len(results) + store.games.count()
+    with pytest.raises(Gone):
+        archive.own_record(contest, database, ada, first)
+    assert archive.league_results(database, first).results == results
 
 
 @pytest.mark.slow
-def test_a_bot_that_always_crashes_is_benched_and_told_why(contest, books, pool):
-    ada = invited(contest, books, "ada")
-    waved_through(contest, books, ada, bid="os._exit(7)")
-    league = play_next(contest, books, pool)
-    row = rung(contest, books, "ada")
+def test_a_bot_that_always_crashes_is_benched_and_told_why(contest, database, pool):
+    ada = invited(contest, database, "ada")
+    waved_through(contest, database, ada, bid="os._exit(7)")
+    league = play_next(contest, database, pool)
+    row = rung(contest, database, "ada")
     assert (row.status, row.rank) == ("failed", None)
     assert "forfeited all 10 games of a ladder league (10 crash)" in row.reason
-    assert "7" in archive.own_record(contest, books, ada, league).faults[0].message
-    assert ladder.open_next(contest, books, Random(1)) is None
-    waved_through(contest, books, ada, bid="os._exit(7)")
-    assert ladder.open_next(contest, books, Random(1)) == league + 1
+    assert "7" in archive.own_record(contest, database, ada, league).faults[0].message
+    assert ladder.open_next(contest, database, Random(1)) is None
+    waved_through(contest, database, ada, bid="os._exit(7)")
+    assert ladder.open_next(contest, database, Random(1)) == league + 1
 
 
-def test_a_bot_that_cannot_be_built_again_stops_nothing_and_rates_nobody(contest, books, pool):
-    bot = waved_through(contest, books, invited(contest, books, "ada"))
-    (frozen_folder(contest.shelf, bot.hash) / "bot.py").write_text("damaged")
-    play_next(contest, books, pool)
-    assert "could not be built again" in rung(contest, books, "ada").reason
-    assert rung(contest, books, "random").status == "unrated"
-    assert {bot.bot: bot.faults for bot in archive.published_league(books, 1).bots} == {
+def test_a_bot_that_cannot_be_built_again_stops_nothing_and_rates_nobody(contest, database, pool):
+    bot = waved_through(contest, database, invited(contest, database, "ada"))
+    (frozen_folder(contest.bot_store, bot.hash) / "bot.py").write_text("damaged")
+    play_next(contest, database, pool)
+    assert "could not be built again" in rung(contest, database, "ada").reason
+    assert rung(contest, database, "random").status == "unrated"
+    assert {bot.bot: bot.faults for bot in archive.published_league(database, 1).bots} == {
         "random": {},
         "ada v1": {"startup": 10},
     }
 
 
-def test_the_pages_of_leagues_lead_through_all_of_them_and_no_further(books):
+def test_the_pages_of_leagues_lead_through_all_of_them_and_no_further(database):
     for league in range(1, 2 * archive.PAGE + 1):
-        books.execute("INSERT INTO leagues VALUES (?,0,0,?,'',NULL)", (league, league))
-    first = archive.recent_leagues(books)
-    second = archive.recent_leagues(books, first.next_before)
+        database.execute("INSERT INTO leagues VALUES (?,0,0,?,'',NULL)", (league, league))
+    first = archive.recent_leagues(database)
+    second = archive.recent_leagues(database, first.next_before)
     assert [league.id for league in first.leagues + second.leagues] == list(range(2 * archive.PAGE, 0, -1))
     assert second.next_before is None
 
@@ -105,13 +109,13 @@ def test_the_pages_of_leagues_lead_through_all_of_them_and_no_further(books):
 @pytest.mark.parametrize(
     "setting", [{"games_per_hour": 1}, {"games_per_hour": 0}, {"deadline": "2001-01-01T00:00:00Z"}], ids=str
 )
-def test_no_league_opens_before_it_is_due_or_after_the_deadline(contest, books, setting):
+def test_no_league_opens_before_it_is_due_or_after_the_deadline(contest, database, setting):
     for name in "ada", "bob":
-        waved_through(contest, books, invited(contest, books, name))
-    assert ladder.open_next(contest, books, Random(1)) == 1
-    books.execute("UPDATE leagues SET opened = opened - 60")
+        waved_through(contest, database, invited(contest, database, name))
+    assert ladder.open_next(contest, database, Random(1)) == 1
+    database.execute("UPDATE leagues SET opened = opened - 60")
     before = (contest.folder / "contest.toml").read_text()
-    set_terms(contest.folder, **setting)
-    assert ladder.open_next(contest, books, Random(1)) is None
+    change_settings(contest.folder, **setting)
+    assert ladder.open_next(contest, database, Random(1)) is None
     (contest.folder / "contest.toml").write_text(before)
-    assert ladder.open_next(contest, books, Random(1)) == 2
+    assert ladder.open_next(contest, database, Random(1)) == 2

@@ -8,19 +8,19 @@ from types import SimpleNamespace
 
 import pytest
 
-from doubloon_rules.errors import BadInput
-from doubloon_server.addresses import Address
+from doubloon_common.addresses import Address
+from doubloon_common.errors import BadInput
 from doubloon_tournaments.cli.like import conditions_like
 from doubloon_tournaments.contest import entrants
 from doubloon_tournaments.contest.client import Client
 from doubloon_tournaments.contest.web import api, pages
+from doubloon_tournaments.contest.web.dependencies import cookie_name
 from doubloon_tournaments.contest.web.server import serve
 from doubloon_tournaments.contest.web.uploads import TRIES_A_MINUTE, WRAPPING
-from doubloon_tournaments.contest.web.visits import cookie_name
 from doubloon_tournaments.report.site import write_report
 from doubloon_tournaments.store import Store
 from tests.commands import doubloon, wait_until, write, write_bot
-from tests.tournaments.contest.contests import make_contest, serving, set_terms, waved_through, zipped
+from tests.tournaments.contest.contests import change_settings, make_contest, serving, waved_through, zipped
 
 ADA = '<b>ada</b> "=🏴'
 BOT = {
@@ -39,18 +39,18 @@ PRIVATE = re.compile(r"(/api/v1)?/(me|submissions)\b")
 @pytest.fixture(scope="module")
 def cup(tmp_path_factory):
     contest = make_contest(tmp_path_factory.mktemp("routes") / "cup", games_per_hour=1)
-    with contest.books() as books:
-        ada, rival = (entrants.invite(contest, books, name)[1] for name in (ADA, "rival"))
-        waved_through(contest, books, entrants.holder_of(books, ada), **BOT)
-        books.execute("UPDATE submissions SET log = 'PRIVATE-CHECK'")
+    with contest.database() as database:
+        ada, rival = (entrants.invite(contest, database, name)[1] for name in (ADA, "rival"))
+        waved_through(contest, database, entrants.holder_of(database, ada), **BOT)
+        database.execute("UPDATE submissions SET log = 'PRIVATE-CHECK'")
     with serving(contest.folder) as server:
         server.wait_until(lambda: server.row(ADA)["elo"])
         yield SimpleNamespace(server=server, ask=server.ask, ada=ada, rival=rival, contest=contest)
 
 
 def newcomer(cup, name):
-    with cup.contest.books() as books:
-        return entrants.invite(cup.contest, books, name)[1]
+    with cup.contest.database() as database:
+        return entrants.invite(cup.contest, database, name)[1]
 
 
 @pytest.mark.parametrize(("method", "path"), ROUTES)
@@ -217,16 +217,16 @@ def test_an_upload_is_refused_as_it_passes_the_limit_and_not_at_its_end(cup, pat
         connection.send(b"%x\r\n%s\r\n" % (len(chunk), chunk))
         assert connection.getresponse().status == 413
     assert cup.ask("/api/v1/me", token).json["submissions"] == []
-    assert not list(cup.contest.desk.glob("*"))
+    assert not list(cup.contest.scratch.glob("*"))
 
 
 def test_an_entrant_has_one_upload_at_a_time_and_few_in_a_minute(cup):
     token = newcomer(cup, "hasty")
     with cup.server.connect() as connection:
         begin_upload(cup, connection, token, Content_Length=100)
-        wait_until(lambda: list(cup.contest.desk.glob("*")))
+        wait_until(lambda: list(cup.contest.scratch.glob("*")))
         assert "under way" in cup.server.upload(token, b"x").json["error"]
-    wait_until(lambda: not list(cup.contest.desk.glob("*")))
+    wait_until(lambda: not list(cup.contest.scratch.glob("*")))
     statuses = [cup.server.upload(token, zipped({})).status for _ in range(TRIES_A_MINUTE)]
     assert statuses == [202] * (TRIES_A_MINUTE - 1) + [429]
 
@@ -260,7 +260,7 @@ def test_curl_can_send_a_bot_as_a_form_and_a_slip_costs_no_submission(cup, tmp_p
 
 
 def test_like_takes_a_contests_address(cup):
-    set_terms(cup.contest.folder, startup_time='"99s"')
+    change_settings(cup.contest.folder, startup_time='"99s"')
     by_file = conditions_like(str(cup.contest.folder / "contest.toml"), "skull-king")
     found = conditions_like(f"{cup.server.url}/leagues", "skull-king")
     assert (found.setup(), found.limits) == (by_file.setup(), by_file.limits)

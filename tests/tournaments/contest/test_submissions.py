@@ -5,18 +5,25 @@ from datetime import UTC, datetime
 import pytest
 
 from doubloon_tournaments.contest import entrants, submissions, versions
-from doubloon_tournaments.contest.errors import Barred, Missing, TooOften
-from doubloon_tournaments.launch.shelf import frozen_folder, ready_folder
-from doubloon_tournaments.store import Bot
-from doubloon_tournaments.workbench.verdict import Verdict
-from tests.tournaments.contest.contests import gate_of, invited, received, set_terms, waved_through, zipped
+from doubloon_tournaments.contest.errors import Forbidden, NotFound, TooManyRequests
+from doubloon_tournaments.entrant_tools.check_result import CheckResult
+from doubloon_tournaments.launch.bot_store import frozen_folder, ready_folder
+from doubloon_tournaments.store import StoredBot
+from tests.tournaments.contest.contests import (
+    admitter_for,
+    change_settings,
+    invited,
+    received,
+    waved_through,
+    zipped,
+)
 
 CODE = "print('a bot')\n"
 
 
 @pytest.fixture
-def ada(contest, books):
-    return invited(contest, books, "ada")
+def ada(contest, database):
+    return invited(contest, database, "ada")
 
 
 def receive(contest, entrant, data):
@@ -24,8 +31,8 @@ def receive(contest, entrant, data):
     return submissions.receive(contest, entrant, contest.folder.parent / "bot.zip", datetime.now(UTC))
 
 
-def active(books):
-    return entrants.entrant_named(books, "ada").version
+def active(database):
+    return entrants.entrant_named(database, "ada").version
 
 
 def link(name):
@@ -60,80 +67,80 @@ def test_a_zip_as_people_make_it_is_the_same_bot(contest, ada, files):
     ],
     ids=["bomb", "link", "dots", "no zip", "empty"],
 )
-def test_a_bad_zip_is_refused_on_arrival(contest, books, ada, data, reason):
+def test_a_bad_zip_is_refused_on_arrival(contest, database, ada, data, reason):
     found = receive(contest, ada, data)
     assert found.status == "refused"
     assert reason in found.reason
-    assert not submissions.waiting(books)
+    assert not submissions.waiting(database)
 
 
-def test_a_bot_that_faults_in_its_check_leaves_the_earlier_version_playing(contest, books, ada, pool):
-    waved_through(contest, books, ada)
+def test_a_bot_that_faults_in_its_check_leaves_the_earlier_version_playing(contest, database, ada, pool):
+    waved_through(contest, database, ada)
     broken = received(contest, ada, bid="print('about to divide'); 1 / 0")
-    verdict = submissions.check(contest, books, broken.id, gate_of(contest), pool)
-    submissions.give_verdict(contest, books, broken.id, verdict)
-    found = submissions.own_submission(books, ada, broken.id)
-    assert (found.status, found.version, active(books)) == ("faulty", None, 1)
+    verdict = submissions.check(contest, database, broken.id, admitter_for(contest), pool)
+    submissions.give_verdict(contest, database, broken.id, verdict)
+    found = submissions.own_submission(database, ada, broken.id)
+    assert (found.status, found.version, active(database)) == ("faulty", None, 1)
     assert "ZeroDivisionError" in found.reason
     assert "about to divide" in found.log
-    assert not list(contest.desk.iterdir())
+    assert not list(contest.scratch.iterdir())
 
 
-def test_the_same_code_again_is_the_same_version(contest, books, ada):
+def test_the_same_code_again_is_the_same_version(contest, database, ada):
     for comment in "# one", "# two", "# one":
-        waved_through(contest, books, ada, top=comment)
-    assert [(v.version, v.active) for v in versions.versions_of(books, ada)] == [(2, False), (1, True)]
+        waved_through(contest, database, ada, top=comment)
+    assert [(v.version, v.active) for v in versions.versions_of(database, ada)] == [(2, False), (1, True)]
 
 
-def test_going_back_wins_over_a_submission_that_was_still_waiting(contest, books, ada):
-    waved_through(contest, books, ada, top="# one")
-    waved_through(contest, books, ada, top="# two")
+def test_going_back_wins_over_a_submission_that_was_still_waiting(contest, database, ada):
+    waved_through(contest, database, ada, top="# one")
+    waved_through(contest, database, ada, top="# two")
     third = received(contest, ada, top="# three")
-    versions.go_back(contest, books, ada, 1)
-    submissions.give_verdict(contest, books, third.id, Verdict("ada", third.hash))
-    assert active(books) == 1
-    waved_through(contest, books, ada, top="# four")
-    assert active(books) == 4
-    with pytest.raises(Missing):
-        versions.go_back(contest, books, ada, 5)
+    versions.go_back(contest, database, ada, 1)
+    submissions.give_verdict(contest, database, third.id, CheckResult("ada", third.hash))
+    assert active(database) == 1
+    waved_through(contest, database, ada, top="# four")
+    assert active(database) == 4
+    with pytest.raises(NotFound):
+        versions.go_back(contest, database, ada, 5)
 
 
-def test_the_days_submissions_run_out_and_come_back(contest, books, ada):
-    set_terms(contest.folder, submissions_per_day=2)
-    submissions.give_up(books, received(contest, ada).id)
+def test_the_days_submissions_run_out_and_come_back(contest, database, ada):
+    change_settings(contest.folder, submissions_per_day=2)
+    submissions.give_up(database, received(contest, ada).id)
     oldest = received(contest, ada)
     receive(contest, ada, b"no zip")
-    with pytest.raises(TooOften, match=r"the 2 submissions .* can come at .* \+05:30"):
+    with pytest.raises(TooManyRequests, match=r"the 2 submissions .* can come at .* \+05:30"):
         received(contest, ada)
-    books.execute(
+    database.execute(
         "UPDATE submissions SET received_at = '2001-01-01T00:00:00+00:00' WHERE id = ?", (oldest.id,)
     )
     assert received(contest, ada).status == "waiting"
 
 
-def test_after_the_deadline_only_what_came_in_time_changes_the_version(contest, books, ada):
-    waved_through(contest, books, ada)
+def test_after_the_deadline_only_what_came_in_time_changes_the_version(contest, database, ada):
+    waved_through(contest, database, ada)
     in_time = received(contest, ada, top="# in time")
-    set_terms(contest.folder, deadline="2001-01-01T09:00:00-08:00")
-    with pytest.raises(Barred, match="2001-01-01 09:00 -08:00"):
+    change_settings(contest.folder, deadline="2001-01-01T09:00:00-08:00")
+    with pytest.raises(Forbidden, match="2001-01-01 09:00 -08:00"):
         received(contest, ada, top="# late")
-    submissions.give_verdict(contest, books, in_time.id, Verdict("ada", in_time.hash))
-    with pytest.raises(Barred):
-        versions.go_back(contest, books, ada, 1)
-    assert active(books) == 2
+    submissions.give_verdict(contest, database, in_time.id, CheckResult("ada", in_time.hash))
+    with pytest.raises(Forbidden):
+        versions.go_back(contest, database, ada, 1)
+    assert active(database) == 2
 
 
-def test_a_disqualified_entrant_is_told_why(contest, books, ada):
-    entrants.disqualify(books, "ada", "Two accounts.")
-    with pytest.raises(Barred, match="Two accounts"):
+def test_a_disqualified_entrant_is_told_why(contest, database, ada):
+    entrants.disqualify(database, "ada", "Two accounts.")
+    with pytest.raises(Forbidden, match="Two accounts"):
         received(contest, ada)
 
 
-def test_a_retired_version_keeps_its_code_and_loses_its_build(contest, books, ada):
-    old = waved_through(contest, books, ada, top="# one")
-    gate_of(contest).launcher(Bot(0, "ada", hash=old.hash))
-    waved_through(contest, books, ada, top="# one")
-    assert ready_folder(contest.shelf, old.hash).exists()
-    waved_through(contest, books, ada, top="# two")
-    assert not ready_folder(contest.shelf, old.hash).exists()
-    assert frozen_folder(contest.shelf, old.hash).exists()
+def test_a_retired_version_keeps_its_code_and_loses_its_build(contest, database, ada):
+    old = waved_through(contest, database, ada, top="# one")
+    admitter_for(contest).spec_of(StoredBot(0, "ada", hash=old.hash))
+    waved_through(contest, database, ada, top="# one")
+    assert ready_folder(contest.bot_store, old.hash).exists()
+    waved_through(contest, database, ada, top="# two")
+    assert not ready_folder(contest.bot_store, old.hash).exists()
+    assert frozen_folder(contest.bot_store, old.hash).exists()

@@ -6,10 +6,10 @@ import pytest
 from fastapi import Request
 
 from doubloon_tournaments.contest import entrants, submissions
-from doubloon_tournaments.contest.errors import Barred, Stranger, TooSlow
+from doubloon_tournaments.contest.errors import Forbidden, TooSlow, Unauthorized
 from doubloon_tournaments.contest.web import uploads
 from doubloon_tournaments.contest.web.uploads import save_upload
-from tests.tournaments.contest.contests import invited, set_terms, zipped
+from tests.tournaments.contest.contests import change_settings, invited, zipped
 
 
 @pytest.mark.parametrize(("pause", "silence", "seconds"), [(1000, 0.01, 1000), (0.001, 1000, 0.01)])
@@ -43,25 +43,27 @@ def upload(contest, entrant, before_last_byte=lambda: None, after_last_byte=lamb
 
 
 def close(contest):
-    set_terms(contest.folder, deadline=datetime.now(UTC).isoformat())
+    change_settings(contest.folder, deadline=datetime.now(UTC).isoformat())
 
 
-def test_an_upload_is_in_time_by_its_last_byte_however_late_it_is_stored(contest, books):
+def test_an_upload_is_in_time_by_its_last_byte_however_late_it_is_stored(contest, database):
     def close_and_look():
         close(contest)
         assert submissions.any_being_stored(contest)
 
-    assert upload(contest, invited(contest, books, "ada"), after_last_byte=close_and_look).status == "waiting"
+    assert (
+        upload(contest, invited(contest, database, "ada"), after_last_byte=close_and_look).status == "waiting"
+    )
     assert not submissions.any_being_stored(contest)
 
 
-def test_an_upload_that_only_began_in_time_is_late(contest, books):
-    with pytest.raises(Barred, match="closed"):
-        upload(contest, invited(contest, books, "ada"), before_last_byte=lambda: close(contest))
+def test_an_upload_that_only_began_in_time_is_late(contest, database):
+    with pytest.raises(Forbidden, match="closed"):
+        upload(contest, invited(contest, database, "ada"), before_last_byte=lambda: close(contest))
 
 
-def test_a_token_that_is_replaced_does_not_finish_its_upload(contest, books):
-    ada = invited(contest, books, "ada")
-    with pytest.raises(Stranger):
-        upload(contest, ada, before_last_byte=lambda: entrants.replace_token(books, "ada"))
-    assert not submissions.waiting(books)
+def test_a_token_that_is_replaced_does_not_finish_its_upload(contest, database):
+    ada = invited(contest, database, "ada")
+    with pytest.raises(Unauthorized):
+        upload(contest, ada, before_last_byte=lambda: entrants.replace_token(database, "ada"))
+    assert not submissions.waiting(database)

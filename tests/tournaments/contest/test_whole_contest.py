@@ -8,7 +8,7 @@ import pytest
 
 from doubloon_tournaments import Results
 from tests.commands import doubloon, write, write_bot
-from tests.tournaments.contest.contests import TERMS, serving, set_terms, zipped
+from tests.tournaments.contest.contests import TERMS, change_settings, serving, zipped
 
 pytestmark = [
     pytest.mark.slow,
@@ -33,7 +33,7 @@ def test_a_contest_runs_from_init_to_verified_finals(tmp_path):
     cup = tmp_path / "cup"
     commitment = run("contest", "init", cup, "--game", "skull-king", "--json").json["commitment"]
     write(cup / "contest.toml", TERMS.replace('sandbox = "off"', ""))
-    set_terms(cup, games_per_hour=0)
+    change_settings(cup, games_per_hour=0)
     write_bot(tmp_path / "ada.py", top=NUMPY)
     write_bot(tmp_path / "bob" / "bot.py", top=PROCESSES)
     write_bot(tmp_path / "cy.py", top=f"assert not os.path.exists({str(cup)!r})")
@@ -58,14 +58,14 @@ def test_a_contest_runs_from_init_to_verified_finals(tmp_path):
         assert {name: server.row(name)["hash"] for name in names} == hashes
         hashes["cy"] = submit("cy", "cy-2.py", "--json").json["hash"]
 
-        set_terms(cup, games_per_hour=100_000)
+        change_settings(cup, games_per_hour=100_000)
         server.wait_until(lambda: all(server.row(name)["rank"] for name in names))
         assert (server.row("cy")["version"], server.row("cy")["hash"]) == (2, hashes["cy"])
         assert not any(server.row(name)["faults"] for name in names)
 
         # The server's own clock reads many hours before this.
         passed = datetime.now(UTC).astimezone(timezone(timedelta(hours=13)))
-        set_terms(cup, deadline=passed.isoformat(timespec="seconds"))
+        change_settings(cup, deadline=passed.isoformat(timespec="seconds"))
         assert "+13:00" in submit("cy", "cy.py", status=2).err
         assert "no active version" in submit("dee", "cy.py", status=2).err
         assert server.ask("/api/v1/me/versions/1/activate", tokens["cy"], method="POST").status == 403

@@ -1,6 +1,6 @@
 import pytest
 
-from doubloon_rules.errors import BadInput
+from doubloon_common.errors import BadInput
 from doubloon_tournaments.files.text import read_text
 
 TEXT = 'name = "Café – €5"\nseats = 4\n'  # noqa: RUF001

@@ -2,20 +2,21 @@
 
 import tempfile
 import textwrap
-import threading
 import zipfile
 from pathlib import Path
 
-from doubloon_rules.games import Setup
-from doubloon_server import system
+from doubloon_common import system
+from doubloon_common.stop import StopToken
+from doubloon_rules.registry import Setup
 from doubloon_server.clocks import Clocks
-from doubloon_server.door import private_venue
-from doubloon_server.plan import Fixture, Guest, Sitting, Watcher
-from doubloon_server.sitting import hold_sitting
+from doubloon_server.play_service import private_endpoint
+from doubloon_server.progress import RunObserver
+from doubloon_server.sitting import run_sitting
+from doubloon_server.sitting_spec import BotSpec, ScheduledGame, Sitting
+from doubloon_tournaments.config.limits import Limits
 from doubloon_tournaments.launch.frozen import freeze, prepare
-from doubloon_tournaments.launch.sandbox import Sandbox
+from doubloon_tournaments.launch.sandbox.protections import Sandbox
 from doubloon_tournaments.launch.source import Source
-from doubloon_tournaments.limits import Limits
 
 PATIENT = Clocks(move_time=20, time_bank=0, startup_time=60)
 NO_SANDBOX = Sandbox()
@@ -57,22 +58,29 @@ def write_zip(path, files, method=zipfile.ZIP_DEFLATED):
     return Source(path, path.stem)
 
 
-def made_ready(source, shelf, sandbox=NO_SANDBOX, **limits):
+def made_ready(source, bot_store, sandbox=NO_SANDBOX, **limits):
     limits = Limits(**limits)
-    return prepare(shelf, freeze(source, shelf, limits.size), {}, limits, sandbox)
+    return prepare(bot_store, freeze(source, bot_store, limits.size), {}, limits, sandbox)
 
 
 def play(*programs, games=1, clocks=PATIENT):
     """Games of one short round, with the programs seated in order."""
     setup = Setup.read("skull-king", len(programs), {"rounds": [2]})
     seating = tuple(range(len(programs)))
-    fixtures = tuple(Fixture(number, bytes([number]) * 32, seating) for number in range(1, games + 1))
-    sitting = Sitting(setup, clocks, tuple(map(Guest, programs)), fixtures, seconds=None, first_wave=games)
+    scheduled = tuple(ScheduledGame(number, bytes([number]) * 32, seating) for number in range(1, games + 1))
+    sitting = Sitting(
+        setup,
+        clocks,
+        tuple(BotSpec("bot", program) for program in programs),
+        scheduled,
+        seconds=None,
+        first_wave=games,
+    )
     with (
         tempfile.TemporaryDirectory(dir=system.socket_home()) as folder,
-        private_venue(Path(folder), len(programs)) as venue,
+        private_endpoint(Path(folder), len(programs)) as endpoint,
     ):
-        return hold_sitting(sitting, venue, Watcher(), threading.Event())
+        return run_sitting(sitting, endpoint, RunObserver(), StopToken())
 
 
 def faults(report):
@@ -80,7 +88,7 @@ def faults(report):
 
 
 def printed(report, chair=0):
-    return "".join(entry.text for entry in report.chairs[chair].log)
+    return "".join(entry.text for entry in report.bots[chair].log)
 
 
 def output_of(program):

@@ -9,7 +9,7 @@ from contextlib import suppress
 
 import pytest
 
-from doubloon_rules.errors import BadInput
+from doubloon_common.errors import BadInput
 from doubloon_tournaments.launch.errors import BotRefused
 from doubloon_tournaments.launch.frozen import freeze, pack
 from doubloon_tournaments.launch.source import Source
@@ -19,8 +19,8 @@ LIMIT = 1 << 20
 FILES = {"bot.py": "code", "data/caf\u00e9.txt": "data"}
 
 
-def frozen_names(source, shelf):
-    folder = shelf / freeze(source, shelf, LIMIT)
+def frozen_names(source, bot_store):
+    folder = bot_store / freeze(source, bot_store, LIMIT)
     return {file.relative_to(folder).as_posix() for file in folder.rglob("*") if file.is_file()}
 
 

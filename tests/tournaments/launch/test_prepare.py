@@ -9,10 +9,10 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 import pytest
 
+from doubloon_tournaments.config.limits import Limits
+from doubloon_tournaments.launch.bot_store import lock_file
 from doubloon_tournaments.launch.errors import BotRefused
 from doubloon_tournaments.launch.frozen import freeze, prepare
-from doubloon_tournaments.launch.shelf import lock_file
-from doubloon_tournaments.limits import Limits
 from tests.tournaments.launch.bots import (
     HONEST,
     NO_SANDBOX,
@@ -40,8 +40,8 @@ def needing(tmp_path, requirements, bot=HONEST):
 
 
 def built_by(tmp_path, script, bot=HONEST):
-    recipe = f"build = {json.dumps(['python', '-S', 'make.py'])}"
-    return write_folder(tmp_path / "bot", {"bot.py": bot, "make.py": script, "bot.toml": recipe})
+    manifest = f"build = {json.dumps(['python', '-S', 'make.py'])}"
+    return write_folder(tmp_path / "bot", {"bot.py": bot, "make.py": script, "bot.toml": manifest})
 
 
 def test_requirements_are_locked_once_and_another_shelf_installs_the_same(tmp_path, index):

@@ -3,9 +3,9 @@ import pickle
 import pytest
 
 from doubloon_bots import sample_bots
-from doubloon_rules.errors import BadInput
+from doubloon_common.errors import BadInput
 from doubloon_tournaments.launch.frozen import freeze
-from doubloon_tournaments.launch.source import Source, content_hash, find_source, fingerprint, in_place
+from doubloon_tournaments.launch.source import Source, code_stamp, content_hash, find_source, in_place
 from tests.tournaments.launch.bots import HONEST, faults, output_of, play, python_bot, write_folder, write_zip
 
 
@@ -148,9 +148,9 @@ def test_the_fingerprint_follows_code_and_not_data(tmp_path, word, written, noti
     }
     write_folder(tmp_path / "bot", {**files, "another_bot.py": ""})
     source = find_source(word, "skull", tmp_path)
-    before = fingerprint(source)
+    before = code_stamp(source)
     write_folder(tmp_path, {written: "# changed"})
-    assert (fingerprint(source) != before) == noticed
+    assert (code_stamp(source) != before) == noticed
 
 
 def test_a_bot_inherits_the_environment_but_for_the_settings_of_another_referee(tmp_path, monkeypatch):

@@ -2,19 +2,19 @@ import hashlib
 
 import pytest
 
+from doubloon_server.progress import GamesStored, RunObserver
 from doubloon_tournaments import NotVerified, Results, run_league
 from doubloon_tournaments.league.amend import add_late, disqualify
-from doubloon_tournaments.league.holding import hold_league
 from doubloon_tournaments.league.plan import read_league_file
-from doubloon_tournaments.runner.onlooker import Onlooker
+from doubloon_tournaments.league.run import start_or_resume_league
 from doubloon_tournaments.runner.pool import LocalPool
 from tests.commands import doubloon, write, write_bot
 from tests.tournaments.leagues import by_bot, everything_played, query, stored_games, write_league
 
 
 def add(results, word, reason):
-    with LocalPool(1, Onlooker()) as pool:
-        return by_bot(add_late(results, word, (), None, reason, pool, Onlooker()).as_json())
+    with LocalPool(1, RunObserver()) as pool:
+        return by_bot(add_late(results, word, (), None, reason, pool, RunObserver()).as_json())
 
 
 def test_a_disqualified_bots_pairs_are_dropped_and_no_game_changes(finished, results):
@@ -39,17 +39,17 @@ def test_a_disqualified_bots_pairs_are_dropped_and_no_game_changes(finished, res
 def test_a_running_league_stops_starting_a_bot_once_it_is_disqualified(tmp_path):
     results, said = tmp_path / "r", []
 
-    class Organizer(Onlooker):
-        def told(self, text):
+    class Organizer(RunObserver):
+        def info(self, text):
             said.append(text)
 
-        def stored(self, games):
-            if stored_games(results) == 1:
+        def notify(self, event):
+            if isinstance(event, GamesStored) and stored_games(results) == 1:
                 disqualify(results, "random", "Copied")
 
     league = write_league(tmp_path, limits="games_per_sitting = 1", games_per_bot=4)
-    with LocalPool(1, Onlooker()) as pool:
-        standings = hold_league(read_league_file(league), results, pool, Organizer())
+    with LocalPool(1, RunObserver()) as pool:
+        standings = start_or_resume_league(read_league_file(league), results, pool, Organizer())
     row = by_bot(standings.as_json())["random"]
     assert row["faults"] == {"startup": row["games"] - 1}
     assert sum("random is disqualified" in text for text in said) == 1

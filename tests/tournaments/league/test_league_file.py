@@ -1,6 +1,6 @@
 import pytest
 
-from doubloon_rules.errors import BadInput
+from doubloon_common.errors import BadInput
 from doubloon_tournaments.league.forecast import forecast
 from doubloon_tournaments.league.plan import read_league_file
 from tests.commands import write

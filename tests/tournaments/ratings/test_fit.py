@@ -10,7 +10,7 @@ import pytest
 from scipy import stats
 
 from benchmarks.interval_coverage import simulate
-from doubloon_rules.errors import BadInput
+from doubloon_common.errors import BadInput
 from doubloon_tournaments.ratings import HeadToHead, Pairings, Rating, fit
 from doubloon_tournaments.ratings.elo import student_t
 

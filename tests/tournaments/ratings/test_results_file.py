@@ -2,7 +2,7 @@ from random import Random
 
 import pytest
 
-from doubloon_rules.errors import BadInput
+from doubloon_common.errors import BadInput
 from doubloon_tournaments.ratings import HeadToHead, Pairings, fit, rate_file, read_results
 
 CLEAN = "a,b,score_a\nAnn,Bo,1\nBo,Cy,0.5\nCy,Ann,0\nBo,Ann,1\n"

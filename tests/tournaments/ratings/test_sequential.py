@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 
 from benchmarks.sequential_errors import simulate
-from doubloon_rules.errors import BadInput
+from doubloon_common.errors import BadInput
 from doubloon_tournaments.ratings import Rating, SequentialTest, log_likelihood_ratio
 
 

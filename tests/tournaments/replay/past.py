@@ -2,13 +2,14 @@
 
 from random import Random
 
+from doubloon.internal.faults import FaultKind
 from doubloon_rules.game import first_deal
-from doubloon_rules.games import Setup
+from doubloon_rules.registry import Setup
 from doubloon_rules.table import Table
 from doubloon_server.clocks import Clocks
-from doubloon_tournaments.cli.narration import lay_out
+from doubloon_tournaments.cli.line_wrapping import wrap_paragraphs
 from doubloon_tournaments.replay.game_file import PastGame
-from doubloon_tournaments.replay.story import story
+from doubloon_tournaments.replay.transcript import transcript
 
 NAMES = ("ann", "bob", "cy", "dee", "eve", "flo", "gus", "hal")
 SECRET = "my hand was all pirates"
@@ -27,10 +28,12 @@ def past_game(game, seats, rules, seed=1, fault_at=None, names=NAMES):
     table, random = Table(Setup.read(game, seats, rules), first_deal(seed)), Random(seed)
     while not table.game.over:
         if table.move_number == fault_at:
-            table.forfeit("exception", SECRET)
+            table.forfeit(FaultKind.EXCEPTION, SECRET)
         table.answer(random.choice(table.game.legal_moves))
     return PastGame("Test match", 7, names[:seats], table.record(), Clocks())
 
 
 def told(game, seat=None):
-    return "\n".join(text for move, lines in story(game, seat) for text in lay_out(lines, 6, move))
+    return "\n".join(
+        text for move, lines in transcript(game, seat) for text in wrap_paragraphs(lines, 6, move)
+    )

@@ -12,7 +12,7 @@ from contextlib import closing
 import psutil
 import pytest
 
-from doubloon_rules.errors import BadInput
+from doubloon_common.errors import BadInput
 from doubloon_tournaments.replay.game_file import game_file
 from doubloon_tournaments.store import Store
 from doubloon_tournaments.store.folder import DATABASE

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from doubloon_rules.errors import BadInput
+from doubloon_common.errors import BadInput
 from doubloon_tournaments.replay.game_file import VERSION, as_file
-from doubloon_tournaments.replay.reading import LARGEST_FILE, read_game_file
+from doubloon_tournaments.replay.game_file_reader import LARGEST_FILE, read_game_file
 from tests.tournaments.replay.past import SECRET, SETUPS, past_game, told
 
 

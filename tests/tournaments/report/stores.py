@@ -4,15 +4,16 @@ import hashlib
 from dataclasses import replace
 from random import Random
 
+from doubloon.internal.faults import FaultKind
 from doubloon_rules.deals import Deal, deal_key
-from doubloon_rules.games import Setup
+from doubloon_rules.registry import Setup
 from doubloon_rules.table import Table
-from doubloon_server.plan import PlayedGame, Thinking
-from doubloon_tournaments.limits import Limits
+from doubloon_server.sitting_spec import PlayedGame, ThinkingTime
+from doubloon_tournaments.config.limits import Limits
 from doubloon_tournaments.results.standings import publish
 from doubloon_tournaments.schedule import league_schedule
-from doubloon_tournaments.store import Bot, Event, Store
-from doubloon_tournaments.store.secret import draw_secret
+from doubloon_tournaments.store import Competition, Store, StoredBot
+from doubloon_tournaments.store.secret import new_secret
 
 EVERY_VARIANT = {
     "scoring": "rascal",
@@ -41,7 +42,7 @@ def play(setup, key, random, fault=None):
     table = Table(setup, deal)
     while legal := table.game.legal_moves:
         if table.move_number == fault:
-            table.forfeit("timeout", f"{PRIVATE} message")
+            table.forfeit(FaultKind.TIMEOUT, f"{PRIVATE} message")
         by_stand_in = table.game.turn in table.faults
         table.answer(
             legal[deal.stand_in(table.move_number, len(legal))] if by_stand_in else random.choice(legal)
@@ -57,12 +58,14 @@ def league(
     names = names or [f"bot-{number}" for number in range(seats)]
     settings = {"games_per_bot": games_per_bot, "named_bots": [f"{PRIVATE} setting"]}
     bots = [
-        Bot(number, name, hash=hashlib.sha256(name.encode()).hexdigest(), source=f"/{PRIVATE}/source.py")
+        StoredBot(
+            number, name, hash=hashlib.sha256(name.encode()).hexdigest(), source=f"/{PRIVATE}/source.py"
+        )
         for number, name in enumerate(names)
     ]
     folder.mkdir(parents=True)
-    event = Event("league", "Winter <league>", setup, Limits(), settings)
-    with Store.create(folder, event, draw_secret(seed), seed) as store, store.writing():
+    event = Competition("league", "Winter <league>", setup, Limits(), settings)
+    with Store.create(folder, event, new_secret(seed), seed) as store, store.writing():
         store.add_bots([*(replace(bot, params={"depth": PRIVATE}) for bot in bots), *more])
         store.schedule_stage(
             1, league_schedule([None] * len(names), seats, games_per_bot), ("files", "network")
@@ -71,7 +74,7 @@ def league(
         secret = store.deal_secret(stage)
         for number in stage.games if only is None else only:
             record = play(setup, deal_key(secret, stage.deal(number)), random, (faults or {}).get(number))
-            played = PlayedGame(number, record, (Thinking(10, 0.01, 0.002),) * seats)
+            played = PlayedGame(number, record, (ThinkingTime(10, 0.01, 0.002),) * seats)
             store.games.add(stage, [played], f"{PRIVATE} worker")
         if only is None:
             store.finish_stage(stage.id, cut_short=False)

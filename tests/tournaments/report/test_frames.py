@@ -6,8 +6,9 @@ from random import Random
 
 import pytest
 
-from doubloon_rules.games import Setup
 from doubloon_rules.playback import Playback
+from doubloon_rules.registry import Setup
+from doubloon_tournaments.presentation.registry import PRESENTATIONS
 from tests.tournaments.report.stores import EVERY_VARIANT, PRIVATE, play
 
 SETUPS = [
@@ -23,7 +24,7 @@ every_setup = pytest.mark.parametrize("setup", SETUPS, ids=lambda setup: f"{setu
 
 def filmed(setup, seed=1, fault=None):
     record = play(setup, bytes([seed]) * 32, Random(seed), fault)
-    return record, json.loads(json.dumps(setup.ruleset.storyboard(record).film()))
+    return record, json.loads(json.dumps(PRESENTATIONS[setup.game].frame_builder(record).build_frames()))
 
 
 def moments(film):

@@ -7,16 +7,16 @@ from contextlib import closing
 
 import pytest
 
-from doubloon_rules.errors import BadInput
+from doubloon_common.errors import BadInput
 from doubloon_server.log import LogEntry
 from doubloon_tournaments import NotVerified, Results
+from doubloon_tournaments.config.limits import Limits
 from doubloon_tournaments.league.amend import disqualify
-from doubloon_tournaments.limits import Limits
 from doubloon_tournaments.report.folder import LIST, replacing
 from doubloon_tournaments.report.replays import replay_data
 from doubloon_tournaments.report.site import write_report
-from doubloon_tournaments.store import Bot, Event, Store
-from doubloon_tournaments.store.secret import draw_secret
+from doubloon_tournaments.store import Competition, Store, StoredBot
+from doubloon_tournaments.store.secret import new_secret
 from tests.commands import doubloon, write
 from tests.tournaments.report.stores import PRIVATE, league
 
@@ -37,7 +37,7 @@ def files(folder):
 
 @pytest.fixture(scope="module")
 def results(tmp_path_factory):
-    failed = Bot(4, "broken", failure=f"No module named {PRIVATE}", source=PRIVATE)
+    failed = StoredBot(4, "broken", failure=f"No module named {PRIVATE}", source=PRIVATE)
     folder = tmp_path_factory.mktemp("site") / "league"
     league(folder, "skull-king", 3, SHORT, names=list("abcd"), faults={2: 3}, seed=None, more=[failed])
     disqualify(folder, "d", "Shared <code> with c")
@@ -59,7 +59,7 @@ def test_a_bot_that_failed_is_not_counted_among_those_that_played(results):
 
 
 def test_the_sentences_on_a_bots_page_are_set_apart(tmp_path):
-    owned = Bot(3, "d", hash="f" * 64, owner="ann", failure="It did not start.")
+    owned = StoredBot(3, "d", hash="f" * 64, owner="ann", failure="It did not start.")
     league(tmp_path / "r", "skull-king", 3, SHORT, names=list("abc"), more=[owned])
     page = (report(tmp_path / "r", replays=0).index.parent / "bots/3.html").read_text(encoding="utf-8")
     assert "ann</bdi>. Version" in " ".join(page.split())
@@ -129,7 +129,7 @@ def test_a_late_entry_takes_the_shared_seed_and_the_download_out_of_a_report(tmp
     folder = league(tmp_path / "league", "skull-king", 3, SHORT, seed=SEED)
     assert str(SEED) in report(folder).index.read_text(encoding="utf-8")
     with Store.open(folder) as store:
-        late = store.add_stage(draw_secret(SEED), SEED)
+        late = store.add_stage(new_secret(SEED), SEED)
         store.schedule_stage(late.id, store.stages()[0].schedule, ())
     assert report(folder).replays == 3
     site = files(folder / "report")
@@ -140,8 +140,8 @@ def test_a_late_entry_takes_the_shared_seed_and_the_download_out_of_a_report(tmp
 
 def test_a_league_that_has_no_bots_yet_has_a_report_of_its_commitment(results, tmp_path):
     with Store.open(results) as other:
-        event = Event("league", "Early", other.event.setup, Limits())
-    with Store.create(tmp_path, event, draw_secret(None), None, early=True) as store:
+        event = Competition("league", "Early", other.competition.setup, Limits())
+    with Store.create(tmp_path, event, new_secret(None), None, early=True) as store:
         page = write_report(store, None, 10).index.read_text(encoding="utf-8")
         assert store.stages()[0].commitment in page
 

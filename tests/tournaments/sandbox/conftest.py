@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from doubloon_tournaments.launch.sandbox import choose_sandbox
+from doubloon_tournaments.launch.sandbox.detection import choose_sandbox
 
 
 @pytest.fixture(scope="session")

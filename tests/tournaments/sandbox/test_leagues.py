@@ -13,16 +13,17 @@ from unittest.mock import Mock
 import psutil
 import pytest
 
-from doubloon_rules.games import Setup
+from doubloon_rules.registry import Setup
+from doubloon_server.progress import RunObserver
 from doubloon_tournaments import run_league
-from doubloon_tournaments.entries import read_entries
-from doubloon_tournaments.launch.sandbox import choice
+from doubloon_tournaments.config.limits import Limits
+from doubloon_tournaments.launch.entries import read_entries
+from doubloon_tournaments.launch.sandbox import detection
 from doubloon_tournaments.league.amend import add_late
-from doubloon_tournaments.limits import Limits
-from doubloon_tournaments.match import Match, play_match
-from doubloon_tournaments.runner.onlooker import Onlooker
+from doubloon_tournaments.match.plan import Match
+from doubloon_tournaments.match.run import play_match
 from doubloon_tournaments.runner.pool import LocalPool
-from doubloon_tournaments.runner.run import Manner
+from doubloon_tournaments.runner.run import RunOptions
 from doubloon_tournaments.schedule import match_schedule
 from tests.tournaments.launch.bots import HONEST, python_bot, write_folder
 from tests.tournaments.launch.waiting import alive, eventually
@@ -75,8 +76,8 @@ def bait(desk, user):
 def test_what_a_bot_can_do_without_the_sandbox_it_cannot_do_inside(sandbox, desk, bait, user, mode):
     write_folder(desk / "prowler", {"bot.py": Path(__file__).with_name("prowler.py").read_text()})
     write_folder(desk / "honest", {"bot.py": HONEST})
-    recipe = f"run = {json.dumps(['node', 'bot.js', sys.executable if mode == 'off' else 'python'])}"
-    write_folder(desk / "node", {"bot.toml": recipe, "bot.js": NODE_PROWLER, "player.py": HONEST})
+    manifest = f"run = {json.dumps(['node', 'bot.js', sys.executable if mode == 'off' else 'python'])}"
+    write_folder(desk / "node", {"bot.toml": manifest, "bot.js": NODE_PROWLER, "player.py": HONEST})
     league = write_league(desk, mode, ["prowler", "node", "honest"], bait)
     standings = doubloon(user, desk, *league, ORGANIZER_NOTE="private")
     assert faults_by_bot(standings) == {"prowler": {}, "node": {}, "honest": {}}
@@ -169,13 +170,13 @@ def test_without_bubblewrap_auto_warns_required_refuses_and_doctor_says_what_to_
 def test_the_machine_is_probed_once_for_a_league_a_late_entry_and_a_match(sandbox, desk, monkeypatch):
     write_folder(desk, {"first/bot.py": HONEST, "second/bot.py": HONEST})
     write_league(desk, "required", ["first", "second"])
-    monkeypatch.setattr(choice, "probe", probe := Mock(wraps=choice.probe))
+    monkeypatch.setattr(detection, "probe", probe := Mock(wraps=detection.probe))
     results = run_league(desk / "league.toml", out=desk / "results", jobs=1).folder
     assert probe.call_count == 1
-    with LocalPool(1, Onlooker()) as pool:
-        add_late(results, "random", (), None, "Late", pool, Onlooker())
+    with LocalPool(1, RunObserver()) as pool:
+        add_late(results, "random", (), None, "Late", pool, RunObserver())
         assert probe.call_count == 2
         entries = read_entries(["random", "random"], "skull")
         match = Match(Setup.read("skull", 2, {}), Limits(), entries, match_schedule(2, 1), sandboxed=True)
-        play_match(match, desk / "match", pool, Onlooker(), Manner())
+        play_match(match, desk / "match", pool, RunObserver(), RunOptions())
     assert probe.call_count == 3

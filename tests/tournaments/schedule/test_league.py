@@ -5,7 +5,7 @@ from math import comb
 
 import pytest
 
-from doubloon_rules.errors import BadInput
+from doubloon_common.errors import BadInput
 from doubloon_tournaments.schedule import Balance, balance, late_schedule, league_schedule
 from tests.tournaments.schedule.walk import meetings, neighbours, seatings, seats_taken, spread
 

@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 
-from doubloon_rules.errors import BadInput
+from doubloon_common.errors import BadInput
 from doubloon_tournaments.schedule import Schedule, compare_schedule, match_schedule
 from tests.tournaments.schedule.walk import neighbours, seatings, seats_taken, spread
 

@@ -13,11 +13,13 @@ from typer.testing import CliRunner
 
 from doubloon_tournaments import Results
 from doubloon_tournaments.cli.app import app
-from doubloon_tournaments.store.database import RESULTS
+from doubloon_tournaments.store.database import RESULTS_FORMAT
 from tests.commands import doubloon
 
 KEPT = Path(__file__).with_name("formats")
-every_format = pytest.mark.parametrize("version", [str(number + 1) for number in range(RESULTS.format)])
+every_format = pytest.mark.parametrize(
+    "version", [str(number + 1) for number in range(RESULTS_FORMAT.format)]
+)
 
 
 def printed(words):

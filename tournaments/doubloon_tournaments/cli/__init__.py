@@ -13,9 +13,9 @@ import sys
 import textwrap
 from typing import NoReturn
 
-from doubloon_tournaments.cli.terminal import complain, use_any_character
-
-FAULTY, BAD_INPUT, MACHINE_FAILED, INTERRUPTED = 1, 2, 3, 130
+from doubloon_common.stop import Stopped
+from doubloon_tournaments.cli.exit_codes import BAD_INPUT, FAULTY, INTERRUPTED, MACHINE_FAILED
+from doubloon_tournaments.cli.terminal import print_stderr, use_any_character
 
 
 def main() -> None:
@@ -27,7 +27,7 @@ def main() -> None:
         from doubloon_tournaments.cli.app import app
 
         app(prog_name="doubloon")
-    except KeyboardInterrupt:
+    except (KeyboardInterrupt, Stopped):
         sys.exit(INTERRUPTED)
     except Exception as error:
         _explain(error)
@@ -37,8 +37,7 @@ def main() -> None:
 
 
 def _explain(error: Exception) -> NoReturn:
-    from doubloon_rules.errors import BadInput
-    from doubloon_tournaments.errors import MachineFailure
+    from doubloon_common.errors import BadInput, MachineFailure
     from doubloon_tournaments.launch.errors import BotRefused
 
     if isinstance(error, BotRefused):
@@ -61,5 +60,5 @@ def _explain(error: Exception) -> NoReturn:
 
 
 def _leave(status: int, message: str) -> NoReturn:
-    complain(f"Error: {message.strip()}")
+    print_stderr(f"Error: {message.strip()}")
     sys.exit(status)

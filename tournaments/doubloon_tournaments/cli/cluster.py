@@ -12,7 +12,7 @@ from typer import Argument, Option
 
 from doubloon_tournaments.cli import options
 from doubloon_tournaments.cli.groups import new_app, register
-from doubloon_tournaments.cli.terminal import say, say_json, typed
+from doubloon_tournaments.cli.terminal import print_json, print_text, shell_command
 from doubloon_tournaments.cluster import PATIENCE, find_cluster, require_extra
 
 if TYPE_CHECKING:
@@ -34,8 +34,8 @@ Wait = Annotated[
 
 
 def chosen_cluster(folder: Path | None, wait: str | None) -> Cluster | None:
-    from doubloon_rules.errors import BadInput
-    from doubloon_tournaments.limits import read_duration
+    from doubloon_common.errors import BadInput
+    from doubloon_tournaments.config.limits import read_duration
 
     if folder is None:
         if wait is not None:
@@ -57,21 +57,23 @@ def init(
 
     address = create_cluster(folder, listen).scheduler
     if as_json:
-        say_json({"folder": str(folder), "scheduler": str(address)})
+        print_json({"folder": str(folder), "scheduler": str(address)})
         return
-    say(f"Copy {folder} to each machine, privately: whoever has it can run code on them all.")
-    say(f"On {address.host}:\n  {typed('doubloon', 'cluster', 'scheduler', folder)}")
-    say(f"On each machine that is to play:\n  {typed('doubloon', 'cluster', 'worker', folder)}")
-    say(f"Where the league is:\n  {typed('doubloon', 'league', 'FILE', '--cluster', folder)}")
+    print_text(f"Copy {folder} to each machine, privately: whoever has it can run code on them all.")
+    print_text(f"On {address.host}:\n  {shell_command('doubloon', 'cluster', 'scheduler', folder)}")
+    print_text(
+        f"On each machine that is to play:\n  {shell_command('doubloon', 'cluster', 'worker', folder)}"
+    )
+    print_text(f"Where the league is:\n  {shell_command('doubloon', 'league', 'FILE', '--cluster', folder)}")
 
 
 def scheduler(folder: Folder) -> None:
     """Run the scheduler, where workers and runners meet."""
     cluster = _read(folder)
-    from doubloon_tournaments.cli.commentary import Commentary
+    from doubloon_tournaments.cli.observer import TerminalObserver
     from doubloon_tournaments.cluster.scheduler import run_scheduler
 
-    _serve(run_scheduler(cluster, Commentary()))
+    _serve(run_scheduler(cluster, TerminalObserver()))
 
 
 def worker(
@@ -93,10 +95,12 @@ def worker(
 ) -> None:
     """Lend this machine's cores to the cluster."""
     cluster = _read(folder)
-    from doubloon_tournaments.cli.commentary import Commentary
+    from doubloon_tournaments.cli.observer import TerminalObserver
     from doubloon_tournaments.cluster.worker import ClusterWorker
 
-    _serve(ClusterWorker(cluster, Commentary(), name=name, jobs=jobs, listen=listen, shelf=shelf).run())
+    _serve(
+        ClusterWorker(cluster, TerminalObserver(), name=name, jobs=jobs, listen=listen, bot_store=shelf).run()
+    )
 
 
 def _read(folder: Path) -> ClusterFolder:

@@ -12,16 +12,16 @@ from typer import Argument, Option
 
 from doubloon_tournaments.cli import options
 from doubloon_tournaments.cli.match import finish
-from doubloon_tournaments.cli.terminal import complain, say, say_json
+from doubloon_tournaments.cli.terminal import print_json, print_stderr, print_text
 
 if TYPE_CHECKING:
-    from doubloon_tournaments.cli.commentary import Commentary
-    from doubloon_tournaments.workbench.compare import Comparison
+    from doubloon_tournaments.cli.observer import TerminalObserver
+    from doubloon_tournaments.entrant_tools.compare import Comparison
 
 SECONDS_BETWEEN_LINES = 10
 
 
-@options.with_terms
+@options.with_match_flags
 def compare(
     game: options.Game,
     new: Annotated[str, Argument(metavar="NEW", help="The bot that may be better, or NAME=BOT.")],
@@ -42,7 +42,7 @@ def compare(
     ] = 20,
     max_games: Annotated[int, Option(metavar="N", help="Stop undecided after this many.")] = 20_000,
     *,
-    terms: options.Terms,
+    flags: options.MatchFlags,
     sandbox: options.Sandbox = False,
     out: options.Out = None,
     jobs: options.Jobs = None,
@@ -50,35 +50,35 @@ def compare(
     as_json: options.Json = False,
 ) -> None:
     """Play until it can be said whether NEW is better than OLD."""
-    from doubloon_tournaments.cli.commentary import Commentary
+    from doubloon_tournaments.cli.observer import TerminalObserver
+    from doubloon_tournaments.entrant_tools.compare import Comparison, seat_for_comparison
     from doubloon_tournaments.runner.pool import LocalPool
-    from doubloon_tournaments.workbench.compare import Comparison, seat_for_comparison
 
-    conditions = terms.conditions(game)
+    conditions = flags.conditions(game)
     setup = conditions.at(seats)
     comparison = Comparison(
         setup,
         conditions.limits,
-        seat_for_comparison(setup, new, old, against or (), terms.params),
+        seat_for_comparison(setup, new, old, against or (), flags.params),
         min_gain=min_gain,
         max_games=max_games,
         seed=seed,
         sandboxed=sandbox,
     )
     try:
-        with Commentary() as commentary, LocalPool(jobs, commentary) as pool:
-            folder = comparison.play(out, pool, commentary, _Progress(comparison, commentary).show)
+        with TerminalObserver() as observer, LocalPool(jobs, observer) as pool:
+            folder = comparison.play(out, pool, observer, _Progress(comparison, observer).show)
     except KeyboardInterrupt:
         if comparison.games:
-            complain(_fitted(comparison.in_words(), sys.stderr))
+            print_stderr(_fitted(comparison.in_words(), sys.stderr))
         raise
     if as_json:
-        say_json(comparison.as_json())
+        print_json(comparison.as_json())
     else:
-        say(_fitted(comparison.in_words(), sys.stdout))
+        print_text(_fitted(comparison.in_words(), sys.stdout))
     if comparison.test.verdict is None:
-        complain("For a verdict, raise --max-games or --min-gain.")
-    finish(folder, commentary)
+        print_stderr("For a verdict, raise --max-games or --min-gain.")
+    finish(folder, observer)
 
 
 def _fitted(text: str, stream: TextIO) -> str:
@@ -94,8 +94,8 @@ def _fitted(text: str, stream: TextIO) -> str:
 class _Progress:
     """Beside the bar, or where there is no terminal as a line now and then."""
 
-    def __init__(self, comparison: Comparison, commentary: Commentary) -> None:
-        self._comparison, self._commentary = comparison, commentary
+    def __init__(self, comparison: Comparison, observer: TerminalObserver) -> None:
+        self._comparison, self._observer = comparison, observer
         self._last_line = time.monotonic()
 
     def show(self) -> None:
@@ -104,8 +104,8 @@ class _Progress:
             return
         leaning = "better" if test.llr > 0 else "no gain"
         remark = f"NEW {test.estimate().elo:+.0f} Elo, {abs(test.llr) / test.BOUND:.0%} to '{leaning}'"
-        if self._commentary.bar:
-            self._commentary.bar.remark = remark
+        if self._observer.bar:
+            self._observer.bar.remark = remark
         elif time.monotonic() - self._last_line > SECONDS_BETWEEN_LINES:
             self._last_line = time.monotonic()
-            complain(f"{self._comparison.games:,} games: {remark}")
+            print_stderr(f"{self._comparison.games:,} games: {remark}")

@@ -11,10 +11,10 @@ from typer import Argument, Option
 from doubloon_tournaments.cli import options
 from doubloon_tournaments.cli.cluster import OnCluster, Wait, chosen_cluster
 from doubloon_tournaments.cli.groups import new_app, register
-from doubloon_tournaments.cli.terminal import complain, say, say_json, say_table, typed
+from doubloon_tournaments.cli.terminal import print_json, print_stderr, print_table, print_text, shell_command
 
 if TYPE_CHECKING:
-    from doubloon_server.addresses import Address
+    from doubloon_common.addresses import Address
     from doubloon_tournaments.contest.folder import Contest
 
 Folder = Annotated[Path, Argument(metavar="DIR", help="The contest's folder.")]
@@ -28,19 +28,19 @@ def init(
 ) -> None:
     """Make a contest's folder, with a contest.toml to edit, and draw the secret of its finals."""
     from doubloon_tournaments.contest.folder import Contest
-    from doubloon_tournaments.contest.terms import FILE, show_deadline
+    from doubloon_tournaments.contest.settings import FILE, show_deadline
 
     contest = Contest.create(folder, game)
-    deadline = contest.terms.deadline
+    deadline = contest.settings.deadline
     if as_json:
-        say_json(
+        print_json(
             {"file": str(folder / FILE), "deadline": deadline.isoformat(), "commitment": contest.commitment}
         )
         return
-    say(f"Set the rules and the deadline, now {show_deadline(deadline)}, in {folder / FILE}")
-    say(f"The hash of the finals' secret, which the contest's pages show too:\n  {contest.commitment}")
-    say(f"Then:\n  {typed('doubloon', 'contest', 'invite', folder, 'NAME')}")
-    say(f"  {typed('doubloon', 'contest', 'serve', folder)}")
+    print_text(f"Set the rules and the deadline, now {show_deadline(deadline)}, in {folder / FILE}")
+    print_text(f"The hash of the finals' secret, which the contest's pages show too:\n  {contest.commitment}")
+    print_text(f"Then:\n  {shell_command('doubloon', 'contest', 'invite', folder, 'NAME')}")
+    print_text(f"  {shell_command('doubloon', 'contest', 'serve', folder)}")
 
 
 def invite(folder: Folder, name: Name, as_json: options.Json = False) -> None:
@@ -48,34 +48,34 @@ def invite(folder: Folder, name: Name, as_json: options.Json = False) -> None:
     from doubloon_tournaments.contest import entrants
 
     contest = _open(folder)
-    with contest.books() as books:
-        _show_token(*entrants.invite(contest, books, name), as_json)
+    with contest.database() as database:
+        _show_token(*entrants.invite(contest, database, name), as_json)
 
 
 def token(folder: Folder, name: Name, as_json: options.Json = False) -> None:
     """Replace an entrant's token. The old one stops working at once."""
     from doubloon_tournaments.contest.entrants import replace_token
 
-    with _open(folder).books() as books:
-        _show_token(*replace_token(books, name), as_json)
+    with _open(folder).database() as database:
+        _show_token(*replace_token(database, name), as_json)
 
 
 def _show_token(name: str, token: str, as_json: bool) -> None:
     if as_json:
-        say_json({"name": name, "token": token})
+        print_json({"name": name, "token": token})
     else:
-        complain(f"The token of {name}, shown only this once:")
-        say(token)
+        print_stderr(f"The token of {name}, shown only this once:")
+        print_text(token)
 
 
 def entrants(folder: Folder, as_json: options.Json = False) -> None:
     """List the entrants."""
     from doubloon_tournaments.contest import entrants as roll
 
-    with _open(folder).books() as books:
-        everyone = roll.entrants(books)
+    with _open(folder).database() as database:
+        everyone = roll.entrants(database)
     if as_json:
-        say_json({"entrants": [entrant.as_json() for entrant in everyone]})
+        print_json({"entrants": [entrant.as_json() for entrant in everyone]})
         return
     rows = [
         (
@@ -86,7 +86,7 @@ def entrants(folder: Folder, as_json: options.Json = False) -> None:
         )
         for entrant in everyone
     ]
-    say_table(("Entrant", "Submissions", "Active version", ""), rows, "<><<")
+    print_table(("Entrant", "Submissions", "Active version", ""), rows, "<><<")
 
 
 def disqualify(
@@ -100,9 +100,9 @@ def disqualify(
 
     entrant = finals.disqualify(_open(folder), name, reason)
     if as_json:
-        say_json(entrant.as_json())
+        print_json(entrant.as_json())
     else:
-        say(f"{entrant.name} is disqualified. Its games no longer count for anyone's rating.")
+        print_text(f"{entrant.name} is disqualified. Its games no longer count for anyone's rating.")
 
 
 def serve(
@@ -116,15 +116,15 @@ def serve(
     """Take submissions, play the ladder and serve the pages, until stopped."""
     # Read when NumPy is first imported. A fit on every core would take time from the bots.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    from doubloon_server.addresses import read_address
-    from doubloon_tournaments.cli.commentary import Commentary
+    from doubloon_common.addresses import read_address
+    from doubloon_tournaments.cli.observer import TerminalObserver
     from doubloon_tournaments.runner.pool import LocalPool
 
     _check_extra()
     from doubloon_tournaments.contest.web import server
 
     address, contest = read_address(listen), _open(folder)
-    lanes = LocalPool(jobs, Commentary()).capacity
+    lanes = LocalPool(jobs, TerminalObserver()).capacity
     _log_to_the_terminal()
     server.serve(contest, address, lanes, lambda bound: _announce(contest, bound, as_json))
 
@@ -132,7 +132,7 @@ def serve(
 def _check_extra() -> None:
     from importlib.util import find_spec
 
-    from doubloon_rules.errors import BadInput
+    from doubloon_common.errors import BadInput
 
     if not all(map(find_spec, ("fastapi", "uvicorn", "python_multipart"))):
         raise BadInput(
@@ -152,17 +152,21 @@ def _log_to_the_terminal() -> None:
 def _announce(contest: Contest, address: Address, as_json: bool) -> None:
     import sys
 
-    from doubloon_tournaments.contest.terms import show_deadline
+    from doubloon_tournaments.contest.settings import show_deadline
 
-    terms = contest.terms
-    if terms.sandbox == "off":
-        complain("Warning: The sandbox is off, so an entrant's bot can read and change all that you can.")
+    settings = contest.settings
+    if settings.sandbox == "off":
+        print_stderr("Warning: The sandbox is off, so an entrant's bot can read and change all that you can.")
     if not address.is_loopback:
-        complain("Warning: This is plain HTTP, so tokens can be overheard. Put a proxy with TLS in front.")
+        print_stderr(
+            "Warning: This is plain HTTP, so tokens can be overheard. Put a proxy with TLS in front."
+        )
     if as_json:
-        say_json({"url": f"http://{address}"}, one_line=True)
+        print_json({"url": f"http://{address}"}, one_line=True)
     else:
-        say(f"{terms.name} is at http://{address}\nIts deadline is {show_deadline(terms.deadline)}.")
+        print_text(
+            f"{settings.name} is at http://{address}\nIts deadline is {show_deadline(settings.deadline)}."
+        )
     sys.stdout.flush()
 
 
@@ -174,23 +178,23 @@ def finals(
     as_json: options.Json = False,
 ) -> None:
     """After the deadline, play or resume the finals, and publish their report."""
-    from doubloon_tournaments.cli.commentary import Commentary
+    from doubloon_tournaments.cli.observer import TerminalObserver
     from doubloon_tournaments.cli.tables import show_standings
-    from doubloon_tournaments.contest.finals import hold_finals
+    from doubloon_tournaments.contest.finals import run_finals
     from doubloon_tournaments.runner.pool import LocalPool
 
-    contest, commentary = _open(folder), Commentary(explain_faults=False)
+    contest, observer = _open(folder), TerminalObserver(explain_faults=False)
     cluster = chosen_cluster(on_cluster, wait)
     try:
-        with commentary, LocalPool(jobs, commentary) as pool:
-            standings = hold_finals(contest, pool, commentary, cluster)
+        with observer, LocalPool(jobs, observer) as pool:
+            standings = run_finals(contest, pool, observer, cluster)
     except BaseException:
-        if commentary.folder is not None:
+        if observer.folder is not None:
             flags = () if on_cluster is None else ("--cluster", on_cluster)
-            complain(f"To go on: {typed('doubloon', 'contest', 'finals', folder, *flags)}")
+            print_stderr(f"To go on: {shell_command('doubloon', 'contest', 'finals', folder, *flags)}")
         raise
     show_standings(standings, as_json=as_json)
-    complain(f"Results are in {contest.finals}, and the server shows their report under /finals/")
+    print_stderr(f"Results are in {contest.finals}, and the server shows their report under /finals/")
 
 
 def _open(folder: Path) -> Contest:

@@ -9,7 +9,8 @@ from typing import Annotated
 
 from typer import Argument, Exit
 
-from doubloon_tournaments.cli import FAULTY, options
+from doubloon_tournaments.cli import options
+from doubloon_tournaments.cli.exit_codes import FAULTY
 
 LONGEST_LINE = 65_536
 
@@ -19,8 +20,8 @@ def judge(
     as_json: options.Json = False,
 ) -> None:
     """Answer rule questions: a JSON line in, a JSON line out."""
-    from doubloon_rules.errors import BadInput
-    from doubloon_rules.games import GAMES, game_named
+    from doubloon_common.errors import BadInput
+    from doubloon_rules.registry import GAMES, game_named
 
     ruleset = GAMES[game_named(game)]
     if ruleset.judge is None:
@@ -57,7 +58,7 @@ def _lines() -> Iterator[str]:
 
 
 def _question(line: str) -> object:
-    from doubloon_rules.errors import BadInput
+    from doubloon_common.errors import BadInput
 
     if len(line) > LONGEST_LINE:
         raise BadInput(f"A line holds at most {LONGEST_LINE:,} characters.")

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from doubloon_common.formatting import counted
 from doubloon_tournaments.cli import options
 from doubloon_tournaments.cli.cluster import OnCluster, Wait, chosen_cluster
-from doubloon_tournaments.cli.terminal import complain, counted, say, say_json
+from doubloon_tournaments.cli.terminal import print_json, print_stderr, print_text
 
 if TYPE_CHECKING:
     from doubloon_tournaments.league.plan import LeaguePlan
@@ -33,10 +34,10 @@ def league(
     as_json: options.Json = False,
 ) -> None:
     """Run or resume a round-robin."""
-    from doubloon_rules.errors import BadInput
-    from doubloon_tournaments.cli.commentary import Commentary
+    from doubloon_common.errors import BadInput
+    from doubloon_tournaments.cli.observer import TerminalObserver
     from doubloon_tournaments.cli.tables import show_standings
-    from doubloon_tournaments.league.holding import hold_league, locate_league
+    from doubloon_tournaments.league.run import locate_league, start_or_resume_league
     from doubloon_tournaments.runner.pool import LocalPool
 
     if dry_run and commit:
@@ -49,35 +50,35 @@ def league(
         return
     cluster = chosen_cluster(on_cluster, wait)
     flags = () if on_cluster is None else ("--cluster", on_cluster)
-    commentary = Commentary(resumable=True, resume_flags=flags, explain_faults=False)
-    with commentary, LocalPool(jobs, commentary) as pool:
+    observer = TerminalObserver(resumable=True, resume_flags=flags, explain_faults=False)
+    with observer, LocalPool(jobs, observer) as pool:
         if plan is not None and dry_run:
             _dry_run(plan, pool.capacity, as_json)
             return
-        standings = hold_league(plan, folder, pool, commentary, cluster)
+        standings = start_or_resume_league(plan, folder, pool, observer, cluster)
     show_standings(standings, as_json=as_json)
-    complain(f"Results are in {folder}")
+    print_stderr(f"Results are in {folder}")
 
 
 def _commit(plan: LeaguePlan, folder: Path, as_json: bool) -> None:
-    from doubloon_tournaments.league.holding import commit_league
+    from doubloon_tournaments.league.run import commit_league
 
     stage = commit_league(plan, folder)
     if as_json:
-        say_json(
+        print_json(
             {"hash": stage.commitment, "made_at": stage.committed_at, "before_entries": stage.committed_early}
         )
     else:
-        say(stage.commitment)
+        print_text(stage.commitment)
     if stage.schedule is None:
-        complain(f"Publish this hash before entries close. The secret is in {folder}: keep that private.")
+        print_stderr(f"Publish this hash before entries close. The secret is in {folder}: keep that private.")
     else:
-        complain(f"The league in {folder} has already started, with this commitment.")
+        print_stderr(f"The league in {folder} has already started, with this commitment.")
 
 
 def _dry_run(plan: LeaguePlan, jobs: int, as_json: bool) -> None:
+    from doubloon_tournaments.config.names import normalized_owners
     from doubloon_tournaments.league.forecast import forecast
-    from doubloon_tournaments.names import folded_owners
 
     ahead = forecast(plan)
     even, hours = ahead.balance, ahead.worst_hours / jobs
@@ -85,16 +86,20 @@ def _dry_run(plan: LeaguePlan, jobs: int, as_json: bool) -> None:
     if as_json:
         counts = {key: count for key, count in vars(even).items() if key != "games"}
         sizes = {"bots": ahead.bots, "seats": ahead.seats, "games": ahead.games, "games_per_bot": each}
-        say_json({**sizes, **counts, "jobs": jobs, "worst_hours": round(hours, 3)})
+        print_json({**sizes, **counts, "jobs": jobs, "worst_hours": round(hours, 3)})
         return
-    say(f"{plan.name}: {counted(ahead.games, 'game')} among {ahead.bots} bots at {ahead.seats} seats.")
-    say(f"Each bot plays {each:,}, and has each seat {counted(each // ahead.seats, 'time')}.")
-    say(f"Two bots meet {_span(even.fewest_meetings, even.most_meetings)}.")
-    say(f"A bot has any other on its left {_span(even.fewest_as_neighbours, even.most_as_neighbours)}.")
-    owners = folded_owners(entry.owner for entry in plan.entrants if entry.owner)
+    print_text(f"{plan.name}: {counted(ahead.games, 'game')} among {ahead.bots} bots at {ahead.seats} seats.")
+    print_text(f"Each bot plays {each:,}, and has each seat {counted(each // ahead.seats, 'time')}.")
+    print_text(f"Two bots meet {_span(even.fewest_meetings, even.most_meetings)}.")
+    print_text(
+        f"A bot has any other on its left {_span(even.fewest_as_neighbours, even.most_as_neighbours)}."
+    )
+    owners = normalized_owners(entry.owner for entry in plan.entrants if entry.owner)
     if len(set(owners)) < len(owners):
-        say(f"Two bots of one owner share a table in {counted(even.same_owner_games, 'game')}.")
-    say(f"If every bot used all its time, it would take {hours:,.1f} hours with {counted(jobs, 'job')}.")
+        print_text(f"Two bots of one owner share a table in {counted(even.same_owner_games, 'game')}.")
+    print_text(
+        f"If every bot used all its time, it would take {hours:,.1f} hours with {counted(jobs, 'job')}."
+    )
 
 
 def _span(fewest: int, most: int) -> str:
@@ -116,21 +121,21 @@ def amend(
     as_json: options.Json = False,
 ) -> None:
     """Disqualify a bot or add one, on the record."""
-    from doubloon_rules.errors import BadInput
-    from doubloon_tournaments.cli.commentary import Commentary
+    from doubloon_common.errors import BadInput
+    from doubloon_tournaments.cli.observer import TerminalObserver
     from doubloon_tournaments.cli.tables import show_standings
     from doubloon_tournaments.league import amend as amending
     from doubloon_tournaments.runner.pool import LocalPool
 
     if add is not None and disqualify is None:
         with (
-            Commentary(resumable=True, explain_faults=False) as commentary,
-            LocalPool(jobs, commentary) as pool,
+            TerminalObserver(resumable=True, explain_faults=False) as observer,
+            LocalPool(jobs, observer) as pool,
         ):
-            standings = amending.add_late(folder, add, param or (), owner, reason, pool, commentary)
+            standings = amending.add_late(folder, add, param or (), owner, reason, pool, observer)
     elif disqualify is not None and add is None and owner is None and not param:
         standings = amending.disqualify(folder, disqualify, reason)
     else:
         raise BadInput("Give either --disqualify NAME, or --add NAME=BOT with any --owner and --param.")
     show_standings(standings, as_json=as_json)
-    complain("A report shows this only once it is written again.")
+    print_stderr("A report shows this only once it is written again.")

@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import replace
 from pathlib import Path
 
-from doubloon_rules.errors import BadInput
-from doubloon_tournaments.conditions import Conditions, read_conditions
+from doubloon_common.errors import BadInput
+from doubloon_tournaments.config.conditions import Conditions, read_conditions
 from doubloon_tournaments.files.toml import Section
 
 

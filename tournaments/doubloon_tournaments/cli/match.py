@@ -10,19 +10,20 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
-from doubloon_tournaments.cli import FAULTY, options
-from doubloon_tournaments.cli.terminal import complain, typed
+from doubloon_tournaments.cli import options
+from doubloon_tournaments.cli.exit_codes import FAULTY
+from doubloon_tournaments.cli.terminal import print_stderr, shell_command
 
 if TYPE_CHECKING:
     from pathlib import Path
 
-    from doubloon_tournaments.cli.commentary import Commentary
-    from doubloon_tournaments.match import Match
+    from doubloon_tournaments.cli.observer import TerminalObserver
+    from doubloon_tournaments.match.plan import Match
 
 SECONDS_TO_AWAIT_NUMPY = 2
 
 
-@options.with_terms
+@options.with_match_flags
 def match(
     game: options.Game,
     bots: Annotated[
@@ -39,7 +40,7 @@ def match(
         int | None, Option(metavar="K", help="The last BOT fills the rest. [default: one for each BOT]")
     ] = None,
     *,
-    terms: options.Terms,
+    flags: options.MatchFlags,
     show_output: options.ShowOutput = False,
     sandbox: options.Sandbox = False,
     listen: Annotated[
@@ -54,30 +55,33 @@ def match(
     as_json: options.Json = False,
 ) -> None:
     """Play games among a few bots, on duplicate deals."""
-    from doubloon_tournaments.match import check_listen, plan_match, play_match
+    from doubloon_tournaments.match.plan import check_listen, plan_match
+    from doubloon_tournaments.match.run import play_match
     from doubloon_tournaments.runner.pool import LocalPool
-    from doubloon_tournaments.runner.run import Manner
+    from doubloon_tournaments.runner.run import RunOptions
 
     planned = plan_match(
-        terms.conditions(game),
+        flags.conditions(game),
         bots,
-        terms.params,
+        flags.params,
         seats=seats,
         games=games,
         seed=seed,
         sandboxed=sandbox,
-        clocks_for_remote=terms.sets_clocks,
+        clocks_for_remote=flags.sets_clocks,
     )
     check_listen(listen, planned.entries)
-    commentary = _commentary(planned, as_json)
-    with _loading_numpy(), commentary, LocalPool(jobs, commentary) as pool:
-        folder = play_match(planned, out, pool, commentary, Manner(show_output, listen))
+    observer = _observer(planned, as_json)
+    with _loading_numpy(), observer, LocalPool(jobs, observer) as pool:
+        folder = play_match(planned, out, pool, observer, RunOptions(show_output, listen))
     # One game rates nobody, and the person has just seen its result.
     if as_json or planned.schedule.games > 1 or not planned.has_human:
         _show_result(folder, as_json)
     if planned.has_human:
-        complain(f"To see every hand: {typed('doubloon', 'replay', folder, planned.schedule.games)}")
-    finish(folder, commentary)
+        print_stderr(
+            f"To see every hand: {shell_command('doubloon', 'replay', folder, planned.schedule.games)}"
+        )
+    finish(folder, observer)
 
 
 @contextmanager
@@ -92,14 +96,14 @@ def _loading_numpy() -> Iterator[None]:
         loader.join(SECONDS_TO_AWAIT_NUMPY)
 
 
-def _commentary(match: Match, as_json: bool) -> Commentary:
-    from doubloon_tournaments.cli.commentary import Commentary
+def _observer(match: Match, as_json: bool) -> TerminalObserver:
+    from doubloon_tournaments.cli.observer import TerminalObserver
 
-    if not any(entry.by_hand for entry in match.entries):
-        return Commentary()
-    from doubloon_tournaments.cli.company import Company, Reception
+    if not any(entry.is_external for entry in match.entries):
+        return TerminalObserver()
+    from doubloon_tournaments.cli.interactive import HumanSeatObserver, RemoteBotObserver
 
-    return Company(match, as_json=as_json) if match.has_human else Reception(match.entries)
+    return HumanSeatObserver(match, as_json=as_json) if match.has_human else RemoteBotObserver(match.entries)
 
 
 def _show_result(folder: Path, as_json: bool) -> None:
@@ -111,10 +115,9 @@ def _show_result(folder: Path, as_json: bool) -> None:
         show_standings(compute_standings(store), as_json=as_json)
 
 
-def finish(folder: Path, commentary: Commentary) -> None:
-    complain(f"Results are in {folder}")
-    if commentary.faults:
-        complain(
-            f"Every fault is in its bot's log: {typed('doubloon', 'logs', folder, min(commentary.faults)[0])}"
-        )
+def finish(folder: Path, observer: TerminalObserver) -> None:
+    print_stderr(f"Results are in {folder}")
+    if observer.faults:
+        command = shell_command("doubloon", "logs", folder, min(observer.faults)[0])
+        print_stderr(f"Every fault is in its bot's log: {command}")
         raise Exit(FAULTY)

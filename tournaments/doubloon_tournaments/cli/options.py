@@ -12,13 +12,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Context, Option
 
 if TYPE_CHECKING:
-    from doubloon_tournaments.conditions import Conditions
+    from doubloon_tournaments.config.conditions import Conditions
 
 
 def _read_game(context: Context, spelt: str) -> str:
     """Runs before the later arguments are missed, which would blame the last of them for a game left out."""
-    from doubloon_rules.errors import BadInput
-    from doubloon_rules.games import game_named
+    from doubloon_common.errors import BadInput
+    from doubloon_rules.registry import game_named
 
     try:
         return game_named(spelt)
@@ -57,14 +57,14 @@ ShowOutput = Annotated[bool, Option("--show-output", help="Show what the bots pr
 
 
 def check_one_format(as_json: bool, as_csv: bool) -> None:
-    from doubloon_rules.errors import BadInput
+    from doubloon_common.errors import BadInput
 
     if as_json and as_csv:
         raise BadInput("Choose one of --json and --csv.")
 
 
 @dataclass(frozen=True)
-class Terms:
+class MatchFlags:
     """The flags that stand in for a league file. A command takes them all through `with_terms`."""
 
     param: Param = None
@@ -88,9 +88,9 @@ class Terms:
 
     def conditions(self, game: str) -> Conditions:
         """What `--like` gives, or else the defaults, with the other flags laid over it."""
-        from doubloon_rules.games import game_named
+        from doubloon_rules.registry import game_named
         from doubloon_tournaments.cli.like import conditions_like
-        from doubloon_tournaments.conditions import Conditions
+        from doubloon_tournaments.config.conditions import Conditions
 
         game = game_named(game)
         found = Conditions(game) if self.like is None else conditions_like(self.like, game)
@@ -101,19 +101,19 @@ class Terms:
         return replace(found, limits=limits).with_rules(self.rule or ())
 
 
-def with_terms(command: Callable[..., None]) -> Callable[..., None]:
+def with_match_flags(command: Callable[..., None]) -> Callable[..., None]:
     """Shows Typer, which has no groups of flags, the fields of `Terms` where the command has `terms`."""
-    own, shared = (inspect.signature(source, eval_str=True).parameters for source in (command, Terms))
+    own, shared = (inspect.signature(source, eval_str=True).parameters for source in (command, MatchFlags))
     shown = [
         parameter.replace(kind=parameter.KEYWORD_ONLY)
         for name in own
-        for parameter in (shared.values() if name == "terms" else [own[name]])
+        for parameter in (shared.values() if name == "flags" else [own[name]])
     ]
 
     @wraps(command)
     def gathered(**given: Any) -> None:
-        terms = Terms(**{name: given.pop(name) for name in shared})
-        command(terms=terms, **given)
+        flags = MatchFlags(**{name: given.pop(name) for name in shared})
+        command(flags=flags, **given)
 
     vars(gathered)["__signature__"] = inspect.Signature(shown)
     gathered.__annotations__ = {parameter.name: parameter.annotation for parameter in shown}

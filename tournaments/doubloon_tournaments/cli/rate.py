@@ -8,7 +8,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from doubloon_tournaments.cli import options
-from doubloon_tournaments.cli.terminal import say, say_csv, say_json, say_table
+from doubloon_tournaments.cli.terminal import print_csv, print_json, print_table, print_text
 
 _FIELDS = ("rank", "bot", "status", "elo", "elo_low", "elo_high", "apart_from_next")
 
@@ -24,18 +24,18 @@ def rate(
     """Compute Elo from results made elsewhere."""
     from doubloon_tournaments.cli.tables import rating_cells, say_who_is_level
     from doubloon_tournaments.ratings import rate_file
-    from doubloon_tournaments.results.standings import Row, ranked
+    from doubloon_tournaments.results.standings import StandingsRow, ranked
 
     options.check_one_format(as_json, as_csv)
     names, pairings, ratings = rate_file(file, prior)
-    rows = ranked([Row(None, name) for name in names], pairings, ratings)
+    rows = ranked([StandingsRow(None, name) for name in names], pairings, ratings)
     if as_json:
-        say_json(
+        print_json(
             {"standings": [{key: getattr(row, key) for key in (*_FIELDS, "head_to_head")} for row in rows]}
         )
     elif as_csv:
-        say_csv([_FIELDS, *([getattr(row, key) for key in _FIELDS] for row in rows)])
+        print_csv([_FIELDS, *([getattr(row, key) for key in _FIELDS] for row in rows)])
     else:
-        say_table(("Rank", "Bot", "Elo", "95% interval"), map(rating_cells, rows), "><>>")
-        say()
+        print_table(("Rank", "Bot", "Elo", "95% interval"), map(rating_cells, rows), "><>>")
+        print_text()
         say_who_is_level(rows)

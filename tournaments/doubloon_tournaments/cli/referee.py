@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
+from doubloon_common.formatting import counted
 from doubloon_server.standing.capacity import Capacity
 from doubloon_tournaments.cli import options
-from doubloon_tournaments.cli.terminal import complain, counted, say, say_json
+from doubloon_tournaments.cli.terminal import print_json, print_stderr, print_text
 
 if TYPE_CHECKING:
     from doubloon_server.standing.server import Tls
@@ -51,11 +52,11 @@ def referee(
     as_json: options.Json = False,
 ) -> None:
     """Run the referee as a standing gRPC server, for bots that run elsewhere."""
-    from doubloon_server import system
-    from doubloon_server.addresses import read_address
+    from doubloon_common import system
+    from doubloon_common.addresses import read_address
     from doubloon_server.standing.server import StandingReferee
-    from doubloon_server.tokens import draw_token
-    from doubloon_tournaments.limits import read_duration
+    from doubloon_server.tokens import new_token
+    from doubloon_tournaments.config.limits import read_duration
 
     address, tls = read_address(listen), _read_tls(tls_cert, tls_key)
     capacity = Capacity(
@@ -63,7 +64,7 @@ def referee(
     )
     drain_seconds = read_duration("--drain-time", drain_time, least=0)
     given = _given_token(token_file)
-    token = given or draw_token()
+    token = given or new_token()
     system.allow_many_connections()
     system.share_one_heap()
     sigterm = _Sigterm()
@@ -71,11 +72,13 @@ def referee(
     try:
         _announce(str(server.address), tls is not None, None if given else token, as_json)
         sigterm.wait()
-        complain(f"Draining: open tables have {drain_seconds:g} s to finish. Another signal stops them now.")
+        print_stderr(
+            f"Draining: open tables have {drain_seconds:g} s to finish. Another signal stops them now."
+        )
         server.drain(drain_seconds)
     finally:
         if stopped := server.stop():
-            complain(f"Stopped {counted(stopped, 'unfinished table')}.")
+            print_stderr(f"Stopped {counted(stopped, 'unfinished table')}.")
 
 
 class _Sigterm:
@@ -106,7 +109,7 @@ def _given_token(file: Path | None) -> str | None:
 
 
 def _read_tls(certificate: Path | None, key: Path | None) -> Tls | None:
-    from doubloon_rules.errors import BadInput
+    from doubloon_common.errors import BadInput
     from doubloon_server.standing.server import Tls
     from doubloon_tournaments.files.text import read_text
 
@@ -119,9 +122,9 @@ def _read_tls(certificate: Path | None, key: Path | None) -> Tls | None:
 
 def _announce(address: str, tls: bool, drawn_token: str | None, as_json: bool) -> None:
     if as_json:
-        say_json({"address": address, "tls": tls, "token": drawn_token}, one_line=True)
+        print_json({"address": address, "tls": tls, "token": drawn_token}, one_line=True)
     else:
-        say(f"The referee listens on {address}, {'with' if tls else 'without'} TLS.")
+        print_text(f"The referee listens on {address}, {'with' if tls else 'without'} TLS.")
         if drawn_token:
-            say(f"The organizer's token, shown only this once:\n{TOKEN_VARIABLE}={drawn_token}")
+            print_text(f"The organizer's token, shown only this once:\n{TOKEN_VARIABLE}={drawn_token}")
     sys.stdout.flush()

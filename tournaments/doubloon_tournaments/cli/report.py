@@ -7,8 +7,9 @@ from typing import Annotated
 
 from typer import Option
 
+from doubloon_common.formatting import counted
 from doubloon_tournaments.cli import options
-from doubloon_tournaments.cli.terminal import counted, say, say_json
+from doubloon_tournaments.cli.terminal import print_json, print_text
 from doubloon_tournaments.report import USUAL_REPLAYS
 
 
@@ -27,13 +28,15 @@ def report(
     with Store.open(folder) as store:
         written = write_report(store, out, replays)
     if as_json:
-        say_json(
+        print_json(
             {key: str(value) if isinstance(value, Path) else value for key, value in vars(written).items()}
         )
         return
     more = " (--replays gives more)" if replays == written.replays < written.games else ""
     watchable = counted(written.replays, "replay")
-    say(f"Wrote a report of {counted(written.games, 'game')}, with {watchable}{more}.")
+    print_text(f"Wrote a report of {counted(written.games, 'game')}, with {watchable}{more}.")
     if not written.finished:
-        say("The run is unfinished, so the secret, the download and the deals still in play are left out.")
-    say(f"Open {written.index.absolute().as_uri()}")
+        print_text(
+            "The run is unfinished, so the secret, the download and the deals still in play are left out."
+        )
+    print_text(f"Open {written.index.absolute().as_uri()}")

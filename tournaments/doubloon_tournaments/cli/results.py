@@ -7,8 +7,10 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from doubloon_tournaments.cli import FAULTY, options
-from doubloon_tournaments.cli.terminal import complain, counted, say, say_csv, say_json
+from doubloon_common.formatting import counted
+from doubloon_tournaments.cli import options
+from doubloon_tournaments.cli.exit_codes import FAULTY
+from doubloon_tournaments.cli.terminal import print_csv, print_json, print_stderr, print_text
 
 
 def standings(
@@ -41,18 +43,18 @@ def games(folder: options.Folder, as_csv: options.Csv = False, as_json: options.
     with Store.open(folder) as store, store.reading():
         if as_csv:
             bots = store.bots()
-            say_csv(games_as_rows(store.games.read(), {bots[bot].name for bot in store.disqualified()}))
+            print_csv(games_as_rows(store.games.read(), {bots[bot].name for bot in store.disqualified()}))
         elif as_json:
             for game in store.games.read():
-                say_json(game_as_json(game), one_line=True)
+                print_json(game_as_json(game), one_line=True)
         else:
-            say(f"{'Game':>6}  {'Deal':>6}  Seats in order: bot, score (place)")
+            print_text(f"{'Game':>6}  {'Deal':>6}  Seats in order: bot, score (place)")
             for game in store.games.read():
                 seats = (
                     f"{seat.bot} {seat.score} ({seat.place}{f', {seat.fault.kind}' if seat.fault else ''})"
                     for seat in game.seats
                 )
-                say(f"{game.id:>6}  {game.deal:>6}  {' | '.join(seats)}")
+                print_text(f"{game.id:>6}  {game.deal:>6}  {' | '.join(seats)}")
 
 
 def logs(
@@ -62,8 +64,8 @@ def logs(
     as_json: options.Json = False,
 ) -> None:
     """Show what a bot printed, and its faults."""
-    from doubloon_rules.errors import BadInput
-    from doubloon_tournaments.cli.commentary import MarkedLines
+    from doubloon_common.errors import BadInput
+    from doubloon_tournaments.cli.observer import MarkedLines
     from doubloon_tournaments.store import Store
 
     with Store.open(folder) as store, store.reading():
@@ -73,34 +75,36 @@ def logs(
         lines, entry = MarkedLines(), None
         for entry in store.logs.read(bot.id, game):
             if as_json:
-                say_json(entry._asdict(), one_line=True)
+                print_json(entry._asdict(), one_line=True)
             else:
                 for line in lines.feed(entry):
-                    say(line)
+                    print_text(line)
     for line in lines.finish():
-        say(line)
+        print_text(line)
     if entry is None:
-        complain(f"{bot.name} printed nothing{'' if game is None else f' in game {game}'}.")
+        print_stderr(f"{bot.name} printed nothing{'' if game is None else f' in game {game}'}.")
 
 
 def verify(folder: options.Folder, as_json: options.Json = False) -> None:
     """Recheck every deal, move, score and rating."""
-    from doubloon_tournaments.cli.commentary import Commentary
+    from doubloon_tournaments.cli.observer import TerminalObserver
     from doubloon_tournaments.cli.tables import say_amendments, say_commitments
     from doubloon_tournaments.results import verify as verifying
     from doubloon_tournaments.store import Store
 
-    with Store.open(folder) as store, Commentary() as commentary:
-        found = verifying.verify(store, commentary)
+    with Store.open(folder) as store, TerminalObserver() as observer:
+        found = verifying.verify(store, observer)
     if as_json:
-        say_json({"verified": found.difference is None, **asdict(found)})
+        print_json({"verified": found.difference is None, **asdict(found)})
     elif found.difference:
-        say(f"Not verified. {found.difference}")
+        print_text(f"Not verified. {found.difference}")
     else:
         whole = "and none is missing" if found.finished else "but the run is unfinished"
-        say(f"Verified {counted(found.games, 'game')}, {whole}. Every deal, move, score and rating holds.")
+        print_text(
+            f"Verified {counted(found.games, 'game')}, {whole}. Every deal, move, score and rating holds."
+        )
         if any(commitment.seed is not None for commitment in found.commitments):
-            say("The deals come from a seed, which a bot can guess: these results are practice.")
+            print_text("The deals come from a seed, which a bot can guess: these results are practice.")
         say_amendments(found.amendments)
         say_commitments(found.commitments)
     if found.difference:

@@ -8,8 +8,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from doubloon_common.formatting import counted
 from doubloon_tournaments.cli import options
-from doubloon_tournaments.cli.terminal import complain, counted, say, say_json, typed
+from doubloon_tournaments.cli.terminal import print_json, print_stderr, print_text, shell_command
 
 MOST_FILES_NAMED = 8
 
@@ -21,18 +22,20 @@ def new(
     as_json: options.Json = False,
 ) -> None:
     """Write a starter bot that plays at once."""
-    from doubloon_rules.games import GAMES
-    from doubloon_tournaments.workbench.starter import write_starter
+    from doubloon_rules.registry import GAMES
+    from doubloon_tournaments.entrant_tools.starter import write_starter
 
     files = write_starter(game, folder, language.strip().lower())
     if as_json:
-        say_json({"folder": str(folder), "files": files})
+        print_json({"folder": str(folder), "files": files})
         return
-    steps = [typed("npm", "install", "--prefix", folder)] if "package.json" in files else []
+    steps = [shell_command("npm", "install", "--prefix", folder)] if "package.json" in files else []
     seats = GAMES[game].usual_seats()
-    steps.append(typed("doubloon", "match", game, folder, "heuristic", "--seats", seats, "--games", 20))
-    say(f"Wrote {_listed(files)} in {folder}. To play:")
-    say(textwrap.indent("\n".join(steps), "  "))
+    steps.append(
+        shell_command("doubloon", "match", game, folder, "heuristic", "--seats", seats, "--games", 20)
+    )
+    print_text(f"Wrote {_listed(files)} in {folder}. To play:")
+    print_text(textwrap.indent("\n".join(steps), "  "))
 
 
 def pack(
@@ -44,17 +47,20 @@ def pack(
     as_json: options.Json = False,
 ) -> None:
     """Write a bot's frozen copy as a zip to hand in, and print its hash."""
-    from doubloon_tournaments.limits import Limits, read_size, show_size
-    from doubloon_tournaments.workbench.pack import pack_bot
+    from doubloon_common.formatting import show_size
+    from doubloon_tournaments.config.limits import Limits, read_size
+    from doubloon_tournaments.entrant_tools.pack import pack_bot
 
     packed = pack_bot(bot, out, Limits.size if size is None else read_size("--size", size))
     zipped = packed.file.stat().st_size
     if as_json:
-        say_json({"file": str(packed.file), "hash": packed.hash, "bytes": zipped, "files": packed.files})
+        print_json({"file": str(packed.file), "hash": packed.hash, "bytes": zipped, "files": packed.files})
         return
     files = counted(len(packed.files), "file")
-    complain(f"Wrote {packed.file} ({files}, {show_size(zipped)}) with {_listed(packed.files)}. Its hash:")
-    say(packed.hash)
+    print_stderr(
+        f"Wrote {packed.file} ({files}, {show_size(zipped)}) with {_listed(packed.files)}. Its hash:"
+    )
+    print_text(packed.hash)
 
 
 def _listed(paths: list[str]) -> str:

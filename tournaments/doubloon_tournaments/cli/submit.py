@@ -8,8 +8,9 @@ from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
 
-from doubloon_tournaments.cli import FAULTY, MACHINE_FAILED, options
-from doubloon_tournaments.cli.terminal import complain, say, say_json
+from doubloon_tournaments.cli import options
+from doubloon_tournaments.cli.exit_codes import FAULTY, MACHINE_FAILED
+from doubloon_tournaments.cli.terminal import print_json, print_stderr, print_text
 
 TOKEN_VARIABLE = "DOUBLOON_CONTEST_TOKEN"
 
@@ -28,8 +29,9 @@ def submit(
     """Send a bot to a contest, and wait for its verdict."""
     import tempfile
 
-    from doubloon_rules.errors import BadInput
+    from doubloon_common.errors import BadInput
     from doubloon_tournaments.contest.client import Client
+    from doubloon_tournaments.entrant_tools.check_result import CheckStatus
     from doubloon_tournaments.launch.frozen import freeze, pack
     from doubloon_tournaments.launch.source import find_source
 
@@ -37,36 +39,38 @@ def submit(
         raise BadInput(f"Give the token from the organizer with --token, or in {TOKEN_VARIABLE}.")
     client = Client(url, token)
     if client.url.startswith("http:") and not client.is_local:
-        complain("Warning: This address is plain HTTP, so your token can be overheard.")
+        print_stderr("Warning: This address is plain HTTP, so your token can be overheard.")
     conditions = client.conditions()
     source = find_source(bot, conditions.game, Path())
     with tempfile.TemporaryDirectory(prefix="doubloon-") as scratch:
-        shelf = Path(scratch)
-        pack(shelf, freeze(source, shelf, conditions.limits.size), shelf / "bot.zip")
-        submission = client.send(shelf / "bot.zip")
-    complain(f"Received, as submission {submission['id']}. Waiting for its check, which goes on if you stop.")
+        bot_store = Path(scratch)
+        pack(bot_store, freeze(source, bot_store, conditions.limits.size), bot_store / "bot.zip")
+        submission = client.send(bot_store / "bot.zip")
+    print_stderr(
+        f"Received, as submission {submission['id']}. Waiting for its check, which goes on if you stop."
+    )
     submission = client.await_verdict(submission)
     if as_json:
-        say_json(submission)
+        print_json(submission)
     else:
-        _show(submission, client.url)
-    if submission["status"] != "passed":
-        raise Exit(MACHINE_FAILED if submission["status"] == "unchecked" else FAULTY)
+        _show(submission, client.url, passed=submission["status"] == CheckStatus.PASSED)
+    if submission["status"] != CheckStatus.PASSED:
+        raise Exit(MACHINE_FAILED if submission["status"] == CheckStatus.UNCHECKED else FAULTY)
 
 
-def _show(submission: dict[str, Any], url: str) -> None:
-    if submission["status"] == "passed":
+def _show(submission: dict[str, Any], url: str, *, passed: bool) -> None:
+    if passed:
         playing = (
             "is now your active one" if submission["active"] else "is not active: you chose another since"
         )
-        say(f"Passed. Version {submission['version']} ({submission['hash'][:12]}) {playing}.")
+        print_text(f"Passed. Version {submission['version']} ({submission['hash'][:12]}) {playing}.")
     else:
-        say(f"{submission['status'].capitalize()}. Any earlier version of yours plays on.")
-        say(textwrap.indent(submission["reason"], "    "))
+        print_text(f"{submission['status'].capitalize()}. Any earlier version of yours plays on.")
+        print_text(textwrap.indent(submission["reason"], "    "))
         # From the referee's first note on, the log repeats the reason.
         if printed := submission["log"].partition("[referee]")[0].splitlines():
-            say("The end of what it printed before that:")
-            say(textwrap.indent("\n".join(printed[-10:]), "    "))
+            print_text("The end of what it printed before that:")
+            print_text(textwrap.indent("\n".join(printed[-10:]), "    "))
     for warning in submission["warnings"]:
-        say(f"Warning: {warning}")
-    say(f"Your versions, games and logs are at {url}/me")
+        print_text(f"Warning: {warning}")
+    print_text(f"Your versions, games and logs are at {url}/me")

@@ -5,17 +5,18 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import pairwise
 
-from doubloon_tournaments.cli.terminal import counted, say, say_csv, say_json, say_table
+from doubloon_common.formatting import counted
+from doubloon_tournaments.cli.terminal import print_csv, print_json, print_table, print_text
 from doubloon_tournaments.results.export import standings_as_rows
-from doubloon_tournaments.results.standings import Commitment, Row, Standings
+from doubloon_tournaments.results.standings import BotStatus, Commitment, Standings, StandingsRow
 from doubloon_tournaments.store import Amendment
 
 
 def show_standings(standings: Standings, *, as_json: bool = False, as_csv: bool = False) -> None:
     if as_json:
-        say_json(standings.as_json())
+        print_json(standings.as_json())
     elif as_csv:
-        say_csv(standings_as_rows(standings.rows))
+        print_csv(standings_as_rows(standings.rows))
     else:
         _show_page(standings)
 
@@ -25,23 +26,25 @@ def _show_page(standings: Standings) -> None:
     if not standings.finished:
         games = f"unfinished, {standings.games:,} of {counted(standings.planned_games, 'game')}"
     practice = f" (practice, seed {standings.commitments[0].seed})" if standings.practice else ""
-    say(f"{standings.name}: {games} at {standings.seats} seats{practice}\n")
+    print_text(f"{standings.name}: {games} at {standings.seats} seats{practice}\n")
     if standings.rows:
         header = ("Rank", "Bot", "Elo", "95% interval", "Games", "Wins", "Score", "ms/move", "Faults")
-        say_table(header, [(*rating_cells(row), *_result_cells(row)) for row in standings.rows], "><>>>>>><")
-        say()
+        print_table(
+            header, [(*rating_cells(row), *_result_cells(row)) for row in standings.rows], "><>>>>>><"
+        )
+        print_text()
         say_who_is_level(standings.rows)
     for row in standings.rows:
-        if row.status == "failed":
-            say(f"{row.bot} failed: {row.reason}")
+        if row.status == BotStatus.FAILED:
+            print_text(f"{row.bot} failed: {row.reason}")
     if standings.anchor:
-        say(f"{standings.anchor} is the anchor, at 1500.")
+        print_text(f"{standings.anchor} is the anchor, at 1500.")
     say_amendments(standings.amendments)
     if standings.kind == "league":
         say_commitments(standings.commitments)
 
 
-def rating_cells(row: Row) -> tuple[str, ...]:
+def rating_cells(row: StandingsRow) -> tuple[str, ...]:
     rank = "house" if row.house else "" if row.rank is None else str(row.rank)
     if row.elo is None:
         return rank, row.bot, "", row.status
@@ -49,14 +52,14 @@ def rating_cells(row: Row) -> tuple[str, ...]:
     return rank, row.bot, f"{row.elo:.0f}", f"{low} to {high:>4}"
 
 
-def _result_cells(row: Row) -> tuple[str, ...]:
+def _result_cells(row: StandingsRow) -> tuple[str, ...]:
     score = "" if row.mean_score is None else f"{row.mean_score:.{1 if abs(row.mean_score) >= 10 else 2}f}"
     think = "" if row.think_ms is None else f"{row.think_ms:.2f}"
     faults = ", ".join(f"{count:,} {kind}" for kind, count in row.faults.items())
     return f"{row.games:,}", f"{row.wins:,.1f}", score, think, faults
 
 
-def say_who_is_level(rows: Sequence[Row]) -> None:
+def say_who_is_level(rows: Sequence[StandingsRow]) -> None:
     runs: list[list[str]] = []
     for above, below in pairwise(rows):
         if above.apart_from_next is False:
@@ -65,35 +68,35 @@ def say_who_is_level(rows: Sequence[Row]) -> None:
             runs[-1].append(below.bot)
     for run in runs:
         if len(run) == 2:
-            say(f"{run[0]} and {run[1]} cannot be told apart.")
+            print_text(f"{run[0]} and {run[1]} cannot be told apart.")
         else:
-            say(f"Each of these cannot be told apart from the next: {', '.join(run)}.")
+            print_text(f"Each of these cannot be told apart from the next: {', '.join(run)}.")
     if not runs and any(row.apart_from_next for row in rows):
-        say("Every bot can be told apart from the next.")
+        print_text("Every bot can be told apart from the next.")
 
 
-def show_head_to_head(rows: Sequence[Row]) -> None:
+def show_head_to_head(rows: Sequence[StandingsRow]) -> None:
     rated = [row for row in rows if row.head_to_head]
     if not rated:
-        say("\nThere is no head to head yet: no game counts for the ratings.")
+        print_text("\nThere is no head to head yet: no game counts for the ratings.")
         return
 
-    def share(row: Row, other: Row) -> str:
+    def share(row: StandingsRow, other: StandingsRow) -> str:
         result = row.head_to_head.get(other.bot)
         return f"{result['points'] / result['meetings']:.0%}" if result else ""
 
-    say("\nHow often each row's bot placed above each column's, with a tie as a half:\n")
+    print_text("\nHow often each row's bot placed above each column's, with a tie as a half:\n")
     header = ("", "", *(str(number) for number in range(1, len(rated) + 1)))
     lines = [
         (str(number), row.bot, *(share(row, other) for other in rated)) for number, row in enumerate(rated, 1)
     ]
-    say_table(header, lines, "><" + ">" * len(rated))
+    print_table(header, lines, "><" + ">" * len(rated))
 
 
 def say_amendments(amendments: Sequence[Amendment]) -> None:
     for amendment in amendments:
         action = "disqualified" if amendment.action == "disqualify" else "added"
-        say(
+        print_text(
             f"Amended {amendment.made_at}: {amendment.bot} was {action}. {' '.join(amendment.reason.split())}"
         )
 
@@ -102,6 +105,6 @@ def say_commitments(commitments: Sequence[Commitment]) -> None:
     for stage, commitment in enumerate(commitments):
         if commitment.seed is None:
             when = "before the bots were in" if commitment.before_entries else "with the bots already in"
-            say(f"{'Late entry' if stage else 'Deals'} committed {commitment.made_at}, {when}:")
-            say(f"  hash    {commitment.hash}")
-            say(f"  secret  {commitment.secret or 'revealed after the last game'}")
+            print_text(f"{'Late entry' if stage else 'Deals'} committed {commitment.made_at}, {when}:")
+            print_text(f"  hash    {commitment.hash}")
+            print_text(f"  secret  {commitment.secret or 'revealed after the last game'}")

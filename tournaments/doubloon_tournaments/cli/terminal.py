@@ -22,25 +22,25 @@ def use_any_character() -> None:
             stream.reconfigure(errors="backslashreplace")
 
 
-def plain(text: str) -> str:
+def escape_controls(text: str) -> str:
     return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
 
 
-def say(text: str = "") -> None:
+def print_text(text: str = "") -> None:
     """A result."""
-    print(plain(text))
+    print(escape_controls(text))
 
 
-def complain(text: str) -> None:
+def print_stderr(text: str) -> None:
     """Anything that is not a result."""
-    print(plain(text), file=sys.stderr)
+    print(escape_controls(text), file=sys.stderr)
 
 
-def say_json(value: object, *, one_line: bool = False) -> None:
+def print_json(value: object, *, one_line: bool = False) -> None:
     print(json.dumps(value, indent=None if one_line else 2, allow_nan=False))
 
 
-def say_csv(rows: Iterable[Sequence[object]]) -> None:
+def print_csv(rows: Iterable[Sequence[object]]) -> None:
     from doubloon_tournaments.results.export import write_csv
 
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -48,14 +48,14 @@ def say_csv(rows: Iterable[Sequence[object]]) -> None:
     write_csv(rows, sys.stdout)
 
 
-def say_table(header: Sequence[str], rows: Iterable[Sequence[str]], alignment: str) -> None:
+def print_table(header: Sequence[str], rows: Iterable[Sequence[str]], alignment: str) -> None:
     """`alignment` has a `<` or a `>` for each column."""
     for line in table_lines([header, *rows], alignment):
         print(line)
 
 
 def table_lines(rows: Iterable[Sequence[str]], alignment: str) -> Iterator[str]:
-    lines = [[" ".join(plain(cell).splitlines()) for cell in row] for row in rows]
+    lines = [[" ".join(escape_controls(cell).splitlines()) for cell in row] for row in rows]
     widths = [max(map(width_of, column)) for column in zip(*lines, strict=True)]
     for line in lines:
         gaps = [" " * (width - width_of(cell)) for cell, width in zip(line, widths, strict=True)]
@@ -66,14 +66,10 @@ def table_lines(rows: Iterable[Sequence[str]], alignment: str) -> Iterator[str]:
         yield "  ".join(cells).rstrip()
 
 
-def typed(*words: object) -> str:
+def shell_command(*words: object) -> str:
     """A command as it can be pasted into the shell."""
     texts = [str(word) for word in words]
     return subprocess.list2cmdline(texts) if os.name == "nt" else shlex.join(texts)
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def width_of(text: str) -> int:

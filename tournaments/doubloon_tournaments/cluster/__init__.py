@@ -21,7 +21,7 @@ def require_extra() -> None:
     """Call before importing this package's modules."""
     if not all(map(find_spec, ("distributed", "cryptography"))):
         # Not at the top: `doubloon --help` imports this module, and need not load the rules.
-        from doubloon_rules.errors import BadInput
+        from doubloon_common.errors import BadInput
 
         raise BadInput(
             "A cluster needs Doubloon's `cluster` extra. "

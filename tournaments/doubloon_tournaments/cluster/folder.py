@@ -11,12 +11,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from doubloon_rules.errors import BadInput
-from doubloon_server.addresses import Address, read_address
+from doubloon_common.addresses import Address, read_address
+from doubloon_common.errors import BadInput
 from doubloon_tournaments.cluster.certificates import belong_together, issue
 from doubloon_tournaments.files.text import read_text
 from doubloon_tournaments.files.toml import Section
-from doubloon_tournaments.launch.sandbox.view import check_hidden
+from doubloon_tournaments.launch.sandbox.mounts import check_hidden
 
 SETTINGS, AUTHORITY, MEMBER = "cluster.toml", "authority.pem", "member.pem"
 FORMAT = 1

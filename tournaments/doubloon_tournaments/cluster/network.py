@@ -9,8 +9,8 @@ import ssl
 import dask.config
 from distributed import Security
 
-from doubloon_rules.errors import BadInput
-from doubloon_server import system
+from doubloon_common import system
+from doubloon_common.errors import BadInput
 from doubloon_tournaments.cluster.folder import ClusterFolder
 
 TIME_TO_CONNECT = 10

@@ -12,15 +12,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from queue import Empty
 
-from doubloon_server.clocks import show_seconds
+from doubloon_common.errors import MachineFailure
+from doubloon_common.formatting import show_seconds
+from doubloon_server.progress import Notice, RunObserver
+from doubloon_tournaments.cluster.bot_bundles import BotBundles
 from doubloon_tournaments.cluster.folder import ClusterFolder
-from doubloon_tournaments.cluster.line import Line, Remark
+from doubloon_tournaments.cluster.messages import RunSettings
 from doubloon_tournaments.cluster.network import KNOCK_EVERY, knock, no_scheduler
-from doubloon_tournaments.cluster.orders import Terms
-from doubloon_tournaments.cluster.parcels import Parcels
-from doubloon_tournaments.errors import MachineFailure
-from doubloon_tournaments.runner.news import Done, Failed, Job, News, Pool
-from doubloon_tournaments.runner.onlooker import Onlooker
+from doubloon_tournaments.cluster.scheduler_connection import SchedulerConnection
+from doubloon_tournaments.runner.jobs import Job, JobDone, JobFailed, Pool, WorkerEvent
 from doubloon_tournaments.store import Store
 
 _GLANCE = 0.05
@@ -33,22 +33,22 @@ class Cluster:
     """Seconds to wait for the scheduler at the start, and whenever there is no worker."""
 
     @contextmanager
-    def pool(self, store: Store, home: Pool, onlooker: Onlooker) -> Iterator[ClusterPool]:
+    def pool(self, store: Store, home: Pool, observer: RunObserver) -> Iterator[ClusterPool]:
         """For a league whose bots have been prepared on this machine. `home` holds what no worker can."""
-        self._await_scheduler(onlooker)
-        event = store.event
-        terms = Terms(secrets.token_hex(8), event.setup, event.limits, event.settings["sandbox"])
+        self._await_scheduler(observer)
+        event = store.competition
+        settings = RunSettings(secrets.token_hex(8), event.setup, event.limits, event.settings["sandbox"])
         with (
-            tempfile.TemporaryDirectory(prefix="doubloon-", ignore_cleanup_errors=True) as desk,
-            closing(Line(self.folder, terms, Parcels(store, Path(desk)))) as line,
+            tempfile.TemporaryDirectory(prefix="doubloon-", ignore_cleanup_errors=True) as scratch,
+            closing(SchedulerConnection(self.folder, settings, BotBundles(store, Path(scratch)))) as line,
         ):
-            pool = ClusterPool(self, line, home, onlooker)
+            pool = ClusterPool(self, line, home, observer)
             # The runner cuts a short league into sittings by the capacity that it finds at the start.
             while not line.jobs:
-                pool.hear(_GLANCE)
+                pool.next_event(_GLANCE)
             yield pool
 
-    def _await_scheduler(self, onlooker: Onlooker) -> None:
+    def _await_scheduler(self, observer: RunObserver) -> None:
         deadline, said = time.monotonic() + self.patience, False
         while True:
             try:
@@ -59,14 +59,17 @@ class Cluster:
             if time.monotonic() > deadline:
                 raise MachineFailure(f"{silence} Start it with: {self.folder.command('scheduler')}")
             if not said:
-                onlooker.told(f"{silence} Waiting up to {show_seconds(self.patience)}.")
+                observer.info(f"{silence} Waiting up to {show_seconds(self.patience)}.")
             said = True
             time.sleep(min(KNOCK_EVERY, self.patience))
 
 
 class ClusterPool:
-    def __init__(self, cluster: Cluster, line: Line, home: Pool, onlooker: Onlooker) -> None:
-        self._cluster, self._line, self._home, self._onlooker = cluster, line, home, onlooker
+    def __init__(
+        self, cluster: Cluster, line: SchedulerConnection, home: Pool, observer: RunObserver
+    ) -> None:
+        self._cluster, self._line, self._home, self._observer = cluster, line, home, observer
+        self.stop_token = home.stop_token
         self._returned: deque[Job] = deque()
         """Jobs that no worker can hold, waiting for a core of this machine."""
         self._at_home = 0
@@ -86,7 +89,7 @@ class ClusterPool:
         self._line.stop()
         self._home.stop()
 
-    def hear(self, timeout: float) -> News | None:
+    def next_event(self, timeout: float) -> WorkerEvent | None:
         """Raises MachineFailure if the scheduler is lost, or there has been no worker for too long."""
         deadline = time.monotonic() + timeout
         while (news := self._hear_home() or self._hear_line()) is None:
@@ -95,17 +98,17 @@ class ClusterPool:
                 break
         return news
 
-    def _hear_line(self) -> News | None:
+    def _hear_line(self) -> WorkerEvent | None:
         try:
             message = self._line.inbox.get(timeout=_GLANCE)
         except Empty:
             return None
         match message:
-            case Remark():
-                (self._onlooker.warned if message.warning else self._onlooker.told)(message.text)
+            case Notice():
+                self._observer.notify(message)
             case Job():
                 if not self._held_any_at_home:
-                    self._onlooker.warned("Sittings that no worker can hold are held on this machine.")
+                    self._observer.warn("Sittings that no worker can hold are held on this machine.")
                 self._held_any_at_home = True
                 self._returned.append(message)
             case Exception():
@@ -114,14 +117,14 @@ class ClusterPool:
                 return message
         return None
 
-    def _hear_home(self) -> News | None:
+    def _hear_home(self) -> WorkerEvent | None:
         if self._returned and self._stopped:
-            return Failed(self._returned.popleft().id, "It was stopped before it began.")
+            return JobFailed(self._returned.popleft().id, "It was stopped before it began.")
         while self._returned and self._at_home < self._home.capacity:
             self._home.submit(self._returned.popleft())
             self._at_home += 1
-        news = self._home.hear(0)
-        if isinstance(news, Done | Failed):
+        news = self._home.next_event(0)
+        if isinstance(news, JobDone | JobFailed):
             self._at_home -= 1
         return news
 
@@ -133,6 +136,6 @@ class ClusterPool:
         elif self._waiting_since is None:
             self._waiting_since = now
             waiting = f"Waiting up to {show_seconds(cluster.patience)}."
-            self._onlooker.told(f"The cluster has no worker that can play. {waiting} {start_one}")
+            self._observer.info(f"The cluster has no worker that can play. {waiting} {start_one}")
         elif now - self._waiting_since > cluster.patience and self._line.inbox.empty():
             raise MachineFailure(f"The cluster has no worker that can play. {start_one}")

@@ -6,33 +6,33 @@ from typing import Any
 
 from distributed import Scheduler, SchedulerPlugin
 
-from doubloon_rules.errors import BadInput
+from doubloon_common.errors import BadInput
+from doubloon_server.progress import RunObserver
 from doubloon_tournaments.cluster.folder import SETTINGS, ClusterFolder, refuse_wildcard
 from doubloon_tournaments.cluster.network import UNUSED_HTTP, set_up_dask
-from doubloon_tournaments.runner.onlooker import Onlooker
 
 
 class _Doorman(SchedulerPlugin):
-    def __init__(self, onlooker: Onlooker) -> None:
-        self._onlooker = onlooker
+    def __init__(self, observer: RunObserver) -> None:
+        self._observer = observer
         self._names: dict[str, object] = {}
 
     def add_worker(self, scheduler: Scheduler, worker: str) -> None:
         self._names[worker] = scheduler.workers[worker].name
-        self._onlooker.told(f"The worker {self._names[worker]} joined, from {worker}.")
+        self._observer.info(f"The worker {self._names[worker]} joined, from {worker}.")
 
     def remove_worker(self, scheduler: Scheduler, worker: str, **_: Any) -> None:
-        self._onlooker.told(f"The worker {self._names.pop(worker, worker)} left.")
+        self._observer.info(f"The worker {self._names.pop(worker, worker)} left.")
 
 
-async def run_scheduler(cluster: ClusterFolder, onlooker: Onlooker) -> None:
+async def run_scheduler(cluster: ClusterFolder, observer: RunObserver) -> None:
     """Until it is cancelled."""
     scheduler = Scheduler(
         host=f"tls://{cluster.scheduler}",
         security=set_up_dask(cluster),
         dashboard=False,
         dashboard_address=UNUSED_HTTP,
-        plugins=[_Doorman(onlooker)],
+        plugins=[_Doorman(observer)],
     )
     scheduler.http_server.stop()
     try:
@@ -47,7 +47,7 @@ async def run_scheduler(cluster: ClusterFolder, onlooker: Onlooker) -> None:
             f"machine with that address. To move it, edit {cluster.path / SETTINGS} on every machine."
         ) from None
     try:
-        onlooker.told(f"The scheduler listens on {cluster.scheduler}, with mutual TLS.")
+        observer.info(f"The scheduler listens on {cluster.scheduler}, with mutual TLS.")
         await scheduler.finished()
     finally:
         await scheduler.close()

@@ -10,9 +10,12 @@ from pathlib import Path
 
 from distributed import Worker
 
-from doubloon_rules.errors import BadInput
-from doubloon_server.addresses import Address
+from doubloon_common.addresses import Address
+from doubloon_common.errors import BadInput
+from doubloon_server.progress import RunObserver
+from doubloon_tournaments.cluster.bundle_cache import BundleCache
 from doubloon_tournaments.cluster.folder import ClusterFolder, reachable, refuse_wildcard
+from doubloon_tournaments.cluster.messages import TOPIC, WorkerInfo, versions
 from doubloon_tournaments.cluster.network import (
     KNOCK_EVERY,
     LONGEST_SILENCE,
@@ -22,42 +25,39 @@ from doubloon_tournaments.cluster.network import (
     no_scheduler,
     set_up_dask,
 )
-from doubloon_tournaments.cluster.orders import TOPIC, Badge, versions
-from doubloon_tournaments.cluster.station import Station
-from doubloon_tournaments.cluster.stock import Stock
-from doubloon_tournaments.launch.sandbox import choose_sandbox
-from doubloon_tournaments.names import checked_name
-from doubloon_tournaments.runner.onlooker import Onlooker
+from doubloon_tournaments.cluster.worker_agent import WorkerAgent
+from doubloon_tournaments.config.names import checked_name
+from doubloon_tournaments.launch.sandbox.detection import choose_sandbox
 from doubloon_tournaments.runner.pool import LocalPool
-from doubloon_tournaments.store.folder import SHELF
+from doubloon_tournaments.store.folder import BOT_STORE
 
 
 class ClusterWorker:
     def __init__(
         self,
         cluster: ClusterFolder,
-        onlooker: Onlooker,
+        observer: RunObserver,
         *,
         name: str | None = None,
         jobs: int | None = None,
         listen: str | None = None,
-        shelf: Path | None = None,
+        bot_store: Path | None = None,
     ) -> None:
-        self._cluster, self._onlooker = cluster, onlooker
+        self._cluster, self._observer = cluster, observer
         self._name = f"{socket.gethostname()}-{os.getpid()}" if name is None else checked_name(name)
-        self._jobs = LocalPool(jobs, onlooker).capacity
+        self._jobs = LocalPool(jobs, observer).capacity
         self._listen = None if listen is None else reachable(listen)
-        self._shelf = (shelf or cluster.path / SHELF).absolute()
+        self._bot_store = (bot_store or cluster.path / BOT_STORE).absolute()
         try:
-            self._shelf.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self._bot_store.mkdir(mode=0o700, parents=True, exist_ok=True)
         except OSError as error:
-            raise BadInput(f"Cannot keep bots in {self._shelf}: {error.strerror}. Set --shelf.") from None
+            raise BadInput(f"Cannot keep bots in {self._bot_store}: {error.strerror}. Set --shelf.") from None
         self._sandbox = choose_sandbox("auto")
-        self._sandbox.get_ready(self._shelf)
+        self._sandbox.get_ready(self._bot_store)
         if self._sandbox.warning:
-            onlooker.warned(self._sandbox.warning)
-        self._stock = Stock(self._shelf, self._sandbox)
-        self._stock.prune()
+            observer.warn(self._sandbox.warning)
+        self._cache = BundleCache(self._bot_store, self._sandbox)
+        self._cache.prune()
         self._has_joined = False
 
     async def run(self) -> None:
@@ -68,7 +68,7 @@ class ClusterWorker:
             try:
                 if await self._join(worker):
                     await worker.finished()
-                    self._onlooker.warned("Lost touch with the scheduler. Any sittings here were stopped.")
+                    self._observer.warn("Lost touch with the scheduler. Any sittings here were stopped.")
             finally:
                 await worker.close(executor_wait=False)
             await asyncio.sleep(KNOCK_EVERY)
@@ -80,12 +80,12 @@ class ClusterWorker:
                 return await asyncio.to_thread(knock, self._cluster)
             except OSError as error:
                 if not said:
-                    self._onlooker.told(f"{no_scheduler(self._cluster, error)} Waiting for one.")
+                    self._observer.info(f"{no_scheduler(self._cluster, error)} Waiting for one.")
                 said = True
             await asyncio.sleep(KNOCK_EVERY)
 
     def _dask_worker(self, address: Address) -> Worker:
-        badge = Badge(
+        info = WorkerInfo(
             versions=versions(),
             token=secrets.token_hex(8),
             protections=list(self._sandbox.protections),
@@ -99,10 +99,10 @@ class ClusterWorker:
             dashboard_address=UNUSED_HTTP,
             name=self._name,
             nthreads=self._jobs,
-            resources={badge["token"]: self._jobs},
-            startup_information={TOPIC: lambda _: badge},
-            plugins=(Station(self._stock, self._onlooker),),
-            local_directory=str(self._shelf),
+            resources={info["token"]: self._jobs},
+            startup_information={TOPIC: lambda _: info},
+            plugins=(WorkerAgent(self._cache, self._observer),),
+            local_directory=str(self._bot_store),
             memory_limit=0,
             death_timeout=LONGEST_SILENCE,
         )
@@ -124,7 +124,7 @@ class ClusterWorker:
                 raise
             if self._has_joined:
                 # After a break in the network, the scheduler can be the last to notice.
-                self._onlooker.warned(f"The cluster still has a worker called {self._name}. Trying again.")
+                self._observer.warn(f"The cluster still has a worker called {self._name}. Trying again.")
                 await asyncio.sleep(TIME_TO_CONNECT)
                 return False
             raise BadInput(
@@ -133,5 +133,5 @@ class ClusterWorker:
             ) from None
         self._has_joined = True
         worker.http_server.stop()
-        self._onlooker.told(f"{self._name} has joined the cluster at {self._cluster.scheduler}.")
+        self._observer.info(f"{self._name} has joined the cluster at {self._cluster.scheduler}.")
         return True

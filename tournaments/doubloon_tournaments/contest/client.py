@@ -12,12 +12,12 @@ from urllib.error import HTTPError
 from urllib.parse import urlsplit
 from urllib.request import HTTPRedirectHandler, ProxyHandler, Request, build_opener
 
-from doubloon_rules.errors import BadInput
-from doubloon_rules.games import Setup
-from doubloon_server.addresses import Address
-from doubloon_tournaments.conditions import Conditions
-from doubloon_tournaments.errors import MachineFailure
-from doubloon_tournaments.limits import LIMIT_READERS, Limits
+from doubloon_common.addresses import Address
+from doubloon_common.errors import BadInput, MachineFailure
+from doubloon_rules.registry import Setup
+from doubloon_tournaments.config.conditions import Conditions
+from doubloon_tournaments.config.limits import LIMIT_READERS, Limits
+from doubloon_tournaments.entrant_tools.check_result import CheckStatus
 
 PATIENCE = 120.0
 """Seconds, for one answer; and for a server to come back while a verdict is awaited."""
@@ -81,7 +81,7 @@ class Client:
 
     def await_verdict(self, submission: dict[str, Any]) -> dict[str, Any]:
         pause, heard = 0.1, time.monotonic()
-        while submission["status"] == "waiting":
+        while submission["status"] == CheckStatus.WAITING:
             time.sleep(pause)
             pause = min(pause * 1.3, 3)
             try:

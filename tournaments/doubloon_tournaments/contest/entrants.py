@@ -5,13 +5,13 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
-from doubloon_rules.errors import BadInput, unknown
-from doubloon_server.tokens import draw_token, fingerprint
-from doubloon_tournaments.contest.errors import Barred, Stranger
-from doubloon_tournaments.contest.folder import Books, Contest
-from doubloon_tournaments.contest.terms import MOST_HOUSE_BOTS, show_deadline
+from doubloon_common.errors import BadInput, unknown_choice
+from doubloon_server.tokens import hash_token, new_token
+from doubloon_tournaments.config.names import checked_name, normalized_name
+from doubloon_tournaments.contest.errors import Forbidden, Unauthorized
+from doubloon_tournaments.contest.folder import Contest, ContestDatabase
+from doubloon_tournaments.contest.settings import MOST_HOUSE_BOTS, show_deadline
 from doubloon_tournaments.league.amend import checked_reason
-from doubloon_tournaments.names import checked_name, folded
 from doubloon_tournaments.schedule import MOST_BOTS
 from doubloon_tournaments.store.database import transaction
 from doubloon_tournaments.store.games import storable
@@ -42,76 +42,78 @@ class Entrant:
         return {key: value for key, value in vars(self).items() if key != "id"}
 
 
-def entrants(books: Books) -> list[Entrant]:
-    return [Entrant(*row) for row in books.execute(f"{_SELECT} ORDER BY entrants.id")]
+def entrants(database: ContestDatabase) -> list[Entrant]:
+    return [Entrant(*row) for row in database.execute(f"{_SELECT} ORDER BY entrants.id")]
 
 
-def entrant_named(books: Books, spelt: str) -> Entrant:
-    everyone = entrants(books)
+def entrant_named(database: ContestDatabase, spelt: str) -> Entrant:
+    everyone = entrants(database)
     for entrant in everyone:
-        if folded(entrant.name) == folded(spelt):
+        if normalized_name(entrant.name) == normalized_name(spelt):
             return entrant
-    raise unknown("entrant", spelt, [entrant.name for entrant in everyone])
+    raise unknown_choice("entrant", spelt, [entrant.name for entrant in everyone])
 
 
-def holder_of(books: Books, token: str | None) -> Entrant:
+def holder_of(database: ContestDatabase, token: str | None) -> Entrant:
     if not token:
-        raise Stranger("This needs the token that the organizer gave you.")
-    row = books.execute(f"{_SELECT} AND token_hash = ?", (fingerprint(token.strip().lower()),)).fetchone()
+        raise Unauthorized("This needs the token that the organizer gave you.")
+    row = database.execute(f"{_SELECT} AND token_hash = ?", (hash_token(token.strip().lower()),)).fetchone()
     if row is None:
-        raise Stranger("That token is not known here. If yours is lost, the organizer can replace it.")
+        raise Unauthorized("That token is not known here. If yours is lost, the organizer can replace it.")
     return Entrant(*row)
 
 
-def token_hash(books: Books, entrant: Entrant) -> bytes:
-    return bytes(books.execute("SELECT token_hash FROM entrants WHERE id = ?", (entrant.id,)).fetchone()[0])
+def token_hash(database: ContestDatabase, entrant: Entrant) -> bytes:
+    return bytes(
+        database.execute("SELECT token_hash FROM entrants WHERE id = ?", (entrant.id,)).fetchone()[0]
+    )
 
 
-def invite(contest: Contest, books: Books, name: str) -> tuple[str, str]:
+def invite(contest: Contest, database: ContestDatabase, name: str) -> tuple[str, str]:
     """Returns the name and the token. Only a hash of the token is kept."""
-    name, token = checked_name(name), draw_token()
-    with transaction(books):
-        house = [entry.name for entry in contest.terms.house]
-        taken = [*books.execute("SELECT name, house FROM entrants"), *((other, True) for other in house)]
+    name, token = checked_name(name), new_token()
+    with transaction(database):
+        house = [entry.name for entry in contest.settings.house]
+        taken = [*database.execute("SELECT name, house FROM entrants"), *((other, True) for other in house)]
         for other, is_house in taken:
-            if folded(other) == folded(name):
+            if normalized_name(other) == normalized_name(name):
                 cure = "" if is_house else ", or replace a lost token with `doubloon contest token`"
                 kind = "a house bot" if is_house else "an entrant"
                 raise BadInput(f"There is already {kind} called {other}. Choose another name{cure}.")
         if sum(not is_house for _, is_house in taken) >= MOST_ENTRANTS:
             raise BadInput(f"A contest takes at most {MOST_ENTRANTS} entrants.")
-        books.execute(
+        database.execute(
             "INSERT INTO entrants (name, house, token_hash, invited_at) VALUES (?,0,?,?)",
-            (name, fingerprint(token), now()),
+            (name, hash_token(token), now()),
         )
     return name, token
 
 
-def replace_token(books: Books, name: str) -> tuple[str, str]:
-    entrant, token = entrant_named(books, name), draw_token()
-    books.execute("UPDATE entrants SET token_hash = ? WHERE id = ?", (fingerprint(token), entrant.id))
+def replace_token(database: ContestDatabase, name: str) -> tuple[str, str]:
+    entrant, token = entrant_named(database, name), new_token()
+    database.execute("UPDATE entrants SET token_hash = ? WHERE id = ?", (hash_token(token), entrant.id))
     return entrant.name, token
 
 
-def disqualify(books: Books, name: str, reason: str) -> Entrant:
+def disqualify(database: ContestDatabase, name: str, reason: str) -> Entrant:
     reason = checked_reason(reason)
-    with transaction(books):
-        entrant = entrant_named(books, name)
+    with transaction(database):
+        entrant = entrant_named(database, name)
         if entrant.disqualified:
             raise BadInput(f"{entrant.name} is already disqualified.")
         query = "UPDATE entrants SET disqualified = ?, disqualified_at = ? WHERE id = ?"
-        books.execute(query, (storable(reason), now(), entrant.id))
-        return entrant_named(books, name)
+        database.execute(query, (storable(reason), now(), entrant.id))
+        return entrant_named(database, name)
 
 
-def check_may_change(contest: Contest, books: Books, entrant: Entrant, is_open: bool) -> None:
+def check_may_change(contest: Contest, database: ContestDatabase, entrant: Entrant, is_open: bool) -> None:
     """Raises unless the entrant may still change which bot plays."""
-    reason, active = books.execute(
+    reason, active = database.execute(
         "SELECT disqualified, active FROM entrants WHERE id = ?", (entrant.id,)
     ).fetchone()
     if reason:
-        raise Barred(f"You are disqualified. {reason}")
+        raise Forbidden(f"You are disqualified. {reason}")
     if not is_open:
-        deadline = show_deadline(contest.terms.deadline)
+        deadline = show_deadline(contest.settings.deadline)
         plays = "You have no active version." if active is None else "The finals play your active version."
-        raise Barred(f"Entries are closed (deadline: {deadline}). {plays}")
+        raise Forbidden(f"Entries are closed (deadline: {deadline}). {plays}")

@@ -1,21 +1,21 @@
 """The ways in which a contest says no. The server gives each its own status."""
 
-from doubloon_rules.errors import BadInput
+from doubloon_common.errors import BadInput
 
 
-class Stranger(BadInput):
+class Unauthorized(BadInput):
     """No token, or one that is nobody's."""
 
 
-class Barred(BadInput):
+class Forbidden(BadInput):
     """Too late, or disqualified."""
 
 
-class Missing(BadInput):
+class NotFound(BadInput):
     """There is no such thing, or it is somebody else's."""
 
 
-class Dropped(BadInput):
+class Gone(BadInput):
     """It made room on the disk."""
 
 
@@ -27,5 +27,5 @@ class TooSlow(BadInput):
     pass
 
 
-class TooOften(BadInput):
+class TooManyRequests(BadInput):
     pass

@@ -7,22 +7,22 @@ from dataclasses import replace
 from itertools import cycle
 from typing import TYPE_CHECKING
 
-from doubloon_rules.errors import BadInput
+from doubloon_common.errors import BadInput
+from doubloon_server.progress import RunObserver
+from doubloon_tournaments.config.names import unique_name
 from doubloon_tournaments.contest import entrants, ladder, submissions
-from doubloon_tournaments.contest.folder import Books, Contest
-from doubloon_tournaments.contest.steward import IDLE_SECONDS, Steward
-from doubloon_tournaments.contest.terms import FILE, show_deadline
+from doubloon_tournaments.contest.folder import Contest, ContestDatabase
+from doubloon_tournaments.contest.settings import FILE, show_deadline
 from doubloon_tournaments.contest.versions import check_house_names
-from doubloon_tournaments.entries import Entry
+from doubloon_tournaments.contest.worker import IDLE_SECONDS, ContestWorker
+from doubloon_tournaments.launch.entries import Entry
 from doubloon_tournaments.league import amend
-from doubloon_tournaments.league.holding import has_started, hold_league, open_league
 from doubloon_tournaments.league.plan import LeaguePlan
-from doubloon_tournaments.names import free_name
+from doubloon_tournaments.league.run import has_started, open_league, start_or_resume_league
 from doubloon_tournaments.report import USUAL_REPLAYS
 from doubloon_tournaments.report.site import write_report
 from doubloon_tournaments.results.standings import Standings, compute_standings
-from doubloon_tournaments.runner.news import Pool
-from doubloon_tournaments.runner.onlooker import Onlooker
+from doubloon_tournaments.runner.jobs import Pool
 from doubloon_tournaments.store.database import transaction
 from doubloon_tournaments.store.store import now
 
@@ -30,36 +30,36 @@ if TYPE_CHECKING:
     from doubloon_tournaments.cluster.pool import Cluster
 
 
-def hold_finals(
-    contest: Contest, pool: Pool, onlooker: Onlooker, cluster: Cluster | None = None
+def run_finals(
+    contest: Contest, pool: Pool, observer: RunObserver, cluster: Cluster | None = None
 ) -> Standings:
     """Starts or resumes them, and writes the report that the server shows."""
-    with contest.books() as books:
+    with contest.database() as database:
         plan = None
         if not has_started(contest.finals):
-            _pin(contest, books, onlooker)
-            plan = _plan(contest, books)
-            for entrant in entrants.entrants(books):
+            _pin(contest, database, observer)
+            plan = _plan(contest, database)
+            for entrant in entrants.entrants(database):
                 if not entrant.hash and not entrant.disqualified:
-                    onlooker.warned(f"{entrant.name} has no bot that passed its check, and does not play.")
-        contest.lend_shelf(contest.finals)
-        hold_league(plan, contest.finals, pool, onlooker, cluster)
-        return _announce(contest, books)
+                    observer.warn(f"{entrant.name} has no bot that passed its check, and does not play.")
+        contest.link_bot_store(contest.finals)
+        start_or_resume_league(plan, contest.finals, pool, observer, cluster)
+        return _announce(contest, database)
 
 
 def disqualify(contest: Contest, name: str, reason: str) -> entrants.Entrant:
     """From the ladder, and from the finals at whatever stage they are."""
-    with contest.books() as books:
-        entrant = entrants.disqualify(books, name, reason)
+    with contest.database() as database:
+        entrant = entrants.disqualify(database, name, reason)
         if has_started(contest.finals):
-            _announce(contest, books)
+            _announce(contest, database)
     return entrant
 
 
-def _announce(contest: Contest, books: Books) -> Standings:
+def _announce(contest: Contest, database: ContestDatabase) -> Standings:
     with open_league(contest.finals) as store:
         seated = {bot.name for bot in store.bots() if bot.id not in store.disqualified()}
-        for entrant in entrants.entrants(books):
+        for entrant in entrants.entrants(database):
             if entrant.disqualified and entrant.name in seated:
                 amend.disqualify(contest.finals, entrant.name, entrant.disqualified)
         if store.finished:
@@ -67,53 +67,53 @@ def _announce(contest: Contest, books: Books) -> Standings:
         return compute_standings(store)
 
 
-def _pin(contest: Contest, books: Books, onlooker: Onlooker) -> None:
+def _pin(contest: Contest, database: ContestDatabase, observer: RunObserver) -> None:
     """What came in time is checked first, and the ladder leaves the cores to the finals."""
     told = False
     while True:
-        with transaction(books):
-            if contest.is_open(books):
+        with transaction(database):
+            if contest.is_open(database):
                 raise BadInput(
-                    f"Entries are open until {show_deadline(contest.terms.deadline)}. To close them now, "
+                    f"Entries are open until {show_deadline(contest.settings.deadline)}. To close them now, "
                     f"put the deadline in the past in {contest.folder / FILE}."
                 )
             if not (
                 submissions.any_being_stored(contest)
-                or submissions.waiting(books)
-                or ladder.unfinished(books)
+                or submissions.waiting(database)
+                or ladder.unfinished(database)
             ):
-                _plan(contest, books)
-                books.execute("UPDATE contest SET pinned_at = coalesce(pinned_at, ?)", (now(),))
+                _plan(contest, database)
+                database.execute("UPDATE contest SET pinned_at = coalesce(pinned_at, ?)", (now(),))
                 return
         if not told:
-            onlooker.told("First, the last submissions are checked and the ladder's last leagues finished.")
+            observer.info("First, the last submissions are checked and the ladder's last leagues finished.")
             told = True
-        with contest.stewardship() as no_server:
+        with contest.worker_lock() as no_server:
             if no_server:
-                Steward(contest, lanes=0).finish()
+                ContestWorker(contest, lanes=0).finish()
         time.sleep(IDLE_SECONDS)
 
 
-def _plan(contest: Contest, books: Books) -> LeaguePlan:
-    terms = contest.terms
+def _plan(contest: Contest, database: ContestDatabase) -> LeaguePlan:
+    settings = contest.settings
     finalists = [
-        Entry(entrant.name, entrant.hash, contest.shelf, owner=entrant.name)
-        for entrant in entrants.entrants(books)
+        Entry(entrant.name, entrant.hash, contest.bot_store, owner=entrant.name)
+        for entrant in entrants.entrants(database)
         if entrant.hash and not entrant.disqualified
     ]
     if not finalists:
         raise BadInput("No entrant has a bot that passed its check. Move the deadline to open entries again.")
-    check_house_names(books, terms.house)
-    house, spare = list(terms.house), cycle(terms.house)
-    while len(house) + len(finalists) < terms.setup.seats:
+    check_house_names(database, settings.house)
+    house, spare = list(settings.house), cycle(settings.house)
+    while len(house) + len(finalists) < settings.setup.seats:
         twin = next(spare)
-        house.append(replace(twin, name=free_name(twin.name, [each.name for each in (*house, *finalists)])))
+        house.append(replace(twin, name=unique_name(twin.name, [each.name for each in (*house, *finalists)])))
     return LeaguePlan(
-        name=f"{terms.name}, finals",
-        conditions=terms.conditions,
+        name=f"{settings.name}, finals",
+        conditions=settings.conditions,
         entries=tuple(house),
         submissions=tuple(finalists),
-        games_per_bot=terms.finals_games_per_bot,
-        anchor=terms.anchor,
-        sandbox=terms.sandbox,
+        games_per_bot=settings.finals_games_per_bot,
+        anchor=settings.anchor,
+        sandbox=settings.sandbox,
     )

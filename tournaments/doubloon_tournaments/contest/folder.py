@@ -20,19 +20,21 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from doubloon_rules.errors import BadInput
-from doubloon_rules.games import game_named
-from doubloon_server import system
-from doubloon_tournaments.conditions import Conditions
-from doubloon_tournaments.contest.terms import FILE, Terms, read_terms, starter_file
-from doubloon_tournaments.league.holding import commit_league
+from doubloon_common import system
+from doubloon_common.errors import BadInput
+from doubloon_rules.registry import game_named
+from doubloon_tournaments.config.conditions import Conditions
+from doubloon_tournaments.config.names import sanitized_name
+from doubloon_tournaments.contest.settings import FILE, ContestSettings, read_settings, starter_file
 from doubloon_tournaments.league.plan import LeaguePlan
-from doubloon_tournaments.names import tidy_name
-from doubloon_tournaments.store.database import Kind, new_database, open_database
-from doubloon_tournaments.store.folder import CONTEST_DATABASE, FINALS, REPORT, SHELF, holds_contest
+from doubloon_tournaments.league.run import commit_league
+from doubloon_tournaments.store.database import DatabaseFormat, new_database, open_database
+from doubloon_tournaments.store.folder import BOT_STORE, CONTEST_DATABASE, FINALS, REPORT, has_contest
 
-BOOKS = Kind("a Doubloon contest", int.from_bytes(b"DBLC"), Path(__file__).with_name("schema.sql"), {})
-Books = sqlite3.Connection
+CONTEST_FORMAT = DatabaseFormat(
+    "a Doubloon contest", int.from_bytes(b"DBLC"), Path(__file__).with_name("schema.sql"), {}
+)
+ContestDatabase = sqlite3.Connection
 
 log = logging.getLogger("doubloon.contest")
 
@@ -48,20 +50,20 @@ class Contest:
     def __init__(self, folder: Path) -> None:
         if folder.name == FILE:
             folder = folder.parent
-        if not holds_contest(folder):
+        if not has_contest(folder):
             raise BadInput(
                 f"There is no contest in {folder}. Make one with: doubloon contest init DIR --game GAME"
             )
         self.folder = folder
-        self.shelf = folder.absolute() / SHELF
-        self.desk = folder.absolute() / "desk"
+        self.bot_store = folder.absolute() / BOT_STORE
+        self.scratch = folder.absolute() / "desk"
         self.finals = folder / FINALS
         self.report = self.finals / REPORT
         self._read_as_of = self._stamp()
-        self._terms = self._read_terms()
-        with self.books() as books:
+        self._settings = self._read_settings()
+        with self.database() as database:
             self.commitment: str
-            self.commitment, self.committed_at = books.execute(
+            self.commitment, self.committed_at = database.execute(
                 "SELECT commitment, committed_at FROM contest"
             ).fetchone()
 
@@ -70,7 +72,7 @@ class Contest:
         game = game_named(game)
         if folder.is_file() or any(item.name != ".DS_Store" for item in folder.glob("*")):
             raise BadInput(f"{folder} already holds something. A contest needs a new or empty folder.")
-        name = tidy_name(folder.resolve().name)
+        name = sanitized_name(folder.resolve().name)
         try:
             folder.mkdir(parents=True, exist_ok=True)
             # Also if it was there before, since it will hold every entrant's code.
@@ -80,9 +82,9 @@ class Contest:
             raise BadInput(f"Cannot make the folder {folder}: {error.strerror}.") from None
         try:
             stage = commit_league(LeaguePlan(name, Conditions(game), ()), folder / FINALS)
-            with new_database(folder / CONTEST_DATABASE, BOOKS) as books:
+            with new_database(folder / CONTEST_DATABASE, CONTEST_FORMAT) as database:
                 row = stage.commitment, stage.committed_at
-                books.execute("INSERT INTO contest (commitment, committed_at) VALUES (?,?)", row)
+                database.execute("INSERT INTO contest (commitment, committed_at) VALUES (?,?)", row)
         except BaseException:
             # So that the same command can be run again.
             shutil.rmtree(folder, ignore_errors=True)
@@ -90,42 +92,42 @@ class Contest:
         return cls(folder)
 
     @contextmanager
-    def books(self) -> Iterator[Books]:
-        with closing(open_database(self.folder / CONTEST_DATABASE, BOOKS)) as books:
-            books.row_factory = sqlite3.Row
-            yield books
+    def database(self) -> Iterator[ContestDatabase]:
+        with closing(open_database(self.folder / CONTEST_DATABASE, CONTEST_FORMAT)) as database:
+            database.row_factory = sqlite3.Row
+            yield database
 
     @property
-    def terms(self) -> Terms:
+    def settings(self) -> ContestSettings:
         """As the file stands; or while it has a mistake, as it last stood without one."""
         if (stamp := self._stamp()) != self._read_as_of:
             try:
-                terms = self._read_terms()
-                if terms.conditions.game != self._terms.conditions.game:
+                settings = self._read_settings()
+                if settings.conditions.game != self._settings.conditions.game:
                     raise BadInput("A change of game needs other house bots, and so a restart.")
-                self._terms = terms
+                self._settings = settings
             except BadInput as error:
                 log.warning("The contest goes on as it was. %s", error)
             self._read_as_of = stamp
-        return self._terms
+        return self._settings
 
-    def is_pinned(self, books: Books) -> bool:
-        return books.execute("SELECT pinned_at FROM contest").fetchone()[0] is not None
+    def is_pinned(self, database: ContestDatabase) -> bool:
+        return database.execute("SELECT pinned_at FROM contest").fetchone()[0] is not None
 
-    def is_open(self, books: Books, at: datetime | None = None) -> bool:
-        return not self.is_pinned(books) and (at or datetime.now(UTC)) < self.terms.deadline
+    def is_open(self, database: ContestDatabase, at: datetime | None = None) -> bool:
+        return not self.is_pinned(database) and (at or datetime.now(UTC)) < self.settings.deadline
 
     def league(self, number: int) -> Path:
         return self.folder / "ladder" / str(number)
 
-    def lend_shelf(self, results: Path) -> None:
+    def link_bot_store(self, results: Path) -> None:
         """A league then plays the very builds that were checked, and copies nothing."""
-        if not (results / SHELF).exists():
+        if not (results / BOT_STORE).exists():
             up = [".."] * len(results.relative_to(self.folder).parts)
-            (results / SHELF).symlink_to(Path(*up, SHELF), target_is_directory=True)
+            (results / BOT_STORE).symlink_to(Path(*up, BOT_STORE), target_is_directory=True)
 
     @contextmanager
-    def stewardship(self) -> Iterator[bool]:
+    def worker_lock(self) -> Iterator[bool]:
         """Whether this process has become the one that checks submissions and plays the ladder."""
         with (self.folder / "steward.lock").open("ab") as lock:
             yield system.try_lock(lock)
@@ -137,12 +139,12 @@ class Contest:
             return None
         return status.st_mtime_ns, status.st_size
 
-    def _read_terms(self) -> Terms:
-        terms = read_terms(self.folder / FILE)
-        with self.books() as books:
-            [fixed] = books.execute("SELECT setup FROM contest").fetchone()
+    def _read_settings(self) -> ContestSettings:
+        settings = read_settings(self.folder / FILE)
+        with self.database() as database:
+            [fixed] = database.execute("SELECT setup FROM contest").fetchone()
         if fixed is not None:
-            before, written = json.loads(fixed), terms.setup.as_dict()
+            before, written = json.loads(fixed), settings.setup.as_dict()
             before, written = (setup.pop("rules") | setup for setup in (before, written))
             for key in ("game", *before):
                 if before[key] != written.get(key):
@@ -150,4 +152,4 @@ class Contest:
                         f"{self.folder / FILE}: {key} cannot change after the first submission, since games "
                         f"under other rules would share one rating. Set it back to {json.dumps(before[key])}."
                     )
-        return terms
+        return settings

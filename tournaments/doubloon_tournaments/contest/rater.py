@@ -12,7 +12,7 @@ import threading
 
 import numpy as np
 
-from doubloon_tournaments.contest.folder import Books
+from doubloon_tournaments.contest.folder import ContestDatabase
 from doubloon_tournaments.contest.seating import MOST_DEALS
 from doubloon_tournaments.ratings import Pairings, fit
 from doubloon_tournaments.store.database import transaction
@@ -34,21 +34,21 @@ class Rater:
         self._fitted_to: object = None
         self._start_again()
 
-    def refit(self, books: Books, anchor: str) -> None:
+    def refit(self, database: ContestDatabase, anchor: str) -> None:
         """Unless nothing has changed, or another thread is at it."""
         if not self._lock.acquire(blocking=False):
             return
         try:
-            with transaction(books, write=False):
-                [published] = books.execute("SELECT coalesce(max(published), 0) FROM leagues").fetchone()
-                barred = books.execute("SELECT id FROM entrants WHERE disqualified IS NOT NULL").fetchall()
+            with transaction(database, write=False):
+                [published] = database.execute("SELECT coalesce(max(published), 0) FROM leagues").fetchone()
+                barred = database.execute("SELECT id FROM entrants WHERE disqualified IS NOT NULL").fetchall()
                 state = published, [entrant for [entrant] in barred], anchor
                 if state == self._fitted_to:
                     return
-                self._number_versions(books, state[1])
-                self._read_leagues(books, published)
-                anchored = self._version_of(books, anchor)
-            self._write(books, anchored)
+                self._number_versions(database, state[1])
+                self._read_leagues(database, published)
+                anchored = self._version_of(database, anchor)
+            self._write(database, anchored)
             self._fitted_to = state
         except BaseException:
             self._start_again()
@@ -65,9 +65,9 @@ class Rater:
         """Of the others; -1 for those whose games do not count."""
         self._numbers_used = 0
 
-    def _number_versions(self, books: Books, barred: list[int]) -> None:
+    def _number_versions(self, database: ContestDatabase, barred: list[int]) -> None:
         """Those with games. The most recently seated come first."""
-        versions = books.execute(
+        versions = database.execute(
             """SELECT versions.id, versions.id IS active OR house AS current, disqualified, elo FROM versions
                JOIN entrants ON entrants.id = entrant WHERE games > 0
                ORDER BY (SELECT max(league) FROM lineups WHERE version = versions.id) DESC"""
@@ -102,29 +102,29 @@ class Rater:
         self._numbers_used = len(numbers)
         self._pairings = Pairings(len(numbers) + ROOM)
 
-    def _read_leagues(self, books: Books, published: int) -> None:
+    def _read_leagues(self, database: ContestDatabase, published: int) -> None:
         numbers = self._apart | self._banded
         # As many as there are seats, which are fixed for the whole contest.
-        [seats] = books.execute("SELECT count(*) FROM lineups WHERE league = 1").fetchone()
+        [seats] = database.execute("SELECT count(*) FROM lineups WHERE league = 1").fetchone()
         query = """SELECT leagues.id * ? + deal - 1, version, place, contested
                    FROM leagues CROSS JOIN seats ON seats.league = leagues.id
                    LEFT JOIN lineups ON lineups.league = leagues.id AND lineups.bot = seats.bot
                        AND NOT excused
                    WHERE published > ? AND published <= ? ORDER BY published, game, seat"""
         for after in range(self._read, published, _LEAGUES_AT_A_TIME):
-            rows = books.execute(query, (MOST_DEALS, after, after + _LEAGUES_AT_A_TIME))
+            rows = database.execute(query, (MOST_DEALS, after, after + _LEAGUES_AT_A_TIME))
             table = [(block, numbers.get(version, -1), *result) for block, version, *result in rows]
             block, bot, place, contested = np.moveaxis(np.array(table).reshape(-1, seats, 4), 2, 0)
             self._pairings.add_games(block[:, 0], bot, place, contested)
         self._read = published
 
-    def _version_of(self, books: Books, anchor: str) -> int | None:
+    def _version_of(self, database: ContestDatabase, anchor: str) -> int | None:
         """If the anchor's code has changed, its old version holds the scale until the new one has played."""
         query = """SELECT versions.id FROM versions JOIN entrants ON entrants.id = entrant
                    WHERE house AND name = ? AND games > 0 ORDER BY versions.id IS active DESC, number DESC"""
-        return next((int(version) for [version] in books.execute(query, (anchor,)).fetchall()), None)
+        return next((int(version) for [version] in database.execute(query, (anchor,)).fetchall()), None)
 
-    def _write(self, books: Books, anchor: int | None) -> None:
+    def _write(self, database: ContestDatabase, anchor: int | None) -> None:
         if not self._numbers_used:
             return
         ratings = fit(self._pairings, anchor=None if anchor is None else self._apart[anchor])
@@ -133,5 +133,5 @@ class Rater:
             rating = ratings[number]
             ends = (rating.elo, rating.low, rating.high) if rating else (None,) * 3
             rows.append((*(None if end is None else round(end, 3) for end in ends), version))
-        with transaction(books):
-            books.executemany("UPDATE versions SET elo = ?, elo_low = ?, elo_high = ? WHERE id = ?", rows)
+        with transaction(database):
+            database.executemany("UPDATE versions SET elo = ?, elo_low = ?, elo_high = ? WHERE id = ?", rows)

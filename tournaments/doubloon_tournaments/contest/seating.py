@@ -8,7 +8,7 @@ from itertools import cycle, islice
 from math import sqrt
 from random import Random
 
-from doubloon_tournaments.runner.trials import TRIAL_GAMES
+from doubloon_tournaments.runner.probation import PROBATION_GAMES
 
 FEWEST_DEALS, MOST_DEALS = 4, 16
 LEAGUE_SECONDS = 60.0
@@ -75,4 +75,4 @@ def deals_for(table: Sequence[Contender]) -> int:
     """Always enough games to tell a bot that forfeits every one."""
     seats = len(table)
     affordable = int(LEAGUE_SECONDS / max(seats * sum(contender.pace for contender in table), 1e-6))
-    return max(min(affordable, MOST_DEALS), FEWEST_DEALS, -(-TRIAL_GAMES // seats))
+    return max(min(affordable, MOST_DEALS), FEWEST_DEALS, -(-PROBATION_GAMES // seats))

@@ -5,7 +5,7 @@ import stat
 from difflib import get_close_matches
 from pathlib import Path
 
-from doubloon_rules.errors import BadInput
+from doubloon_common.errors import BadInput
 
 # UTF-32 comes first because its little-endian mark begins with UTF-16's.
 _BYTE_ORDER_MARKS = (

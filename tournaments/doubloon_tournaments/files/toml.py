@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-from doubloon_rules.errors import BadInput, unknown
+from doubloon_common.errors import BadInput, unknown_choice
 from doubloon_tournaments.files.text import read_text
 
 LARGEST_FILE = 1_000_000
@@ -70,7 +70,7 @@ class Section:
         for spelt in self.values:
             with self.at(spelt):
                 if plain_key(spelt) not in keys:
-                    raise unknown("key", spelt, keys)
+                    raise unknown_choice("key", spelt, keys)
                 if plain_key(spelt) in seen:
                     raise BadInput(f"{plain_key(spelt)} is given twice. Keep one.")
             seen.add(plain_key(spelt))

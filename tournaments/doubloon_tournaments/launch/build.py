@@ -12,19 +12,19 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from doubloon_server.clocks import show_seconds
-from doubloon_server.launcher import CannotStart, Death
+from doubloon.internal.faults import FaultKind
+from doubloon_common.formatting import show_seconds, show_size
+from doubloon_server.launcher import CannotStart, ProcessExit
 from doubloon_server.log import BotLog
-from doubloon_tournaments.launch.child import Child
+from doubloon_tournaments.launch.bot_store import sanitize_tree
 from doubloon_tournaments.launch.errors import BotRefused, quoted
+from doubloon_tournaments.launch.manifest import PYTHON
+from doubloon_tournaments.launch.process import ChildProcess
 from doubloon_tournaments.launch.program import Program
-from doubloon_tournaments.launch.recipe import PYTHON
-from doubloon_tournaments.launch.shelf import tidy
-from doubloon_tournaments.launch.undertaker import undertaker
-from doubloon_tournaments.limits import show_size
+from doubloon_tournaments.launch.reaper import reaper
 
 if TYPE_CHECKING:
-    from doubloon_tournaments.limits import Limits
+    from doubloon_tournaments.config.limits import Limits
 
 BUILD_MEMORY = 2 << 30
 """Compilers need more than most bots. A bot's own limit holds if it is higher."""
@@ -57,16 +57,18 @@ def _run_in_copy(step: Program, what: str, limits: Limits, room: int, *, must_su
             f"{what} cannot run {quoted(step.command[0])}. Is it installed?", str(error)
         ) from None
     death = see_through(process, what, log, step.folder, room, limits.build_time)
-    if death.exit_code != 0 or death.kind == "memory":
+    if death.exit_code != 0 or death.kind == FaultKind.MEMORY:
         check_disk(step.folder)
         if must_succeed:
             raise BotRefused(
                 f"{what}, {quoted(shlex.join(step.command))}, failed. {death.cause}", text_of(log)
             )
-    tidy(step.folder)
+    sanitize_tree(step.folder)
 
 
-def see_through(process: Child, what: str, log: BotLog, folder: Path, room: int, seconds: float) -> Death:
+def see_through(
+    process: ChildProcess, what: str, log: BotLog, folder: Path, room: int, seconds: float
+) -> ProcessExit:
     """Waits for a step to end, and refuses the bot if it takes too long or fills `folder` past `room`."""
 
     def check_size() -> None:
@@ -80,9 +82,9 @@ def see_through(process: Child, what: str, log: BotLog, folder: Path, room: int,
 
     deadline = time.monotonic() + seconds
     try:
-        with undertaker(None, ()) as tell_undertaker:
-            tell_undertaker(process.pid)
-            while (death := process.death(0.1)) is None:
+        with reaper(None, ()) as register_with_reaper:
+            register_with_reaper(process.pid)
+            while (death := process.exit_status(0.1)) is None:
                 if time.monotonic() > deadline:
                     limit = f"{show_seconds(seconds)} (build_time)"
                     raise BotRefused(f"{what} took longer than the limit of {limit}.", text_of(log))

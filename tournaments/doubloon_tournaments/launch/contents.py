@@ -9,8 +9,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from doubloon_common.formatting import show_size
 from doubloon_tournaments.launch.errors import BotRefused, quoted
-from doubloon_tournaments.limits import show_size
 
 MOST_FILES = 20_000
 LONGEST_PATH = 240

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from doubloon_rules.errors import BadInput
+from doubloon_common.errors import BadInput
 
 
 class BotRefused(BadInput):

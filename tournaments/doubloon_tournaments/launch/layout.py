@@ -8,13 +8,13 @@ from pathlib import Path
 
 from doubloon_tournaments.launch import contents
 from doubloon_tournaments.launch.errors import BotRefused, quoted
-from doubloon_tournaments.launch.recipe import (
+from doubloon_tournaments.launch.manifest import (
     MAIN_FILE,
-    RECIPE_FILE,
-    Recipe,
-    named,
+    MANIFEST_FILE,
+    Manifest,
+    file_named,
     python_command,
-    read_recipe,
+    read_manifest,
     with_suffix,
 )
 
@@ -24,27 +24,27 @@ _MOST_ZIPS = 2
 @dataclass(frozen=True)
 class Layout:
     folder: Path
-    recipe: Recipe
+    manifest: Manifest
     lone_file: Path | None = None
     """Set if the bot is this one file, and the rest of the folder is not its own."""
 
     def files(self, size_limit: int) -> dict[str, Path]:
         if self.lone_file is None:
-            return contents.list_files(self.folder, self.recipe.exclude, size_limit)
+            return contents.list_files(self.folder, self.manifest.exclude, size_limit)
         if self.lone_file.stat().st_size > size_limit:
             raise contents.too_large(size_limit)
         # Under one name, copies of the same code have the same hash.
         return {MAIN_FILE: self.lone_file}
 
 
-def lay_out(path: Path, scratch: Path, size_limit: int) -> Layout:
+def find_layout(path: Path, scratch: Path, size_limit: int) -> Layout:
     """Zips are unpacked under `scratch`."""
     for zips in range(_MOST_ZIPS + 1):
         path = unwrap(path)
         if path.is_dir():
-            return Layout(path, read_recipe(path))
+            return Layout(path, read_manifest(path))
         if path.is_file() and path.suffix.lower() == ".py":
-            return Layout(path.parent, Recipe(python_command(path)), path)
+            return Layout(path.parent, Manifest(python_command(path)), path)
         if not path.is_file() or path.suffix.lower() != ".zip":
             raise BotRefused(
                 f"{quoted(path.name)} is not a bot. Give a .py file, a folder, or a .zip of a folder; "
@@ -62,7 +62,7 @@ def lay_out(path: Path, scratch: Path, size_limit: int) -> Layout:
 def unwrap(path: Path) -> Path:
     """Goes down through folders that hold no bot of their own, but one zip or nothing but one folder."""
     for _ in range(contents.DEEPEST_PATH):
-        if not path.is_dir() or named(path, RECIPE_FILE) or with_suffix(path, ".py"):
+        if not path.is_dir() or file_named(path, MANIFEST_FILE) or with_suffix(path, ".py"):
             break
         inside = with_suffix(path, ".zip") or contents.entries(path)
         if len(inside) != 1 or (inside[0].is_file() and inside[0].suffix.lower() != ".zip"):

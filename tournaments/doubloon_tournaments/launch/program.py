@@ -12,14 +12,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from doubloon_server.launcher import BotProcess, CannotStart, Death, Ticket
-from doubloon_tournaments.launch.child import Child
-from doubloon_tournaments.launch.cures import cure_for
-from doubloon_tournaments.launch.recipe import PYTHON
-from doubloon_tournaments.launch.shadows import rename_advice, shadows
+from doubloon_server.launcher import BotProcess, CannotStart, ProcessExit, StartInfo
+from doubloon_tournaments.launch.advice import advice_for
+from doubloon_tournaments.launch.manifest import PYTHON
+from doubloon_tournaments.launch.process import ChildProcess
+from doubloon_tournaments.launch.shadowed_modules import rename_advice, shadowed_modules
 
 if TYPE_CHECKING:
-    from doubloon_tournaments.launch.sandbox import Sandbox
+    from doubloon_tournaments.launch.sandbox.protections import Sandbox
 
 BOT_ENVIRONMENT = {
     "PYTHONUTF8": "1",
@@ -53,38 +53,40 @@ class Program:
     hash: str | None = None
     """Of its frozen copy, by which another machine can make the same program."""
 
-    def start(self, ticket: Ticket) -> BotProcess:
-        return self._spawn(self._environment(ticket), ticket.output, ticket)
+    def start(self, start_info: StartInfo) -> BotProcess:
+        return self._spawn(self._environment(start_info), start_info.output, start_info)
 
-    def _environment(self, ticket: Ticket) -> dict[str, str]:
+    def _environment(self, start_info: StartInfo) -> dict[str, str]:
         return BOT_ENVIRONMENT | {
-            "DOUBLOON_REFEREE": ticket.address,
-            "DOUBLOON_TOKEN": ticket.token,
+            "DOUBLOON_REFEREE": start_info.address,
+            "DOUBLOON_TOKEN": start_info.token,
             "DOUBLOON_PARAMS": json.dumps(self.params),
-            "DOUBLOON_THINKING": str(ticket.thinking_file),
+            "DOUBLOON_THINKING": str(start_info.thinking_file),
         }
 
-    def start_build(self, output: Callable[[bytes], None]) -> Child:
+    def start_build(self, output: Callable[[bytes], None]) -> ChildProcess:
         """Runs the command with no referee, and lets it write in its folder."""
         return self._spawn(BOT_ENVIRONMENT, output, None)
 
     def _spawn(
-        self, environment: dict[str, str], output: Callable[[bytes], None], ticket: Ticket | None
-    ) -> Child:
+        self, environment: dict[str, str], output: Callable[[bytes], None], start_info: StartInfo | None
+    ) -> ChildProcess:
         if self._walled:
-            from doubloon_tournaments.launch.sandbox.cell import Cell
+            from doubloon_tournaments.launch.sandbox.process import SandboxedCommand, SandboxedProcess
 
-            return Cell(self, environment, output, ticket)
+            assert self.sandbox is not None and self.memory is not None
+            command = SandboxedCommand(self.sandbox, self.command, self.folder, self.memory, self.packages)
+            return SandboxedProcess(command, environment, output, start_info)
         environment = inherited_environment() | environment
         if self.packages is not None:
             search = [str(self.packages), os.environ.get("PYTHONPATH", "")]
             environment["PYTHONPATH"] = os.pathsep.join(filter(None, search))
         try:
             if self.memory is None:
-                return Child(self._words(), self.folder, environment, output)
-            from doubloon_tournaments.launch.watched import Watched
+                return ChildProcess(self._words(), self.folder, environment, output)
+            from doubloon_tournaments.launch.memory_limit import MemoryLimitedProcess
 
-            process = Watched(self._words(), self.folder, environment, output)
+            process = MemoryLimitedProcess(self._words(), self.folder, environment, output)
         except OSError as error:
             raise self._cannot_run(error) from None
         process.watch_memory(self.memory)
@@ -97,14 +99,14 @@ class Program:
         cure = "Check its bot.toml, and that the program is installed."
         return CannotStart(f"Cannot run {shlex.join(self.command)}: {error.strerror}. {cure}")
 
-    def postscript(self, death: Death, log_tail: str, *, greeted: bool) -> str:
+    def failure_advice(self, death: ProcessExit, log_tail: str, *, connected: bool) -> str:
         lines = [f"Command: {shlex.join(self._words())}"]
         with suppress(OSError):
-            hidden = shadows(self.folder) if self.command[0] == PYTHON else {}
+            hidden = shadowed_modules(self.folder) if self.command[0] == PYTHON else {}
             lines += [rename_advice(module, name) for module, name in hidden.items() if module in log_tail]
-        if cure := cure_for(death.kind, log_tail, frozen=self.sandbox is not None):
+        if cure := advice_for(death.kind, log_tail, frozen=self.sandbox is not None):
             lines.append(cure)
-        elif self.command[0] == PYTHON and not greeted and death.exit_code == 0:
+        elif self.command[0] == PYTHON and not connected and death.exit_code == 0:
             lines.append(
                 'It never called run. End the file with:\nif __name__ == "__main__":\n    run(MyBot)'
             )

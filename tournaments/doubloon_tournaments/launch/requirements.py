@@ -8,11 +8,11 @@ import sys
 from pathlib import Path
 
 from doubloon_server.log import BotLog
+from doubloon_tournaments.launch.bot_store import remove_tree, sanitize_tree
 from doubloon_tournaments.launch.build import check_disk, see_through, text_of
-from doubloon_tournaments.launch.child import Child
 from doubloon_tournaments.launch.errors import BotRefused, quoted
-from doubloon_tournaments.launch.recipe import named, read_bot_text
-from doubloon_tournaments.launch.shelf import discard, tidy
+from doubloon_tournaments.launch.manifest import file_named, read_bot_text
+from doubloon_tournaments.launch.process import ChildProcess
 
 MOST_REQUIREMENTS = 200
 LARGEST_INSTALL = 8 << 30
@@ -33,7 +33,7 @@ _UNREACHABLE = re.compile(r"Failed to fetch|error sending request|Request failed
 
 def read_requirements(folder: Path) -> list[str]:
     """Only names and versions pass: an option, a path or a URL could have code run while installing."""
-    file = named(folder, "requirements.txt")
+    file = file_named(folder, "requirements.txt")
     requirements = []
     for number, written in enumerate(read_bot_text(file).split("\n") if file else [], 1):
         line = " ".join(re.split(r"(?:^|\s)#", written)[0].split())
@@ -65,8 +65,8 @@ def install(requirements: list[str], lock: Path, packages: Path, seconds: float)
     packages.mkdir()
     exactly = ["--require-hashes", "--no-deps", "--requirements", str(lock)]
     _uv(["install", *exactly, "--target", str(packages)], desk, seconds)
-    discard(desk)
-    tidy(packages)
+    remove_tree(desk)
+    sanitize_tree(packages)
 
 
 def _uv(words: list[str], desk: Path, seconds: float) -> None:
@@ -75,7 +75,9 @@ def _uv(words: list[str], desk: Path, seconds: float) -> None:
     command = [find_uv_bin(), "pip", *words, "--no-config", "--only-binary", ":all:", "--color", "never"]
     command += ["--python", sys.executable, "--cache-dir", str(desk / "cache")]
     log = BotLog(())
-    process = Child(command, desk, {**os.environ, "UV_NO_WRAP": "1", "UV_COMPILE_BYTECODE": "0"}, log.write)
+    process = ChildProcess(
+        command, desk, {**os.environ, "UV_NO_WRAP": "1", "UV_COMPILE_BYTECODE": "0"}, log.write
+    )
     death = see_through(process, "Installing requirements.txt", log, desk.parent, LARGEST_INSTALL, seconds)
     if death.exit_code == 0:
         return

@@ -14,13 +14,13 @@ from pathlib import Path
 from typing import Any
 
 from doubloon_bots import sample_bots
-from doubloon_rules.errors import BadInput, unknown
+from doubloon_common.errors import BadInput, unknown_choice
 from doubloon_tournaments.launch import contents
 from doubloon_tournaments.launch.errors import BotRefused
-from doubloon_tournaments.launch.layout import Layout, lay_out, unwrap
+from doubloon_tournaments.launch.layout import Layout, find_layout, unwrap
+from doubloon_tournaments.launch.manifest import MANIFEST_FILE, PYTHON, read_manifest
 from doubloon_tournaments.launch.program import Program
-from doubloon_tournaments.launch.recipe import PYTHON, RECIPE_FILE, read_recipe
-from doubloon_tournaments.launch.shadows import check_shadows
+from doubloon_tournaments.launch.shadowed_modules import check_shadowed_modules
 
 _LARGEST_ZIP = 2 << 30
 _MOST_BYTES_HASHED = 256 << 20
@@ -41,7 +41,7 @@ def find_source(word: str, game: str, base: Path) -> Source:
     """A path that exists, relative to `base`, or else the name of one of the game's sample bots."""
     samples, word = sample_bots(game), word.strip()
     if not word:
-        raise unknown("bot", word, samples)
+        raise unknown_choice("bot", word, samples)
     # A league file may have been written on Windows.
     for spelling in (word, word.replace("\\", "/")):
         with suppress(OSError, ValueError):
@@ -51,7 +51,7 @@ def find_source(word: str, game: str, base: Path) -> Source:
             if path.exists():
                 return (
                     Source(path.parent, path.parent.name)
-                    if path.name == RECIPE_FILE
+                    if path.name == MANIFEST_FILE
                     else Source(path, path.stem)
                 )
     if word.casefold() in samples:
@@ -87,28 +87,28 @@ def _not_found(word: str, base: Path, samples: list[str]) -> BadInput:
 def in_place(source: Source, params: Mapping[str, Any], scratch: Path) -> Program:
     """Runs the bot where it is, and installs nothing. A zip is unpacked under `scratch`."""
     try:
-        layout = lay_out(source.path, scratch, _LARGEST_ZIP)
-        if layout.recipe.run[0] == PYTHON:
-            check_shadows(layout.folder)
+        layout = find_layout(source.path, scratch, _LARGEST_ZIP)
+        if layout.manifest.run[0] == PYTHON:
+            check_shadowed_modules(layout.folder)
     except BotRefused as refusal:
         raise BotRefused(f"{source.name}: {refusal}") from None
     except PermissionError as error:
         raise BadInput(f"Cannot read {error.filename}: {error.strerror}.") from None
     if missing := _not_built(layout):
         unpacked = layout.folder.is_relative_to(scratch)
-        by_hand = "Unpack it, run" if unpacked else f"In {layout.folder}, run"
+        is_external = "Unpack it, run" if unpacked else f"In {layout.folder}, run"
         raise BadInput(
-            f"{source.name} has no {missing} yet. {by_hand} `{shlex.join(layout.recipe.build)}` first, "
+            f"{source.name} has no {missing} yet. {is_external} `{shlex.join(layout.manifest.build)}` first, "
             "or add --sandbox to have a copy built."
         )
-    return Program(layout.recipe.run, layout.folder, dict(params))
+    return Program(layout.manifest.run, layout.folder, dict(params))
 
 
 def _not_built(layout: Layout) -> str | None:
     """The file that `run` begins with or hands to its interpreter, if a build has yet to make it."""
-    if not layout.recipe.build:
+    if not layout.manifest.build:
         return None
-    program, *arguments = layout.recipe.run
+    program, *arguments = layout.manifest.run
     needed = [program] if "/" in program else [word for word in arguments if _CODE.search(word)][:1]
     return next((word for word in needed if not os.path.lexists(layout.folder / word)), None)
 
@@ -116,14 +116,14 @@ def _not_built(layout: Layout) -> str | None:
 def content_hash(source: Source) -> str:
     """The hash of its frozen copy. A bot that is huge, or cannot be frozen, is known by its code alone."""
     with tempfile.TemporaryDirectory(prefix="doubloon-") as scratch, suppress(BotRefused, PermissionError):
-        layout = lay_out(source.path, Path(scratch), _MOST_BYTES_HASHED)
+        layout = find_layout(source.path, Path(scratch), _MOST_BYTES_HASHED)
         return contents.hash_files(layout.files(_MOST_BYTES_HASHED))
     code = [file for file in _code_files(source.path) if os.access(file, os.R_OK) and file.is_file()]
     base = source.path if source.path.is_dir() else source.path.parent
     return contents.hash_files({file.relative_to(base).as_posix(): file for file in code})
 
 
-def fingerprint(source: Source) -> object:
+def code_stamp(source: Source) -> object:
     """Changes when the bot's code does, but not when it writes data or a log."""
     stamps = set()
     for file in _code_files(source.path):
@@ -138,12 +138,12 @@ def _code_files(path: Path) -> list[Path]:
         path = unwrap(path)
         if not path.is_dir():
             return _with_imports(path) if path.suffix.lower() == ".py" else [path]
-        recipe = read_recipe(path)
+        manifest = read_manifest(path)
     except (BotRefused, OSError):
         return [path]
     # The program may be compiled, with no suffix to tell it by.
-    program = [path / recipe.run[0]] if recipe.run[0].startswith("./") else []
-    return [path / RECIPE_FILE, *program, *_code_under(path, recipe.exclude)]
+    program = [path / manifest.run[0]] if manifest.run[0].startswith("./") else []
+    return [path / MANIFEST_FILE, *program, *_code_under(path, manifest.exclude)]
 
 
 def _with_imports(main: Path) -> list[Path]:

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from doubloon_rules.errors import BadInput
+from doubloon_common.errors import BadInput
+from doubloon_tournaments.config.names import normalized_owners
 from doubloon_tournaments.league.plan import LeaguePlan
-from doubloon_tournaments.names import folded_owners
 from doubloon_tournaments.schedule import Balance, Schedule, balance, league_schedule
 
 MOST_GAMES = 1_000_000_000
@@ -25,7 +25,7 @@ class Forecast:
 
 def forecast(plan: LeaguePlan) -> Forecast:
     check_playable(plan)
-    owners = folded_owners(entry.owner for entry in plan.entrants)
+    owners = normalized_owners(entry.owner for entry in plan.entrants)
     setup, limits = plan.conditions.setup(len(owners)), plan.conditions.limits
     schedule = schedule_for(plan, owners, setup.seats)
     seconds = (
@@ -48,7 +48,7 @@ def check_playable(plan: LeaguePlan) -> None:
 
 def schedule_for(plan: LeaguePlan, owners: Sequence[str | None], seats: int) -> Schedule:
     _check_size(plan, len(owners), seats)
-    return league_schedule(folded_owners(owners), seats, plan.games_per_bot, plan.duplicate)
+    return league_schedule(normalized_owners(owners), seats, plan.games_per_bot, plan.duplicate)
 
 
 def _check_size(plan: LeaguePlan, bots: int, seats: int) -> None:

@@ -7,13 +7,19 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from doubloon_rules.errors import BadInput, unknown
-from doubloon_tournaments.conditions import Conditions, read_conditions
-from doubloon_tournaments.entries import Entry, checked_params
+from doubloon_common.errors import BadInput, unknown_choice
+from doubloon_tournaments.config.conditions import Conditions, read_conditions
+from doubloon_tournaments.config.names import (
+    checked_name,
+    find_name,
+    normalized_name,
+    sanitized_name,
+    unique_name,
+)
 from doubloon_tournaments.files.toml import Section, plain_key
 from doubloon_tournaments.launch.contents import matching
-from doubloon_tournaments.launch.sandbox.choice import MODES
-from doubloon_tournaments.names import checked_name, find_name, folded, free_name, tidy_name
+from doubloon_tournaments.launch.entries import Entry, checked_params
+from doubloon_tournaments.launch.sandbox.detection import MODES
 from doubloon_tournaments.schedule import MOST_BOTS
 
 MOST_GAMES_PER_BOT = 100_000_000
@@ -96,7 +102,7 @@ def _read_sandbox_mode(file: Section, default: str) -> str:
     mode = (file.get("sandbox", str) or default).lower()
     if mode not in MODES:
         with file.at("sandbox"):
-            raise unknown("sandbox", mode, MODES)
+            raise unknown_choice("sandbox", mode, MODES)
     return mode
 
 
@@ -107,7 +113,7 @@ def read_bots(bots: Section) -> tuple[Entry, ...]:
     for spelt, value in bots.values.items():
         with bots.at(spelt):
             name = checked_name(spelt)
-            if folded(name) in entries:
+            if normalized_name(name) in entries:
                 raise BadInput(f"Two bots are called {name!r}, but for case or spacing. Rename one.")
             if not isinstance(value, str | dict):
                 setting = f" If {spelt} is a setting, move it above the first [table]." * (
@@ -115,7 +121,7 @@ def read_bots(bots: Section) -> tuple[Entry, ...]:
                 )
                 raise BadInput(f'The bot {name} needs a source, as in {name} = "bots/my_bot.py".{setting}')
             details = bots.within(spelt, value if isinstance(value, dict) else {"source": value})
-            entries[folded(name)] = _read_bot(name, details)
+            entries[normalized_name(name)] = _read_bot(name, details)
     return tuple(entries.values())
 
 
@@ -149,8 +155,8 @@ def _read_submissions(file: Section, taken: list[str], needs_bots: bool) -> tupl
             raise BadInput(f"bots_from matches nothing: there is no {base / pattern}.")
     entries: list[Entry] = []
     for word in words:
-        owner = tidy_name(Path(word).name if (base / word).is_dir() else Path(word).stem)
-        name = free_name(owner, [*taken, *(entry.name for entry in entries)])
+        owner = sanitized_name(Path(word).name if (base / word).is_dir() else Path(word).stem)
+        name = unique_name(owner, [*taken, *(entry.name for entry in entries)])
         entries.append(Entry(name, word, base, owner=owner))
     return tuple(entries)
 

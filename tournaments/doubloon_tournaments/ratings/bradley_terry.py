@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from doubloon_rules.errors import BadInput
+from doubloon_common.errors import BadInput
 from doubloon_tournaments.ratings.connections import has_finite_fit, rateable
 from doubloon_tournaments.ratings.elo import CENTRE, ELO_PER_LOG_ODDS, VIRTUAL_VARIANCE, Rating, elo_margin
 from doubloon_tournaments.ratings.pairings import Floats, Ints, Pairings

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from random import Random
 
-from doubloon_rules.errors import BadInput
+from doubloon_common.errors import BadInput
+from doubloon_tournaments.config.names import normalized_name
+from doubloon_tournaments.files.csv_table import CsvTable, plain_name
 from doubloon_tournaments.files.text import read_text
-from doubloon_tournaments.names import folded
 from doubloon_tournaments.ratings.bradley_terry import Ratings, fit
 from doubloon_tournaments.ratings.pairings import Pairings
-from doubloon_tournaments.ratings.sheet import Sheet, plain_name
 from doubloon_tournaments.schedule.formats import MOST_SEATS
 
 MOST_BYTES = 50_000_000
@@ -23,7 +23,7 @@ _SEAT_COLUMNS = ("game", "bot", "place")
 
 def read_results(path: str | Path) -> tuple[list[str], Pairings]:
     """The bots' names, and their results under the same numbers. Disqualified bots are left out."""
-    sheet = Sheet(Path(path), read_text(path, "results file", MOST_BYTES), (_PAIR_COLUMNS, _SEAT_COLUMNS))
+    sheet = CsvTable(Path(path), read_text(path, "results file", MOST_BYTES), (_PAIR_COLUMNS, _SEAT_COLUMNS))
     roster = _Roster(sheet)
     pairings = _read_pairs(sheet, roster) if sheet.form == _PAIR_COLUMNS else _read_seats(sheet, roster)
     if not roster.names:
@@ -47,7 +47,7 @@ def rate_file(path: str | Path, prior: float = 1.0) -> tuple[list[str], Pairings
 class _Roster:
     """Numbers the bots as they appear. Spellings that differ only in case or spacing are one bot."""
 
-    def __init__(self, sheet: Sheet) -> None:
+    def __init__(self, sheet: CsvTable) -> None:
         self.names: list[str] = []
         self._sheet = sheet
         self._by_cell: dict[str, int] = {}
@@ -56,7 +56,7 @@ class _Roster:
     def number(self, cell: str) -> int:
         if cell not in self._by_cell:
             name = plain_name(cell)
-            key = folded(name)
+            key = normalized_name(name)
             if key not in self._by_folded:
                 if len(self.names) == MOST_BOTS:
                     raise self._sheet.refuse(f"A file can hold at most {MOST_BOTS:,} bots. Split it.")
@@ -66,7 +66,7 @@ class _Roster:
         return self._by_cell[cell]
 
 
-def _read_pairs(sheet: Sheet, roster: _Roster) -> Pairings:
+def _read_pairs(sheet: CsvTable, roster: _Roster) -> Pairings:
     games: list[tuple[int, int, float]] = []
     for row in sheet.rows():
         _check_room(sheet, len(games))
@@ -96,7 +96,7 @@ class _Game:
     contested: list[bool] = field(default_factory=list)
 
 
-def _read_seats(sheet: Sheet, roster: _Roster) -> Pairings:
+def _read_seats(sheet: CsvTable, roster: _Roster) -> Pairings:
     games: dict[str, _Game] = {}
     for row in sheet.rows(optional=("deal", "seat", "contested", "disqualified")):
         block = row.get("deal") or row["game"]
@@ -140,6 +140,6 @@ def _scattered(count: int) -> list[int]:
     return Random(0).sample(range(count), count)
 
 
-def _check_room(sheet: Sheet, games: int) -> None:
+def _check_room(sheet: CsvTable, games: int) -> None:
     if games == MOST_GAMES:
         raise sheet.refuse(f"A file can hold at most {MOST_GAMES:,} games. Split it.")

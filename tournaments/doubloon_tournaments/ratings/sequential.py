@@ -3,9 +3,9 @@
 import math
 from collections import Counter
 from collections.abc import Mapping
-from typing import Literal
+from enum import StrEnum
 
-from doubloon_rules.errors import BadInput
+from doubloon_common.errors import BadInput
 from doubloon_tournaments.ratings.elo import (
     BLOCKS_TO_CLOSE,
     ELO_PER_LOG_ODDS,
@@ -16,6 +16,14 @@ from doubloon_tournaments.ratings.elo import (
 )
 
 MOST_GAIN = 1000
+
+
+class CompareVerdict(StrEnum):
+    """What `compare` says of NEW. The test itself gives only the first two."""
+
+    BETTER = "better"
+    NO_GAIN = "no_gain"
+    UNDECIDED = "undecided"
 
 
 def log_likelihood_ratio(counts: Mapping[float, int], elo0: float, elo1: float) -> float:
@@ -44,7 +52,7 @@ class SequentialTest:
         self.min_gain = min_gain
         self.samples = 0
         self.llr = 0.0
-        self.verdict: Literal["better", "no_gain"] | None = None
+        self.verdict: CompareVerdict | None = None
         self._counts: Counter[float] = Counter()
 
     def add(self, x: float) -> None:
@@ -55,7 +63,7 @@ class SequentialTest:
         self.samples += 1
         self.llr = log_likelihood_ratio(self._counts, 0, self.min_gain)
         if abs(self.llr) >= self.BOUND:
-            self.verdict = "better" if self.llr > 0 else "no_gain"
+            self.verdict = CompareVerdict.BETTER if self.llr > 0 else CompareVerdict.NO_GAIN
 
     def estimate(self) -> Rating:
         """NEW minus OLD, with one virtual draw. The interval takes no account of the early stop."""

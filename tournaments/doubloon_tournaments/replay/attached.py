@@ -12,10 +12,11 @@ from dataclasses import dataclass, field
 
 import psutil
 
-from doubloon_server import system
-from doubloon_server.launcher import BotProcess, Death, Ticket
+from doubloon.internal.faults import FaultKind
+from doubloon_common import system
+from doubloon_server.launcher import BotProcess, ProcessExit, StartInfo
+from doubloon_tournaments.launch.memory_limit import process_tree
 from doubloon_tournaments.launch.program import Program, inherited_environment
-from doubloon_tournaments.launch.watched import family
 
 # Ctrl-C reaches the bot too, and a hung one then prints where it was.
 _LAST_WORDS = 0.5
@@ -29,8 +30,8 @@ class AttachedProgram(Program):
     _errors: bytearray = field(default_factory=bytearray, init=False, repr=False)
     """The end of its standard error. There is no log, and the cure for a death is read from this."""
 
-    def start(self, ticket: Ticket) -> BotProcess:
-        environment = self._environment(ticket)
+    def start(self, start_info: StartInfo) -> BotProcess:
+        environment = self._environment(start_info)
         # With this, the SDK would mark its output for a log that is not there.
         del environment["DOUBLOON_THINKING"]
         restore = _keep_terminal()
@@ -48,8 +49,8 @@ class AttachedProgram(Program):
         relay.start()
         return _Attached(process, relay, restore)
 
-    def postscript(self, death: Death, log_tail: str, *, greeted: bool) -> str:
-        return super().postscript(death, self._errors.decode(errors="replace"), greeted=greeted)
+    def failure_advice(self, death: ProcessExit, log_tail: str, *, connected: bool) -> str:
+        return super().failure_advice(death, self._errors.decode(errors="replace"), connected=connected)
 
     def _relay_errors(self, process: subprocess.Popen[bytes]) -> None:
         assert process.stderr is not None
@@ -66,20 +67,20 @@ class _Attached:
     ) -> None:
         self._process, self._relay, self._restore_terminal = process, relay, restore_terminal
 
-    def death(self, wait: float = 0) -> Death | None:
+    def exit_status(self, wait: float = 0) -> ProcessExit | None:
         try:
             code = self._process.wait(wait)
         except subprocess.TimeoutExpired:
             return None
         # A child that it left behind may hold the pipe open.
         self._relay.join(_LAST_WORDS)
-        return Death("crash", system.describe_exit(code), code)
+        return ProcessExit(FaultKind.CRASH, system.describe_exit(code), code)
 
-    def wake(self) -> None:
+    def resume(self) -> None:
         """What was said so far goes out ahead of what the bot prints."""
         sys.stdout.flush()
 
-    def rest(self) -> None:
+    def pause(self) -> None:
         """It is never held still."""
 
     def cpu_seconds(self) -> float:
@@ -94,12 +95,12 @@ class _Attached:
 
     def stop(self, grace: float = 0) -> None:
         members = []
-        if self.death() is None:
+        if self.exit_status() is None:
             with suppress(psutil.Error):
-                for pid in family(self._process.pid):
+                for pid in process_tree(self._process.pid):
                     members.append(psutil.Process(pid))
         try:
-            self.death(max(grace, _LAST_WORDS))
+            self.exit_status(max(grace, _LAST_WORDS))
         finally:
             for member in members:
                 with suppress(psutil.Error):

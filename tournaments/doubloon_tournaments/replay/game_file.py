@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any
 
-from doubloon_rules.errors import BadInput
-from doubloon_rules.playback import BrokenRecord, Playback
+from doubloon_common.errors import BadInput
+from doubloon_rules.playback import InvalidRecord, Playback
 from doubloon_rules.record import Record
 from doubloon_server.clocks import Clocks
 from doubloon_tournaments.store import Store
@@ -35,23 +35,13 @@ def game_file(store: Store, game_id: int) -> dict[str, Any]:
 def stored_game(store: Store, game_id: int) -> PastGame:
     names = tuple(seat.bot for seat in store.games.get(game_id).seats)
     record = store.games.record(game_id)
-    check_rules_version(record, f"Game {game_id}")
     try:
         _check_whole(record, len(names))
-    except BrokenRecord as error:
+    except InvalidRecord as error:
         raise BadInput(f"Game {game_id} is damaged: {error}. Restore the results from a copy.") from None
     params = {bot.name: bot.params for bot in store.bots()}
     by_seat = {seat: params[name] for seat, name in enumerate(names)}
-    return PastGame(store.event.name, game_id, names, record, store.event.limits.clocks, by_seat)
-
-
-def check_rules_version(record: Record, what: str) -> None:
-    ruleset = record.setup.ruleset
-    if record.rules_version != ruleset.version:
-        raise BadInput(
-            f"{what} was played under version {record.rules_version} of the {ruleset.title} rules, and "
-            f"this Doubloon has version {ruleset.version}. Upgrade Doubloon."
-        )
+    return PastGame(store.competition.name, game_id, names, record, store.competition.limits.clocks, by_seat)
 
 
 def _check_whole(record: Record, seats: int) -> None:
@@ -59,12 +49,12 @@ def _check_whole(record: Record, seats: int) -> None:
     for _ in playback:
         pass
     if seats != record.setup.seats or playback.table.record() != record:
-        raise BrokenRecord("its moves do not give its results")
+        raise InvalidRecord("its moves do not give its results")
 
 
 def as_file(game: PastGame) -> dict[str, Any]:
     record, ruleset = game.record, game.record.setup.ruleset
-    faults = {seat: {"kind": fault.kind, "move": fault.move} for seat, fault in record.faults.items()}
+    faults = {seat: {"kind": fault.kind.value, "move": fault.move} for seat, fault in record.faults.items()}
     return {
         "format": FORMAT,
         "version": VERSION,
@@ -72,7 +62,7 @@ def as_file(game: PastGame) -> dict[str, Any]:
         "id": game.id,
         "game": record.setup.game,
         "rules": record.setup.as_dict()["rules"],
-        "rules_version": record.rules_version,
+        "rules_version": record.setup.rules_version,
         "move_time": game.clocks.move_time,
         "time_bank": game.clocks.time_bank,
         "seats": [

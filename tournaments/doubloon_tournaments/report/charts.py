@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from string import ascii_uppercase
 
 from doubloon_tournaments.ratings.elo import CENTRE
-from doubloon_tournaments.results.standings import Row
+from doubloon_tournaments.results.standings import StandingsRow
 
 SHADES = 5
 
@@ -36,12 +36,12 @@ def _elo_scale(elos: Iterable[float | None]) -> Scale:
     return Scale(low, high, _ticks(low + margin / 2, high - margin / 2))
 
 
-def interval_scale(rows: Iterable[Row]) -> Scale:
+def interval_scale(rows: Iterable[StandingsRow]) -> Scale:
     return _elo_scale(elo for row in rows for elo in (row.elo_low, row.elo, row.elo_high))
 
 
 def trail_scales(
-    rows: Iterable[Row], trails: Mapping[str, Sequence[tuple[int, float]]]
+    rows: Iterable[StandingsRow], trails: Mapping[str, Sequence[tuple[int, float]]]
 ) -> tuple[Scale, Scale]:
     """For the games, and for the Elo."""
     points = [point for row in rows for point in trails[row.bot]]

@@ -30,7 +30,7 @@ _PUBLIC_COLUMNS = {
 
 
 def write_download(store: Store, path: Path) -> None:
-    settings = {key: value for key, value in store.event.settings.items() if key in _PUBLIC_SETTINGS}
+    settings = {key: value for key, value in store.competition.settings.items() if key in _PUBLIC_SETTINGS}
     stand_ins = {"event": {"settings": json.dumps(settings)}, "bots": {"params": "{}", "source": ""}}
     with store.reading(), new_database(path) as download:
         if not store.finished:

@@ -10,8 +10,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from doubloon_rules.errors import BadInput
-from doubloon_server import system
+from doubloon_common import system
+from doubloon_common.errors import BadInput
 
 LIST = "doubloon-report.txt"
 _HEADING = b"The files of a Doubloon report. `doubloon report` replaces these, and no others."

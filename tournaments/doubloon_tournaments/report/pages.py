@@ -9,12 +9,14 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from doubloon_tournaments.limits import show_size
+from doubloon_common.formatting import counted, show_size
+from doubloon_tournaments.presentation.registry import PRESENTATIONS, viewer_script
 from doubloon_tournaments.report import charts
 
 TEMPLATES = Path(__file__).with_name("templates")
-ASSETS = Path(__file__).with_name("assets")
-"""To be served as they are, under `Links.assets`."""
+ASSETS = {file.name: file for file in Path(__file__).with_name("assets").glob("[!.]*")}
+"""The static files, by the name that each is served under in `Links.assets`."""
+ASSETS |= {f"{game}.js": viewer_script(game) for game in PRESENTATIONS}
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ def environment(*more_templates: Path) -> Environment:
         auto_reload=False,
     )
     made.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
-    made.filters.update(number=_number, elo=_elo, score=_score, percent=_percent, counted=_counted)
+    made.filters.update(number=_number, elo=_elo, score=_score, percent=_percent, counted=counted)
     made.filters.update(duration=_duration, moment=_moment, size=show_size)
     made.globals["charts"] = charts
     return made
@@ -62,10 +64,6 @@ def _score(mean: float | None) -> str:
 
 def _percent(share: float | None) -> str:
     return "\N{EN DASH}" if share is None else f"{share:.0%}"
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def _duration(seconds: float) -> str:

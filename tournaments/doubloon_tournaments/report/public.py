@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from doubloon_tournaments.results.standings import Standings, compute_standings
+from doubloon_tournaments.results.standings import BotStatus, Standings, compute_standings
 from doubloon_tournaments.store import Store, StoredGame
 
 FAILED = "It did not build or start."
@@ -12,38 +12,38 @@ FAILED = "It did not build or start."
 
 
 @dataclass(frozen=True)
-class Fault:
+class PublicFault:
     kind: str
     move: int
 
 
 @dataclass(frozen=True)
-class Seat:
+class PublicSeat:
     bot: str
     score: int
     place: int
-    fault: Fault | None
+    fault: PublicFault | None
 
 
 @dataclass(frozen=True)
-class Game:
+class PublicGame:
     id: int
     deal: int
-    seats: list[Seat]
+    seats: list[PublicSeat]
 
 
-def public_game(game: StoredGame) -> Game:
+def public_game(game: StoredGame) -> PublicGame:
     seats = []
     for seat in game.seats:
-        fault = Fault(seat.fault.kind, seat.fault.move) if seat.fault else None
-        seats.append(Seat(seat.bot, seat.score, seat.place, fault))
-    return Game(game.id, game.deal, seats)
+        fault = PublicFault(seat.fault.kind, seat.fault.move) if seat.fault else None
+        seats.append(PublicSeat(seat.bot, seat.score, seat.place, fault))
+    return PublicGame(game.id, game.deal, seats)
 
 
 def public_standings(store: Store) -> Standings:
     """Without why a bot failed. Stages can share a seed, so no secret shows until the last has ended."""
     standings = compute_standings(store)
-    rows = [replace(row, reason=FAILED) if row.status == "failed" else row for row in standings.rows]
+    rows = [replace(row, reason=FAILED) if row.status == BotStatus.FAILED else row for row in standings.rows]
     commitments = standings.commitments
     if not standings.finished:
         commitments = [replace(commitment, seed=None, secret=None) for commitment in commitments]

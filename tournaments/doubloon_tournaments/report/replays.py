@@ -7,10 +7,11 @@ from dataclasses import asdict
 from itertools import chain, zip_longest
 from typing import Any
 
-from doubloon_rules.errors import BadInput
+from doubloon_common.errors import BadInput
+from doubloon_tournaments.presentation.registry import PRESENTATIONS
 from doubloon_tournaments.replay.game_file import stored_game
 from doubloon_tournaments.report.public import public_game
-from doubloon_tournaments.report.survey import Survey
+from doubloon_tournaments.report.summary import ResultsSummary
 from doubloon_tournaments.store import Stage, Store, StoredGame
 
 
@@ -20,12 +21,12 @@ def replay_data(store: Store, game: int) -> dict[str, Any]:
         stored = store.games.get(game)
         seatings = _seatings(store, game)
         record = stored_game(store, game).record
-    film = record.setup.ruleset.storyboard(record).film()
+    film = PRESENTATIONS[record.setup.game].frame_builder(record).build_frames()
     others = [asdict(public_game(other)) for other in seatings]
     return {**asdict(public_game(stored)), "seatings": others, **film}
 
 
-def choose_replays(store: Store, survey: Survey, ranking: Sequence[int], most: int) -> list[int]:
+def choose_replays(store: Store, survey: ResultsSummary, ranking: Sequence[int], most: int) -> list[int]:
     """A deal at a time: first those that the bots' pages name, then others from all through the schedule."""
     stages = store.stages()
     chosen: dict[int, None] = {}
@@ -36,7 +37,7 @@ def choose_replays(store: Store, survey: Survey, ranking: Sequence[int], most: i
     return sorted(list(chosen)[:most])
 
 
-def _named_games(survey: Survey, ranking: Sequence[int]) -> Iterator[int]:
+def _named_games(survey: ResultsSummary, ranking: Sequence[int]) -> Iterator[int]:
     """The bots take turns, so that each has its worst deal shown before any has its second."""
     wishes = []
     for bot in ranking:
@@ -47,7 +48,7 @@ def _named_games(survey: Survey, ranking: Sequence[int]) -> Iterator[int]:
     return (game for turn in zip_longest(*wishes) for game in turn if game is not None)
 
 
-def _spread(survey: Survey, most: int) -> list[int]:
+def _spread(survey: ResultsSummary, most: int) -> list[int]:
     """Up to `most` deals, in such an order that any first few of them lie far apart."""
     deals = survey.deals()
     even = deals[:: max(len(deals) // max(most, 1), 1)].tolist()

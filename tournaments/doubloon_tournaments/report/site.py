@@ -7,14 +7,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from doubloon_rules.errors import BadInput
-from doubloon_tournaments.launch.sandbox.walls import PROMISES
+from doubloon_common.errors import BadInput
+from doubloon_tournaments.launch.sandbox.protections import PROTECTIONS
+from doubloon_tournaments.presentation.registry import PRESENTATIONS
 from doubloon_tournaments.report.download import DOWNLOAD, write_download
 from doubloon_tournaments.report.folder import replacing
 from doubloon_tournaments.report.pages import ASSETS, Links, environment
 from doubloon_tournaments.report.public import public_game, public_standings
 from doubloon_tournaments.report.replays import choose_replays, replay_data
-from doubloon_tournaments.report.survey import Survey
+from doubloon_tournaments.report.summary import ResultsSummary
 from doubloon_tournaments.store import Store
 from doubloon_tournaments.store.folder import REPORT, is_served_by_contest
 
@@ -48,7 +49,7 @@ class _Site:
         self._store, self._folder, self._templates = store, folder, environment()
         self._in_contest = in_contest
         self._ids = {bot.name: bot.id for bot in store.bots()}
-        self._survey = Survey(store)
+        self._survey = ResultsSummary(store)
         self.standings = public_standings(store)
         ranking = [self._ids[row.bot] for row in self.standings.rows]
         self.shown = dict.fromkeys(choose_replays(store, self._survey, ranking, replays))
@@ -56,8 +57,8 @@ class _Site:
     def write(self) -> None:
         for folder in "assets", "bots", "games":
             (self._folder / folder).mkdir()
-        for asset in ASSETS.glob("[!.]*"):
-            (self._folder / "assets" / asset.name).write_bytes(asset.read_bytes())
+        for name, asset in ASSETS.items():
+            (self._folder / "assets" / name).write_bytes(asset.read_bytes())
         self._write_front_page()
         self._write_bots()
         games = [public_game(self._store.games.get(game)) for game in self.shown]
@@ -75,23 +76,26 @@ class _Site:
             name: [(point.games, point.elos[bot]) for point in history if point.elos[bot] is not None]
             for name, bot in self._ids.items()
         }
-        self._write_page("index.html", "index.html", download=download, trails=trails, promises=PROMISES)
+        self._write_page("index.html", "index.html", download=download, trails=trails, promises=PROTECTIONS)
 
     def _write_bots(self) -> None:
-        ruleset, dossiers = self._store.event.setup.ruleset, self._survey.dossiers
+        statistics, dossiers = (
+            PRESENTATIONS[self._store.competition.setup.game].statistics,
+            self._survey.dossiers,
+        )
         everyone: Counter[tuple[int, tuple[int, ...]]] = Counter()
         for dossier in dossiers:
             everyone.update(dossier.rounds)
-        field = ruleset.habits(everyone)
+        field = statistics(everyone)
         for row in self.standings.rows:
             bot = self._ids[row.bot]
-            habits = ruleset.habits(dossiers[bot].rounds)
+            habits = statistics(dossiers[bot].rounds)
             self._write_page(
                 f"bots/{bot}.html", "bot.html", row=row, dossier=dossiers[bot], habits=habits, field=field
             )
 
     def _write_page(self, name: str, template: str, **values: Any) -> None:
-        event = self._store.event
+        event = self._store.competition
         page = self._templates.get_template(template).render(
             site=event.name,
             setup=event.setup,

@@ -6,11 +6,11 @@ import csv
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, TextIO
 
-from doubloon._wire import FAULT_CODES
+from doubloon.internal.faults import FaultKind
 from doubloon_tournaments.store import StoredGame
 
 if TYPE_CHECKING:
-    from doubloon_tournaments.results.standings import Row
+    from doubloon_tournaments.results.standings import StandingsRow
 
 _STANDINGS_COLUMNS = (
     "rank",
@@ -71,12 +71,12 @@ def games_as_rows(games: Iterable[StoredGame], disqualified: Collection[str]) ->
             yield game.id, game.deal, number, seat.bot, *result, *fault, seat.hash
 
 
-def standings_as_rows(rows: Iterable[Row]) -> Iterator[Sequence[object]]:
-    yield *_STANDINGS_COLUMNS, *(f"faults_{kind}" for kind in FAULT_CODES)
+def standings_as_rows(rows: Iterable[StandingsRow]) -> Iterator[Sequence[object]]:
+    yield *_STANDINGS_COLUMNS, *(f"faults_{kind}" for kind in FaultKind)
     for row in rows:
         yield (
             *(getattr(row, column) for column in _STANDINGS_COLUMNS),
-            *(row.faults.get(kind, 0) for kind in FAULT_CODES),
+            *(row.faults.get(kind, 0) for kind in FaultKind),
         )
 
 

@@ -4,28 +4,37 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
+from enum import StrEnum
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from doubloon_tournaments.ratings import Pairings, Ratings, fit
-from doubloon_tournaments.store import Amendment, Bot, Stage, Store
+from doubloon_tournaments.store import Amendment, Stage, Store, StoredBot
 
 _GAMES_AT_A_TIME = 4200
 _COLUMNS = ("game", "seat", "bot", "place", "contested", "score", "wins", "decisions", "think_micros")
-_STATUS_ORDER = ("rated", "unrated", "disqualified", "failed")
+
+
+class BotStatus(StrEnum):
+    """Whether a bot has a rating, and if not, why. The standings list bots in this order."""
+
+    RATED = "rated"
+    UNRATED = "unrated"
+    DISQUALIFIED = "disqualified"
+    FAILED = "failed"
 
 
 @dataclass(frozen=True)
-class Row:
+class StandingsRow:
     """One bot's line. An end of the interval that is None is open."""
 
     rank: int | None
     bot: str
     owner: str | None = None
     hash: str | None = None
-    status: str = "rated"
+    status: BotStatus = BotStatus.RATED
     reason: str | None = None
     elo: float | None = None
     elo_low: float | None = None
@@ -76,7 +85,7 @@ class Standings:
     finished: bool
     practice: bool
     anchor: str | None
-    rows: list[Row]
+    rows: list[StandingsRow]
     commitments: list[Commitment]
     amendments: list[Amendment]
 
@@ -90,7 +99,7 @@ class Standings:
 
 
 @dataclass(frozen=True)
-class Sheaf:
+class GameBatch:
     """Some thousands of games as arrays, with a row for each game and a column for each seat."""
 
     game: NDArray[np.int64]
@@ -112,7 +121,7 @@ class Sheaf:
         pairings.add_games(blocks, numbers[self.bot[kept]], self.place[kept], self.contested[kept])
 
 
-def sheaves(store: Store, size: int = _GAMES_AT_A_TIME) -> Iterator[Sheaf]:
+def game_batches(store: Store, size: int = _GAMES_AT_A_TIME) -> Iterator[GameBatch]:
     """All stored games in schedule order, about `size` at a time. No block is split between two."""
     last = store.games.last_id()
     for stage in store.stages():
@@ -134,7 +143,7 @@ def sheaves(store: Store, size: int = _GAMES_AT_A_TIME) -> Iterator[Sheaf]:
             deal = stage.first_deal + (ids - stage.first_game) // block
             whole = np.bincount(deal - deal[0])[deal - deal[0]] == block
             counts = whole | (stage.finished_at is not None and not stage.cut_short)
-            yield Sheaf(ids, deal, counts, bot.astype(np.int64), *rest)
+            yield GameBatch(ids, deal, counts, bot.astype(np.int64), *rest)
 
 
 def rated_numbers(store: Store) -> NDArray[np.int64]:
@@ -143,7 +152,9 @@ def rated_numbers(store: Store) -> NDArray[np.int64]:
 
 
 def anchor_of(store: Store) -> int | None:
-    return next((bot.id for bot in store.bots() if bot.name == store.event.settings.get("anchor")), None)
+    return next(
+        (bot.id for bot in store.bots() if bot.name == store.competition.settings.get("anchor")), None
+    )
 
 
 def compute_standings(store: Store) -> Standings:
@@ -151,10 +162,10 @@ def compute_standings(store: Store) -> Standings:
         bots, stages, numbers = store.bots(), store.stages(), rated_numbers(store)
         pairings = Pairings(len(bots))
         sums = np.zeros((5, len(bots)))
-        for sheaf in sheaves(store):
-            sheaf.add_to(pairings, numbers)
-            columns = (np.ones_like(sheaf.wins), sheaf.wins, sheaf.score, sheaf.decisions, sheaf.think_micros)
-            sums += [np.bincount(sheaf.bot.ravel(), column.ravel(), len(bots)) for column in columns]
+        for batch in game_batches(store):
+            batch.add_to(pairings, numbers)
+            columns = (np.ones_like(batch.wins), batch.wins, batch.score, batch.decisions, batch.think_micros)
+            sums += [np.bincount(batch.bot.ravel(), column.ravel(), len(bots)) for column in columns]
         faults, disqualified, amendments = (
             store.games.fault_counts(),
             store.disqualified(),
@@ -164,12 +175,12 @@ def compute_standings(store: Store) -> Standings:
     rows = [
         _row(bot, sums[:, bot.id].tolist(), dict(faults[bot.id]), disqualified.get(bot.id)) for bot in bots
     ]
-    setup = store.event.setup
+    setup = store.competition.setup
     games = round(sums[0].sum()) // setup.seats
     finished = all(stage.finished_at for stage in stages)
     return Standings(
-        kind=store.event.kind,
-        name=store.event.name,
+        kind=store.competition.kind,
+        name=store.competition.name,
         game=setup.game,
         seats=setup.seats,
         games=games,
@@ -184,14 +195,20 @@ def compute_standings(store: Store) -> Standings:
     )
 
 
-def _row(bot: Bot, sums: list[float], faults: dict[str, int], disqualification: str | None) -> Row:
+def _row(
+    bot: StoredBot, sums: list[float], faults: dict[str, int], disqualification: str | None
+) -> StandingsRow:
     games, wins, score, decisions, think_micros = sums
-    return Row(
+    return StandingsRow(
         rank=None,
         bot=bot.name,
         owner=bot.owner,
         hash=bot.hash,
-        status="disqualified" if disqualification else "failed" if bot.failure else "rated",
+        status=BotStatus.DISQUALIFIED
+        if disqualification
+        else BotStatus.FAILED
+        if bot.failure
+        else BotStatus.RATED,
         reason=disqualification or bot.failure,
         games=round(games),
         wins=round(wins, 4),
@@ -202,13 +219,13 @@ def _row(bot: Bot, sums: list[float], faults: dict[str, int], disqualification: 
     )
 
 
-def ranked(rows: Sequence[Row], pairings: Pairings, ratings: Ratings) -> list[Row]:
+def ranked(rows: Sequence[StandingsRow], pairings: Pairings, ratings: Ratings) -> list[StandingsRow]:
     """Gives rows, which are in the order of the bots' numbers, their ratings and ranks, and sorts them."""
     filled = [_with_rating(row, number, rows, pairings, ratings) for number, row in enumerate(rows)]
 
     def standing(number: int) -> tuple[int, float, str]:
         row = filled[number]
-        return _STATUS_ORDER.index(row.status), -(row.elo or 0), row.bot
+        return list(BotStatus).index(row.status), -(row.elo or 0), row.bot
 
     order = sorted(range(len(rows)), key=standing)
     elos = [row.elo for row in filled if row.elo is not None and not row.house]
@@ -223,12 +240,14 @@ def ranked(rows: Sequence[Row], pairings: Pairings, ratings: Ratings) -> list[Ro
     return table
 
 
-def _with_rating(row: Row, number: int, rows: Sequence[Row], pairings: Pairings, ratings: Ratings) -> Row:
+def _with_rating(
+    row: StandingsRow, number: int, rows: Sequence[StandingsRow], pairings: Pairings, ratings: Ratings
+) -> StandingsRow:
     rating = ratings[number]
-    if row.status != "rated":
+    if row.status != BotStatus.RATED:
         return row
     if rating is None:
-        return replace(row, status="unrated", reason="No counted games link it to the others yet.")
+        return replace(row, status=BotStatus.UNRATED, reason="No counted games link it to the others yet.")
     results = ((other.bot, pairings.head_to_head(number, index)) for index, other in enumerate(rows))
     # Rounded, so that equal bots share a rank.
     elo, low, high = (None if end is None else round(end, 3) for end in (rating.elo, rating.low, rating.high))

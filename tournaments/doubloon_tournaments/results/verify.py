@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, fields
 
-from doubloon._wire import FAULT_CODES
 from doubloon_rules.deals import Deal, deal_key, secret_from_seed
-from doubloon_rules.playback import BrokenRecord, Playback
+from doubloon_rules.playback import InvalidRecord, Playback
 from doubloon_rules.record import Record
-from doubloon_tournaments.names import folded_owners
+from doubloon_rules.registry import UnknownRulesVersion
+from doubloon_server.progress import GameVerified, RunObserver, RunStarted
+from doubloon_tournaments.config.names import normalized_owners
 from doubloon_tournaments.results.standings import Commitment, compute_standings
-from doubloon_tournaments.runner.onlooker import Onlooker
 from doubloon_tournaments.schedule import balance
-from doubloon_tournaments.store import Amendment, Bot, Stage, Store, StoredGame
+from doubloon_tournaments.store import Amendment, Stage, Store, StoredBot, StoredGame
 from doubloon_tournaments.store.secret import commitment_to
 
 ELO_TOLERANCE = 0.01
@@ -30,11 +30,13 @@ class Verification:
     amendments: list[Amendment]
 
 
-def verify(store: Store, onlooker: Onlooker) -> Verification:
+def verify(store: Store, observer: RunObserver) -> Verification:
     with store.reading():
-        check = _Check(store, onlooker)
+        check = _Check(store, observer)
         try:
             difference = next(check.differences(), None)
+        except UnknownRulesVersion as error:
+            difference = f"{check.at} cannot be checked. {error}"
         except (TypeError, ValueError, LookupError, ArithmeticError, AttributeError) as error:
             # SQLite lets any column hold anything, and the file may be a stranger's.
             difference = f"{check.at} holds something that Doubloon never stores ({error})."
@@ -43,16 +45,18 @@ def verify(store: Store, onlooker: Onlooker) -> Verification:
 
 
 class _Check:
-    def __init__(self, store: Store, onlooker: Onlooker) -> None:
-        self._store, self._onlooker = store, onlooker
+    def __init__(self, store: Store, observer: RunObserver) -> None:
+        self._store, self._observer = store, observer
         self._bots = store.bots()
         self.games = 0
         self.at = "The schedule"
 
     def differences(self) -> Iterator[str]:
         store, stages = self._store, self._store.stages()
-        setup = store.event.setup
-        self._onlooker.began(0, store.games.count(), setup.ruleset.most_moves(setup.seats, setup.rules))
+        setup = store.competition.setup
+        self._observer.notify(
+            RunStarted(0, store.games.count(), setup.ruleset.most_moves(setup.seats, setup.rules))
+        )
         first_game = first_deal = 1
         for stage in stages:
             if (stage.first_game, stage.first_deal) != (first_game, first_deal):
@@ -79,12 +83,12 @@ class _Check:
         assert schedule is not None
         if not {bot for table in schedule.tables for bot in table} <= set(range(len(self._bots))):
             yield f"The schedule of stage {stage.id} seats a bot that is not stored."
-        if self._store.event.kind != "league":
+        if self._store.competition.kind != "league":
             return
         if stage.cut_short:
             yield f"Stage {stage.id} is marked as cut short, which a league never is."
-        even = balance(schedule, folded_owners(bot.owner for bot in self._bots))
-        games, settings = even.games, self._store.event.settings
+        even = balance(schedule, normalized_owners(bot.owner for bot in self._bots))
+        games, settings = even.games, self._store.competition.settings
         entered = [bot for bot in self._bots if bot.stage == stage.id and not bot.failure]
         most = max(games.values())
         for bot in entered:
@@ -105,7 +109,7 @@ class _Check:
         else:
             yield from self._late_entry(stage, entered)
 
-    def _late_entry(self, stage: Stage, entered: list[Bot]) -> Iterator[str]:
+    def _late_entry(self, stage: Stage, entered: list[StoredBot]) -> Iterator[str]:
         added = {amendment.bot for amendment in self._store.amendments() if amendment.action == "add"}
         if len(entered) != 1 or entered[0].name not in added:
             yield f"The late entry of stage {stage.id} has no amendment."
@@ -127,7 +131,7 @@ class _Check:
                 yield f"Game {game.id}: {difference}."
             self.games += 1
             expected = game.id + 1
-            self._onlooker.checked(len(record.moves))
+            self._observer.notify(GameVerified(len(record.moves)))
         if whole and expected != stage.games.stop:
             yield f"Game {expected} is in the schedule, but is not stored."
 
@@ -140,8 +144,8 @@ class _Check:
             yield f"it seats {', '.join(seated)}, where the schedule seats {', '.join(due)}"
         if game.deal != stage.deal(game.id):
             yield f"it is stored as deal {game.deal}, where the schedule has deal {stage.deal(game.id)}"
-        if record.rules_version != record.setup.ruleset.version:
-            yield f"it was played under version {record.rules_version} of the rules, and these are another"
+        if record.setup != self._store.competition.setup:
+            yield f"it has version {record.setup.rules_version} of the rules, unlike the first game"
         if record.seeds != tuple(map(deal.seat_seed, range(record.setup.seats))):
             yield "its seats' seeds do not come from the secret and the entered bots"
         for number, order in record.shuffles.items():
@@ -149,12 +153,12 @@ class _Check:
                 yield f"the shuffle of round {number} does not come from the secret and the entered bots"
         try:
             yield from _replay(record, deal)
-        except BrokenRecord as error:
+        except InvalidRecord as error:
             yield str(error)
 
     def _ratings(self) -> Iterator[str]:
         """Every result that the ratings are fitted to has by now been replayed."""
-        if not self._store.finished or self._store.event.kind != "league":
+        if not self._store.finished or self._store.competition.kind != "league":
             return
         published = {bot.name: bot.published_elo for bot in self._bots}
         for row in compute_standings(self._store).rows:
@@ -173,7 +177,7 @@ def _replay(record: Record, deal: Deal) -> Iterator[str]:
         yield f"it is not over after its {len(record.moves)} moves"
     replayed = playback.table.record()
     for seat, fault in record.faults.items():
-        if seat not in replayed.faults or fault.kind not in FAULT_CODES:
+        if seat not in replayed.faults:
             yield f"seat {seat} cannot have had its fault ({fault.kind}) at move {fault.move}"
     for seat, (stored, right) in enumerate(zip(record.results, replayed.results, strict=True)):
         for name in (field.name for field in fields(right)):

@@ -9,20 +9,22 @@ import subprocess
 import sys
 import threading
 from contextlib import suppress
+from dataclasses import replace
 from queue import Empty, SimpleQueue
 from typing import Self
 
-from doubloon_rules.errors import BadInput
-from doubloon_server import system
-from doubloon_tournaments.runner.news import Done, Failed, Job, News
-from doubloon_tournaments.runner.onlooker import Onlooker
+from doubloon_common import system
+from doubloon_common.errors import BadInput
+from doubloon_common.stop import StopToken
+from doubloon_server.progress import RunObserver
+from doubloon_tournaments.runner.jobs import Job, JobDone, JobFailed, WorkerEvent
 
 TIME_TO_STOP = 10.0
 MOST_JOBS = 1024
 
 
 class _Worker:
-    def __init__(self, news: SimpleQueue[News]) -> None:
+    def __init__(self, news: SimpleQueue[WorkerEvent]) -> None:
         self.job: int | None = None
         self.alive = True
         self._folder = system.socket_home() / f"doubloon-{os.urandom(8).hex()}"
@@ -32,7 +34,6 @@ class _Worker:
         environment = {"GRPC_VERBOSITY": "NONE", **os.environ, "GRPC_ENABLE_FORK_SUPPORT": "0"}
         pipe = subprocess.PIPE
         self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, env=environment, **system.apart())
-        self.pid = self._process.pid
         self._reader = threading.Thread(target=self._read, args=(news,), daemon=True)
         self._reader.start()
 
@@ -61,12 +62,12 @@ class _Worker:
             self._process.kill()
             self._reader.join()
 
-    def _read(self, news: SimpleQueue[News]) -> None:
+    def _read(self, news: SimpleQueue[WorkerEvent]) -> None:
         assert self._process.stdout is not None
         with self._process.stdout as pipe, suppress(EOFError, pickle.UnpicklingError):
             while True:
                 item = pickle.load(pipe)
-                if isinstance(item, Done | Failed):
+                if isinstance(item, JobDone | JobFailed):
                     self.job = None
                 news.put(item)
         code = self._process.wait()
@@ -75,7 +76,7 @@ class _Worker:
         with self._lock:
             self.alive = False
             if self.job is not None:
-                news.put(Failed(self.job, f"A worker process ended. {system.describe_exit(code)}"))
+                news.put(JobFailed(self.job, f"A worker process ended. {system.describe_exit(code)}"))
 
     def _clear_up(self) -> None:
         """A killed worker could not stop its bots. They are known by its folder, in their environment."""
@@ -89,18 +90,19 @@ class _Worker:
 
 
 class LocalPool:
-    def __init__(self, jobs: int | None, onlooker: Onlooker) -> None:
+    def __init__(self, jobs: int | None, observer: RunObserver, stop_token: StopToken | None = None) -> None:
         """Without `jobs`, one for each core."""
         cores = system.cores()
         if jobs is not None and not 1 <= jobs <= MOST_JOBS:
             raise BadInput(f"The number of jobs must be from 1 to {MOST_JOBS}, not {jobs}.")
         if jobs is not None and jobs > cores:
-            onlooker.warned(
+            observer.warn(
                 f"{jobs} jobs share {cores} core{'s' * (cores > 1)}, so clocks are unfair: "
                 "a bot can lose on time while it waits for the processor."
             )
+        self.stop_token = stop_token or StopToken()
         self._jobs = jobs or cores
-        self._news: SimpleQueue[News] = SimpleQueue()
+        self._news: SimpleQueue[WorkerEvent] = SimpleQueue()
         self._workers: list[_Worker] = []
 
     def __enter__(self) -> Self:
@@ -116,15 +118,14 @@ class LocalPool:
         return self._jobs
 
     def submit(self, job: Job) -> None:
+        # Sittings that fill the machine would keep waking their threads on each other's cores.
+        job = replace(job, pin_to_core=1 < self._jobs == system.cores() and not job.sitting.side_by_side)
         if not any(worker.give(job) for worker in self._workers):
             self._workers.append(_Worker(self._news))
-            # Sittings that fill the machine would keep waking their threads on each other's cores.
-            if self._jobs == system.cores():
-                system.give_each_a_core([worker.pid for worker in self._workers if worker.alive])
             if not self._workers[-1].give(job):
-                self._news.put(Failed(job.id, "A worker process could not start."))
+                self._news.put(JobFailed(job.id, "A worker process could not start."))
 
-    def hear(self, timeout: float) -> News | None:
+    def next_event(self, timeout: float) -> WorkerEvent | None:
         try:
             return self._news.get(timeout=timeout)
         except Empty:

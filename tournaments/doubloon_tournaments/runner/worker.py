@@ -14,76 +14,72 @@ import sys
 import threading
 import time
 import traceback
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from queue import SimpleQueue
 from typing import BinaryIO
 
-from doubloon_rules.errors import BadInput
-from doubloon_server import system
-from doubloon_server.door import private_venue
-from doubloon_server.log import LogEntry
-from doubloon_server.plan import FaultNotice, Watcher
-from doubloon_server.sitting import hold_sitting
-from doubloon_tournaments.runner.news import Awaits, Decided, Done, Failed, Faulted, Job, News, Printed
+from doubloon_common import system
+from doubloon_common.errors import BadInput
+from doubloon_common.stop import StopToken
+from doubloon_server.play_service import private_endpoint
+from doubloon_server.progress import DecisionsMade, ProgressEvent, RunObserver
+from doubloon_server.sitting import run_sitting
+from doubloon_tournaments.launch.cores import pinned_to_core
+from doubloon_tournaments.runner.jobs import Job, JobDone, JobFailed, JobProgress, WorkerEvent
 
 PROGRESS_EVERY = 0.1
 TIME_TO_FOLLOW = 3.0
 """Seconds, after a SIGTERM, for the runner to show that it is stopping too."""
 
 
-class _Reporter(Watcher):
+class _Reporter(RunObserver):
     def __init__(self, runner: BinaryIO) -> None:
         self.job = 0
         self._runner = runner
         self._lock = threading.Lock()
         self._decisions, self._reported_at = 0, 0.0
 
-    def tell(self, news: News) -> None:
+    def tell(self, news: WorkerEvent) -> None:
         data = pickle.dumps(news)
         # If the runner has gone, the end of the input says so.
         with self._lock, suppress(OSError):
             self._runner.write(data)
             self._runner.flush()
 
-    def decided(self, decisions: int) -> None:
-        self._decisions += decisions
+    def notify(self, event: ProgressEvent) -> None:
+        if not isinstance(event, DecisionsMade):
+            self.tell(JobProgress(self.job, event))
+            return
+        self._decisions += event.count
         if time.monotonic() - self._reported_at > PROGRESS_EVERY:
             self.flush()
 
     def flush(self) -> None:
-        self.tell(Decided(self.job, self._decisions))
+        self.tell(JobProgress(self.job, DecisionsMade(self._decisions)))
         self._decisions, self._reported_at = 0, time.monotonic()
 
-    def faulted(self, notice: FaultNotice) -> None:
-        self.tell(Faulted(self.job, notice))
 
-    def printed(self, chair: int, entry: LogEntry) -> None:
-        self.tell(Printed(self.job, chair, entry))
-
-    def awaits(self, chair: int, address: str, token: str) -> None:
-        self.tell(Awaits(self.job, chair, address, token))
-
-
-def _hold(job: Job, folder: Path, reporter: _Reporter, stop: threading.Event) -> News:
+def _hold(job: Job, folder: Path, reporter: _Reporter, stop: StopToken) -> WorkerEvent:
     reporter.job = job.id
     try:
         folder.mkdir(mode=0o700)
-        with private_venue(folder, len(job.sitting.guests), job.listen) as venue:
-            return Done(job.id, hold_sitting(job.sitting, venue, reporter, stop))
+        core = pinned_to_core(folder) if job.pin_to_core else nullcontext()
+        with core, private_endpoint(folder, len(job.sitting.specs), job.listen) as endpoint:
+            return JobDone(job.id, run_sitting(job.sitting, endpoint, reporter, stop))
     except BadInput as error:
-        return Failed(job.id, str(error), bad_input=True)
+        return JobFailed(job.id, str(error), bad_input=True)
     except OSError as error:
-        return Failed(job.id, str(error))
+        return JobFailed(job.id, str(error))
     except Exception:
-        return Failed(job.id, traceback.format_exc())
+        return JobFailed(job.id, traceback.format_exc())
     finally:
         system.kill_descendants()
         shutil.rmtree(folder, ignore_errors=True)
         reporter.flush()
 
 
-def _listen(orders: BinaryIO, jobs: SimpleQueue[Job | None], stop: threading.Event) -> None:
+def _listen(orders: BinaryIO, jobs: SimpleQueue[Job | None], stop: StopToken) -> None:
     try:
         with suppress(EOFError, OSError, pickle.UnpicklingError):
             while True:
@@ -97,7 +93,7 @@ def main(folder: Path) -> None:
     reporter = _Reporter(os.fdopen(os.dup(1), "wb"))
     os.dup2(2, 1)
     jobs: SimpleQueue[Job | None] = SimpleQueue()
-    stop = threading.Event()
+    stop = StopToken()
     listener = threading.Thread(target=_listen, args=(os.fdopen(os.dup(0), "rb"), jobs, stop), daemon=True)
     listener.start()
 

@@ -7,7 +7,7 @@ from random import Random
 import numpy as np
 from numpy.typing import NDArray
 
-from doubloon_tournaments.schedule.plan import Table
+from doubloon_tournaments.schedule.plan import BotGroup
 
 SAME_OWNER = 2**20
 """Two bots of one owner count as having met this often already, which keeps them apart."""
@@ -28,7 +28,7 @@ class Design:
         self.bots = len(owners)
         self.seats = seats
         self.layer_depth = seats // gcd(self.bots, seats)
-        self.tables: list[Table] = []
+        self.tables: list[BotGroup] = []
         # An owner is known by the first of its bots. If all have one owner, there is no keeping them apart.
         ignored = {None} if len(set(owners)) > 1 else set(owners)
         self._owner = np.array(

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import combinations
 
-from doubloon_tournaments.schedule.plan import Schedule, Table
+from doubloon_tournaments.schedule.plan import BotGroup, Schedule
 from doubloon_tournaments.schedule.seatings import Seating
 
 
@@ -67,7 +67,7 @@ def left_hand_neighbours(cycle: Sequence[Seating], games: int) -> Counter[tuple[
     return +counts
 
 
-def _games_by_table(schedule: Schedule) -> Iterator[tuple[Table, int]]:
+def _games_by_table(schedule: Schedule) -> Iterator[tuple[BotGroup, int]]:
     size = schedule.block_size
     visits, rest = divmod(schedule.games, len(schedule.tables) * size)
     for number, table in enumerate(schedule.tables):

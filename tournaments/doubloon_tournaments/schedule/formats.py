@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from math import gcd
 
-from doubloon_rules.errors import BadInput
-from doubloon_tournaments.schedule.plan import Schedule, Table
+from doubloon_common.errors import BadInput
+from doubloon_tournaments.schedule.plan import BotGroup, Schedule
 
 MOST_BOTS = 500
 MOST_SEATS = 8
@@ -65,7 +65,7 @@ def late_schedule(
 
 def _late_tables(
     newcomer: int, rivals: list[int], owners: Sequence[str | None], seats: int, count: int
-) -> tuple[Table, ...]:
+) -> tuple[BotGroup, ...]:
     """Rivals leave a queue that is filled again only when empty, so none is two tables ahead of another."""
     tables = []
     waiting: list[int] = []

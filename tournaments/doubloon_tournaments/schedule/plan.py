@@ -6,7 +6,7 @@ from typing import Literal, Self
 
 from doubloon_tournaments.schedule.seatings import Seating, rotations, swaps
 
-Table = tuple[int, ...]
+BotGroup = tuple[int, ...]
 
 
 @dataclass(frozen=True)
@@ -16,7 +16,7 @@ class Schedule:
     So games whose numbers agree modulo `len(tables) * block_size` are at one table, on different deals.
     """
 
-    tables: tuple[Table, ...]
+    tables: tuple[BotGroup, ...]
     games: int
     duplicate: bool = True
     seat_rule: Literal["rotations", "swaps"] = "rotations"

@@ -9,7 +9,7 @@ import numpy as np
 
 from doubloon_tournaments.schedule.design import Design
 from doubloon_tournaments.schedule.evenness import left_hand_neighbours
-from doubloon_tournaments.schedule.plan import Table
+from doubloon_tournaments.schedule.plan import BotGroup
 from doubloon_tournaments.schedule.seatings import rotations
 from doubloon_tournaments.schedule.swap_search import improve
 
@@ -21,7 +21,7 @@ _MOST_TABLES_TO_POLISH = 600
 _SEARCHES = 4
 
 
-def league_tables(owners: Sequence[str | None], seats: int, blocks_per_bot: int) -> list[Table]:
+def league_tables(owners: Sequence[str | None], seats: int, blocks_per_bot: int) -> list[BotGroup]:
     """Tables at which every bot sits equally often and meets every bot of another owner."""
     bots = len(owners)
     design = Design(owners, seats)
@@ -45,7 +45,7 @@ def league_tables(owners: Sequence[str | None], seats: int, blocks_per_bot: int)
     return _in_balanced_order(_without_copies(design.tables), bots) if polish else design.tables
 
 
-def _without_copies(tables: list[Table]) -> list[Table]:
+def _without_copies(tables: list[BotGroup]) -> list[BotGroup]:
     """Several copies of one design are no more even than one, and cost more start-ups."""
     counts = Counter(tuple(sorted(table)) for table in tables)
     copies = gcd(*counts.values())
@@ -78,9 +78,9 @@ def _tables_per_bot(design: Design, affordable: int) -> int:
     return choices[-1] if choices else needed
 
 
-def _every_combination(bots: int, seats: int) -> list[Table]:
+def _every_combination(bots: int, seats: int) -> list[BotGroup]:
     """Each table is followed by its shifts round the list of bots, which together seat all bots equally."""
-    tables: dict[Table, None] = {}
+    tables: dict[BotGroup, None] = {}
     for others in combinations(range(1, bots), seats - 1):
         if (0, *others) not in tables:
             for shift in range(bots):
@@ -88,7 +88,7 @@ def _every_combination(bots: int, seats: int) -> list[Table]:
     return _in_balanced_order(list(tables), bots) if len(tables) <= _MOST_TABLES_TO_POLISH else list(tables)
 
 
-def _in_balanced_order(tables: list[Table], bots: int) -> list[Table]:
+def _in_balanced_order(tables: list[BotGroup], bots: int) -> list[BotGroup]:
     """Next is always the table whose bots have played least, so that a league cut short is still fair."""
     waiting = np.array(tables)
     played = np.zeros(bots, dtype=np.int64)
@@ -101,7 +101,7 @@ def _in_balanced_order(tables: list[Table], bots: int) -> list[Table]:
     return ordered
 
 
-def arranged(tables: list[Table], visits: int) -> list[Table]:
+def arranged(tables: list[BotGroup], visits: int) -> list[BotGroup]:
     """Each table's bots, reordered to even out left-hand neighbours over the whole league.
 
     Whole cycles of seatings are even by themselves; only the last, unfinished one needs this.
@@ -113,10 +113,10 @@ def arranged(tables: list[Table], visits: int) -> list[Table]:
         return tables
     totals: Counter[tuple[int, int]] = Counter()
 
-    def neighbours(table: Table) -> dict[tuple[int, int], int]:
+    def neighbours(table: BotGroup) -> dict[tuple[int, int], int]:
         return {(table[right], table[left]): times for (right, left), times in unfinished.items()}
 
-    def crowding(table: Table) -> int:
+    def crowding(table: BotGroup) -> int:
         return sum(totals[table[right], table[left]] * times for (right, left), times in unfinished.items())
 
     tables = list(tables)

@@ -2,9 +2,9 @@
 
 from doubloon_tournaments.store.rows import (
     Amendment as Amendment,
-    Bot as Bot,
-    Event as Event,
+    Competition as Competition,
     Stage as Stage,
+    StoredBot as StoredBot,
     StoredGame as StoredGame,
     StoredSeat as StoredSeat,
 )

@@ -9,11 +9,11 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from doubloon_rules.errors import BadInput
+from doubloon_common.errors import BadInput
 
 
 @dataclass(frozen=True)
-class Kind:
+class DatabaseFormat:
     holds: str
     application_id: int
     schema: Path
@@ -25,7 +25,9 @@ class Kind:
         return len(self.migrations) + 1
 
 
-RESULTS = Kind("Doubloon's results", int.from_bytes(b"DBLN"), Path(__file__).with_name("schema.sql"), {})
+RESULTS_FORMAT = DatabaseFormat(
+    "Doubloon's results", int.from_bytes(b"DBLN"), Path(__file__).with_name("schema.sql"), {}
+)
 
 
 @contextmanager
@@ -44,7 +46,7 @@ def transaction(connection: sqlite3.Connection, *, write: bool = True) -> Iterat
 
 
 @contextmanager
-def new_database(path: Path, kind: Kind = RESULTS) -> Iterator[sqlite3.Connection]:
+def new_database(path: Path, kind: DatabaseFormat = RESULTS_FORMAT) -> Iterator[sqlite3.Connection]:
     """The file appears under its name only once the block has filled it."""
     draft = path.with_name(path.name + ".new")
     draft.unlink(missing_ok=True)
@@ -64,7 +66,7 @@ def new_database(path: Path, kind: Kind = RESULTS) -> Iterator[sqlite3.Connectio
     draft.replace(path)
 
 
-def open_database(path: Path, kind: Kind = RESULTS) -> sqlite3.Connection:
+def open_database(path: Path, kind: DatabaseFormat = RESULTS_FORMAT) -> sqlite3.Connection:
     # SQLite cannot read a WAL file from a folder where it may not write, unless told that nobody does.
     frozen = not os.access(path.parent, os.W_OK) and not path.with_name(path.name + "-wal").exists()
     if not os.access(path, os.R_OK):
@@ -79,7 +81,7 @@ def open_database(path: Path, kind: Kind = RESULTS) -> sqlite3.Connection:
     return connection
 
 
-def _check_and_migrate(connection: sqlite3.Connection, path: Path, kind: Kind) -> None:
+def _check_and_migrate(connection: sqlite3.Connection, path: Path, kind: DatabaseFormat) -> None:
     try:
         [(application,)] = connection.execute("PRAGMA application_id")
     except sqlite3.DatabaseError as error:

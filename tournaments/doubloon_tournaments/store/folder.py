@@ -9,12 +9,12 @@ from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
-from doubloon_rules.errors import BadInput
-from doubloon_server import system
+from doubloon_common import system
+from doubloon_common.errors import BadInput
 
-HOME = Path("doubloon-results")
+RESULTS_HOME = Path("doubloon-results")
 DATABASE = "results.sqlite"
-SHELF = "bots"
+BOT_STORE = "bots"
 """The frozen bots."""
 LOCK = "runner.lock"
 REPORT = "report"
@@ -26,9 +26,9 @@ FINALS = "finals"
 def fresh_folder(kind: str) -> Path:
     """Makes a folder that no other command has, under the current one."""
     stem = f"{kind}-{time.strftime('%Y%m%d-%H%M%S')}"
-    _make(HOME)
+    _make(RESULTS_HOME)
     for attempt in count(1):
-        folder = HOME / (stem if attempt == 1 else f"{stem}-{attempt}")
+        folder = RESULTS_HOME / (stem if attempt == 1 else f"{stem}-{attempt}")
         try:
             folder.mkdir()
         except FileExistsError:
@@ -37,26 +37,26 @@ def fresh_folder(kind: str) -> Path:
     return folder
 
 
-def holds_results(folder: Path) -> bool:
+def has_results(folder: Path) -> bool:
     return (folder / DATABASE).is_file()
 
 
-def holds_contest(folder: Path) -> bool:
+def has_contest(folder: Path) -> bool:
     return (folder / CONTEST_DATABASE).is_file()
 
 
 def is_served_by_contest(report: Path) -> bool:
     report = report.resolve()
-    return report.parts[-2:] == (FINALS, REPORT) and holds_contest(report.parents[1])
+    return report.parts[-2:] == (FINALS, REPORT) and has_contest(report.parents[1])
 
 
 def check_unused(folder: Path) -> None:
-    if holds_results(folder):
+    if has_results(folder):
         raise BadInput(f"{folder} already holds results, which are never overwritten. Choose another --out.")
     if folder.exists() and not folder.is_dir():
         raise BadInput(f"{folder} is a file. Give --out a new or empty folder.")
     # A run that was killed before it stored anything leaves its lock, and perhaps frozen bots.
-    ours = (LOCK, SHELF, f"{DATABASE}.new") if (folder / LOCK).exists() else ()
+    ours = (LOCK, BOT_STORE, f"{DATABASE}.new") if (folder / LOCK).exists() else ()
     others = sorted(item.name for item in folder.glob("*") if item.name not in (*ours, ".DS_Store"))
     if others:
         raise BadInput(
@@ -78,30 +78,30 @@ def locked(folder: Path) -> Iterator[None]:
 
 
 @contextmanager
-def claimed(out: Path | None, kind: str) -> Iterator[Path]:
+def claim_folder(out: Path | None, kind: str) -> Iterator[Path]:
     """A locked folder, either new or, for a league, one to resume. If nothing comes to be stored in it,
     nothing is left of it."""
     folder = out or fresh_folder(kind)
-    if kind != "league" or not holds_results(folder):
+    if kind != "league" or not has_results(folder):
         check_unused(folder)
     made = out is None or not folder.exists()
     with locked(folder):
         try:
             yield folder
         finally:
-            if not holds_results(folder):
+            if not has_results(folder):
                 _clear(folder, made)
 
 
 def _clear(folder: Path, made: bool) -> None:
-    shutil.rmtree(folder / SHELF, ignore_errors=True)
+    shutil.rmtree(folder / BOT_STORE, ignore_errors=True)
     with suppress(OSError):
         (folder / f"{DATABASE}.new").unlink(missing_ok=True)
         (folder / LOCK).unlink()
         if made:
             folder.rmdir()
-            if folder.parent == HOME:
-                HOME.rmdir()
+            if folder.parent == RESULTS_HOME:
+                RESULTS_HOME.rmdir()
 
 
 def _make(folder: Path) -> None:

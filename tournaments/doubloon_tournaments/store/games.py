@@ -5,14 +5,16 @@ from __future__ import annotations
 import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
-from doubloon_rules.errors import BadInput
-from doubloon_rules.games import Setup
+from doubloon.internal.faults import FaultKind
+from doubloon_common.errors import BadInput
 from doubloon_rules.record import Fault, Record, SeatResult
-from doubloon_server.plan import PlayedGame
+from doubloon_rules.registry import Setup
+from doubloon_server.sitting_spec import PlayedGame
 from doubloon_tournaments.store import packing
 from doubloon_tournaments.store.rows import Stage, StoredGame, StoredSeat
 
@@ -31,15 +33,15 @@ class Games:
             record = game.record
             chance = packing.pack_seeds(record.seeds), packing.pack_shuffles(record.shuffles)
             row = (
-                game.fixture_id,
-                stage.deal(game.fixture_id),
-                record.rules_version,
+                game.game_id,
+                stage.deal(game.game_id),
+                record.setup.rules_version,
                 worker,
                 *chance,
                 record.moves,
             )
             if self._connection.execute("INSERT OR IGNORE INTO games VALUES (?,?,?,?,?,?,?)", row).rowcount:
-                seats = _seat_rows(game, stage.seating(game.fixture_id))
+                seats = _seat_rows(game, stage.seating(game.game_id))
                 self._connection.executemany(
                     "INSERT INTO seats VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)", seats
                 )
@@ -93,7 +95,8 @@ class Games:
         version, shuffles, seeds, moves = self._connection.execute(query, (game,)).fetchone()
         query = f"""SELECT seat, score, place, wins, contested, tally, {_FAULT}
                     FROM seats WHERE game = ? ORDER BY seat"""
-        columns = len(self._setup.ruleset.tally_columns)
+        setup = replace(self._setup, rules_version=version)
+        columns = len(setup.ruleset.tally_columns)
         results, faults = [], {}
         for seat, score, place, wins, contested, tally, *fault in self._connection.execute(query, (game,)):
             results.append(
@@ -102,7 +105,7 @@ class Games:
             if found := _fault(*fault):
                 faults[seat] = found
         chance = packing.unpack_shuffles(shuffles), packing.unpack_seeds(seeds)
-        return Record(self._setup, version, *chance, moves, faults, tuple(results))
+        return Record(setup, *chance, moves, faults, tuple(results))
 
     def columns(self, names: Sequence[str], among: range) -> list[tuple[Any, ...]]:
         """These columns of the table of seats, in order of game and seat. For sums over many games."""
@@ -139,7 +142,7 @@ def _seat_rows(game: PlayedGame, seating: Sequence[int]) -> Iterator[tuple[Any, 
     ):
         fault = game.record.faults.get(seat)
         yield (
-            *(game.fixture_id, seat, bot, result.score, result.place, result.wins, result.contested),
+            *(game.game_id, seat, bot, result.score, result.place, result.wins, result.contested),
             *(thinking.decisions, round(thinking.total * 1e6), round(thinking.slowest * 1e6)),
             *((fault.kind, fault.move, fault.fatal, storable(fault.message)) if fault else (None,) * 4),
             packing.pack_tally(result.tally),
@@ -152,7 +155,13 @@ def storable(text: str) -> str:
 
 
 def _fault(kind: str | None, move: int, message: str | None, fatal: int) -> Fault | None:
-    return None if kind is None else Fault(kind, move, message or "", bool(fatal))
+    if kind is None:
+        return None
+    if kind not in list(FaultKind):
+        raise BadInput(
+            f"The results file is damaged: {repr(kind)[:40]} is no kind of fault. Restore it from a copy."
+        )
+    return Fault(FaultKind(kind), move, message or "", bool(fatal))
 
 
 def _stored_seat(

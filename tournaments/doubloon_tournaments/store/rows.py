@@ -5,14 +5,14 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any
 
-from doubloon_rules.games import Setup
 from doubloon_rules.record import Fault
-from doubloon_tournaments.limits import Limits
+from doubloon_rules.registry import Setup
+from doubloon_tournaments.config.limits import Limits
 from doubloon_tournaments.schedule import Schedule
 
 
 @dataclass(frozen=True)
-class Event:
+class Competition:
     kind: str
     name: str
     setup: Setup
@@ -21,7 +21,7 @@ class Event:
 
 
 @dataclass(frozen=True)
-class Bot:
+class StoredBot:
     id: int
     name: str
     stage: int = 1

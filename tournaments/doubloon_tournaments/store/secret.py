@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from doubloon_rules.deals import KEY_SIZE, secret_from_seed
 
 
-def draw_secret(seed: int | None) -> bytes:
+def new_secret(seed: int | None) -> bytes:
     return os.urandom(KEY_SIZE) if seed is None else secret_from_seed(seed)
 
 

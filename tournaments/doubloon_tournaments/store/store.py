@@ -11,18 +11,25 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Self
 
-from doubloon._version import __version__
-from doubloon_rules.errors import BadInput
-from doubloon_rules.games import Setup
-from doubloon_server.plan import ChairReport
-from doubloon_tournaments.limits import Limits
-from doubloon_tournaments.names import find_name
+from doubloon import __version__
+from doubloon_common.errors import BadInput
+from doubloon_rules.registry import Setup
+from doubloon_server.sitting_spec import BotReport
+from doubloon_tournaments.config.limits import Limits
+from doubloon_tournaments.config.names import find_name
 from doubloon_tournaments.schedule import Schedule
 from doubloon_tournaments.store.database import new_database, open_database, transaction
-from doubloon_tournaments.store.folder import DATABASE, FINALS, HOME, SHELF, holds_contest, holds_results
+from doubloon_tournaments.store.folder import (
+    BOT_STORE,
+    DATABASE,
+    FINALS,
+    RESULTS_HOME,
+    has_contest,
+    has_results,
+)
 from doubloon_tournaments.store.games import Games, storable
 from doubloon_tournaments.store.logs import Logs
-from doubloon_tournaments.store.rows import Amendment, Bot, Event, Stage
+from doubloon_tournaments.store.rows import Amendment, Competition, Stage, StoredBot
 from doubloon_tournaments.store.secret import commitment_to, mixed_secret
 
 
@@ -37,11 +44,11 @@ class Store:
         self.folder = folder
         self.connection = connection
         self.logs = Logs(connection)
-        self._read_event()
+        self._read_competition()
 
     @classmethod
     def create(
-        cls, folder: Path, event: Event, secret: bytes, seed: int | None, *, early: bool = False
+        cls, folder: Path, event: Competition, secret: bytes, seed: int | None, *, early: bool = False
     ) -> Store:
         """With a first stage that is committed to its secret, and has no bots yet."""
         with new_database(folder / DATABASE) as connection:
@@ -56,7 +63,7 @@ class Store:
         """A results folder, or its SQLite file."""
         if path.is_file():
             return cls(open_database(path), path.parent)
-        if not holds_results(path):
+        if not has_results(path):
             raise BadInput(_no_results(path))
         return cls(open_database(path / DATABASE), path)
 
@@ -76,25 +83,30 @@ class Store:
         return transaction(self.connection, write=False)
 
     @property
-    def shelf(self) -> Path:
-        return self.folder.absolute() / SHELF
+    def bot_store(self) -> Path:
+        return self.folder.absolute() / BOT_STORE
 
     # The event
 
-    def _read_event(self) -> None:
-        query = "SELECT kind, name, setup, limits, settings FROM event"
+    def _read_competition(self) -> None:
+        # The first stored game fixes the version of the rules, so a resumed league goes on under it.
+        query = """SELECT kind, name, setup, limits, settings,
+                          (SELECT rules_version FROM games ORDER BY id LIMIT 1) FROM event"""
         with _decoding("settings"):
-            [(kind, name, setup, limits, settings)] = self.connection.execute(query)
-            setup, limits = Setup.read(**json.loads(setup)), Limits(**json.loads(limits))
-            self.event = Event(kind, name, setup, limits, json.loads(settings))
+            [(kind, name, setup, limits, settings, version)] = self.connection.execute(query)
+            setup, limits = (
+                Setup.read(**json.loads(setup), rules_version=version),
+                Limits(**json.loads(limits)),
+            )
+            self.competition = Competition(kind, name, setup, limits, json.loads(settings))
         self.games = Games(self.connection, setup)
 
-    def set_event(self, event: Event) -> None:
+    def set_competition(self, event: Competition) -> None:
         """Only before the first game."""
         self.connection.execute(
             "UPDATE event SET kind=?, name=?, setup=?, limits=?, settings=?", _event_row(event)
         )
-        self._read_event()
+        self._read_competition()
 
     @property
     def finished(self) -> bool:
@@ -104,25 +116,25 @@ class Store:
 
     # Bots
 
-    def bots(self) -> list[Bot]:
+    def bots(self) -> list[StoredBot]:
         """Each at the index of its id."""
-        rows = self._select(f"SELECT {', '.join(Bot.__dataclass_fields__)} FROM bots ORDER BY id")
+        rows = self._select(f"SELECT {', '.join(StoredBot.__dataclass_fields__)} FROM bots ORDER BY id")
         with _decoding("bots"):
             for row in rows:
                 row.update(house=bool(row["house"]), params=json.loads(row["params"]))
-        return [Bot(**row) for row in rows]
+        return [StoredBot(**row) for row in rows]
 
-    def bot_named(self, spelt: str) -> Bot:
+    def bot_named(self, spelt: str) -> StoredBot:
         bots = {bot.name: bot for bot in self.bots()}
         return bots[find_name(spelt, bots)]
 
-    def add_bots(self, bots: Iterable[Bot]) -> None:
+    def add_bots(self, bots: Iterable[StoredBot]) -> None:
         for bot in bots:
             row = asdict(bot) | {"params": json.dumps(bot.params), "source": storable(bot.source)}
             row["failure"] = bot.failure and storable(bot.failure)
             self.connection.execute(f"INSERT INTO bots ({','.join(row)}) VALUES (:{',:'.join(row)})", row)
 
-    def add_chair_report(self, bot: int, report: ChairReport) -> None:
+    def add_bot_report(self, bot: int, report: BotReport) -> None:
         self.logs.add(bot, report.log)
         self.connection.execute(
             """UPDATE bots SET peak_memory = max(peak_memory, :memory),
@@ -221,7 +233,7 @@ def _decoding(part: str) -> Iterator[None]:
         ) from None
 
 
-def _event_row(event: Event) -> tuple[str, ...]:
+def _event_row(event: Competition) -> tuple[str, ...]:
     as_json = map(json.dumps, (event.setup.as_dict(), asdict(event.limits), event.settings))
     return (event.kind, storable(event.name), *as_json)
 
@@ -241,11 +253,11 @@ def _stage(row: dict[str, Any]) -> Stage:
 def _no_results(path: Path) -> str:
     from difflib import get_close_matches
 
-    if holds_contest(path):
+    if has_contest(path):
         return f"{path} is a contest. Its ladder is on its pages, and its finals are in {path / FINALS}."
     nearby = {
         found.parent.name: found.parent
-        for at in (HOME, path.parent, path)
+        for at in (RESULTS_HOME, path.parent, path)
         for found in at.glob(f"*/{DATABASE}")
     }
     nearest = get_close_matches(path.name, nearby, n=1, cutoff=0.5)

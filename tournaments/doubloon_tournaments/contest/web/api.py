@@ -7,12 +7,12 @@ from typing import Any
 
 from fastapi import APIRouter, HTTPException, Request, Response
 
-from doubloon_rules.errors import BadInput
+from doubloon_common.errors import BadInput
+from doubloon_tournaments.config.limits import Limits
 from doubloon_tournaments.contest import archive, submissions, versions
 from doubloon_tournaments.contest.standings import LadderStandings, ladder_standings
+from doubloon_tournaments.contest.web.dependencies import Before, Caller, Number, ThisContest
 from doubloon_tournaments.contest.web.uploads import Uploads
-from doubloon_tournaments.contest.web.visits import Before, Caller, Number, ThisContest
-from doubloon_tournaments.limits import Limits
 from doubloon_tournaments.replay.game_file import game_file
 from doubloon_tournaments.report.download import DOWNLOAD, write_download
 
@@ -61,22 +61,22 @@ def health(contest: ThisContest, request: Request) -> Health:
     """200 while the database answers and the workers are alive, and else 503."""
     if not request.app.state.is_working():
         raise HTTPException(503, "The contest has stopped checking and playing. Restart its server.")
-    with contest.books() as books:
-        return Health("ok", len(submissions.waiting(books)))
+    with contest.database() as database:
+        return Health("ok", len(submissions.waiting(database)))
 
 
 @router.get("/contest")
 def about(contest: ThisContest) -> About:
     """The rules, the limits in seconds and bytes, the deadline, and the hash of the finals' secret."""
-    terms = contest.terms
-    with contest.books() as books:
+    settings = contest.settings
+    with contest.database() as database:
         return About(
-            name=terms.name,
-            **terms.setup.as_dict(),
-            limits=terms.conditions.limits,
-            deadline=terms.deadline.isoformat(),
-            open=contest.is_open(books),
-            submissions_per_day=terms.submissions_per_day,
+            name=settings.name,
+            **settings.setup.as_dict(),
+            limits=settings.conditions.limits,
+            deadline=settings.deadline.isoformat(),
+            open=contest.is_open(database),
+            submissions_per_day=settings.submissions_per_day,
             commitment=contest.commitment,
             committed_at=contest.committed_at,
         )
@@ -85,29 +85,29 @@ def about(contest: ThisContest) -> About:
 @router.get("/standings")
 def standings(contest: ThisContest) -> LadderStandings:
     """The ladder: each entrant's active version, by the low end of its interval. A null end is open."""
-    with contest.books() as books:
-        return ladder_standings(contest, books)
+    with contest.database() as database:
+        return ladder_standings(contest, database)
 
 
 @router.get("/leagues")
 def leagues(contest: ThisContest, before: Before = None) -> archive.Leagues:
     """The 25 newest of the ladder's published leagues. `next_before` leads to older ones, or is null."""
-    with contest.books() as books:
-        return archive.recent_leagues(books, before)
+    with contest.database() as database:
+        return archive.recent_leagues(database, before)
 
 
 @router.get("/leagues/{league}")
 def results(contest: ThisContest, league: Number) -> archive.LeagueResults:
     """One league, with the result of every game."""
-    with contest.books() as books:
-        return archive.league_results(books, league)
+    with contest.database() as database:
+        return archive.league_results(database, league)
 
 
 @router.get("/leagues/{league}/games/{game}")
 def download_game(contest: ThisContest, league: Number, game: Number, response: Response) -> dict[str, Any]:
     """A game as a file for `doubloon replay`. 410 once it has been dropped to make room."""
     response.headers["Content-Disposition"] = f'attachment; filename="league-{league}-game-{game}.json"'
-    with contest.books() as books, archive.league_store(contest, books, league, game) as store:
+    with contest.database() as database, archive.league_store(contest, database, league, game) as store:
         return game_file(store, game)
 
 
@@ -115,9 +115,9 @@ def download_game(contest: ThisContest, league: Number, game: Number, response: 
 def download_league(contest: ThisContest, league: Number) -> Response:
     """All of a league's games and its secret, as a file for `doubloon verify`."""
     with (
-        contest.books() as books,
-        archive.league_store(contest, books, league) as store,
-        submissions.place_on_desk(contest) as folder,
+        contest.database() as database,
+        archive.league_store(contest, database, league) as store,
+        submissions.scratch_folder(contest) as folder,
     ):
         write_download(store, folder / DOWNLOAD)
         headers = {"Content-Disposition": f'attachment; filename="league-{league}.sqlite"'}
@@ -134,48 +134,48 @@ async def submit(request: Request, entrant: Caller) -> submissions.LoggedSubmiss
 @router.get("/submissions/{submission}")
 def verdict(contest: ThisContest, entrant: Caller, submission: Number) -> submissions.LoggedSubmission:
     """One of your own. Its status is `waiting`, and then `passed`, `faulty`, `refused` or `unchecked`."""
-    with contest.books() as books:
-        return submissions.own_submission(books, entrant, submission)
+    with contest.database() as database:
+        return submissions.own_submission(database, entrant, submission)
 
 
 @router.get("/me")
 def account(contest: ThisContest, entrant: Caller) -> Account:
     """Your versions and your 50 newest submissions."""
-    with contest.books() as books:
+    with contest.database() as database:
         try:
-            submissions.check_may_submit(contest, books, entrant)
+            submissions.check_may_submit(contest, database, entrant)
             refusal = None
         except BadInput as error:
             refusal = str(error)
         return Account(
             name=entrant.name,
-            submissions_left=submissions.left_today(contest, books, entrant),
+            submissions_left=submissions.left_today(contest, database, entrant),
             cannot_submit=refusal,
-            versions=versions.versions_of(books, entrant),
-            submissions=submissions.submissions_of(books, entrant, RECENT_SUBMISSIONS),
+            versions=versions.versions_of(database, entrant),
+            submissions=submissions.submissions_of(database, entrant, RECENT_SUBMISSIONS),
         )
 
 
 @router.post("/me/versions/{version}/activate")
 def activate(contest: ThisContest, entrant: Caller, version: Number) -> Account:
     """Makes this version the one that plays."""
-    with contest.books() as books:
-        versions.go_back(contest, books, entrant, version)
+    with contest.database() as database:
+        versions.go_back(contest, database, entrant, version)
     return account(contest, entrant)
 
 
 @router.get("/me/leagues")
 def own_leagues(contest: ThisContest, entrant: Caller, before: Before = None) -> archive.Leagues:
     """The 25 newest leagues that you played in."""
-    with contest.books() as books:
-        return archive.recent_leagues(books, before, entrant)
+    with contest.database() as database:
+        return archive.recent_leagues(database, before, entrant)
 
 
 @router.get("/me/leagues/{league}")
 def own_record(contest: ThisContest, entrant: Caller, league: Number) -> archive.OwnRecord:
     """Your faults in one league, with their messages, and what your bot printed."""
-    with contest.books() as books:
-        return archive.own_record(contest, books, entrant, league)
+    with contest.database() as database:
+        return archive.own_record(contest, database, entrant, league)
 
 
 @router.get("/me/finals")

@@ -14,21 +14,21 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from doubloon import __version__
-from doubloon_rules.errors import BadInput
+from doubloon_common.errors import BadInput
 from doubloon_tournaments.contest import errors
 from doubloon_tournaments.contest.folder import Contest, log
 from doubloon_tournaments.contest.web import api, pages
-from doubloon_tournaments.contest.web.guard import Guard
+from doubloon_tournaments.contest.web.middleware import SecurityMiddleware
 from doubloon_tournaments.contest.web.uploads import Uploads
 
 _STATUSES = {
-    errors.Stranger: 401,
-    errors.Barred: 403,
-    errors.Missing: 404,
+    errors.Unauthorized: 401,
+    errors.Forbidden: 403,
+    errors.NotFound: 404,
     errors.TooSlow: 408,
-    errors.Dropped: 410,
+    errors.Gone: 410,
     errors.TooLarge: 413,
-    errors.TooOften: 429,
+    errors.TooManyRequests: 429,
 }
 
 
@@ -50,7 +50,7 @@ def make_app(contest: Contest, is_working: Callable[[], bool]) -> FastAPI:
     app.include_router(api.router, responses={"4XX": {"model": Refusal}})
     app.include_router(pages.router)
     _answer_head(app, api.router, pages.router)
-    app.add_middleware(Guard)
+    app.add_middleware(SecurityMiddleware)
     for kind in BadInput, HTTPException, RequestValidationError, ClientDisconnect, OSError, sqlite3.Error:
         app.add_exception_handler(kind, _refuse)
     return app

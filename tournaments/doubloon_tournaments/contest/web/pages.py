@@ -14,18 +14,18 @@ from starlette.concurrency import run_in_threadpool
 
 from doubloon_tournaments.contest import archive
 from doubloon_tournaments.contest.entrants import holder_of
-from doubloon_tournaments.contest.errors import Missing
+from doubloon_tournaments.contest.errors import NotFound
 from doubloon_tournaments.contest.folder import Contest
-from doubloon_tournaments.contest.standings import Rung
-from doubloon_tournaments.contest.terms import show_deadline
+from doubloon_tournaments.contest.settings import show_deadline
+from doubloon_tournaments.contest.standings import LadderRow
 from doubloon_tournaments.contest.web import api
+from doubloon_tournaments.contest.web.dependencies import Before, Number, ThisContest, Visitor, cookie_name
 from doubloon_tournaments.contest.web.reference import describe
 from doubloon_tournaments.contest.web.uploads import Uploads, metered
-from doubloon_tournaments.contest.web.visits import Before, Number, ThisContest, Visitor, cookie_name
 from doubloon_tournaments.report.download import DOWNLOAD
 from doubloon_tournaments.report.pages import ASSETS, Links, environment
 from doubloon_tournaments.report.replays import replay_data
-from doubloon_tournaments.results.standings import Row
+from doubloon_tournaments.results.standings import StandingsRow
 
 SIGNED_IN_SECONDS = 30 * 86_400
 _LINKS = Links(
@@ -36,9 +36,7 @@ _LINKS = Links(
     menu=(("Standings", "/"), ("Games", "/leagues"), ("Finals", "/finals/"), ("Your bot", "/me")),
     more_styles=("contest.css",),
 )
-_ASSETS = {
-    file.name: file for folder in (ASSETS, Path(__file__).with_name("assets")) for file in folder.iterdir()
-}
+_ASSETS = ASSETS | {file.name: file for file in Path(__file__).with_name("assets").iterdir()}
 _IN_A_REPORT = re.compile(r"([a-z]{1,20}/)?[a-z0-9][a-z0-9.-]{0,80}")
 _templates = environment(Path(__file__).with_name("templates"))
 
@@ -48,10 +46,10 @@ router = APIRouter(include_in_schema=False)
 def page(
     contest: Contest, template: str, status: int = 200, links: Links = _LINKS, **values: Any
 ) -> Response:
-    terms = contest.terms
-    deadline = show_deadline(terms.deadline)
+    settings = contest.settings
+    deadline = show_deadline(settings.deadline)
     text = _templates.get_template(template).render(
-        site=terms.name, setup=terms.setup, deadline=deadline, links=links, **values
+        site=settings.name, setup=settings.setup, deadline=deadline, links=links, **values
     )
     return HTMLResponse(text, status)
 
@@ -69,10 +67,10 @@ def _has_final_report(contest: Contest) -> bool:
     return (contest.report / DOWNLOAD).is_file()
 
 
-def _as_row(rung: Rung) -> Row:
+def _as_row(rung: LadderRow) -> StandingsRow:
     """The table has a line for a bot's owner, which here would only repeat its name."""
     shared = {key: value for key, value in vars(rung).items() if key not in ("owner", "version")}
-    return Row(**shared, owner=f"version {rung.version}" if rung.version else None)
+    return StandingsRow(**shared, owner=f"version {rung.version}" if rung.version else None)
 
 
 @router.get("/")
@@ -95,7 +93,7 @@ def results(contest: ThisContest, league: Number) -> Response:
 
 @router.get("/leagues/{league}/games/{game}")
 def replay(contest: ThisContest, league: Number, game: Number) -> Response:
-    with contest.books() as books, archive.league_store(contest, books, league, game) as store:
+    with contest.database() as database, archive.league_store(contest, database, league, game) as store:
         film = replay_data(store, game)
     return page(contest, "ladder-replay.html", links=_links_in(league), league=league, replay=film)
 
@@ -107,15 +105,15 @@ def finals(contest: ThisContest, name: str) -> Response:
     if _IN_A_REPORT.fullmatch(name or "index.html") and _has_final_report(contest) and file.is_file():
         return FileResponse(file)
     if name:
-        raise Missing("The report of the finals has no such page.")
-    with contest.books() as books:
-        return page(contest, "finals.html", about=api.about(contest), begun=contest.is_pinned(books))
+        raise NotFound("The report of the finals has no such page.")
+    with contest.database() as database:
+        return page(contest, "finals.html", about=api.about(contest), begun=contest.is_pinned(database))
 
 
 @router.get("/assets/{name}")
 def asset(name: str) -> Response:
     if name not in _ASSETS:
-        raise Missing("There is no such file.")
+        raise NotFound("There is no such file.")
     return FileResponse(_ASSETS[name], headers={"Cache-Control": "max-age=600"})
 
 
@@ -136,8 +134,8 @@ async def sign_in(contest: ThisContest, request: Request) -> Response:
     token = parse_qs(body.decode(errors="replace")).get("token", [""])[0].strip()
 
     def check() -> None:
-        with contest.books() as books:
-            holder_of(books, token)
+        with contest.database() as database:
+            holder_of(database, token)
 
     await run_in_threadpool(check)
     response = RedirectResponse("/me", 303)

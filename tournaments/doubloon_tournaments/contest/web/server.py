@@ -7,12 +7,12 @@ from collections.abc import Callable
 
 import uvicorn
 
-from doubloon_rules.errors import BadInput
-from doubloon_server import system
-from doubloon_server.addresses import Address
+from doubloon_common import system
+from doubloon_common.addresses import Address
+from doubloon_common.errors import BadInput
 from doubloon_tournaments.contest.folder import Contest
-from doubloon_tournaments.contest.steward import Steward
 from doubloon_tournaments.contest.web.app import make_app
+from doubloon_tournaments.contest.worker import ContestWorker
 
 SECONDS_TO_FINISH_REQUESTS = 5
 
@@ -20,10 +20,10 @@ SECONDS_TO_FINISH_REQUESTS = 5
 def serve(contest: Contest, address: Address, lanes: int, ready: Callable[[Address], None]) -> None:
     """Until Ctrl-C or SIGTERM. `ready` is told the address, whose port the system may have chosen."""
     system.allow_many_connections()
-    with contest.stewardship() as held:
+    with contest.worker_lock() as held:
         if not held:
             raise BadInput(f"Another server is using {contest.folder}. Stop it first.")
-        with _listener(address) as listener, Steward(contest, lanes) as steward:
+        with _listener(address) as listener, ContestWorker(contest, lanes) as steward:
             config = uvicorn.Config(
                 make_app(contest, lambda: steward.is_working),
                 # The usual request log would show the query, where a person may have put a token.

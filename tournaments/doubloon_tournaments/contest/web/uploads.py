@@ -19,12 +19,12 @@ from starlette.datastructures import UploadFile
 from starlette.exceptions import HTTPException
 from starlette.types import Message
 
-from doubloon_rules.errors import BadInput
+from doubloon_common.errors import BadInput
+from doubloon_common.formatting import show_size
 from doubloon_tournaments.contest import submissions
 from doubloon_tournaments.contest.entrants import Entrant, token_hash
-from doubloon_tournaments.contest.errors import Stranger, TooLarge, TooOften, TooSlow
+from doubloon_tournaments.contest.errors import TooLarge, TooManyRequests, TooSlow, Unauthorized
 from doubloon_tournaments.contest.folder import Contest
-from doubloon_tournaments.limits import show_size
 
 WRAPPING = 1 << 20
 """What an upload may be larger than the bot, for the zip's directory and the form's headings."""
@@ -87,32 +87,34 @@ class Uploads:
         complaint = f"The upload is larger than the limit of {show_size(size)} for a bot."
         request = metered(request, size + WRAPPING, complaint, UPLOAD_SECONDS)
         async with self._turn_of(entrant):
-            with submissions.place_on_desk(self._contest) as folder:
+            with submissions.scratch_folder(self._contest) as folder:
                 body = _TimedBody(request, folder)
                 upload = await save_upload(Request(request.scope, body.receive), folder)
                 return await run_in_threadpool(self._store, entrant, token, upload, body.arrived)
 
     def _admit(self, entrant: Entrant) -> tuple[int, bytes]:
         """Returns how large the bot may be, and the hash of the token that sends it."""
-        with self._contest.books() as books:
-            submissions.check_may_submit(self._contest, books, entrant)
-            return self._contest.terms.conditions.limits.size, token_hash(books, entrant)
+        with self._contest.database() as database:
+            submissions.check_may_submit(self._contest, database, entrant)
+            return self._contest.settings.conditions.limits.size, token_hash(database, entrant)
 
     def _store(
         self, entrant: Entrant, token: bytes, upload: Path, arrived: datetime
     ) -> submissions.LoggedSubmission:
-        with self._contest.books() as books:
-            if token_hash(books, entrant) != token:
-                raise Stranger("Your token was replaced during the upload. Send it again with the new one.")
+        with self._contest.database() as database:
+            if token_hash(database, entrant) != token:
+                raise Unauthorized(
+                    "Your token was replaced during the upload. Send it again with the new one."
+                )
         return submissions.receive(self._contest, entrant, upload, arrived)
 
     @asynccontextmanager
     async def _turn_of(self, entrant: Entrant) -> AsyncIterator[None]:
         tries = self._tries[entrant.id]
         if entrant.id in self._under_way:
-            raise TooOften("Another upload of yours is under way. Send this one when that has ended.")
+            raise TooManyRequests("Another upload of yours is under way. Send this one when that has ended.")
         if len(tries) == TRIES_A_MINUTE and time.monotonic() - tries[0] < 60:
-            raise TooOften(
+            raise TooManyRequests(
                 f"At most {TRIES_A_MINUTE} uploads can begin in a minute. Wait, and send it again."
             )
         tries.append(time.monotonic())

@@ -10,7 +10,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from doubloon_tournaments.launch.watched import family
+from doubloon_tournaments.launch.memory_limit import process_tree
 
 _RUNNER = "doubloon-runner"
 _BOT = re.compile(r"doubloon-(\d+)-[0-9a-f]+")
@@ -49,7 +49,7 @@ def _hands_down_memory(group: Path) -> bool:
             return True
         members = set(map(int, (group / "cgroup.procs").read_text().split()))
         offered = "memory" in (group / "cgroup.controllers").read_text().split()
-        if not offered or not members <= set(family(os.getpid())):
+        if not offered or not members <= set(process_tree(os.getpid())):
             return False
         (group / _RUNNER).mkdir(exist_ok=True)
         for pid in members:

@@ -1,0 +1,1 @@
+"""Internal. Errors, formatting and operating-system helpers that the other packages share."""

@@ -1,0 +1,1 @@
+"""Internal. The settings that leagues, matches and contests share: names, limits and rules."""

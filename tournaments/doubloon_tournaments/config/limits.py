@@ -1,0 +1,79 @@
+"""What a bot may use, and how people write durations and sizes."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from doubloon_common.errors import BadInput
+from doubloon_server.clocks import Clocks
+
+DAY = 86_400.0
+_SECONDS = {"": 1.0, "ms": 0.001, "s": 1.0, "sec": 1.0, "m": 60.0, "min": 60.0, "h": 3600.0}
+_BYTES = {"b": 1} | {
+    prefix + ending: 1024**power for power, prefix in enumerate("kmgt", 1) for ending in ("", "b", "ib")
+}
+_AMOUNT = re.compile(r"\s*(\d{1,15}(?:\.\d{0,15})?|\.\d{1,15})\s*([a-z]*)\s*", re.ASCII)
+
+
+@dataclass(frozen=True)
+class Limits:
+    """Times are in seconds, and sizes in bytes."""
+
+    move_time: float = Clocks.move_time
+    time_bank: float = Clocks.time_bank
+    startup_time: float = Clocks.startup_time
+    memory: int = 512 * 1024**2
+    build_time: float = 300.0
+    size: int = 100 * 1024**2
+    games_per_sitting: int | None = None
+
+    @property
+    def clocks(self) -> Clocks:
+        return Clocks(self.move_time, self.time_bank, self.startup_time)
+
+    def changed(self, key: str, value: object, spelt: str | None = None) -> Limits:
+        """With one limit set to what a person wrote. `spelt` is how a message should name it."""
+        change: dict[str, Any] = {key: LIMIT_READERS[key](spelt or key, value)}
+        return replace(self, **change)
+
+
+def read_duration(what: str, value: object, *, least: float = 0.001) -> float:
+    amount = _AMOUNT.fullmatch(f"{value:f}" if isinstance(value, float) else str(value).lower())
+    if amount is None or amount[2] not in _SECONDS:
+        raise BadInput(f"{what} must be a duration such as 250ms, 2s or 5m, not {repr(value)[:40]}.")
+    seconds = float(amount[1]) * _SECONDS[amount[2]]
+    if not least <= seconds <= DAY:
+        raise BadInput(f"{what} must be from {least * 1000:g}ms to 24h, not {value}.")
+    return seconds
+
+
+def read_size(what: str, value: object) -> int:
+    amount = _AMOUNT.fullmatch(str(value).lower())
+    if amount is None or amount[2] not in _BYTES:
+        raise BadInput(
+            f'{what} must be a size with its unit, such as "512MB" or "2GB", not {repr(value)[:40]}.'
+        )
+    size = int(float(amount[1]) * _BYTES[amount[2]])
+    if not 1024 <= size <= 1024**4:
+        raise BadInput(f"{what} must be from 1KB to 1TB, not {value}.")
+    return size
+
+
+def _read_count(what: str, value: object) -> int:
+    if type(value) is not int or value < 1:
+        raise BadInput(f"{what} must be a whole number from 1 up, not {repr(value)[:40]}.")
+    return value
+
+
+LIMIT_READERS: dict[str, Callable[[str, object], object]] = {
+    "move_time": read_duration,
+    "time_bank": lambda what, value: read_duration(what, value, least=0),
+    "startup_time": read_duration,
+    "memory": read_size,
+    "build_time": read_duration,
+    "size": read_size,
+    "games_per_sitting": _read_count,
+}
