@@ -14,7 +14,7 @@ def free_address():
 
 
 class Command:
-    """One that runs in the background, with all that it prints in a file."""
+    """A command that runs in the background, with all that it prints in a file."""
 
     def __init__(self, log, *words, cwd, env=None):
         self._log = log
@@ -22,16 +22,18 @@ class Command:
             self.process = start_doubloon(*words, cwd=cwd, env=env, stdout=file, stderr=subprocess.STDOUT)
 
     @property
-    def said(self):
+    def output(self):
         return self._log.read_text()
 
-    def await_words(self, words, times=1):
-        wait_until(lambda: self.said.count(words) >= times or self.process.poll() is not None)
-        assert self.said.count(words) >= times, self.said
+    def wait_for_output(self, words, times=1):
+        wait_until(lambda: self.output.count(words) >= times or self.process.poll() is not None)
+        assert self.output.count(words) >= times, self.output
 
     def ends_with(self, status):
-        assert self.process.wait(PATIENCE) == status, self.said
-        assert not any(line.startswith("Traceback") for line in self.said.splitlines()), self.said
+        assert self.process.wait(PATIENCE) == status, self.output
+        assert not any(connection.startswith("Traceback") for connection in self.output.splitlines()), (
+            self.output
+        )
 
     def kill(self):
         self.process.kill()
@@ -60,7 +62,7 @@ class Machines:
 
     def start_scheduler(self):
         self.scheduler = self.start("cluster", "scheduler", self.cluster.path)
-        self.scheduler.await_words("listens on")
+        self.scheduler.wait_for_output("listens on")
 
     def start_worker(self, name, **env):
         """Unsandboxed bots can tell where they are by the variable WORKER."""
@@ -71,8 +73,8 @@ class Machines:
         self.workers[name] = self.start(*words, env={"WORKER": name, **env})
         return self.workers[name]
 
-    def have_just(self, *names):
-        """A scheduler and these workers, whatever an earlier test left."""
+    def run_only(self, *names):
+        """Runs a scheduler and just these workers, whatever an earlier test left."""
         if self.scheduler is None or self.scheduler.process.poll() is not None:
             self.start_scheduler()
         for name, worker in self.workers.items():
@@ -84,8 +86,10 @@ class Machines:
         wait_until(lambda: self._present() == set(names))
 
     def _present(self):
-        said = self.scheduler.said
-        return {name for name in self.workers if said.count(f" {name} joined") > said.count(f" {name} left")}
+        output = self.scheduler.output
+        return {
+            name for name in self.workers if output.count(f" {name} joined") > output.count(f" {name} left")
+        }
 
     def league(self, file, *words, env=None):
         return self.start("league", file, "--cluster", self.cluster.path, *words, env=env)

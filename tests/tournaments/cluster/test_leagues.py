@@ -101,7 +101,7 @@ def protections_in(results):
 
 
 def test_two_workers_give_exactly_the_games_of_a_local_run(machines, staller, tmp_path):
-    machines.have_just("ann", "bob")
+    machines.run_only("ann", "bob")
     staller.hold("ann", "bob")
     league = machines.league(staller.file, "--out", tmp_path)
     staller.stalled_on("ann")
@@ -115,12 +115,12 @@ def test_two_workers_give_exactly_the_games_of_a_local_run(machines, staller, tm
 
 
 def test_nothing_listens_but_the_one_port_with_tls(machines):
-    machines.have_just("ann", "bob")
-    machines.workers["ann"].await_words("has joined")
+    machines.run_only("ann", "bob")
+    machines.workers["ann"].wait_for_output("has joined")
     for command in machines.scheduler, machines.workers["ann"]:
         [port] = ports_of(command)
         assert port.ip == "127.0.0.1"
-        assert greeting(port, machines.cluster.tls())
+        assert first_byte(port, machines.cluster.tls())
 
 
 def ports_of(command):
@@ -128,81 +128,81 @@ def ports_of(command):
     return [each.laddr for each in sockets if each.status == psutil.CONN_LISTEN]
 
 
-def greeting(address, context):
+def first_byte(address, context):
     """Dask speaks first to whoever it lets in."""
     with (
         suppress(ssl.SSLError, ConnectionError),
         socket.create_connection(address, PATIENCE) as plain,
-        context.wrap_socket(plain) as line,
+        context.wrap_socket(plain) as connection,
     ):
-        return line.recv(1)
+        return connection.recv(1)
     return b""
 
 
 def test_a_client_without_the_certificate_is_refused(machines, tmp_path):
-    machines.have_just("ann", "bob")
-    machines.workers["ann"].await_words("has joined")
+    machines.run_only("ann", "bob")
+    machines.workers["ann"].wait_for_output("has joined")
     context = ssl.create_default_context(cadata=machines.cluster.authority)
     context.check_hostname = False
     context.verify_flags |= ssl.VERIFY_X509_STRICT
     ports = [*ports_of(machines.scheduler), *ports_of(machines.workers["ann"])]
-    assert [greeting(port, context) for port in ports] == [b"", b""]
+    assert [first_byte(port, context) for port in ports] == [b"", b""]
     other = create_cluster(tmp_path / "other", str(machines.cluster.scheduler))
     context.load_cert_chain(other.member)
-    assert [greeting(port, context) for port in ports] == [b"", b""]
+    assert [first_byte(port, context) for port in ports] == [b"", b""]
     context.load_cert_chain(machines.cluster.member)
-    assert all(greeting(port, context) for port in ports)
+    assert all(first_byte(port, context) for port in ports)
     refused = doubloon("cluster", "worker", other.path, cwd=tmp_path, status=2)
     assert "does not share the certificates" in refused.err
 
 
 def test_a_fault_is_shown_at_once_and_ctrl_c_keeps_the_finished_games(machines, staller, tmp_path):
-    machines.have_just("ann", "bob")
+    machines.run_only("ann", "bob")
     staller.hold("ann", "bob")
     (staller.folder / "err").touch()
     league = machines.league(staller.file, "--out", tmp_path)
     bots = [staller.stalled_on("ann"), staller.stalled_on("bob")]
-    league.await_words("Fault: staller, exception")
+    league.wait_for_output("Fault: staller, exception")
     assert stored_games(tmp_path) == 0
     league.process.send_signal(signal.SIGINT)
     league.ends_with(130)
     assert stored_games(tmp_path) == 2
     assert not alive(bots)
-    assert f"doubloon league {tmp_path} --cluster {machines.cluster.path}" in league.said
+    assert f"doubloon league {tmp_path} --cluster {machines.cluster.path}" in league.output
 
 
-def test_a_sitting_that_fails_on_one_worker_is_held_on_another(machines, staller, tmp_path):
-    machines.have_just("ann", "bob")
+def test_a_sitting_that_fails_on_one_worker_is_run_on_another(machines, staller, tmp_path):
+    machines.run_only("ann", "bob")
     staller.hold("bob")
     league = machines.league(staller.file, "--out", tmp_path)
     staller.stalled_on("bob").parent().kill()
     league.ends_with(0)
-    assert "A sitting failed on the worker bob" in league.said
+    assert "A sitting failed on the worker bob" in league.output
     assert everything_played(tmp_path) == staller.local_games
     assert workers_in(tmp_path) == {"ann"}
 
 
 def test_a_worker_that_fails_three_sittings_is_refused_until_it_is_restarted(machines, tmp_path):
-    machines.have_just("bob")
+    machines.run_only("bob")
     broken = write(tmp_path / "broken", "")
     fails = f"if 'WORKER' in os.environ and os.path.exists({str(broken)!r}): os.kill(os.getppid(), 9)"
-    write_bot(tmp_path / "jonah.py", bid=fails)
-    bots = {"jonah": '"jonah.py"', "random": '"random"'}
+    write_bot(tmp_path / "killer.py", bid=fails)
+    bots = {"killer": '"killer.py"', "random": '"random"'}
     file = write_league(tmp_path, bots, games_per_bot=4, limits="games_per_sitting = 1")
     league = machines.league(file, "--out", tmp_path / "out", "--cluster-wait", "3m")
-    league.await_words("The worker bob is refused. 3 sittings in a row failed there")
-    league.await_words("The cluster has no worker that can play")
+    league.wait_for_output("The worker bob is refused. 3 sittings in a row failed there")
+    league.wait_for_output("The cluster has no worker that can play")
     broken.unlink()
-    machines.have_just()
-    machines.have_just("bob")
+    machines.run_only()
+    machines.run_only("bob")
     league.ends_with(0)
-    assert league.said.count("A sitting failed on the worker bob") == 3
+    assert league.output.count("A sitting failed on the worker bob") == 3
     assert workers_in(tmp_path / "out") == {None, "bob"}
     assert (stored_games(tmp_path / "out"), faults_in(tmp_path / "out")) == (4, 0)
 
 
 def test_a_worker_that_the_scheduler_cannot_call_is_refused(machines, staller, tmp_path):
-    machines.have_just("ann")
+    machines.run_only("ann")
     with socket.socket() as shut:
         # As behind NAT, the address that it gives is not the one that it listens on.
         shut.bind(("127.0.0.1", 0))
@@ -216,15 +216,15 @@ def test_a_worker_that_the_scheduler_cannot_call_is_refused(machines, staller, t
             """,
         )
         machines.start_worker("hidden", PYTHONPATH=str(tmp_path / "nat"))
-        machines.have_just("ann", "hidden")
+        machines.run_only("ann", "hidden")
         league = machines.league(staller.file, "--out", tmp_path / "out")
         league.ends_with(0)
-    assert f"The worker hidden is refused. The scheduler cannot call it at {address}" in league.said
+    assert f"The worker hidden is refused. The scheduler cannot call it at {address}" in league.output
     assert workers_in(tmp_path / "out") == {"ann"}
 
 
 def test_two_runners_share_the_workers_and_ctrl_c_stops_only_its_own(machines, staller, tmp_path):
-    machines.have_just("ann", "bob")
+    machines.run_only("ann", "bob")
     staller.hold("bob")
     first = machines.league(staller.file, "--out", tmp_path / "first")
     staller.stalled_on("bob")
@@ -240,11 +240,11 @@ def test_two_runners_share_the_workers_and_ctrl_c_stops_only_its_own(machines, s
     second.ends_with(0)
     assert stored_games(tmp_path / "first") == GAMES // 2 + 1
     assert everything_played(tmp_path / "second") == staller.local_games
-    assert "Warning" not in second.said
+    assert "Warning" not in second.output
 
 
 def test_a_name_or_a_port_that_is_taken_is_bad_input(machines):
-    machines.have_just("ann", "bob")
+    machines.run_only("ann", "bob")
     twin = doubloon("cluster", "worker", "cluster", "--name", "ann", cwd=machines.home, status=2)
     assert "already has a worker called ann" in twin.err
     second = doubloon("cluster", "scheduler", "cluster", cwd=machines.home, status=2)
@@ -252,7 +252,7 @@ def test_a_name_or_a_port_that_is_taken_is_bad_input(machines):
 
 
 def test_the_bots_of_a_runner_that_is_killed_are_stopped(machines, staller, tmp_path):
-    machines.have_just("ann", "bob")
+    machines.run_only("ann", "bob")
     staller.hold("ann", "bob")
     league = machines.league(staller.file, "--out", tmp_path)
     bots = [staller.stalled_on("ann"), staller.stalled_on("bob")]
@@ -262,27 +262,27 @@ def test_the_bots_of_a_runner_that_is_killed_are_stopped(machines, staller, tmp_
 
 
 def test_a_league_resumed_after_its_scheduler_was_killed_has_the_same_games(machines, staller, tmp_path):
-    machines.have_just("ann", "bob")
+    machines.run_only("ann", "bob")
     staller.hold("bob")
     interrupted = machines.league(staller.file, "--out", tmp_path)
     bots = [staller.stalled_on("bob")]
     wait_until(lambda: stored_games(tmp_path) == GAMES // 2)
     machines.scheduler.kill()
     interrupted.ends_with(3)
-    assert f"The scheduler at {machines.cluster.scheduler} was lost" in interrupted.said
+    assert f"The scheduler at {machines.cluster.scheduler} was lost" in interrupted.output
     assert not psutil.wait_procs(bots, timeout=60)[1]
     staller.release()
     resumed = machines.league(tmp_path, "--cluster-wait", "3m")
-    resumed.await_words("No scheduler answers")
+    resumed.wait_for_output("No scheduler answers")
     machines.start_scheduler()
     resumed.ends_with(0)
     assert everything_played(tmp_path) == staller.local_games
     assert workers_in(tmp_path) <= {"ann", "bob"}
-    assert "Traceback" not in machines.workers["ann"].said
+    assert "Traceback" not in machines.workers["ann"].output
 
 
 def test_workers_that_are_killed_mid_sitting_cost_neither_a_game_nor_a_try(machines, staller, tmp_path):
-    machines.have_just("ann", "bob")
+    machines.run_only("ann", "bob")
     staller.hold("ann", "bob", "cat", "dan")
     league = machines.league(staller.file, "--out", tmp_path, "--cluster-wait", "3m")
     staller.stalled_on("bob")
@@ -290,45 +290,45 @@ def test_workers_that_are_killed_mid_sitting_cost_neither_a_game_nor_a_try(machi
         worker = machines.workers["ann"] if name == "ann" else machines.start_worker(name)
         bot = staller.stalled_on(name)
         worker.process.send_signal(how)
-        league.await_words(f"The worker {name} left")
+        league.wait_for_output(f"The worker {name} left")
         assert not psutil.wait_procs([bot], timeout=60)[1]
     machines.workers["cat"].ends_with(0)
     staller.release()
     league.ends_with(0)
-    assert "Warning" not in league.said
+    assert "Warning" not in league.output
     assert everything_played(tmp_path) == staller.local_games
     assert "bob" in workers_in(tmp_path) <= {"bob", "cat"}
 
 
 def test_a_sitting_that_every_worker_leaves_stops_the_run(machines, staller, tmp_path, monkeypatch):
-    monkeypatch.setattr("doubloon_tournaments.cluster.dispatch.DEPARTURES_FOR_A_TRY", 1)
+    monkeypatch.setattr("doubloon_tournaments.cluster.dispatch.MAX_DEPARTURES", 1)
     monkeypatch.setattr("doubloon_tournaments.cluster.PATIENCE", PATIENCE)
-    machines.have_just("ann")
+    machines.run_only("ann")
     staller.hold("ann", "bob", "cat")
-    with pytest.warns(match="left while they held it"), ThreadPoolExecutor() as thread:
+    with pytest.warns(match="left while they ran it"), ThreadPoolExecutor() as thread:
         league = thread.submit(run_league, staller.file, out=tmp_path, cluster=machines.cluster.path)
         for leaves, stays in ("ann", ["bob"]), ("bob", ["cat"]), ("cat", []):
             staller.stalled_on(leaves)
-            machines.have_just(*stays)
-        with pytest.raises(MachineFailure, match=r"through no bot's fault.*left while they held it"):
+            machines.run_only(*stays)
+        with pytest.raises(MachineFailure, match=r"left while they ran it"):
             league.result(PATIENCE)
     assert stored_games(tmp_path) == 0
 
 
 def test_a_worker_that_comes_back_to_find_its_name_taken_waits_for_it(machines):
-    machines.have_just("ann")
+    machines.run_only("ann")
     ann = machines.workers["ann"]
-    ann.await_words("has joined")
-    joined = ann.said.count("has joined")
+    ann.wait_for_output("has joined")
+    joined = ann.output.count("has joined")
     ann.process.send_signal(signal.SIGSTOP)
     machines.scheduler.kill()
     machines.start_scheduler()
-    ghost = machines.start("cluster", "worker", "cluster", "--name", "ann")
-    ghost.await_words("has joined")
+    namesake = machines.start("cluster", "worker", "cluster", "--name", "ann")
+    namesake.wait_for_output("has joined")
     ann.process.send_signal(signal.SIGCONT)
-    ann.await_words("still has a worker called ann")
-    ghost.kill()
-    ann.await_words("has joined", joined + 1)
+    ann.wait_for_output("still has a worker called ann")
+    namesake.kill()
+    ann.wait_for_output("has joined", joined + 1)
 
 
 def test_workers_install_the_runners_lock_and_build_once_and_their_failures_are_their_own(
@@ -347,34 +347,34 @@ def test_workers_install_the_runners_lock_and_build_once_and_their_failures_are_
     write(tmp_path / "sailor/bot.toml", f'run = ["python", "bot.py"]\nbuild = {json.dumps(build)}')
     file = write_league(tmp_path, {"sailor": '"sailor"', "random": '"random"'}, games_per_bot=4)
     use_index(monkeypatch, tmp_path / "worker")
-    machines.have_just()
-    machines.have_just("ann", "bob")
+    machines.run_only()
+    machines.run_only("ann", "bob")
     use_index(monkeypatch, tmp_path / "runner")
     league = machines.league(file, "--out", tmp_path / "out")
     league.ends_with(0)
-    assert "The worker bob cannot run sailor" in league.said
+    assert "The worker bob cannot run sailor" in league.output
     assert sorted(builds.read_text().splitlines()) == ["at ", "at ann", "at bob"]
     assert workers_in(tmp_path / "out") == {"ann"}
     assert (stored_games(tmp_path / "out"), faults_in(tmp_path / "out")) == (4, 0)
 
 
 def test_a_bot_that_starts_on_no_worker_plays_on_the_runner(machines, tmp_path):
-    machines.have_just("ann")
-    write_bot(tmp_path / "homebody.py", top='assert "WORKER" not in os.environ')
-    file = write_league(tmp_path, {"homebody": '"homebody.py"', "random": '"random"'}, games_per_bot=2)
+    machines.run_only("ann")
+    write_bot(tmp_path / "local_only.py", top='assert "WORKER" not in os.environ')
+    file = write_league(tmp_path, {"local_only": '"local_only.py"', "random": '"random"'}, games_per_bot=2)
     league = machines.league(file, "--out", tmp_path / "out", "--jobs", 1)
     league.ends_with(0)
-    assert "The worker ann cannot run homebody" in league.said
-    assert "held on this machine" in league.said
+    assert "The worker ann cannot run local_only" in league.output
+    assert "run on this machine" in league.output
     assert workers_in(tmp_path / "out") == {None}
     assert (stored_games(tmp_path / "out"), faults_in(tmp_path / "out")) == (2, 0)
 
 
 def test_a_contests_finals_are_played_on_the_workers(machines, tmp_path):
-    machines.have_just("ann")
+    machines.run_only("ann")
     contest = make_contest(tmp_path / "cup")
-    with contest.database() as books:
-        waved_through(contest, books, invited(contest, books, "team-a"))
+    with contest.database() as database:
+        waved_through(contest, database, invited(contest, database, "team-a"))
     change_settings(contest.folder, deadline="2001-01-01T00:00:00Z")
     machines.start("contest", "finals", contest.folder, "--cluster", machines.cluster.path).ends_with(0)
     assert workers_in(contest.finals) == {"ann"}
@@ -384,37 +384,37 @@ def test_a_contests_finals_are_played_on_the_workers(machines, tmp_path):
 def test_only_the_protections_of_every_worker_are_stored_and_unfit_workers_are_refused(machines, tmp_path):
     if choose_sandbox("auto").bubblewrap is None:
         pytest.skip("The sandbox needs bubblewrap: sudo apt install bubblewrap")
-    machines.have_just("ann")
+    machines.run_only("ann")
     write(tmp_path / "old/sitecustomize.py", "import doubloon._version as v\nv.__version__ = '0.0.1'")
     (tmp_path / "bin").mkdir()
     for tool in "rm", "chmod":
         (tmp_path / "bin" / tool).symlink_to(shutil.which(tool))
     machines.start_worker("old", PYTHONPATH=str(tmp_path / "old"))
     machines.start_worker("bare", PATH=str(tmp_path / "bin"))
-    machines.have_just("ann", "old", "bare")
+    machines.run_only("ann", "old", "bare")
 
     strict = machines.league(write_league(tmp_path, sandbox='"required"'), "--out", tmp_path / "strict")
     strict.ends_with(0)
-    assert "The worker old is refused. It has Doubloon 0.0.1" in strict.said
-    assert "The worker bare is refused. The league requires a sandbox" in strict.said
+    assert "The worker old is refused. It has Doubloon 0.0.1" in strict.output
+    assert "The worker bare is refused. The league requires a sandbox" in strict.output
     assert workers_in(tmp_path / "strict") == {"ann"}
     assert faults_in(tmp_path / "strict") == 0
     assert set(ESSENTIAL_PROTECTIONS) <= set(protections_in(tmp_path / "strict"))
 
     lax = machines.league(write_league(tmp_path, sandbox='"auto"'), "--out", tmp_path / "lax")
     lax.ends_with(0)
-    assert "On the worker bare: There is no sandbox" in lax.said
+    assert "On the worker bare: There is no sandbox" in lax.output
     assert workers_in(tmp_path / "lax") == {"ann", "bare"}
     assert protections_in(tmp_path / "lax") == []
 
 
 def test_with_no_worker_or_no_scheduler_the_runner_says_so_and_ends(machines, staller, tmp_path):
-    machines.have_just()
+    machines.run_only()
     idle = machines.league(staller.file, "--out", tmp_path, "--cluster-wait", "0s")
     idle.ends_with(3)
-    assert "Error: The cluster has no worker" in idle.said
+    assert "Error: The cluster has no worker" in idle.output
     machines.scheduler.process.terminate()
     machines.scheduler.ends_with(0)
-    lonely = machines.league(tmp_path, "--cluster-wait", "0s")
-    lonely.ends_with(3)
-    assert f"Error: No scheduler answers at {machines.cluster.scheduler}" in lonely.said
+    without_scheduler = machines.league(tmp_path, "--cluster-wait", "0s")
+    without_scheduler.ends_with(3)
+    assert f"Error: No scheduler answers at {machines.cluster.scheduler}" in without_scheduler.output

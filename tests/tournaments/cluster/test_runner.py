@@ -1,4 +1,4 @@
-"""What the runner does with news that only a cluster gives."""
+"""What the runner does with events that only a cluster gives."""
 
 import json
 from collections import deque
@@ -13,27 +13,27 @@ from doubloon_tournaments.runner.pool import LocalPool
 from tests.tournaments.leagues import query, stored_games, write_league
 
 
-class Echoing(LocalPool):
+class DuplicatingPool(LocalPool):
     """Delivers each result twice, from workers with these protections in turn."""
 
     def __init__(self, *protections):
         super().__init__(1, RunObserver())
-        self._protections, self._echoes = deque(protections), []
+        self._protections, self._duplicates = deque(protections), []
 
     def next_event(self, timeout):
-        if self._echoes:
-            return self._echoes.pop()
-        news = super().next_event(timeout)
-        if isinstance(news, JobDone) and news.report.games:
-            news = replace(news, worker="first", protections=self._protections.popleft())
-            self._echoes.append(replace(news, worker="second", protections=()))
-        return news
+        if self._duplicates:
+            return self._duplicates.pop()
+        event = super().next_event(timeout)
+        if isinstance(event, JobDone) and event.report.games:
+            event = replace(event, worker="first", protections=self._protections.popleft())
+            self._duplicates.append(replace(event, worker="second", protections=()))
+        return event
 
 
 def test_a_result_counts_once_and_a_protection_only_if_every_worker_had_it(tmp_path, monkeypatch):
     monkeypatch.setattr("doubloon_tournaments.league.run.choose_sandbox", lambda _: Sandbox(("a", "b", "c")))
     plan = read_league_file(write_league(tmp_path, games_per_bot=4))
-    with Echoing(("a", "b"), ("b", "c")) as pool:
+    with DuplicatingPool(("a", "b"), ("b", "c")) as pool:
         start_or_resume_league(plan, tmp_path / "out", pool, RunObserver())
     assert stored_games(tmp_path / "out") == 4
     assert query(tmp_path / "out", "SELECT DISTINCT worker FROM games") == [("first",)]

@@ -1,8 +1,9 @@
-"""Sittings on many machines, over Dask distributed. See docs/cluster.md.
+"""Internal. Runs sittings on many machines, over Dask distributed. See docs/cluster.md.
 
-On the runner, `pool` passes each job down the `line` to `dispatch`, which picks a `known_worker` from the
-`crew` and sends it the `parcels` that it lacks. On a `worker`, the `station` takes those bots from its
-`stock`, and has a local pool hold the sitting. `orders` is what passes between the two.
+On the runner, `pool` sends each job through `scheduler_connection` to `dispatch`. That picks a
+`remote_worker` from the `worker_set`, and uploads the `bot_bundles` that it lacks. On a `worker`, the
+`worker_agent` takes the bots from its `bundle_cache`, and runs the sitting in a local pool. `messages`
+defines what the two send each other.
 """
 
 from __future__ import annotations
@@ -11,6 +12,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from doubloon_common.errors import BadInput
+
 if TYPE_CHECKING:
     from doubloon_tournaments.cluster.pool import Cluster
 
@@ -18,23 +21,21 @@ PATIENCE = 30.0
 
 
 def require_extra() -> None:
-    """Call before importing this package's modules."""
+    """Raises BadInput unless the `cluster` extra is installed. Call it before importing this package's
+    modules."""
     if not all(map(find_spec, ("distributed", "cryptography"))):
-        # Not at the top: `doubloon --help` imports this module, and need not load the rules.
-        from doubloon_common.errors import BadInput
-
         raise BadInput(
             "A cluster needs Doubloon's `cluster` extra. "
             'In the folder that Doubloon was installed from, run: pip install ".[cluster]"'
         )
 
 
-def find_cluster(folder: Path, patience: float | None = None) -> Cluster:
-    """Reads its folder, and calls nobody yet."""
+def find_cluster(folder: Path, wait_seconds: float | None = None) -> Cluster:
+    """Reads a cluster's folder, without connecting to its scheduler yet."""
     require_extra()
     from doubloon_tournaments.cluster.folder import read_cluster
 
     found = read_cluster(folder)
     from doubloon_tournaments.cluster.pool import Cluster
 
-    return Cluster(found, PATIENCE if patience is None else patience)
+    return Cluster(found, PATIENCE if wait_seconds is None else wait_seconds)

@@ -1,4 +1,4 @@
-"""The runner's frozen bots, as workers ask for them."""
+"""Zips the runner's frozen bots for upload to workers."""
 
 from __future__ import annotations
 
@@ -14,33 +14,37 @@ from doubloon_tournaments.launch.frozen import pack
 from doubloon_tournaments.launch.program import Program
 from doubloon_tournaments.store import Store
 
-MOST_UNDER_WAY = 4
-"""Each is held whole in the memory of the runner and of the scheduler."""
+MAX_TRANSFERS = 4
+"""How many uploads may run at once. Each is held whole in the runner's and the scheduler's memory."""
 
 
 class BotBundles:
+    """The bots of one league, each zipped when a worker first needs it."""
+
     def __init__(self, store: Store, scratch: Path) -> None:
-        """Zips are made in `desk`, once each."""
+        """The zips are written in the folder `scratch`."""
         self._bot_store, self._scratch = store.bot_store, scratch
         bots = [(bot.hash, bot.name) for bot in store.bots() if bot.hash and not bot.failure]
         self.names = dict(reversed(bots))
-        """By hash."""
+        """Each bot's name, by its hash."""
         self._lock_hashes = {bot: hash_lock(read_lock(self._bot_store, bot)) for bot in self.names}
-        self._packing, self._room = asyncio.Lock(), asyncio.Semaphore(MOST_UNDER_WAY)
+        self._packing, self._transfers = asyncio.Lock(), asyncio.Semaphore(MAX_TRANSFERS)
 
-    def label(self, spec: BotSpec) -> FrozenBot | None:
+    def reference(self, spec: BotSpec) -> FrozenBot | None:
+        """Returns how a worker identifies this bot, or None if the bot is not started."""
         if spec.benched:
             return None
         program = spec.launcher
-        assert isinstance(program, Program) and program.hash is not None, "Only a frozen bot can travel."
+        assert isinstance(program, Program) and program.hash is not None, "The bot must be frozen."
         return FrozenBot(program.hash, self._lock_hashes[program.hash], program.params)
 
     @asynccontextmanager
     async def sending(self, bot: FrozenBot) -> AsyncIterator[tuple[bytes, bytes]]:
-        """Yields its zip and its lock."""
+        """Yields the bot's zip and its resolved requirements, while fewer than MAX_TRANSFERS are in
+        memory."""
         packed = self._scratch / f"{bot.hash}.zip"
         async with self._packing:
             if not packed.exists():
                 await asyncio.to_thread(pack, self._bot_store, bot.hash, packed)
-        async with self._room:
+        async with self._transfers:
             yield await asyncio.to_thread(packed.read_bytes), read_lock(self._bot_store, bot.hash)

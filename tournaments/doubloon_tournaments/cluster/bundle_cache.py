@@ -1,4 +1,4 @@
-"""The frozen bots that a worker has fetched, and the programs that it has made of them."""
+"""A worker's cache of the frozen bots that it has received, and of their builds."""
 
 from __future__ import annotations
 
@@ -20,11 +20,11 @@ from doubloon_tournaments.launch.sandbox.protections import Sandbox
 from doubloon_tournaments.launch.source import Source
 
 DAYS_KEPT = 7
-_SHELF = re.compile(r"(open|walled)(-[0-9a-f]{16}){2}(\.stale)?")
+_BOT_STORE_NAME = re.compile(r"(open|walled)(-[0-9a-f]{16}){2}(\.stale)?")
 
 
 class BundleCache:
-    """A shelf for each bot, whose date says when it was last wanted.
+    """Keeps each bot in a bot store of its own, whose modification time says when it was last used.
 
     Several threads, and several workers of one machine, may use one folder at once.
     """
@@ -34,13 +34,17 @@ class BundleCache:
         self._programs: dict[Path, Program] = {}
 
     def sandbox(self, settings: RunSettings) -> Sandbox:
+        """Returns the sandbox that this run's bots get on this worker."""
         return Sandbox() if settings.sandbox == "off" else self._sandbox
 
     def has(self, bot: FrozenBot, settings: RunSettings) -> bool:
+        """Returns whether the cache holds an unchanged copy of the bot, with the same resolved
+        requirements."""
         bot_store = self._bot_store(bot, settings)
         return is_whole(bot_store, bot.hash) and hash_lock(read_lock(bot_store, bot.hash)) == bot.lock_hash
 
     def receive(self, bot: FrozenBot, settings: RunSettings, packed: bytes, lock: bytes) -> None:
+        """Unpacks an uploaded bot. Raises MachineFailure if it does not have the expected hash."""
         self.prune()
         bot_store = self._bot_store(bot, settings)
         with exclusive_lock(bot_store, bot.hash), tempfile.TemporaryDirectory(prefix="doubloon-") as scratch:
@@ -49,18 +53,18 @@ class BundleCache:
             remove_tree(frozen_folder(bot_store, bot.hash))
             if lock:
                 lock_file(bot_store, bot.hash).write_bytes(lock)
-            parcel = Path(scratch, "bot.zip")
-            parcel.write_bytes(packed)
-            # The runner has held it to the size limit already.
-            freeze(Source(parcel, "bot"), bot_store, sys.maxsize)
+            bundle = Path(scratch, "bot.zip")
+            bundle.write_bytes(packed)
+            # The runner has already checked the size limit.
+            freeze(Source(bundle, "bot"), bot_store, sys.maxsize)
             if not self.has(bot, settings):
                 raise MachineFailure(f"What arrived does not have the hash {bot.hash}.")
 
     def prepare(self, bot: FrozenBot, settings: RunSettings) -> Program:
-        """Installs and builds it, unless that has been done."""
+        """Installs the bot's requirements and builds it, unless that has been done."""
         bot_store = self._bot_store(bot, settings)
         with exclusive_lock(bot_store, "checking"):
-            # Only once in a run, since after that another worker may be playing with this copy.
+            # This is checked once in a run, since another worker may then be playing with this copy.
             checked = bot_store / "checked"
             if not checked.exists() or checked.read_text(encoding="ascii") != settings.run:
                 discard_if_changed(bot_store, bot.hash)
@@ -70,34 +74,34 @@ class BundleCache:
         return program
 
     def program(self, bot: FrozenBot, settings: RunSettings) -> Program:
-        """Of a bot that is prepared, without reading all its files again."""
+        """Returns the program of a bot that has been prepared, without reading all its files again."""
         program = self._programs[self._bot_store(bot, settings)]
         if not program.folder.is_dir():
             raise MachineFailure(f"{program.folder} has been removed.")
         return replace(program, params=bot.params, memory=settings.limits.memory)
 
     def prune(self) -> None:
-        """Removes the bots that have not been wanted for a while, and nothing else in the folder."""
+        """Removes the bots that have not been used for DAYS_KEPT days, and nothing else in the folder."""
         for bot_store in self._folder.glob("*"):
             # Another worker may get there first.
             with suppress(OSError):
                 if (
-                    _SHELF.fullmatch(bot_store.name)
+                    _BOT_STORE_NAME.fullmatch(bot_store.name)
                     and time.time() - bot_store.stat().st_mtime > DAYS_KEPT * 86400
                 ):
-                    # Half a shelf must never be taken for a whole one.
+                    # It is renamed first, so that a half-deleted store is never mistaken for a whole one.
                     remove_tree(bot_store.rename(bot_store.with_suffix(".stale")))
 
     def _bot_store(self, bot: FrozenBot, settings: RunSettings) -> Path:
-        # What was built or run without walls may have been changed by any bot.
-        walls = "open" if self.sandbox(settings).bubblewrap is None else "walled"
-        bot_store = self._folder / f"{walls}-{bot.hash[:16]}-{bot.lock_hash[:16]}"
+        # What was built or run outside the sandbox may have been changed by any bot.
+        isolation = "open" if self.sandbox(settings).bubblewrap is None else "walled"
+        bot_store = self._folder / f"{isolation}-{bot.hash[:16]}-{bot.lock_hash[:16]}"
         with suppress(FileNotFoundError):
             os.utime(bot_store)
         return bot_store
 
 
 def read_lock(bot_store: Path, bot_hash: str) -> bytes:
-    """Empty for a bot with no requirements."""
+    """Returns a bot's resolved requirements, which are empty if it has none."""
     file = lock_file(bot_store, bot_hash)
     return file.read_bytes() if file.exists() else b""

@@ -1,4 +1,4 @@
-"""The certificates by which a cluster's machines know each other."""
+"""The TLS certificates with which a cluster's machines authenticate each other."""
 
 from __future__ import annotations
 
@@ -29,11 +29,11 @@ _ONLY_SIGNS_CERTIFICATES = x509.KeyUsage(
 
 
 def issue() -> tuple[bytes, bytes]:
-    """A new authority's certificate, and a member's key and certificate, as PEM.
+    """Returns a new authority's certificate, and a member's key and certificate, as PEM.
 
-    The authority's key is forgotten, so no other certificate can ever be signed. There is one member for all
-    roles, because Dask lets any certificate act in any of them. The extensions are those that RFC 5280
-    demands, so that the folder will outlast TLS libraries' growing stricter.
+    The authority's key is discarded, so no other certificate can ever be signed. One member certificate
+    serves all roles, because Dask lets any certificate act in any of them. The extensions are those that
+    RFC 5280 requires, so that the folder keeps working as TLS libraries get stricter.
     """
     signer, key = (ec.generate_private_key(ec.SECP256R1()) for _ in range(2))
     issuer = _name(f"Doubloon cluster {secrets.token_hex(4)}")
@@ -67,7 +67,7 @@ def issue() -> tuple[bytes, bytes]:
 
 
 def belong_together(authority: bytes, member: bytes) -> bool:
-    """Raises ValueError if either holds no certificate."""
+    """Returns whether the authority signed the member. Raises ValueError if either has no certificate."""
     signer, signed = map(x509.load_pem_x509_certificate, (authority, member))
     try:
         signed.verify_directly_issued_by(signer)

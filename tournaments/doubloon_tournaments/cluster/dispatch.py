@@ -1,4 +1,4 @@
-"""Finds each sitting a worker, and another if that one leaves or fails."""
+"""Assigns each job to a worker, and to another one if that worker leaves or fails."""
 
 from __future__ import annotations
 
@@ -16,126 +16,138 @@ from doubloon_tournaments.cluster.worker_set import WorkerSet
 from doubloon_tournaments.runner.jobs import Job, JobDone, JobFailed, JobProgress, WorkerEvent
 from doubloon_tournaments.runner.run import TRIES
 
-DEPARTURES_FOR_A_TRY = 10
-"""Workers come and go through no sitting's fault. But one that brings down every machine must end."""
+MAX_DEPARTURES = 10
+"""How many workers may leave during one job before it fails. It may be the job that crashes them."""
 
 
 @dataclass(eq=False)
 class _Assignment:
-    """A job, from the runner's asking to its last news."""
+    """The state of one job, from its submission to its last event."""
 
     job: Job
     bots: tuple[FrozenBot | None, ...]
     failed_on: set[RemoteWorker] = field(default_factory=set)
     departures: int = 0
     decisions: int = 0
-    """That have been reported from the worker that now has it."""
+    """How many decisions its current worker has reported."""
 
-    def suits(self, worker: RemoteWorker) -> bool:
+    def can_run_on(self, worker: RemoteWorker) -> bool:
+        """Returns whether the worker has failed neither this job nor any of its bots."""
         hashes = (bot.hash for bot in self.bots if bot)
-        return worker not in self.failed_on and worker.unfit_for.isdisjoint(hashes)
+        return worker not in self.failed_on and worker.failed_bots.isdisjoint(hashes)
 
 
-class Dispatch:
+class JobDispatcher:
+    """Runs jobs on the cluster's workers."""
+
     def __init__(
         self,
         worker_set: WorkerSet,
         settings: RunSettings,
         bundles: BotBundles,
-        tell: Callable[[WorkerEvent | Job], None],
+        emit: Callable[[WorkerEvent | Job], None],
         observer: RunObserver,
     ) -> None:
-        """`tell` is given the news, and any job that no worker can hold."""
-        self._worker_set, self._settings, self._bundles = worker_set, settings, bundles
-        self._tell, self._observer = tell, observer
-        self._under_way: dict[_Assignment, asyncio.Task[None]] = {}
+        """`emit` receives every event of every job, and any job that no worker can run."""
+        self._workers, self._settings, self._bundles = worker_set, settings, bundles
+        self._emit, self._observer = emit, observer
+        self._tasks: dict[_Assignment, asyncio.Task[None]] = {}
         self._playing: dict[str, _Assignment] = {}
         self._stopping = False
 
     def begin(self, job: Job, tasks: asyncio.TaskGroup) -> None:
-        assignment = _Assignment(job, tuple(map(self._bundles.label, job.sitting.specs)))
-        self._under_way[assignment] = tasks.create_task(self._see_through(assignment))
+        """Starts a task that runs the job on the first suitable worker."""
+        assignment = _Assignment(job, tuple(map(self._bundles.reference, job.sitting.specs)))
+        self._tasks[assignment] = tasks.create_task(self._run_job(assignment))
 
     def stop(self, tasks: asyncio.TaskGroup) -> None:
+        """Cancels the waiting jobs, and has the running ones end with the games that they have finished."""
         self._stopping = True
-        for assignment in self._under_way.keys() - self._playing.values():
-            self._under_way.pop(assignment).cancel()
-            self._tell(JobFailed(assignment.job.id, "It was stopped before it began."))
-        for worker in self._worker_set.present:
+        for assignment in self._tasks.keys() - self._playing.values():
+            self._tasks.pop(assignment).cancel()
+            self._emit(JobFailed(assignment.job.id, "It was stopped before it began."))
+        for worker in self._workers.present:
             if worker.busy:
-                tasks.create_task(worker.call_off())
+                tasks.create_task(worker.cancel_sittings())
 
-    def hear(self, event: tuple[float, tuple[str, bytes]]) -> None:
-        """News from another runner's sitting, or from a worker that has been given up on, is dropped."""
-        _, (key, news) = event
+    def on_worker_event(self, event: tuple[float, tuple[str, bytes]]) -> None:
+        """Forwards a worker's progress, unless it is for another runner or for a job that has been moved."""
+        _, (key, events) = event
         if key in self._playing:
-            self._pass_on(self._playing[key], pickle.loads(news))
+            self._forward(self._playing[key], pickle.loads(events))
 
-    def _pass_on(self, assignment: _Assignment, news: Sequence[WorkerEvent]) -> None:
-        for item in news:
+    def _forward(self, assignment: _Assignment, events: Sequence[WorkerEvent]) -> None:
+        for item in events:
             if isinstance(item, JobProgress) and isinstance(item.event, DecisionsMade):
                 assignment.decisions += item.event.count
-            self._tell(item)
+            self._emit(item)
 
-    async def _see_through(self, assignment: _Assignment) -> None:
-        self._tell(await self._outcome(assignment))
-        del self._under_way[assignment]
+    async def _run_job(self, assignment: _Assignment) -> None:
+        self._emit(await self._outcome(assignment))
+        del self._tasks[assignment]
 
     async def _outcome(self, assignment: _Assignment) -> JobDone | JobFailed | Job:
+        """Returns the job's last event, or the job itself if no worker can run it."""
         job = assignment.job
         while not self._stopping:
-            if assignment.departures == DEPARTURES_FOR_A_TRY:
-                return JobFailed(job.id, f"{assignment.departures} workers in a row left while they held it.")
+            if assignment.departures == MAX_DEPARTURES:
+                return JobFailed(job.id, f"{assignment.departures} workers in a row left while they ran it.")
             worker = (
-                await self._worker_set.engage(assignment.suits) if len(assignment.failed_on) < TRIES else None
+                await self._workers.acquire(assignment.can_run_on)
+                if len(assignment.failed_on) < TRIES
+                else None
             )
             if worker is None:
                 return job
             try:
-                ready = await self._get_ready(worker, assignment)
-                if ready and (done := await self._hold(worker, assignment)):
+                ready = await self._prepare_bots(worker, assignment)
+                if ready and (done := await self._run_on(worker, assignment)):
                     return done
             except WorkerLeft:
                 assignment.departures += 1
             finally:
-                self._worker_set.release(worker)
-            self._pass_on(assignment, [JobProgress(job.id, DecisionsMade(-assignment.decisions))])
+                self._workers.release(worker)
+            self._forward(assignment, [JobProgress(job.id, DecisionsMade(-assignment.decisions))])
         return JobFailed(job.id, "It was stopped.")
 
-    async def _get_ready(self, worker: RemoteWorker, assignment: _Assignment) -> bool:
+    async def _prepare_bots(self, worker: RemoteWorker, assignment: _Assignment) -> bool:
         for bot in filter(None, assignment.bots):
             try:
-                await worker.get_ready(bot, self._bundles)
+                await worker.prepare_bot(bot, self._bundles)
             except MachineFailure as failure:
                 self._observer.warn(
                     f"The worker {worker.name} cannot run {self._bundles.names[bot.hash]}, which runs here. "
-                    f"That is not held against the bot, and it plays elsewhere.\n{failure}"
+                    f"The bot is not blamed, and plays on another machine.\n{failure}"
                 )
-            if not assignment.suits(worker):
+            if not assignment.can_run_on(worker):
                 return False
         return True
 
-    async def _hold(self, worker: RemoteWorker, assignment: _Assignment) -> JobDone | None:
+    async def _run_on(self, worker: RemoteWorker, assignment: _Assignment) -> JobDone | None:
         key, bots = new_key(), assignment.bots
-        order = SittingRequest(key, self._settings, with_launchers(assignment.job, [None] * len(bots)), bots)
+        request = SittingRequest(
+            key, self._settings, with_launchers(assignment.job, [None] * len(bots)), bots
+        )
         self._playing[key] = assignment
         try:
-            *news, done = await worker.hold(order)
+            *events, done = await worker.run_sitting(request)
         except MachineFailure as failure:
             assignment.failed_on.add(worker)
-            self._blame(worker, failure)
+            self._record_failure(worker, failure)
             return None
         finally:
             del self._playing[key]
         assert isinstance(done, JobDone)
         worker.failures_in_a_row = 0
-        self._pass_on(assignment, news)
+        self._forward(assignment, events)
         return replace(done, worker=worker.name)
 
-    def _blame(self, worker: RemoteWorker, failure: MachineFailure) -> None:
-        self._observer.warn(f"A sitting failed on the worker {worker.name}, and is held elsewhere. {failure}")
+    def _record_failure(self, worker: RemoteWorker, failure: MachineFailure) -> None:
+        self._observer.warn(
+            f"A sitting failed on the worker {worker.name}, and is run again elsewhere. {failure}"
+        )
         worker.failures_in_a_row += 1
-        if worker.in_service and worker.failures_in_a_row >= TRIES:
-            self._worker_set.refuse(
-                worker, f"{TRIES} sittings in a row failed there. Mend it, and start it again."
+        if worker.accepted and worker.failures_in_a_row >= TRIES:
+            self._workers.refuse(
+                worker, f"{TRIES} sittings in a row failed there. Fix it, and start it again."
             )

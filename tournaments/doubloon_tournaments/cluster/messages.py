@@ -1,4 +1,4 @@
-"""What a runner and a worker tell each other. Nothing here holds a path of either, or the secret."""
+"""What a runner and a worker send each other. Nothing here holds a local path or the league's secret."""
 
 from __future__ import annotations
 
@@ -16,31 +16,34 @@ from doubloon_tournaments.config.limits import Limits
 from doubloon_tournaments.runner.jobs import Job
 
 TOPIC = "doubloon"
-"""The name of Dask's events that carry news, and of a worker's badge among the things Dask knows of it."""
+"""The Dask topic that carries progress, and the key of `WorkerInfo` in Dask's description of a worker."""
 
 
 def versions() -> str:
-    """What must be alike on a runner and its workers. A bot's lock is resolved for one minor Python."""
+    """Returns the versions that must be equal on a runner and its workers.
+
+    Python's minor version is among them because a bot's requirements are resolved for just one.
+    """
     python = f"{sys.version_info.major}.{sys.version_info.minor}"
     return f"Doubloon {__version__}, Python {python} and Dask {version('distributed')}"
 
 
 class WorkerInfo(TypedDict):
-    """What a worker shows when it joins. It is plain data, so that any version can read it."""
+    """What a worker announces when it joins. It is plain data, so that any version can read it."""
 
     versions: str
     token: str
-    """A Dask resource that only this worker has. A successor can have its name and address, but not this."""
+    """A Dask resource that only this worker has. A later worker may reuse its name and address."""
     protections: list[str]
     warning: str | None
 
 
 @dataclass(frozen=True)
 class RunSettings:
-    """Those of one run of a league."""
+    """The settings of one run of a league."""
 
     run: str
-    """A random word."""
+    """A random id that tells this run from others."""
     setup: Setup
     limits: Limits
     sandbox: str
@@ -49,7 +52,7 @@ class RunSettings:
 
 @dataclass(frozen=True)
 class FrozenBot:
-    """A bot named by hash, which a worker turns into a program on its own shelf."""
+    """Identifies a bot by its hash. A worker makes a program of it in its own bot store."""
 
     hash: str
     lock_hash: str
@@ -58,22 +61,25 @@ class FrozenBot:
 
 
 def hash_lock(lock: bytes) -> str:
+    """Returns the hash of a bot's resolved requirements."""
     return hashlib.sha256(lock).hexdigest()
 
 
 @dataclass(frozen=True)
 class SittingRequest:
+    """Asks a worker to run one sitting."""
+
     key: str
-    """Its Dask task's."""
+    """The key of its Dask task."""
     settings: RunSettings
     job: Job
-    """With no launchers."""
+    """The job, with its launchers removed."""
     bots: tuple[FrozenBot | None, ...]
-    """By chair. None where nobody is started."""
+    """One for each of the sitting's bots, or None for a bot that is not started."""
 
 
 def with_launchers(job: Job, launchers: Iterable[Launcher | None]) -> Job:
-    """A launcher is of use only on the machine that made it."""
+    """Returns the job with other launchers, since a launcher works only on the machine that made it."""
     specs = zip(job.sitting.specs, launchers, strict=True)
     sitting = replace(job.sitting, specs=tuple(replace(spec, launcher=new) for spec, new in specs))
     return replace(job, sitting=sitting)

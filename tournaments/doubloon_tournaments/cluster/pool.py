@@ -1,4 +1,4 @@
-"""A cluster as a pool: it holds the sittings that this machine would, and gives the same news."""
+"""A pool that runs sittings on a cluster. To the runner it looks like a local pool."""
 
 from __future__ import annotations
 
@@ -18,98 +18,113 @@ from doubloon_server.progress import Notice, RunObserver
 from doubloon_tournaments.cluster.bot_bundles import BotBundles
 from doubloon_tournaments.cluster.folder import ClusterFolder
 from doubloon_tournaments.cluster.messages import RunSettings
-from doubloon_tournaments.cluster.network import KNOCK_EVERY, knock, no_scheduler
+from doubloon_tournaments.cluster.network import CONNECT_RETRY_SECONDS, no_scheduler_message, probe_scheduler
 from doubloon_tournaments.cluster.scheduler_connection import SchedulerConnection
 from doubloon_tournaments.runner.jobs import Job, JobDone, JobFailed, Pool, WorkerEvent
 from doubloon_tournaments.store import Store
 
-_GLANCE = 0.05
+_POLL_SECONDS = 0.05
 
 
 @dataclass(frozen=True)
 class Cluster:
+    """A cluster that a league can be sent to."""
+
     folder: ClusterFolder
-    patience: float
+    wait_seconds: float
     """Seconds to wait for the scheduler at the start, and whenever there is no worker."""
 
     @contextmanager
-    def pool(self, store: Store, home: Pool, observer: RunObserver) -> Iterator[ClusterPool]:
-        """For a league whose bots have been prepared on this machine. `home` holds what no worker can."""
+    def pool(self, store: Store, local_pool: Pool, observer: RunObserver) -> Iterator[ClusterPool]:
+        """Connects, for a league whose bots are built on this machine. `local_pool` runs what no worker
+        can."""
         self._await_scheduler(observer)
-        event = store.competition
-        settings = RunSettings(secrets.token_hex(8), event.setup, event.limits, event.settings["sandbox"])
+        competition, run_id = store.competition, secrets.token_hex(8)
+        settings = RunSettings(run_id, competition.setup, competition.limits, competition.settings["sandbox"])
         with (
             tempfile.TemporaryDirectory(prefix="doubloon-", ignore_cleanup_errors=True) as scratch,
-            closing(SchedulerConnection(self.folder, settings, BotBundles(store, Path(scratch)))) as line,
+            closing(
+                SchedulerConnection(self.folder, settings, BotBundles(store, Path(scratch)))
+            ) as connection,
         ):
-            pool = ClusterPool(self, line, home, observer)
-            # The runner cuts a short league into sittings by the capacity that it finds at the start.
-            while not line.jobs:
-                pool.next_event(_GLANCE)
+            pool = ClusterPool(self, connection, local_pool, observer)
+            # The runner splits a short league into sittings by the capacity that it finds at the start.
+            while not connection.jobs:
+                pool.next_event(_POLL_SECONDS)
             yield pool
 
     def _await_scheduler(self, observer: RunObserver) -> None:
-        deadline, said = time.monotonic() + self.patience, False
+        deadline, reported = time.monotonic() + self.wait_seconds, False
         while True:
             try:
-                knock(self.folder)
+                probe_scheduler(self.folder)
                 return
             except OSError as error:
-                silence = no_scheduler(self.folder, error)
+                problem = no_scheduler_message(self.folder, error)
             if time.monotonic() > deadline:
-                raise MachineFailure(f"{silence} Start it with: {self.folder.command('scheduler')}")
-            if not said:
-                observer.info(f"{silence} Waiting up to {show_seconds(self.patience)}.")
-            said = True
-            time.sleep(min(KNOCK_EVERY, self.patience))
+                raise MachineFailure(f"{problem} Start it with: {self.folder.command('scheduler')}")
+            if not reported:
+                observer.info(f"{problem} Waiting up to {show_seconds(self.wait_seconds)}.")
+            reported = True
+            time.sleep(min(CONNECT_RETRY_SECONDS, self.wait_seconds))
 
 
 class ClusterPool:
+    """Sends jobs to the cluster, and runs on this machine those that come back."""
+
     def __init__(
-        self, cluster: Cluster, line: SchedulerConnection, home: Pool, observer: RunObserver
+        self, cluster: Cluster, connection: SchedulerConnection, local_pool: Pool, observer: RunObserver
     ) -> None:
-        self._cluster, self._line, self._home, self._observer = cluster, line, home, observer
-        self.stop_token = home.stop_token
+        self._cluster, self._connection, self._local_pool, self._observer = (
+            cluster,
+            connection,
+            local_pool,
+            observer,
+        )
+        self.stop_token = local_pool.stop_token
         self._returned: deque[Job] = deque()
-        """Jobs that no worker can hold, waiting for a core of this machine."""
-        self._at_home = 0
-        self._held_any_at_home = self._stopped = False
+        """Jobs that no worker can run. They wait for a core of this machine."""
+        self._local_jobs = 0
+        self._warned_of_local_jobs = self._stopped = False
         self._waiting_since: float | None = None
 
     @property
     def capacity(self) -> int:
-        # With no worker, one job waits for the next.
-        return max(1, (self._line.jobs or 0) + self._at_home)
+        # With no worker, one job waits until a worker joins.
+        return max(1, (self._connection.jobs or 0) + self._local_jobs)
 
     def submit(self, job: Job) -> None:
-        self._line.submit(job)
+        self._connection.submit(job)
 
     def stop(self) -> None:
         self._stopped = True
-        self._line.stop()
-        self._home.stop()
+        self._connection.stop()
+        self._local_pool.stop()
 
     def next_event(self, timeout: float) -> WorkerEvent | None:
-        """Raises MachineFailure if the scheduler is lost, or there has been no worker for too long."""
+        """Returns the next event, or None at the timeout.
+
+        Raises MachineFailure if the scheduler is lost, or if there has been no worker for too long.
+        """
         deadline = time.monotonic() + timeout
-        while (news := self._hear_home() or self._hear_line()) is None:
-            self._check_crew()
+        while (events := self._next_local_event() or self._next_cluster_event()) is None:
+            self._check_for_workers()
             if time.monotonic() >= deadline:
                 break
-        return news
+        return events
 
-    def _hear_line(self) -> WorkerEvent | None:
+    def _next_cluster_event(self) -> WorkerEvent | None:
         try:
-            message = self._line.inbox.get(timeout=_GLANCE)
+            message = self._connection.inbox.get(timeout=_POLL_SECONDS)
         except Empty:
             return None
         match message:
             case Notice():
                 self._observer.notify(message)
             case Job():
-                if not self._held_any_at_home:
-                    self._observer.warn("Sittings that no worker can hold are held on this machine.")
-                self._held_any_at_home = True
+                if not self._warned_of_local_jobs:
+                    self._observer.warn("Sittings that no worker can run are run on this machine.")
+                self._warned_of_local_jobs = True
                 self._returned.append(message)
             case Exception():
                 raise message
@@ -117,25 +132,25 @@ class ClusterPool:
                 return message
         return None
 
-    def _hear_home(self) -> WorkerEvent | None:
+    def _next_local_event(self) -> WorkerEvent | None:
         if self._returned and self._stopped:
             return JobFailed(self._returned.popleft().id, "It was stopped before it began.")
-        while self._returned and self._at_home < self._home.capacity:
-            self._home.submit(self._returned.popleft())
-            self._at_home += 1
-        news = self._home.next_event(0)
-        if isinstance(news, JobDone | JobFailed):
-            self._at_home -= 1
-        return news
+        while self._returned and self._local_jobs < self._local_pool.capacity:
+            self._local_pool.submit(self._returned.popleft())
+            self._local_jobs += 1
+        events = self._local_pool.next_event(0)
+        if isinstance(events, JobDone | JobFailed):
+            self._local_jobs -= 1
+        return events
 
-    def _check_crew(self) -> None:
+    def _check_for_workers(self) -> None:
         now, cluster = time.monotonic(), self._cluster
         start_one = f"Start one with: {cluster.folder.command('worker')}"
-        if self._line.jobs != 0 or self._at_home or self._stopped:
+        if self._connection.jobs != 0 or self._local_jobs or self._stopped:
             self._waiting_since = None
         elif self._waiting_since is None:
             self._waiting_since = now
-            waiting = f"Waiting up to {show_seconds(cluster.patience)}."
+            waiting = f"Waiting up to {show_seconds(cluster.wait_seconds)}."
             self._observer.info(f"The cluster has no worker that can play. {waiting} {start_one}")
-        elif now - self._waiting_since > cluster.patience and self._line.inbox.empty():
+        elif now - self._waiting_since > cluster.wait_seconds and self._connection.inbox.empty():
             raise MachineFailure(f"The cluster has no worker that can play. {start_one}")

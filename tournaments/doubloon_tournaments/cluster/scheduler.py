@@ -1,4 +1,4 @@
-"""The process that workers and runners meet at. It keeps nothing, so it can be restarted at any time."""
+"""The scheduler, which workers and runners connect to. It stores nothing, so it can be restarted at will."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from doubloon_tournaments.cluster.folder import SETTINGS, ClusterFolder, refuse_
 from doubloon_tournaments.cluster.network import UNUSED_HTTP, set_up_dask
 
 
-class _Doorman(SchedulerPlugin):
+class _WorkerAnnouncer(SchedulerPlugin):
     def __init__(self, observer: RunObserver) -> None:
         self._observer = observer
         self._names: dict[str, object] = {}
@@ -26,13 +26,13 @@ class _Doorman(SchedulerPlugin):
 
 
 async def run_scheduler(cluster: ClusterFolder, observer: RunObserver) -> None:
-    """Until it is cancelled."""
+    """Runs the scheduler until the task is cancelled."""
     scheduler = Scheduler(
         host=f"tls://{cluster.scheduler}",
         security=set_up_dask(cluster),
         dashboard=False,
         dashboard_address=UNUSED_HTTP,
-        plugins=[_Doorman(observer)],
+        plugins=[_WorkerAnnouncer(observer)],
     )
     scheduler.http_server.stop()
     try:

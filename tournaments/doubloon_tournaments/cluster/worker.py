@@ -1,4 +1,4 @@
-"""The process that lends a machine's cores to a cluster."""
+"""The process that offers a machine's cores to a cluster."""
 
 from __future__ import annotations
 
@@ -17,12 +17,12 @@ from doubloon_tournaments.cluster.bundle_cache import BundleCache
 from doubloon_tournaments.cluster.folder import ClusterFolder, reachable, refuse_wildcard
 from doubloon_tournaments.cluster.messages import TOPIC, WorkerInfo, versions
 from doubloon_tournaments.cluster.network import (
-    KNOCK_EVERY,
-    LONGEST_SILENCE,
-    TIME_TO_CONNECT,
+    CONNECT_RETRY_SECONDS,
+    CONNECT_TIMEOUT,
+    HEARTBEAT_TIMEOUT,
     UNUSED_HTTP,
-    knock,
-    no_scheduler,
+    no_scheduler_message,
+    probe_scheduler,
     set_up_dask,
 )
 from doubloon_tournaments.cluster.worker_agent import WorkerAgent
@@ -33,6 +33,8 @@ from doubloon_tournaments.store.folder import BOT_STORE
 
 
 class ClusterWorker:
+    """Runs a Dask worker with a `WorkerAgent`, and reconnects it whenever the scheduler is lost."""
+
     def __init__(
         self,
         cluster: ClusterFolder,
@@ -61,28 +63,31 @@ class ClusterWorker:
         self._has_joined = False
 
     async def run(self) -> None:
-        """Until it is cancelled. It outlives its scheduler, and joins the next."""
+        """Runs until the task is cancelled. If the scheduler stops, it waits for the next one and joins
+        it."""
         while True:
             host = await self._await_scheduler()
             worker = self._dask_worker(self._listen or Address(host, 0))
             try:
                 if await self._join(worker):
                     await worker.finished()
-                    self._observer.warn("Lost touch with the scheduler. Any sittings here were stopped.")
+                    self._observer.warn(
+                        "The connection to the scheduler was lost. Any sittings here were stopped."
+                    )
             finally:
                 await worker.close(executor_wait=False)
-            await asyncio.sleep(KNOCK_EVERY)
+            await asyncio.sleep(CONNECT_RETRY_SECONDS)
 
     async def _await_scheduler(self) -> str:
-        said = False
+        reported = False
         while True:
             try:
-                return await asyncio.to_thread(knock, self._cluster)
+                return await asyncio.to_thread(probe_scheduler, self._cluster)
             except OSError as error:
-                if not said:
-                    self._observer.info(f"{no_scheduler(self._cluster, error)} Waiting for one.")
-                said = True
-            await asyncio.sleep(KNOCK_EVERY)
+                if not reported:
+                    self._observer.info(f"{no_scheduler_message(self._cluster, error)} Waiting for one.")
+                reported = True
+            await asyncio.sleep(CONNECT_RETRY_SECONDS)
 
     def _dask_worker(self, address: Address) -> Worker:
         info = WorkerInfo(
@@ -104,7 +109,7 @@ class ClusterWorker:
             plugins=(WorkerAgent(self._cache, self._observer),),
             local_directory=str(self._bot_store),
             memory_limit=0,
-            death_timeout=LONGEST_SILENCE,
+            death_timeout=HEARTBEAT_TIMEOUT,
         )
 
     async def _join(self, worker: Worker) -> bool:
@@ -125,7 +130,7 @@ class ClusterWorker:
             if self._has_joined:
                 # After a break in the network, the scheduler can be the last to notice.
                 self._observer.warn(f"The cluster still has a worker called {self._name}. Trying again.")
-                await asyncio.sleep(TIME_TO_CONNECT)
+                await asyncio.sleep(CONNECT_TIMEOUT)
                 return False
             raise BadInput(
                 f"The cluster already has a worker called {self._name}. Choose another --name; "

@@ -1,4 +1,4 @@
-"""What a worker does for runners. Each errand is a Dask task, and so has a core to itself."""
+"""The methods that a runner calls on a worker. Each call is a Dask task, and so has a core to itself."""
 
 from __future__ import annotations
 
@@ -28,63 +28,67 @@ from doubloon_tournaments.runner.jobs import JobDone, JobFailed, JobProgress, Wo
 from doubloon_tournaments.runner.pool import LocalPool
 from doubloon_tournaments.runner.startup_check import start_once
 
-NEWS_EVERY = 1.0
-"""Seconds. One runner hears from every core of the cluster."""
-_GLANCE = 0.1
+PROGRESS_SECONDS = 1.0
+"""How often progress is sent. It is long because one runner receives it from every core of the cluster."""
+_POLL_SECONDS = 0.1
 
 
 class WorkerAgent(WorkerPlugin):
+    """Receives bots, prepares them and runs sittings, on behalf of any number of runners."""
+
     name = TOPIC
 
     def __init__(self, cache: BundleCache, observer: RunObserver) -> None:
         self._cache, self._observer = cache, observer
         self._idle: SimpleQueue[LocalPool] = SimpleQueue()
-        self._called_off: set[object] = set()
+        self._cancelled: set[object] = set()
         self._closed = False
 
-    # Errands
+    # Called by runners
 
     def has(self, bot: FrozenBot, settings: RunSettings) -> bool:
+        """Returns whether this worker already has an intact copy of the bot."""
         return self._cache.has(bot, settings)
 
     def receive(self, bot: FrozenBot, settings: RunSettings, packed: bytes, lock: bytes) -> None:
+        """Stores a bot that the runner has uploaded, with its resolved requirements."""
         self._cache.receive(bot, settings, packed, lock)
         self._observer.info(f"Fetched the bot {bot.hash[:12]}.")
 
-    def get_ready(self, bot: FrozenBot, settings: RunSettings) -> None:
-        """The bot has been built and started on the runner, so whatever fails here is this machine's fault.
-        Without the trial start, a worker that lacks Node.js would cost such a bot its games."""
-        program = self._cache.prepare(bot, settings)
+    def prepare_bot(self, bot: FrozenBot, settings: RunSettings) -> None:
+        """Builds the bot and starts it once, so that a worker that lacks Node.js, say, costs it no games.
+
+        The bot has already been built and started on the runner, so any failure here is this machine's.
+        """
+        spec = BotSpec(bot.hash, self._cache.prepare(bot, settings))
         with self._pool() as pool:
-            failure = start_once(
-                {0: BotSpec(bot.hash, program)}, settings.setup, settings.limits.clocks, pool
-            )[0].failure
+            failure = start_once({0: spec}, settings.setup, settings.limits.clocks, pool)[0].failure
         if failure is not None:
             raise MachineFailure(f"It did not start. {failure.message}")
 
-    def hold(self, order: SittingRequest) -> list[WorkerEvent]:
-        """Returns the news that has not been sent yet, with Done last."""
-        news: list[WorkerEvent] = []
+    def run_sitting(self, request: SittingRequest) -> list[WorkerEvent]:
+        """Runs a sitting, and returns the events that have not been sent yet. The last is a JobDone."""
+        events: list[WorkerEvent] = []
         sent_at = time.monotonic()
-        programs = [self._cache.program(bot, order.settings) if bot else None for bot in order.bots]
+        programs = [self._cache.program(bot, request.settings) if bot else None for bot in request.bots]
         with self._pool() as pool:
-            pool.submit(with_launchers(order.job, programs))
-            while not isinstance(heard := pool.next_event(_GLANCE), JobDone | JobFailed):
-                if heard is not None:
-                    _gather(news, heard)
-                if self._closed or order.key in self._called_off:
+            pool.submit(with_launchers(request.job, programs))
+            while not isinstance(event := pool.next_event(_POLL_SECONDS), JobDone | JobFailed):
+                if event is not None:
+                    _append_merged(events, event)
+                if self._closed or request.key in self._cancelled:
                     pool.stop()
-                if news and time.monotonic() - sent_at > NEWS_EVERY:
-                    get_worker().log_event(TOPIC, (order.key, pickle.dumps(news)))
-                    news, sent_at = [], time.monotonic()
-        self._called_off.discard(order.key)
-        if isinstance(heard, JobFailed):
-            raise MachineFailure(heard.message)
-        return [*news, replace(heard, protections=self._cache.sandbox(order.settings).protections)]
+                if events and time.monotonic() - sent_at > PROGRESS_SECONDS:
+                    get_worker().log_event(TOPIC, (request.key, pickle.dumps(events)))
+                    events, sent_at = [], time.monotonic()
+        self._cancelled.discard(request.key)
+        if isinstance(event, JobFailed):
+            raise MachineFailure(event.message)
+        return [*events, replace(event, protections=self._cache.sandbox(request.settings).protections)]
 
     @contextmanager
     def _pool(self) -> Iterator[LocalPool]:
-        """One for each errand, so that one runner's Ctrl-C leaves another's sittings alone."""
+        """Lends a pool to one call, so that one runner's Ctrl-C does not stop another runner's sittings."""
         try:
             pool = self._idle.get_nowait()
         except Empty:
@@ -96,15 +100,16 @@ class WorkerAgent(WorkerPlugin):
             raise
         self._idle.put(pool)
 
-    def call_off(self, keys: list[str]) -> None:
-        self._called_off.update(keys)
+    def cancel_sittings(self, keys: list[str]) -> None:
+        """Has the sittings of these tasks end soon, with the games that they have finished."""
+        self._cancelled.update(keys)
 
-    # Dask's calls
+    # Called by Dask
 
     def transition(self, key: object, start: str, finish: str, **_: Any) -> None:
         # Dask gives up a running task when its runner has gone, however that died.
         if start == "executing" and finish == "released":
-            self._called_off.add(key)
+            self._cancelled.add(key)
 
     def teardown(self, worker: Worker) -> None:
         self._closed = True
@@ -112,17 +117,18 @@ class WorkerAgent(WorkerPlugin):
             self._idle.get().stop()
 
 
-def _gather(news: list[WorkerEvent], item: WorkerEvent) -> None:
-    match news[-1:], item:
+def _append_merged(events: list[WorkerEvent], item: WorkerEvent) -> None:
+    """Appends an event. Consecutive counts of decisions are merged into one."""
+    match events[-1:], item:
         case [JobProgress(job, DecisionsMade(earlier))], JobProgress(_, DecisionsMade(later)):
-            news[-1] = JobProgress(job, DecisionsMade(earlier + later))
+            events[-1] = JobProgress(job, DecisionsMade(earlier + later))
         case _:
-            news.append(item)
+            events.append(item)
 
 
-def carry_out(errand: bytes) -> bytes:
-    """The one task. What goes in and out is pickled here, so that the scheduler has nothing to look into."""
-    method, arguments = pickle.loads(errand)
+def run_call(call: bytes) -> bytes:
+    """Runs one call on the agent. Calls and results are pickled here, so the scheduler sees only bytes."""
+    method, arguments = pickle.loads(call)
     try:
         return pickle.dumps(method(get_worker().plugins[TOPIC], *arguments))
     except (BadInput, MachineFailure, OSError) as error:
@@ -130,8 +136,8 @@ def carry_out(errand: bytes) -> bytes:
         return pickle.dumps(MachineFailure(f"{error}\n{log}".strip()))
 
 
-def call_off(keys: list[str], dask_worker: Worker) -> None:
-    """Not a task, since every core may be taken. The sittings end with the games that they have finished."""
-    station = dask_worker.plugins[TOPIC]
-    assert isinstance(station, WorkerAgent)
-    station.call_off(keys)
+def cancel_sittings(keys: list[str], dask_worker: Worker) -> None:
+    """Cancels sittings on a worker. It is not a task, because every core may be taken."""
+    agent = dask_worker.plugins[TOPIC]
+    assert isinstance(agent, WorkerAgent)
+    agent.cancel_sittings(keys)
