@@ -1,6 +1,4 @@
-"""HOST:PORT, as people write it."""
-
-from __future__ import annotations
+"""Parses and formats network addresses of the form HOST:PORT."""
 
 import ipaddress
 from typing import NamedTuple
@@ -9,8 +7,10 @@ from doubloon_common.errors import BadInput
 
 
 class Address(NamedTuple):
+    """A host and a port. `str` formats it as HOST:PORT."""
+
     host: str
-    """Without the brackets of an IPv6 address."""
+    """A host name or an IP address. An IPv6 address is kept without its brackets."""
     port: int
 
     def __str__(self) -> str:
@@ -18,6 +18,7 @@ class Address(NamedTuple):
 
     @property
     def is_loopback(self) -> bool:
+        """Whether only this machine can reach the address."""
         try:
             return ipaddress.ip_address(self.host).is_loopback
         except ValueError:
@@ -25,9 +26,10 @@ class Address(NamedTuple):
 
 
 def read_address(text: str) -> Address:
+    """Parses HOST:PORT, where an IPv6 host is in brackets. Raises BadInput for any other text."""
     host, _, port = text.strip().rpartition(":")
-    bare = host.removeprefix("[").removesuffix("]")
-    sound_port = port.isascii() and port.isdigit() and len(port) <= 5 and int(port) < 65536
-    if not bare or "/" in bare or (":" in bare and bare == host) or not sound_port:
-        raise BadInput(f"An address reads HOST:PORT, as in 127.0.0.1:7700, not {text[:80]!r}.")
-    return Address(bare, int(port))
+    name = host.removeprefix("[").removesuffix("]")
+    valid_port = port.isascii() and port.isdigit() and len(port) <= 5 and int(port) < 65536
+    if not name or "/" in name or (":" in name and name == host) or not valid_port:
+        raise BadInput(f"An address must be HOST:PORT, as in 127.0.0.1:7700, not {text[:80]!r}.")
+    return Address(name, int(port))

@@ -8,7 +8,10 @@ class Stopped(BaseException):
 
 
 class StopToken(threading.Event):
-    """Any thread may set it. The run that holds it then keeps its finished games and raises Stopped."""
+    """Asks a run to stop.
+
+    Any thread may set the token. The run then keeps its finished games and raises Stopped.
+    """
 
     def check(self) -> None:
         """Raises Stopped if the token is set."""

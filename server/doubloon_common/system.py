@@ -1,4 +1,4 @@
-"""Everything that differs between Linux, macOS and Windows."""
+"""Helpers for processes, memory, sockets and file locks that work on Linux, macOS and Windows."""
 
 from __future__ import annotations
 
@@ -11,35 +11,41 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
 
-# A unix socket's path holds 107 bytes on Linux and 103 on macOS, and ours add up to 50 to the folder.
-_LONGEST_TEMP_PATH = 50
+# A unix socket's path is limited to 107 bytes on Linux and 103 on macOS. Doubloon's socket paths are up to
+# 50 bytes longer than the path of the temporary folder.
+_MAX_TEMP_PATH_BYTES = 50
 _PR_SET_CHILD_SUBREAPER = 36
 _M_ARENA_MAX = -8
 
 
 def has_unix_sockets() -> bool:
+    """Returns whether bots use unix sockets. They use TCP on Windows, or with DOUBLOON_TRANSPORT=tcp."""
     return sys.platform != "win32" and os.environ.get("DOUBLOON_TRANSPORT") != "tcp"
 
 
 def socket_home() -> Path:
-    """A temporary folder whose path is short enough for sockets."""
-    home = tempfile.gettempdir()
-    return Path(home if len(os.fsencode(home)) <= _LONGEST_TEMP_PATH or sys.platform == "win32" else "/tmp")
+    """Returns a temporary folder whose path is short enough to hold unix sockets."""
+    temp = tempfile.gettempdir()
+    return Path(temp if len(os.fsencode(temp)) <= _MAX_TEMP_PATH_BYTES or sys.platform == "win32" else "/tmp")
 
 
 def cores() -> int:
+    """Returns the number of processor cores that this process may use."""
     if sys.platform == "linux":
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
 
 
 def allow_many_connections() -> None:
-    """The usual allowance of open files, 256 on macOS and 1024 on Linux, is too few for a full referee."""
+    """Raises this process's limit on open files.
+
+    The usual limit, 256 on macOS and 1024 on Linux, is too low for a standing referee at full capacity.
+    """
     if sys.platform != "win32":
         import resource
 
         soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-        # macOS refuses a number over a ceiling of its own, even when the hard limit is infinite.
+        # macOS refuses a limit above its own maximum, even when the hard limit is infinite.
         for wanted in 10_240, hard:
             if 0 <= soft < wanted:
                 with suppress(ValueError, OSError):
@@ -47,8 +53,10 @@ def allow_many_connections() -> None:
 
 
 def share_one_heap() -> None:
-    """Call it before threads start. glibc would spread them over eight heaps a core, each of which stays
-    as large as it has ever been."""
+    """Makes all threads allocate from one heap. It must be called before any thread starts.
+
+    Otherwise glibc spreads threads over eight heaps per core, and each heap stays at its peak size.
+    """
     if sys.platform == "linux":
         import ctypes
 
@@ -58,7 +66,11 @@ def share_one_heap() -> None:
 
 
 def give_memory_back() -> None:
-    """By itself glibc returns only the heap's top, so one small block there keeps all that is free below."""
+    """Returns the heap's free memory to the operating system.
+
+    By itself glibc releases only the top of the heap, so one small block there keeps all the free memory
+    below it.
+    """
     if sys.platform == "linux":
         import ctypes
 
@@ -67,14 +79,14 @@ def give_memory_back() -> None:
 
 
 def apart() -> dict[str, Any]:
-    """Arguments for Popen that give the child a process group of its own, out of reach of Ctrl-C."""
+    """Returns Popen arguments that put the child in its own process group, which Ctrl-C does not reach."""
     if sys.platform == "win32":
         return {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
     return {"start_new_session": True}
 
 
 def kill_group(child: subprocess.Popen[bytes]) -> None:
-    """Kill a child that was started `apart`, and what it started."""
+    """Kills a child that was started in its own process group, and the processes that it started."""
     if sys.platform == "win32":
         if child.poll() is None:
             subprocess.run(["taskkill", "/F", "/T", "/PID", str(child.pid)], capture_output=True, check=False)
@@ -84,6 +96,7 @@ def kill_group(child: subprocess.Popen[bytes]) -> None:
 
 
 def abort(pid: int) -> None:
+    """Sends SIGABRT to a process, on Linux with core dumps turned off. Does nothing on Windows."""
     if sys.platform == "win32":
         return
     with suppress(OSError):
@@ -96,6 +109,7 @@ def abort(pid: int) -> None:
 
 
 def describe_exit(code: int) -> str:
+    """Returns a sentence that says how a process ended, given its `Popen.returncode`."""
     if code >= 0:
         return f"It exited with code {code}."
     try:
@@ -105,7 +119,10 @@ def describe_exit(code: int) -> str:
 
 
 def peak_memory(pid: int) -> int:
-    """The most that a living process has held, in bytes; on macOS, what it holds now."""
+    """Returns a running process's peak memory in bytes, or 0 if it cannot be read.
+
+    On macOS this is the memory that the process uses now.
+    """
     if sys.platform == "linux":
         with suppress(OSError, IndexError):
             return int(Path(f"/proc/{pid}/status").read_bytes().split(b"VmHWM:")[1].split()[0]) * 1024
@@ -119,7 +136,7 @@ def peak_memory(pid: int) -> int:
 
 
 def adopt_orphans() -> None:
-    """Have what a bot detaches from itself become this process's child, where `kill_descendants` finds it."""
+    """Makes the processes that a bot detaches children of this one, where `kill_descendants` finds them."""
     if sys.platform == "linux":
         import ctypes
 
@@ -127,7 +144,7 @@ def adopt_orphans() -> None:
 
 
 def kill_descendants() -> None:
-    """Only for a process whose children are all bots and what they left behind."""
+    """Kills every descendant of this process. Call it only if they are all bots or processes of bots."""
     if sys.platform != "win32":
         try:
             while os.waitpid(-1, os.WNOHANG)[0]:
@@ -137,17 +154,17 @@ def kill_descendants() -> None:
     import psutil
 
     for _ in range(50):
-        strays = psutil.Process().children(recursive=True)
-        if not strays:
+        descendants = psutil.Process().children(recursive=True)
+        if not descendants:
             return
-        for stray in strays:
+        for process in descendants:
             with suppress(psutil.Error):
-                stray.kill()
-        psutil.wait_procs(strays, timeout=0.1)
+                process.kill()
+        psutil.wait_procs(descendants, timeout=0.1)
 
 
 def try_lock(file: IO[bytes]) -> bool:
-    """Take a lock that lasts until the file is closed or the process dies."""
+    """Locks a file until it is closed or the process exits. Returns False if it is already locked."""
     try:
         if sys.platform == "win32":
             import msvcrt

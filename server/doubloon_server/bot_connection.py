@@ -1,4 +1,4 @@
-"""One bot at the other end of a stream: starting it, greeting it, waiting for it, and what became of it."""
+"""The referee's connection to one bot: launching it, the handshake, waiting for replies, and shutdown."""
 
 from __future__ import annotations
 
@@ -18,34 +18,39 @@ from doubloon_common.stop import StopToken
 from doubloon_server.launcher import BotProcess, CannotStart, ProcessExit, StartInfo
 from doubloon_server.log import BotLog
 from doubloon_server.messages import BotLost, read_hello, read_reply
-from doubloon_server.play_service import LARGEST_MESSAGE, Endpoint, Received, Stream
+from doubloon_server.play_service import MAX_MESSAGE_SIZE, Endpoint, Received, Stream
 from doubloon_server.progress import BotAwaited, RunObserver
 from doubloon_server.shared_clock import shared_clock
 from doubloon_server.sitting_spec import BotSpec, Sitting
 
-TICK = 0.01
-"""Seconds between looks at the clock and the process, while a clocked bot thinks."""
-SLOW_TICK = 0.05
-"""The same while a bot starts, or thinks with no clock."""
-CROWDED_TICK = 0.5
-"""The same where sittings share a process, and one `CrowdClock` keeps the time for all."""
-LAST_WORDS = 0.5
-"""Seconds for an aborted bot to finish its output and exit."""
-FAREWELL = 2.0
-"""Seconds for a bot to exit by itself once its stream has ended."""
+POLL_INTERVAL = 0.01
+"""Seconds between checks of the clock and the process while a clocked bot thinks."""
+SLOW_POLL_INTERVAL = 0.05
+"""Seconds between those checks while a bot starts, or while an unclocked bot thinks."""
+SHARED_POLL_INTERVAL = 0.5
+"""Seconds between those checks when sittings share a process, and one `SharedClock` times them all."""
+ABORT_TIMEOUT = 0.5
+"""Seconds that an aborted bot has to finish its output and exit."""
+EXIT_TIMEOUT = 2.0
+"""Seconds that a bot has to exit by itself after its stream has ended."""
 
 
 @dataclass
 class Wait:
-    """Time spent waiting for one bot, without the referee's own pauses."""
+    """The time spent waiting for one bot, not counting time when the referee itself was paused."""
 
-    tick: float
+    poll_interval: float
     seconds: float = 0.0
-    cpu_from: tuple[float, float] | None = None
-    """When the bot's processor time was first read, and the reading."""
+    first_cpu_sample: tuple[float, float] | None = None
+    """When the bot's processor time was first read during this wait, and the reading."""
 
 
 class BotConnection:
+    """One bot's process and gRPC stream. Both are replaced if the bot restarts or reconnects.
+
+    An external bot has a stream but no process.
+    """
+
     def __init__(
         self,
         sitting: Sitting,
@@ -60,41 +65,44 @@ class BotConnection:
         self.peak_memory = 0
         self._sitting, self._spec, self._endpoint, self._log = sitting, spec, endpoint, log
         self._stop, self._observer = stop, observer
-        self._line = endpoint.service.open_slot(reusable=spec.launcher is None)
+        self._slot = endpoint.service.open_slot(reusable=spec.launcher is None)
         self._stream: Stream | None = None
-        self._held: Received | None = None
+        self._pending_hello: Received | None = None
+        """The first message of a new stream, if it arrived while a reply was awaited on the old one."""
         self._process: BotProcess | None = None
         self._start_info: StartInfo | None = None
-        self._launched_at = self._away = 0.0
+        self._launched_at = self._seconds_away = 0.0
         self._refusal = ""
 
     @property
-    def present(self) -> bool:
+    def connected(self) -> bool:
+        """Whether the bot has a stream whose Hello was accepted."""
         return self._stream is not None
 
-    # Coming
+    # Starting
 
     def launch(self) -> None:
-        """Raises Gone."""
+        """Starts the bot's process, or announces the address and token that an external bot must use.
+
+        Raises BotLost if the process cannot be started.
+        """
         self._launched_at = time.monotonic()
-        launcher, folder = self._spec.launcher, self._endpoint.folder
+        launcher, endpoint = self._spec.launcher, self._endpoint
         if launcher is None:
-            if self._held is None:
-                self._observer.notify(
-                    BotAwaited(self._spec.name, self._endpoint.remote_address, self._line.token)
-                )
+            if self._pending_hello is None:
+                self._observer.notify(BotAwaited(self._spec.name, endpoint.remote_address, self._slot.token))
             return
-        assert folder is not None
-        self._endpoint.service.close_slot(self._line)
-        self._line = self._endpoint.service.open_slot(reusable=False)
-        thinking_file = folder / f"thinking-{id(self):x}"
+        assert endpoint.folder is not None
+        endpoint.service.close_slot(self._slot)
+        self._slot = endpoint.service.open_slot(reusable=False)
+        thinking_file = endpoint.folder / f"thinking-{id(self):x}"
         thinking_file.write_bytes(bytes(MARK_SIZE))
         self._start_info = StartInfo(
-            self._endpoint.address,
-            self._line.token,
+            endpoint.address,
+            self._slot.token,
             thinking_file,
             self._log.write,
-            self._endpoint.service.private_socket,
+            endpoint.service.private_socket,
         )
         self._log.new_process()
         try:
@@ -103,183 +111,186 @@ class BotConnection:
             raise BotLost(FaultKind.STARTUP, str(error)) from None
 
     def handshake(self) -> None:
-        """Waits for an acceptable Hello, and welcomes it. Raises Gone."""
+        """Waits for an acceptable Hello and sends the Welcome. Raises BotLost if none arrives in time."""
         allowance = self._sitting.clocks.startup_time if self._spec.clocked else math.inf
-        wait = Wait(SLOW_TICK, self._away)
+        wait = Wait(SLOW_POLL_INTERVAL, self._seconds_away)
         self.resume()
         try:
-            if self._away >= allowance:
-                raise self._never_came(show_seconds(allowance))
-            while not self._accepts(self._receive(wait, allowance), allowance):
+            if self._seconds_away >= allowance:
+                raise self._handshake_timeout(allowance)
+            while not self._accept_hello(self._receive(wait, allowance), allowance):
                 pass
-        except BotLost as gone:
-            if gone.kind != FaultKind.MEMORY and self._process is not None:
-                gone.kind = FaultKind.STARTUP
-            self.drop(gone)
+        except BotLost as lost:
+            if lost.kind != FaultKind.MEMORY and self._process is not None:
+                lost.kind = FaultKind.STARTUP
+            self.drop(lost)
             raise
         if self._process is None and self.startup_seconds is not None:
-            # All its absences share one allowance, or hanging up would stop the clock.
-            self._away = wait.seconds
+            # All of a bot's absences share one allowance. Otherwise it could stop its clock by disconnecting.
+            self._seconds_away = wait.seconds
         assert self._stream is not None
         self.startup_seconds = max(self.startup_seconds or 0, self._stream.opened_at - self._launched_at)
         self._stream.send(pb.RefereeMessage(welcome=self._sitting.setup.welcome()).SerializeToString())
         self.pause()
 
-    def _accepts(self, heard: Received | None, allowance: float) -> bool:
-        if heard is None:
-            raise self._never_came(show_seconds(allowance))
-        if heard.data is None:
+    def _accept_hello(self, received: Received | None, allowance: float) -> bool:
+        if received is None:
+            raise self._handshake_timeout(allowance)
+        if received.data is None:
             if self._process is not None:
-                raise self._hung_up()
+                raise self._stream_ended()
             return False
-        if heard.stream.over and self._process is None:
+        if received.stream.ended and self._process is None:
             return False
         try:
-            self.hello = read_hello(heard.data, self._sitting.setup.game)
+            self.hello = read_hello(received.data, self._sitting.setup.game)
         except BotLost as refusal:
-            heard.stream.end(grpc.StatusCode.FAILED_PRECONDITION, refusal.message)
+            received.stream.end(grpc.StatusCode.FAILED_PRECONDITION, refusal.message)
             if self._process is None:
                 self._refusal = refusal.message
                 return False
             raise BotLost(FaultKind.STARTUP, refusal.message) from None
-        self._stream = heard.stream
+        self._stream = received.stream
         return True
 
-    def _never_came(self, allowance: str) -> BotLost:
-        if self._process is None:
-            if self.startup_seconds is not None:
-                return BotLost(
-                    FaultKind.CRASH, f"Its stream ended, and it was away for more than {allowance} in all."
-                )
-            if self._refusal:
-                return BotLost(FaultKind.STARTUP, f"It connected, and was refused. {self._refusal}")
+    def _handshake_timeout(self, allowance: float) -> BotLost:
+        limit = show_seconds(allowance)
+        if self._process is not None:
+            advice = "Load less at start, or allow more with --startup-time (startup_time in a league file)."
+            output = self._abort_for_output()
+            return BotLost(FaultKind.STARTUP, f"It was not ready within {limit}. {advice}{output}")
+        if self.startup_seconds is not None:
             return BotLost(
-                FaultKind.STARTUP, f"It did not connect within the start-up allowance of {allowance}."
+                FaultKind.CRASH, f"Its stream ended, and it was away for more than {limit} in all."
             )
-        cure = (
-            "Load less at start, or raise the allowance (--startup-time, or startup_time in a league file)."
-        )
-        return BotLost(FaultKind.STARTUP, f"It was not ready within {allowance}. {cure}{self._last_words()}")
+        if self._refusal:
+            return BotLost(FaultKind.STARTUP, f"It connected, and was refused. {self._refusal}")
+        return BotLost(FaultKind.STARTUP, f"It did not connect within the start-up allowance of {limit}.")
 
-    # Taking turns
+    # Requests and replies
 
     def send(self, message: bytes) -> Wait:
-        """A serialized RefereeMessage."""
+        """Resumes the bot and sends it a serialized RefereeMessage. Returns a Wait to pass to `reply`."""
         assert self._stream is not None
         self.resume()
         self._stream.send(message)
-        return Wait(TICK if self._spec.clocked else SLOW_TICK)
+        return Wait(POLL_INTERVAL if self._spec.clocked else SLOW_POLL_INTERVAL)
 
-    def reply(self, wait: Wait, patience: float) -> pb.Reply:
-        """The next reply, if it comes before `wait` reaches `patience`. Raises Gone."""
+    def reply(self, wait: Wait, timeout: float) -> pb.Reply:
+        """Returns the bot's next reply.
+
+        Raises BotLost if `wait` reaches `timeout` seconds first, the stream or process ends, or the message
+        is not a valid reply.
+        """
         assert self._stream is not None
-        self._stream.listen()
-        heard = self._receive(wait, patience)
-        while heard is not None and heard.stream is not self._stream and heard.stream.over:
-            heard = self._receive(wait, patience)
-        if heard is None:
-            processor = self.processor_note(wait)
-            silence = f"It had not answered after {show_seconds(wait.seconds)}, and was stopped.{processor}"
-            raise BotLost(FaultKind.TIMEOUT, silence + self._last_words())
-        if heard.stream is not self._stream:
-            self._held = heard
-            self._away += wait.seconds
+        self._stream.read_next()
+        received = self._receive(wait, timeout)
+        while received is not None and received.stream is not self._stream and received.stream.ended:
+            received = self._receive(wait, timeout)
+        if received is None:
+            message = f"It had not answered after {show_seconds(wait.seconds)}, and was stopped."
+            raise BotLost(FaultKind.TIMEOUT, message + self.describe_cpu_use(wait) + self._abort_for_output())
+        if received.stream is not self._stream:
+            self._pending_hello = received
+            self._seconds_away += wait.seconds
             raise BotLost(None)
-        if heard.data is None:
-            self._away += wait.seconds if self._process is None else 0
-            raise self._hung_up()
+        if received.data is None:
+            self._seconds_away += wait.seconds if self._process is None else 0
+            raise self._stream_ended()
         # In a sandbox a child can be killed for memory while the bot itself goes on.
-        if self._process and (death := self._process.exit_status()) and death.kind == FaultKind.MEMORY:
-            raise self._died(death)
-        return read_reply(heard.data)
+        if self._process and (status := self._process.exit_status()) and status.kind == FaultKind.MEMORY:
+            raise self._process_exited(status)
+        return read_reply(received.data)
 
-    def processor_note(self, wait: Wait) -> str:
-        if self._process is None or wait.cpu_from is None:
+    def describe_cpu_use(self, wait: Wait) -> str:
+        """Returns a sentence on the bot's processor time during `wait`, or "" if that is unknown."""
+        if self._process is None or wait.first_cpu_sample is None:
             return ""
-        since, before = wait.cpu_from
+        since, before = wait.first_cpu_sample
         wall, used = time.monotonic() - since, max(0, self._process.cpu_seconds() - before)
         note = f" In the last {show_seconds(wall)} it got about {show_seconds(used)} of processor time"
         return note + (": it was waiting for something, or the machine is busy." if used < wall / 2 else ".")
 
-    def _receive(self, wait: Wait, patience: float) -> Received | None:
-        heard, self._held = self._held, None
-        clock, tick = time.monotonic, wait.tick
+    def _receive(self, wait: Wait, timeout: float) -> Received | None:
+        """Returns the next item in the slot's inbox, or None if `wait` reaches `timeout` seconds first."""
+        received, self._pending_hello = self._pending_hello, None
+        clock, poll_interval = time.monotonic, wait.poll_interval
         if self._endpoint.shared_process:
-            clock, tick = shared_clock().read, CROWDED_TICK
-        while heard is None and wait.seconds < patience:
-            began = clock()
+            clock, poll_interval = shared_clock().read, SHARED_POLL_INTERVAL
+        while received is None and wait.seconds < timeout:
+            started = clock()
             try:
-                heard = self._line.inbox.get(timeout=tick)
+                received = self._slot.inbox.get(timeout=poll_interval)
             except Empty:
-                heard = None
-            # A tick that overran was a pause of the referee's own.
-            wait.seconds += min(clock() - began, 1.5 * tick)
+                received = None
+            # If the poll overran, the referee itself was paused, and the bot is not charged for that.
+            wait.seconds += min(clock() - started, 1.5 * poll_interval)
             self._stop.check()
-            if heard is None and self._process is not None:
-                if death := self._process.exit_status():
-                    raise self._died(death)
-                if wait.cpu_from is None and self.present:
-                    wait.cpu_from = (time.monotonic(), self._process.cpu_seconds())
-        return heard
+            if received is None and self._process is not None:
+                if process_exit := self._process.exit_status():
+                    raise self._process_exited(process_exit)
+                if wait.first_cpu_sample is None and self.connected:
+                    wait.first_cpu_sample = (time.monotonic(), self._process.cpu_seconds())
+        return received
 
     def resume(self) -> None:
+        """Lets the bot's process run, at the start of its turn."""
         if self._process is not None:
             self._process.resume()
 
     def pause(self) -> None:
+        """Ends the bot's turn. A sandboxed process is frozen until `resume`."""
         if self._process is not None:
             self._process.pause()
 
-    # Going
+    # Stopping
 
-    def _hung_up(self) -> BotLost:
+    def _stream_ended(self) -> BotLost:
         if self._process is None:
             return BotLost(None)
         # On a busy machine a dead bot's stream can end well before its exit is seen.
-        if death := self._process.exit_status(FAREWELL):
-            return self._died(death)
-        oversized = f"or sent a message of far over {LARGEST_MESSAGE} bytes"
+        if process_exit := self._process.exit_status(EXIT_TIMEOUT):
+            return self._process_exited(process_exit)
+        oversized = f"or sent a message of far over {MAX_MESSAGE_SIZE} bytes"
         return BotLost(FaultKind.PROTOCOL, f"It closed its stream before the referee did, {oversized}.")
 
-    def _died(self, death: ProcessExit) -> BotLost:
+    def _process_exited(self, process_exit: ProcessExit) -> BotLost:
         assert self._spec.launcher is not None
         tail = self._log.tail()
-        failure_advice = self._spec.launcher.failure_advice(death, tail, connected=self.present)
-        return BotLost(death.kind, f"{death.cause}{_quoted(tail)}\n{failure_advice}")
+        advice = self._spec.launcher.failure_advice(process_exit, tail, connected=self.connected)
+        return BotLost(process_exit.kind, f"{process_exit.cause}{_quote_output(tail)}\n{advice}")
 
-    def _last_words(self) -> str:
+    def _abort_for_output(self) -> str:
         if self._process is None:
             return ""
         self._process.abort()
-        self._process.exit_status(LAST_WORDS)
-        return _quoted(self._log.tail())
+        self._process.exit_status(ABORT_TIMEOUT)
+        return _quote_output(self._log.tail())
 
-    def drop(self, gone: BotLost) -> None:
-        """Be rid of the stream and the process, and note which game the bot says it was in."""
+    def drop(self, lost: BotLost) -> None:
+        """Ends the stream and the process. Sets `lost.game_id` to the game that the bot says it was in."""
         if self._stream is not None:
-            code = (
-                grpc.StatusCode.DEADLINE_EXCEEDED
-                if gone.kind == FaultKind.TIMEOUT
-                else grpc.StatusCode.INVALID_ARGUMENT
-            )
-            self._stream.end(code, gone.message.partition("\n")[0])
+            timed_out = lost.kind == FaultKind.TIMEOUT
+            code = grpc.StatusCode.DEADLINE_EXCEEDED if timed_out else grpc.StatusCode.INVALID_ARGUMENT
+            self._stream.end(code, lost.message.partition("\n")[0])
             self._stream = None
         if self._process is not None and self._start_info is not None:
             self._end_process(0)
-            self._held = None
-            gone.game_id = _read_mark(self._start_info)
+            self._pending_hello = None
+            lost.game_id = _read_game_marker(self._start_info)
 
     def close_stream(self, *, finished: bool) -> None:
-        """End the stream, which is the bot's cue to exit."""
+        """Ends the stream, which tells the bot to exit. `finished` is False if the sitting was stopped."""
         if self._process is not None:
             self.peak_memory = max(self.peak_memory, self._process.peak_memory())
         self.resume()
         code = grpc.StatusCode.OK if finished else grpc.StatusCode.ABORTED
-        self._endpoint.service.close_slot(self._line, code, "The game was stopped.")
+        self._endpoint.service.close_slot(self._slot, code, "The game was stopped.")
 
     def wait_for_exit(self, *, finished: bool) -> None:
+        """Ends the bot's process. If the sitting `finished`, the bot first gets time to exit by itself."""
         if self._process is not None:
-            self._end_process(FAREWELL if finished else 0)
+            self._end_process(EXIT_TIMEOUT if finished else 0)
 
     def _end_process(self, grace: float) -> None:
         assert self._process is not None
@@ -288,7 +299,7 @@ class BotConnection:
         process.stop(grace)
 
 
-def _read_mark(start_info: StartInfo) -> int:
+def _read_game_marker(start_info: StartInfo) -> int:
     try:
         with start_info.thinking_file.open("rb") as file:
             return int.from_bytes(file.read(MARK_SIZE), sys.byteorder)
@@ -296,5 +307,5 @@ def _read_mark(start_info: StartInfo) -> int:
         return 0
 
 
-def _quoted(tail: str) -> str:
+def _quote_output(tail: str) -> str:
     return f"\nIts last output:\n{tail}" if tail else ""

@@ -1,4 +1,4 @@
-"""One bot's share of a sitting: its turns, its clocks and its faults."""
+"""Drives one bot through a sitting: sends its requests, applies its answers, and records its faults."""
 
 from __future__ import annotations
 
@@ -10,9 +10,8 @@ from doubloon.v1 import referee_pb2 as pb
 from doubloon_common.formatting import show_seconds
 from doubloon_common.stop import StopToken
 from doubloon_rules.record import Fault
-from doubloon_rules.table import Table
 from doubloon_server.bot_connection import BotConnection, Wait
-from doubloon_server.clocks import GRACE, GRACE_PER_REQUEST
+from doubloon_server.clocks import LATENCY_ALLOWANCE, REQUEST_ALLOWANCE
 from doubloon_server.log import BotLog, LogEntry
 from doubloon_server.messages import BotLost
 from doubloon_server.play_service import Endpoint
@@ -21,12 +20,15 @@ from doubloon_server.request_queue import RequestQueue
 from doubloon_server.seat import OpenGame, OpenSeat
 from doubloon_server.sitting_spec import BotReport, BotSpec, Sitting
 
-LONGEST_MESSAGE = 6000
-MOST_STALE_REPLIES = 1000
-LONGEST_THOUGHT = 86_400.0
+MAX_FAULT_CHARACTERS = 6000
+MAX_STALE_REPLIES = 1000
+MAX_THINKING_SECONDS = 86_400.0
+"""The most thinking time that is recorded for one move, whatever the bot reports."""
 
 
 class BotDriver:
+    """Connects one bot to its seats in all the open games of a sitting."""
+
     def __init__(
         self, spec: BotSpec, sitting: Sitting, endpoint: Endpoint, observer: RunObserver, stop: StopToken
     ) -> None:
@@ -36,176 +38,172 @@ class BotDriver:
         self._log = BotLog([game.id for game in sitting.games], self._show if sitting.show_output else None)
         self.connection = BotConnection(sitting, spec, endpoint, self._log, stop, observer)
         self._failure = self._spec.benched
-        self._queue = RequestQueue(sitting.clocks)
-
-    @property
-    def due(self) -> int:
-        return self._queue.due
-
-    @property
-    def absent(self) -> bool:
-        return self._failure is not None
+        """Why the bot is benched or could not start. While this is set, it forfeits every game."""
+        self.queue = RequestQueue(sitting.clocks)
 
     @property
     def games_at_once(self) -> float:
-        return math.inf if self.absent else self.connection.hello.games_at_once or 1
+        """The number of games that the bot can have open at once. A bot that only forfeits sets no limit."""
+        return math.inf if self._failure is not None else self.connection.hello.games_at_once or 1
 
     def _show(self, entry: LogEntry) -> None:
         self._observer.notify(BotPrinted(self._spec.name, entry))
 
     def launch(self) -> None:
-        self._unless_absent(self.connection.launch)
+        """Starts the bot. If that fails, the bot forfeits its remaining games."""
+        self._try_startup_step(self.connection.launch)
 
     def handshake(self) -> None:
-        self._unless_absent(self.connection.handshake)
+        """Waits for the bot to connect. If it does not, the bot forfeits its remaining games."""
+        self._try_startup_step(self.connection.handshake)
 
-    def _unless_absent(self, step: Callable[[], None]) -> None:
+    def _try_startup_step(self, step: Callable[[], None]) -> None:
         try:
-            if not self.absent:
+            if self._failure is None:
                 step()
-        except BotLost as gone:
-            self._failure = Fault(gone.kind or FaultKind.STARTUP, 0, gone.message[-LONGEST_MESSAGE:])
-            self._log.note(gone.message.partition("\n")[0])
+        except BotLost as lost:
+            self._failure = Fault(lost.kind or FaultKind.STARTUP, 0, lost.message[-MAX_FAULT_CHARACTERS:])
+            self._log.note(lost.message.partition("\n")[0])
 
-    def sit(self, game: OpenGame, number: int) -> OpenSeat:
-        seat = OpenSeat(game, number, self._queue.call, self._clocks.time_bank)
-        self._queue.open(seat)
+    def open_seat(self, game: OpenGame, number: int) -> OpenSeat:
+        """Gives the bot seat `number` in `game`, with a full time bank, and returns the seat."""
+        seat = OpenSeat(game, number, self.queue.enqueue, self._clocks.time_bank)
+        self.queue.add(seat)
         return seat
 
-    def take_turn(self) -> None:
-        """One batch and its reply."""
-        if not self.connection.present and not self.absent:
-            if self._spec.launcher is None and not self._queue.has_decisions:
-                # Nobody should have to start a bot by hand only for it to hear a result.
-                self._queue.give_up()
+    def exchange_batch(self) -> None:
+        """Sends the bot one batch of requests and handles its reply. A lost bot is first restarted."""
+        if not self.connection.connected and self._failure is None:
+            if self._spec.launcher is None and not self.queue.has_decisions:
+                # Nobody should have to restart an external bot only for it to receive a result.
+                self.queue.close_waiting_seats()
                 return
-            self._come_back()
+            self._restart()
         if self._failure is not None:
             self._forfeit_waiting(self._failure)
             return
-        message, requests = self._queue.next_batch(self.connection.hello)
+        message, requests = self.queue.next_batch(self.connection.hello)
         try:
             wait = self.connection.send(message)
-            answers = self._fresh_answers(wait)
+            answers = self._wait_for_new_answers(wait)
             self.connection.pause()
-        except BotLost as gone:
-            self._lose_stream(gone)
+        except BotLost as lost:
+            self._handle_lost_bot(lost)
             return
-        if self._queue.catching_up:
-            self._queue.caught_up(len(answers), wait.seconds)
+        if self.queue.catching_up:
+            self.queue.record_catch_up(len(answers), wait.seconds)
         else:
-            self._take(answers, wait, wait.seconds - GRACE - requests * GRACE_PER_REQUEST)
+            measured = wait.seconds - LATENCY_ALLOWANCE - requests * REQUEST_ALLOWANCE
+            self._apply_answers(answers, wait, measured)
 
     def report(self) -> BotReport:
-        connection = self.connection
-        return BotReport(
-            self._log.entries(), connection.startup_seconds, connection.peak_memory, self._failure
-        )
+        """Returns the bot's log, start-up time, peak memory and failure in this sitting."""
+        startup_seconds, peak_memory = self.connection.startup_seconds, self.connection.peak_memory
+        return BotReport(self._log.entries(), startup_seconds, peak_memory, self._failure)
 
-    def _fresh_answers(self, wait: Wait) -> list[pb.Answer]:
-        patience = self._queue.patience() if self._spec.clocked else math.inf
-        for _ in range(MOST_STALE_REPLIES):
-            if fresh := self._queue.fresh(self.connection.reply(wait, patience).answers):
-                return fresh
+    def _wait_for_new_answers(self, wait: Wait) -> list[pb.Answer]:
+        timeout = self.queue.reply_timeout() if self._spec.clocked else math.inf
+        for _ in range(MAX_STALE_REPLIES):
+            if answers := self.queue.new_answers(self.connection.reply(wait, timeout).answers):
+                return answers
         raise BotLost(
-            FaultKind.PROTOCOL, f"It sent {MOST_STALE_REPLIES} replies in a row that held only old answers."
+            FaultKind.PROTOCOL, f"It sent {MAX_STALE_REPLIES} replies in a row with only old answers."
         )
 
-    # Judging
+    # Moves and faults
 
-    def _take(self, answers: list[pb.Answer], wait: Wait, measured: float) -> None:
+    def _apply_answers(self, answers: list[pb.Answer], wait: Wait, measured: float) -> None:
+        """Charges each answer's thinking time and makes its move.
+
+        `measured` is the referee's own timing of the reply. The last answer is charged at least that much.
+        """
         decisions, move_time, clocked = 0, self._clocks.move_time, self._spec.clocked
         for answer in answers:
-            seat, _ = self._queue.outstanding.popleft()
+            seat, _ = self.queue.outstanding.popleft()
             table = seat.game.table
             if not table.game.legal_moves:
-                self._queue.close(seat)
+                self.queue.close(seat)
                 if answer.HasField("failure"):
-                    self._fault(seat, FaultKind.EXCEPTION, answer.failure.message)
+                    self._record_fault(seat, FaultKind.EXCEPTION, answer.failure.message)
                 continue
             decisions += 1
             spent = answer.think_micros / 1e6
-            if spent > LONGEST_THOUGHT:
-                spent = LONGEST_THOUGHT
+            if spent > MAX_THINKING_SECONDS:
+                spent = MAX_THINKING_SECONDS
             if answer is answers[-1]:
                 spent = max(spent, measured)
             seat.decisions += 1
-            seat.thought += spent
+            seat.total_time += spent
             if spent > seat.slowest:
                 seat.slowest = spent
-            if spent > move_time and clocked and not self._draw_on_bank(seat, spent, wait):
+            if spent > move_time and clocked and not self._charge_time_bank(seat, spent, wait):
                 continue
             try:
                 table.answer(table.read(answer))
             except IllegalMove as refusal:
-                self._refuse(seat, answer, refusal)
+                self._fault_for_refused_move(seat, answer, refusal)
             else:
-                seat.game.move_on()
+                seat.game.advance()
         self._observer.notify(DecisionsMade(decisions))
 
-    def _refuse(self, seat: OpenSeat, answer: pb.Answer, refusal: IllegalMove) -> None:
-        """An answer with a failure holds no move, so it is looked for only once the move is refused."""
+    def _fault_for_refused_move(self, seat: OpenSeat, answer: pb.Answer, refusal: IllegalMove) -> None:
+        """Records the fault. An answer that reports a failure holds no move, so it also ends up here."""
         if answer.HasField("failure"):
-            illegal = answer.failure.kind == pb.FAULT_KIND_ILLEGAL
-            self._fault(seat, FaultKind.ILLEGAL if illegal else FaultKind.EXCEPTION, answer.failure.message)
+            kind = FaultKind.ILLEGAL if answer.failure.kind == pb.FAULT_KIND_ILLEGAL else FaultKind.EXCEPTION
+            self._record_fault(seat, kind, answer.failure.message)
         else:
-            self._fault(seat, FaultKind.ILLEGAL, str(refusal))
+            self._record_fault(seat, FaultKind.ILLEGAL, str(refusal))
 
-    def _draw_on_bank(self, seat: OpenSeat, spent: float, wait: Wait) -> bool:
-        over = spent - self._clocks.move_time
-        if over <= seat.bank:
-            seat.bank -= over
+    def _charge_time_bank(self, seat: OpenSeat, spent: float, wait: Wait) -> bool:
+        """Takes the overrun from the seat's bank. Records a fault and returns False if the bank is short."""
+        move_time = self._clocks.move_time
+        if (overrun := spent - move_time) <= seat.bank:
+            seat.bank -= overrun
             return True
-        had = f"{show_seconds(self._clocks.move_time)} for the move and {show_seconds(seat.bank)} in its bank"
-        self._fault(
-            seat,
-            FaultKind.TIMEOUT,
-            f"It took {show_seconds(spent)}, with {had}.{self.connection.processor_note(wait)}",
-        )
+        limits = f"{show_seconds(move_time)} for the move and {show_seconds(seat.bank)} in its bank"
+        message = f"It took {show_seconds(spent)}, with {limits}.{self.connection.describe_cpu_use(wait)}"
+        self._record_fault(seat, FaultKind.TIMEOUT, message)
         return False
 
-    def _fault(self, seat: OpenSeat, kind: FaultKind, what: str, *, fatal: bool = False) -> None:
+    def _record_fault(self, seat: OpenSeat, kind: FaultKind, message: str, *, fatal: bool = False) -> None:
         game, table = seat.game, seat.game.table
-        what = what[-LONGEST_MESSAGE:].strip() or "It gave no reason."
-        if what.startswith("Traceback"):
-            what = f"It raised an error.\n{what}"
+        message = message[-MAX_FAULT_CHARACTERS:].strip() or "It gave no reason."
+        if message.startswith("Traceback"):
+            message = f"It raised an error.\n{message}"
         if table.game.over:
-            fault = Fault(kind, table.move_number, f"After the game, in game_over: {what}", fatal)
+            fault = Fault(kind, table.move_number, f"After the game, in game_over: {message}", fatal)
         else:
+            action = str(table.game.phase).replace("_", " ")
             fault = table.forfeit(
-                kind, f"Round {table.game.round}, asked to {_asked(table)}: {what}", fatal=fatal
+                kind, f"Round {table.game.round}, asked to {action}: {message}", fatal=fatal
             )
         self._log.note(f"{kind} fault. {fault.message}", game.id, fault.move)
-        self._observer.notify(BotFaulted(self._spec.name, game.fixture.id, fault, table.game.over))
+        self._observer.notify(BotFaulted(self._spec.name, game.scheduled.id, fault, table.game.over))
         if not table.game.over:
-            game.move_on()
+            game.advance()
 
     def _forfeit_waiting(self, failure: Fault) -> None:
-        for seat in self._queue.give_up():
+        for seat in self.queue.close_waiting_seats():
             fault = seat.game.table.forfeit(failure.kind, failure.message)
-            self._observer.notify(BotFaulted(self._spec.name, seat.game.fixture.id, fault, False))
-            seat.game.move_on()
+            self._observer.notify(BotFaulted(self._spec.name, seat.game.scheduled.id, fault, False))
+            seat.game.advance()
 
-    # Dying and coming back
+    # Restarts
 
-    def _lose_stream(self, gone: BotLost) -> None:
-        self.connection.drop(gone)
-        if gone.kind is None:
-            self._queue.begin_again(without=None)
+    def _handle_lost_bot(self, lost: BotLost) -> None:
+        self.connection.drop(lost)
+        if lost.kind is None:
+            self.queue.reset_for_new_stream(without=None)
             return
-        blamed = self._queue.suspect(gone.game_id)
-        when = "It was catching up on this game after a restart. " if self._queue.catching_up else ""
-        self._queue.begin_again(without=blamed)
+        blamed = self.queue.seat_to_blame(lost.game_id)
+        context = "It was catching up on this game after a restart. " if self.queue.catching_up else ""
+        self.queue.reset_for_new_stream(without=blamed)
         blamed.decisions += not blamed.game.table.game.over
-        self._fault(blamed, gone.kind, when + gone.message, fatal=True)
+        self._record_fault(blamed, lost.kind, context + lost.message, fatal=True)
 
-    def _come_back(self) -> None:
+    def _restart(self) -> None:
         self.restarts += 1
-        how = "The bot is started again, and" if self._spec.launcher else "If the bot joins again, it"
-        self._log.note(f"{how} is asked its open games' earlier requests once more.")
+        restart = "The bot is started again, and" if self._spec.launcher else "If the bot joins again, it"
+        self._log.note(f"{restart} is asked its open games' earlier requests once more.")
         self.launch()
         self.handshake()
-
-
-def _asked(table: Table) -> str:
-    return str(table.game.phase).replace("_", " ")

@@ -1,6 +1,4 @@
-"""All that a sitting knows of how a bot is started. Folders and sandboxes are the launcher's business."""
-
-from __future__ import annotations
+"""The interface through which a sitting starts a bot. Its implementations deal with folders and sandboxes."""
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager
@@ -13,57 +11,68 @@ from doubloon.internal.faults import FaultKind
 
 @dataclass(frozen=True)
 class StartInfo:
-    """What one process needs to take its chair."""
+    """What a bot's process needs in order to connect to its sitting."""
 
     address: str
     token: str = field(repr=False)
     thinking_file: Path
-    """Four bytes, where the bot may write the id of the game that it is thinking about."""
+    """A file of four bytes, where the bot may write the id of the game that it is thinking about."""
     output: Callable[[bytes], None]
-    """Takes whatever the bot prints, on any thread."""
+    """Receives whatever the bot prints. It may be called from any thread."""
     private_socket: Callable[[Path], AbstractContextManager[None]]
-    """Serves the referee on a unix socket of this process's own, for a bot that is not trusted."""
+    """Serves the referee on a unix socket for this process alone. It is used for a bot that is not trusted.
+    """
 
 
 @dataclass(frozen=True)
 class ProcessExit:
+    """How a bot's process ended."""
+
     kind: FaultKind
-    """The fault: `crash` or `memory`."""
+    """The fault to record, which is `crash` or `memory`."""
     cause: str
     """A whole sentence, such as "It was killed by SIGSEGV"."""
     exit_code: int | None = None
 
 
 class CannotStart(Exception):
-    """The bot's command cannot be run, through the bot's own fault. Any other error is the machine's."""
+    """The bot's command cannot be run, and the bot is to blame. Any other error is blamed on the machine."""
 
 
 class BotProcess(Protocol):
+    """A running bot, as a sitting controls it."""
+
     def exit_status(self, wait: float = 0) -> ProcessExit | None:
-        """How it ended, once its last output is in, or None if it lives after `wait` seconds. This is
-        asked after every reply and every few milliseconds of waiting, so it must be cheap."""
+        """Returns how the process ended, once all its output is read, or None if it still runs after `wait`
+        seconds.
+
+        This is called after every reply and every few milliseconds of waiting, so it must be cheap.
+        """
 
     def resume(self) -> None:
-        """Its turn begins."""
+        """Lets the process run, at the start of its turn."""
 
     def pause(self) -> None:
-        """Its turn is over. A sandbox freezes it."""
+        """Ends the process's turn. A sandboxed process is frozen until `resume`."""
 
     def cpu_seconds(self) -> float:
-        """Processor time so far."""
+        """Returns the processor time that the bot has used so far."""
 
     def peak_memory(self) -> int:
-        """In bytes."""
+        """Returns the bot's peak memory use, in bytes."""
 
     def abort(self) -> None:
-        """Send the signal that makes a hung bot print its stack and die."""
+        """Sends the signal that makes a hung bot print its stack and exit."""
 
     def stop(self, grace: float = 0) -> None:
-        """Give it `grace` seconds to exit, then end all that it started, and clean up."""
+        """Gives the bot `grace` seconds to exit, then kills it and all that it started, and cleans up."""
 
 
 class Launcher(Protocol):
-    def start(self, start_info: StartInfo) -> BotProcess: ...
+    """Starts processes of one bot."""
 
-    def failure_advice(self, death: ProcessExit, log_tail: str, *, connected: bool) -> str:
-        """What else the author of a dead bot should know: the command, and the likely cure."""
+    def start(self, start_info: StartInfo) -> BotProcess:
+        """Starts a new process of the bot. Raises CannotStart if its command cannot be run."""
+
+    def failure_advice(self, process_exit: ProcessExit, log_tail: str, *, connected: bool) -> str:
+        """Returns advice for the author of a bot whose process died: its command, and the likely fix."""

@@ -1,4 +1,4 @@
-"""The gRPC service that bots connect to. It checks tokens, and carries bytes to and from their sittings."""
+"""The gRPC service that bots connect to. It checks tokens, and passes bytes between bots and sittings."""
 
 from __future__ import annotations
 
@@ -20,67 +20,70 @@ from doubloon_common import system
 from doubloon_common.errors import BadInput
 from doubloon_server.tokens import hash_token, new_token
 
-LARGEST_MESSAGE = 1 << 20
-# Details travel as a header, and clients refuse headers of over 8 kB.
-_LONGEST_DETAILS = 500
-_TIME_TO_WRITE = 0.5
+MAX_MESSAGE_SIZE = 1 << 20
+# A status's details are sent as a header, and clients refuse headers of over 8 kB.
+_MAX_DETAILS_LENGTH = 500
+_FLUSH_TIMEOUT = 0.5
 SERVER_OPTIONS = (
     # With this on, a second server would share the port instead of being refused it.
     ("grpc.so_reuseport", 0),
-    # gRPC shows a message over its limit as a plain end of stream, so there is room to name the fault.
-    ("grpc.max_receive_message_length", 4 * LARGEST_MESSAGE),
-    # Its pings, and the probes of this estimate, would go unanswered by a frozen bot.
+    # gRPC reports an oversized message as a plain end of stream. A higher limit lets us name the fault.
+    ("grpc.max_receive_message_length", 4 * MAX_MESSAGE_SIZE),
+    # A frozen bot could answer neither bandwidth probes nor keepalive pings.
     ("grpc.http2.bdp_probe", 0),
     ("grpc.keepalive_time_ms", 2**31 - 1),
 )
-_FOR_ONE_BOT = (
+_ONE_BOT_OPTIONS = (
+    *SERVER_OPTIONS,
     ("grpc.max_allowed_incoming_connections", 4),
     ("grpc.max_concurrent_streams", 4),
     ("grpc.server.max_pending_requests_hard_limit", 16),
 )
 
 
-def bearer_token(context: grpc.ServicerContext) -> str:
-    return token_in(context.invocation_metadata())
-
-
-def token_in(metadata: Iterable[tuple[str, str | bytes]]) -> str:
+def bearer_token(metadata: Iterable[tuple[str, str | bytes]]) -> str:
+    """Returns the token in a call's `authorization: Bearer TOKEN` metadata, or "" if there is none."""
     value = dict(metadata).get("authorization", "")
     scheme, _, token = value.partition(" ") if isinstance(value, str) else ("", "", "")
     return token.strip() if scheme.lower() == "bearer" else ""
 
 
-class _Order(Enum):
-    LISTEN = auto()
-    LEAVE = auto()
+class _Command(Enum):
+    READ = auto()
+    STOP = auto()
 
 
 class Stream:
-    """One connection. It reads a message only when told to, so a flood stays in the bot's own buffers."""
+    """One Play call from a bot.
+
+    It reads a message only on request, so a flood of messages stays in the bot's own buffers.
+    """
 
     def __init__(self, context: grpc.ServicerContext, write: Callable[[bytes | None], None]) -> None:
-        """`write` blocks until the message is on its way. Given None, it sends the status."""
+        """`write` sends a message, and blocks until it is on its way. Given None, it sends the status."""
         self.opened_at = time.monotonic()
-        self.over = False
+        self.ended = False
         self._context, self._write = context, write
-        self._orders: SimpleQueue[bytes | _Order] = SimpleQueue()
+        self._commands: SimpleQueue[bytes | _Command] = SimpleQueue()
         self._sent = self._written = 0
-        self._ending = threading.Lock()
+        self._end_lock = threading.Lock()
 
     def send(self, message: bytes) -> None:
+        """Queues a serialized message for the bot, without blocking."""
         self._sent += 1
-        self._orders.put(message)
+        self._commands.put(message)
 
-    def listen(self) -> None:
-        """Have the bot's next message put in the line's inbox."""
-        self._orders.put(_Order.LISTEN)
+    def read_next(self) -> None:
+        """Asks for the bot's next message to be put in the slot's inbox."""
+        self._commands.put(_Command.READ)
 
     def end(self, code: grpc.StatusCode = grpc.StatusCode.OK, details: str = "") -> None:
-        with self._ending:
-            if self.over:
+        """Ends the call with this status, after a short wait for queued messages. Later calls do nothing."""
+        with self._end_lock:
+            if self.ended:
                 return
-            self.over = True
-        deadline = time.monotonic() + _TIME_TO_WRITE
+            self.ended = True
+        deadline = time.monotonic() + _FLUSH_TIMEOUT
         while self._written < self._sent and self._context.is_active() and time.monotonic() < deadline:
             time.sleep(0.002)
         if self._written < self._sent:
@@ -88,16 +91,17 @@ class Stream:
             self._context.cancel()
         else:
             self._context.set_code(code)
-            self._context.set_details("" if code is grpc.StatusCode.OK else details[:_LONGEST_DETAILS])
+            self._context.set_details("" if code is grpc.StatusCode.OK else details[:_MAX_DETAILS_LENGTH])
             self._write(None)
-        self._orders.put(_Order.LEAVE)
+        self._commands.put(_Command.STOP)
 
-    def carry(self, messages: Iterator[bytes], inbox: SimpleQueue[Received]) -> None:
-        self._context.add_callback(partial(self._orders.put, _Order.LEAVE))
-        order: bytes | _Order = _Order.LISTEN
-        while order is not _Order.LEAVE:
-            if isinstance(order, bytes):
-                self._write(order)
+    def run(self, messages: Iterator[bytes], inbox: SimpleQueue[Received]) -> None:
+        """Reads and writes messages on the call's own thread, until the stream ends."""
+        self._context.add_callback(partial(self._commands.put, _Command.STOP))
+        command: bytes | _Command = _Command.READ
+        while command is not _Command.STOP:
+            if isinstance(command, bytes):
+                self._write(command)
                 self._written += 1
             else:
                 data = None
@@ -106,19 +110,21 @@ class Stream:
                 if data is None:
                     break
                 inbox.put(Received(self, data))
-            order = self._orders.get()
+            command = self._commands.get()
         self.end()
         inbox.put(Received(self, None))
 
 
 class Received(NamedTuple):
+    """An item in a slot's inbox: a message from a stream, or the end of that stream."""
+
     stream: Stream
     data: bytes | None
-    """None when the stream has ended."""
+    """The serialized message, or None if the stream has ended."""
 
 
 class TokenSlot:
-    """What one token opens."""
+    """A bot's token, the stream that connected with it, and the inbox for that stream's messages."""
 
     def __init__(self, *, reusable: bool) -> None:
         self.token = new_token()
@@ -129,7 +135,10 @@ class TokenSlot:
         self._lock = threading.Lock()
 
     def attach(self, stream: Stream) -> bool:
-        """On a reusable line the newer stream wins, since the older may be dead without our knowing."""
+        """Makes `stream` the slot's stream. Returns False if the slot is closed, or is used and not reusable.
+
+        In a reusable slot the newer stream replaces the older, which may have died unnoticed.
+        """
         with self._lock:
             if self._closed or (self._stream is not None and not self._reusable):
                 return False
@@ -139,6 +148,7 @@ class TokenSlot:
             return True
 
     def close(self, code: grpc.StatusCode, details: str) -> None:
+        """Ends the slot's stream with this status, and refuses any later stream."""
         with self._lock:
             self._closed = True
             if self._stream is not None:
@@ -146,27 +156,28 @@ class TokenSlot:
 
 
 class PlayService:
-    def __init__(self) -> None:
-        self._lines: dict[bytes, TokenSlot] = {}
+    """Implements RefereeService.Play, by attaching each call to the slot that has its token."""
 
-    def serve_on(self, server: grpc.Server) -> None:
-        # Only a handler of this kind, which gRPC's own health service also uses, can send a status while
-        # it waits for a message. A generator could only cancel, and the bot would not learn why.
+    def __init__(self) -> None:
+        self._slots: dict[bytes, TokenSlot] = {}
+
+    def add_to_server(self, server: grpc.Server) -> None:
+        """Registers the service with a gRPC server."""
+        # Only a non-blocking handler, which gRPC's own health service also uses, can send a status while it
+        # waits for a message. A generator could only cancel, and the bot would not learn why.
         play: Any = partial(self._play)
         play.experimental_non_blocking = True
-        # No deserializer, so that garbage reaches the sitting and is named as a fault.
-        methods: dict[str, grpc.RpcMethodHandler[bytes, bytes]] = {
-            "Play": grpc.stream_stream_rpc_method_handler(play)
-        }
+        # There is no deserializer, so that invalid bytes reach the sitting and are reported as a fault.
+        handler: grpc.RpcMethodHandler[bytes, bytes] = grpc.stream_stream_rpc_method_handler(play)
         service = pb.DESCRIPTOR.services_by_name["RefereeService"].full_name
-        server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(service, methods)])
+        server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(service, {"Play": handler})])
 
     @contextmanager
     def private_socket(self, socket: Path) -> Iterator[None]:
-        """A server for one stranger, who then cannot use up the connections and threads that others need."""
+        """Runs a server for one untrusted bot, which then cannot use up others' connections and threads."""
         with ThreadPoolExecutor(2) as threads:
-            server = grpc.server(threads, options=SERVER_OPTIONS + _FOR_ONE_BOT, maximum_concurrent_rpcs=2)
-            self.serve_on(server)
+            server = grpc.server(threads, options=_ONE_BOT_OPTIONS, maximum_concurrent_rpcs=2)
+            self.add_to_server(server)
             server.add_insecure_port(f"unix:{socket}")
             server.start()
             try:
@@ -175,58 +186,62 @@ class PlayService:
                 server.stop(grace=None).wait()
 
     def open_slot(self, *, reusable: bool) -> TokenSlot:
-        line = TokenSlot(reusable=reusable)
-        self._lines[hash_token(line.token)] = line
-        return line
+        """Returns a new slot with a fresh token. A `reusable` slot's token can connect more than once."""
+        slot = TokenSlot(reusable=reusable)
+        self._slots[hash_token(slot.token)] = slot
+        return slot
 
     def close_slot(
-        self, line: TokenSlot, code: grpc.StatusCode = grpc.StatusCode.OK, details: str = ""
+        self, slot: TokenSlot, code: grpc.StatusCode = grpc.StatusCode.OK, details: str = ""
     ) -> None:
-        self._lines.pop(hash_token(line.token), None)
-        line.close(code, details)
+        """Revokes the slot's token, and ends its stream with this status."""
+        self._slots.pop(hash_token(slot.token), None)
+        slot.close(code, details)
 
-    def knows(self, token: str) -> bool:
-        return hash_token(token) in self._lines
+    def has_slot(self, token: str) -> bool:
+        """Returns whether an open slot has this token."""
+        return hash_token(token) in self._slots
 
     def _play(
         self, messages: Iterator[bytes], context: grpc.ServicerContext, write: Callable[[bytes | None], None]
     ) -> None:
-        line = self._lines.get(hash_token(bearer_token(context)))
-        if line is None:
+        slot = self._slots.get(hash_token(bearer_token(context.invocation_metadata())))
+        if slot is None:
             details = "No open seat has this token. Check DOUBLOON_TOKEN, and that the game is still on."
             context.abort(grpc.StatusCode.UNAUTHENTICATED, details)
         stream = Stream(context, write)
-        if not line.attach(stream):
+        if not slot.attach(stream):
             context.abort(grpc.StatusCode.ALREADY_EXISTS, "This token has already been used.")
-        stream.carry(messages, line.inbox)
+        stream.run(messages, slot.inbox)
 
 
 class Endpoint(NamedTuple):
-    """Where a sitting is held."""
+    """The service that a sitting's bots connect to, and its addresses."""
 
     service: PlayService
     address: str
-    """For the bots that the sitting starts."""
+    """The address for the bots that the sitting starts."""
     remote_address: str
+    """The address for external bots."""
     folder: Path | None
-    """A private folder, without which the sitting can start no bot."""
+    """A private folder for the bots' files. Without one, the sitting cannot start bots."""
     shared_process: bool = False
-    """Other sittings share this process."""
+    """Whether other sittings run in this process too. If so, bots are timed by the `SharedClock`."""
 
 
 @contextmanager
-def private_endpoint(folder: Path, chairs: int, listen: str | None = None) -> Iterator[Endpoint]:
-    """A server for one sitting. Remote bots come in at `listen`, given as HOST:PORT."""
+def private_endpoint(folder: Path, bot_count: int, listen: str | None = None) -> Iterator[Endpoint]:
+    """Runs a server for one sitting. External bots connect at `listen`, which is given as HOST:PORT."""
     service = PlayService()
-    with ThreadPoolExecutor(2 * chairs + 4) as threads:
+    with ThreadPoolExecutor(2 * bot_count + 4) as threads:
         server = grpc.server(threads, options=SERVER_OPTIONS)
-        service.serve_on(server)
+        service.add_to_server(server)
         if system.has_unix_sockets():
             address = f"unix:{folder / 'referee'}"
             server.add_insecure_port(address)
         else:
-            address = _bind(server, "127.0.0.1:0")
-        remote_address = _bind(server, listen) if listen else address
+            address = f"127.0.0.1:{bind(server, '127.0.0.1:0')}"
+        remote_address = f"{listen.rpartition(':')[0]}:{bind(server, listen)}" if listen else address
         server.start()
         try:
             yield Endpoint(service, address, remote_address, folder)
@@ -234,10 +249,15 @@ def private_endpoint(folder: Path, chairs: int, listen: str | None = None) -> It
             server.stop(grace=1).wait()
 
 
-def _bind(server: grpc.Server, listen: str) -> str:
+def bind(server: grpc.Server, listen: str, tls: grpc.ServerCredentials | None = None) -> int:
+    """Makes the server listen on HOST:PORT, with TLS if `tls` is given.
+
+    Returns the port that was bound. Raises BadInput if the address cannot be bound.
+    """
     try:
-        return f"{listen.rpartition(':')[0]}:{server.add_insecure_port(listen)}"
+        return server.add_secure_port(listen, tls) if tls else server.add_insecure_port(listen)
     except RuntimeError:
-        raise BadInput(
-            f"Cannot listen on {listen}. Is the port in use, or the host not this machine?"
-        ) from None
+        # gRPC raises the same error whatever the cause.
+        advice = "Is the port in use, or the host not this machine?"
+        key_advice = " Is the key the certificate's own?" if tls else ""
+        raise BadInput(f"Cannot listen on {listen}. {advice}{key_advice}") from None

@@ -24,7 +24,7 @@ class BotFaulted:
     game_id: int
     fault: Fault
     after_the_end: bool
-    """Whether it happened in `game_over`, where it changes no result."""
+    """Whether the fault happened in `game_over`, where it changes no result."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +50,7 @@ class Notice:
 
     text: str
     is_warning: bool
+    """Whether the message reports something that the organizer may want to fix."""
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""A game in progress in a sitting, and each bot's place and clock in it."""
+"""A game in progress in a sitting, and the state of each bot's seat in it."""
 
 from __future__ import annotations
 
@@ -12,36 +12,40 @@ from doubloon_server.sitting_spec import ScheduledGame
 
 @dataclass(eq=False)
 class OpenGame:
+    """A scheduled game that is being played."""
+
     id: int
-    """As the bots know it."""
-    fixture: ScheduledGame
+    """The id that the bots see. It counts from 1 within the sitting."""
+    scheduled: ScheduledGame
     deal: Deal
     table: Table
     on_move: Callable[[Table], None] | None
     seats: list[OpenSeat] = field(default_factory=list)
 
-    def move_on(self) -> None:
-        """Play the stand-in's moves, then hand the next request, or the game's end, to whom it concerns."""
+    def advance(self) -> None:
+        """Plays the stand-in's moves, then queues the next decision for its bot, or the result for all."""
         table, game = self.table, self.table.game
         while game.legal_moves and game.turn in table.faults:
             table.answer(game.legal_moves[self.deal.stand_in(table.move_number, len(game.legal_moves))])
         if game.legal_moves:
             seat = self.seats[game.turn]
-            seat.call(seat)
+            seat.enqueue(seat)
         else:
             for seat in self.seats:
-                seat.call(seat)
+                seat.enqueue(seat)
         if self.on_move is not None:
             self.on_move(table)
 
 
 @dataclass(eq=False, slots=True)
 class OpenSeat:
+    """One bot's seat in an open game, with its remaining time bank and its thinking times in seconds."""
+
     game: OpenGame
     number: int
-    call: Callable[[OpenSeat], None]
-    """Tells its chair that a decision is due, or that the game has ended."""
+    enqueue: Callable[[OpenSeat], None]
+    """Tells the bot's request queue that this seat has a decision due, or that its game has ended."""
     bank: float
     decisions: int = 0
-    thought: float = 0.0
+    total_time: float = 0.0
     slowest: float = 0.0

@@ -1,42 +1,50 @@
-"""The time that bots are charged by, where many sittings share a process."""
-
-from __future__ import annotations
+"""The clock that times bots when many sittings share one process."""
 
 import threading
 import time
+from collections.abc import Callable
 from functools import cache
 
 TICK = 0.02
-# Some time always counts, so that a silent bot's runs out.
-SLOWEST_PACE = 0.1
+# The clock never stops under load, so that a silent bot still runs out of time.
+MIN_RATE = 0.1
 
 
 class SharedClock:
-    """It stands still while the referee is paused, and slows as the referee gets busy, since an answer
-    may then be queued behind other tables' work.
+    """A clock that stops while the referee is paused, and slows down as the referee gets busy.
 
-    One thread keeps it for all: hundreds of sittings that each watched the time would leave none for play.
+    It slows because a bot's answer may then be queued behind other tables' work. One thread calls `tick`
+    for all sittings: if hundreds of them each polled the time, no processor time would be left for play.
     """
 
-    def __init__(self) -> None:
-        self._last_tick = (time.monotonic(), 0.0, 1.0)
-        """When it was, the reading then, and the pace since. One value, so that readers need no lock."""
-        threading.Thread(target=self._keep_time, daemon=True).start()
+    def __init__(self, wall_time: Callable[[], float], cpu_time: Callable[[], float]) -> None:
+        self._wall_time, self._cpu_time = wall_time, cpu_time
+        self._cpu_used = cpu_time()
+        self._last_tick = (wall_time(), 0.0, 1.0)
+        """The last tick's time, the reading then, and the rate since. As one value, it needs no lock."""
 
     def read(self) -> float:
-        at, reading, pace = self._last_tick
-        # A tick that overran was a pause of the referee's own.
-        return reading + pace * min(time.monotonic() - at, 1.5 * TICK)
+        """Returns the seconds that the clock has counted."""
+        ticked_at, reading, rate = self._last_tick
+        # If a tick is overdue, the referee itself was paused, and that time is not counted.
+        return reading + rate * min(self._wall_time() - ticked_at, 1.5 * TICK)
 
-    def _keep_time(self) -> None:
-        used = time.process_time()
-        while True:
-            time.sleep(TICK)
-            before, used = used, time.process_time()
-            pace = max(1 - (used - before) / TICK, SLOWEST_PACE)
-            self._last_tick = (time.monotonic(), self.read(), pace)
+    def tick(self) -> None:
+        """Sets the clock's rate from the referee's recent processor use. Call it every TICK seconds."""
+        previous, self._cpu_used = self._cpu_used, self._cpu_time()
+        rate = max(1 - (self._cpu_used - previous) / TICK, MIN_RATE)
+        self._last_tick = (self._wall_time(), self.read(), rate)
 
 
 @cache
 def shared_clock() -> SharedClock:
-    return SharedClock()
+    """Returns this process's clock. The first call starts the thread that ticks it."""
+    clock = SharedClock(time.monotonic, time.process_time)
+
+    def tick_forever() -> None:
+        while True:
+            time.sleep(TICK)
+            clock.tick()
+
+    threading.Thread(target=tick_forever, daemon=True).start()
+    return clock

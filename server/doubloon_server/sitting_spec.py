@@ -1,6 +1,4 @@
-"""What goes into a sitting, and what comes out of it. All of it can be pickled, and none of it needs gRPC."""
-
-from __future__ import annotations
+"""The inputs and outputs of a sitting. They can all be pickled, and none of them needs gRPC."""
 
 from dataclasses import dataclass, field
 
@@ -17,44 +15,50 @@ class ScheduledGame:
 
     id: int
     key: bytes = field(repr=False)
+    """The secret key that determines the deal."""
     seating: tuple[int, ...]
-    """The chair at each seat."""
+    """For each seat, the index in `Sitting.specs` of the bot that takes it."""
 
 
 @dataclass(frozen=True)
 class BotSpec:
-    """Who takes a chair."""
+    """A bot that takes part in a sitting, and how to start it."""
 
     name: str
     """The bot's name in progress events. No bot is ever sent it."""
     launcher: Launcher | None
-    """None for a remote bot, which somebody else starts."""
+    """Starts the bot. It is None for an external bot, which somebody else starts."""
     clocked: bool = True
+    """Whether the time limits apply to the bot."""
     on_probation: bool = False
-    """If it crashes or hangs in the first game, the sitting ends there."""
+    """Whether the sitting ends after the first game if the bot crashes or hangs in it."""
     benched: Fault | None = None
-    """It is not started, and forfeits every game with this kind and message."""
+    """If this is set, the bot is not started, and forfeits every game with this fault's kind and message."""
 
 
 @dataclass(frozen=True)
 class Sitting:
+    """A set of bots, and the games that one process of each is to play."""
+
     setup: Setup
     clocks: Clocks
     specs: tuple[BotSpec, ...]
     games: tuple[ScheduledGame, ...]
-    """Offered in this order, and each on a different deal."""
+    """The games in the order of play. Each must have a different deal."""
     seconds: float | None = 30.0
-    """No new wave of games begins after about this long. With None, all are played."""
+    """No new wave of games begins after about this long. With None, all the games are played."""
     first_wave: int = 1
+    """The number of games in the first wave."""
     largest_wave: int = 512
     show_output: bool = False
+    """Whether the bots' output is also reported live, as BotPrinted events."""
     side_by_side: bool = False
-    """Its bots may start and exit at the same time, since no other sitting needs the cores."""
+    """Whether the bots may start and exit at the same time, because no other sitting needs the cores."""
 
 
 @dataclass(frozen=True)
 class ThinkingTime:
-    """One seat's time in one game, in seconds."""
+    """How many decisions one seat made in one game, and their total and longest time in seconds."""
 
     decisions: int
     total: float
@@ -63,6 +67,8 @@ class ThinkingTime:
 
 @dataclass(frozen=True)
 class PlayedGame:
+    """A finished game, with its record and each seat's thinking time."""
+
     game_id: int
     record: Record
     thinking: tuple[ThinkingTime, ...]
@@ -70,17 +76,21 @@ class PlayedGame:
 
 @dataclass(frozen=True)
 class BotReport:
+    """What is known of one bot after a sitting, apart from its games."""
+
     log: list[LogEntry]
     startup_seconds: float | None
-    """None if it never started."""
+    """The bot's longest start-up, or None if it never started."""
     peak_memory: int
     failure: Fault | None
-    """Why it was not there at the end, if it was not."""
+    """Why the bot was benched or could not be started, or None if it played to the end."""
 
 
 @dataclass(frozen=True)
 class SittingReport:
+    """The games that a sitting finished, and a report on each bot in the order of `Sitting.specs`."""
+
     games: list[PlayedGame]
     bots: list[BotReport]
     next_wave: int
-    """How many games a sitting of these bots could begin with."""
+    """The `first_wave` that suits another sitting of these bots."""

@@ -1,23 +1,27 @@
-"""What a standing referee will take on."""
-
-from __future__ import annotations
+"""The limits on a standing referee's load."""
 
 from dataclasses import dataclass
 
-LARGEST_RECEIVED = 64 * 1024
-"""In bytes. A table has one game, so a reply holds one answer."""
-SPECTATORS_AT_A_TABLE = 32
-CONNECTIONS_OF_A_SEAT = 100
-"""In all. Each one's first message is kept until the seat's turn, and each costs a catching up."""
-CALLS_WITHOUT_A_TOKEN = 32
-"""At once, for each of the health and reflection methods."""
+MAX_RECEIVED_SIZE = 64 * 1024
+"""The size limit of a received message, in bytes. A table has one game, so a reply holds one answer."""
+MAX_SPECTATORS_PER_TABLE = 32
+MAX_CONNECTIONS_PER_SEAT = 100
+"""How often a seat may connect in all. Each connection's first message is kept until the seat's turn, and
+each connection has to catch up on the game.
+"""
+MAX_ANONYMOUS_CALLS = 32
+"""How many calls each health or reflection method, which needs no token, may have open at once."""
 
 
 @dataclass(frozen=True)
 class Capacity:
+    """The limits that the organizer can set."""
+
     open_tables: int = 256
     kept_tables: int = 400
-    """Ended tables. The one that ended first is forgotten first."""
+    """How many ended tables are kept. The one that ended first is dropped first."""
     spectators: int = 256
     idle_time: float = 600.0
-    """The most seconds that a table's clocks may allow a silent bot, or that an unused connection stays."""
+    """The most seconds that a table's clocks may allow a silent bot, and that an unused connection stays
+    open.
+    """

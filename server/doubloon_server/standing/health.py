@@ -1,10 +1,8 @@
-"""The standard health service.
+"""The standard gRPC health service.
 
-gRPC's own servicer keeps for good each name that it is asked to watch, and writes to watchers under its
-lock, so a caller without a token could fill the memory or hold up a shutdown.
+gRPC's own servicer keeps every name that it is asked to watch, and writes to watchers while it holds its
+lock. With it, a caller without a token could fill the memory or block a shutdown.
 """
-
-from __future__ import annotations
 
 from collections.abc import Collection, Iterator
 from threading import Condition
@@ -15,12 +13,15 @@ from grpc_health.v1.health_pb2 import HealthCheckRequest, HealthCheckResponse
 
 
 class HealthService(health_pb2_grpc.HealthServicer):
+    """Reports the given services, and the server as a whole, as serving until `stop_serving` is called."""
+
     def __init__(self, services: Collection[str]) -> None:
         self._services = {"", *services}
         self._serving = True
         self._changed = Condition()
 
     def stop_serving(self) -> None:
+        """Reports NOT_SERVING from now on, and tells the callers that are watching."""
         self._serving = False
         self._wake_watchers()
 
@@ -34,10 +35,10 @@ class HealthService(health_pb2_grpc.HealthServicer):
     ) -> Iterator[HealthCheckResponse]:
         context.add_callback(self._wake_watchers)
         while context.is_active():
-            told = self._status(request.service)
-            yield told
+            last_sent = self._status(request.service)
+            yield last_sent
             with self._changed:
-                while context.is_active() and self._status(request.service) == told:
+                while context.is_active() and self._status(request.service) == last_sent:
                     self._changed.wait()
 
     def _status(self, service: str) -> HealthCheckResponse:

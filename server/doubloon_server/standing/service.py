@@ -1,6 +1,4 @@
-"""TablesService. The gate has checked the caller's token before any of this runs."""
-
-from __future__ import annotations
+"""The gRPC service that opens, lists and watches tables, and returns their records."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -19,7 +17,7 @@ from doubloon_server.tokens import OrganizerToken
 
 
 @contextmanager
-def _refusing(context: grpc.ServicerContext) -> Iterator[None]:
+def _abort_on_refusal(context: grpc.ServicerContext) -> Iterator[None]:
     try:
         yield
     except BadInput as error:
@@ -28,41 +26,38 @@ def _refusing(context: grpc.ServicerContext) -> Iterator[None]:
         context.abort(refusal.code, refusal.details)
 
 
-class Tables(TablesServiceServicer):
-    def __init__(self, hall: TableRegistry, organizer: OrganizerToken, capacity: Capacity) -> None:
-        self._hall, self._organizer, self._capacity = hall, organizer, capacity
-        self._gallery = SpectatorSlots(capacity.spectators)
+class TablesService(TablesServiceServicer):
+    """Implements the service. `AuthInterceptor` has checked the caller's token before any method runs."""
+
+    def __init__(self, registry: TableRegistry, organizer: OrganizerToken, capacity: Capacity) -> None:
+        self._registry, self._organizer, self._capacity = registry, organizer, capacity
+        self._spectators = SpectatorSlots(capacity.spectators)
 
     def OpenTable(self, request: pb.OpenTableRequest, context: grpc.ServicerContext) -> pb.OpenTableResponse:
-        with _refusing(context):
-            opened = self._hall.open_table(TableSettings.read(request, self._capacity.idle_time))
-        return pb.OpenTableResponse(
-            table=opened.table.summary(),
-            seat_tokens=opened.seat_tokens,
-            spectator_token=opened.spectator_token,
-        )
+        with _abort_on_refusal(context):
+            return self._registry.open_table(TableSettings.read(request, self._capacity.idle_time))
 
     def ListTables(
         self, request: pb.ListTablesRequest, context: grpc.ServicerContext
     ) -> pb.ListTablesResponse:
-        return pb.ListTablesResponse(tables=[table.summary() for table in self._hall.tables()])
+        return pb.ListTablesResponse(tables=[table.summary() for table in self._registry.tables()])
 
     def WatchTable(
         self, request: pb.WatchTableRequest, context: grpc.ServicerContext
     ) -> Iterator[pb.WatchTableResponse]:
-        token = bearer_token(context)
-        if not self._organizer.holds(token) and self._hall.watched_with(token) != request.table_id:
+        token, table_id = bearer_token(context.invocation_metadata()), request.table_id
+        if not self._organizer.matches(token) and self._registry.spectator_table_id(token) != table_id:
             context.abort(grpc.StatusCode.PERMISSION_DENIED, "This spectator token is for another table.")
-        with _refusing(context):
-            table = self._hall.table(request.table_id)
-            self._gallery.admit(context, table)
-        return table.news(context.is_active)
+        with _abort_on_refusal(context):
+            table = self._registry.table(table_id)
+            self._spectators.admit(context, table)
+        return table.updates(context.is_active)
 
     def GetRecord(self, request: pb.GetRecordRequest, context: grpc.ServicerContext) -> pb.GetRecordResponse:
-        with _refusing(context):
-            table = self._hall.table(request.table_id)
+        with _abort_on_refusal(context):
+            table = self._registry.table(request.table_id)
         if table.game is None:
             details = f"Table {table.id} has not finished, so it has no record. WatchTable waits for its end."
             context.abort(grpc.StatusCode.FAILED_PRECONDITION, details)
-        context.add_callback(lambda: self._hall.fetched(table))
-        return table.game.written_out(table.summary())
+        context.add_callback(lambda: self._registry.mark_fetched(table))
+        return table.game.to_response(table.summary())

@@ -1,4 +1,4 @@
-"""What a table is opened on: the game, the clocks and the deal, read from an organizer's request."""
+"""Reads and validates the settings in an organizer's request to open a table."""
 
 from __future__ import annotations
 
@@ -14,27 +14,31 @@ from doubloon_rules.registry import GAMES, Setup, game_named
 from doubloon_server.clocks import Clocks
 from doubloon_server.sitting_spec import BotSpec, ScheduledGame, Sitting
 
-_SHORTEST = {"move_time": 0.001, "time_bank": 0.0, "startup_time": 0.001}
+_MIN_SECONDS = {"move_time": 0.001, "time_bank": 0.0, "startup_time": 0.001}
 
 
 @dataclass(frozen=True)
 class TableSettings:
+    """A table's game and rules, its time limits, and the seed of its deal if it has one."""
+
     setup: Setup
     clocks: Clocks
     seed: int | None
 
     @classmethod
     def read(cls, request: pb.OpenTableRequest, idle_time: float) -> TableSettings:
-        """Raises BadInput."""
+        """Returns the settings in `request`. Raises BadInput if one is invalid or a clock exceeds
+        `idle_time`.
+        """
         seed = request.seed if request.HasField("seed") else None
         return cls(_read_setup(request.setup), _read_clocks(request.clocks, idle_time), seed)
 
     def sitting(self) -> Sitting:
-        """One game for remote bots. Without a seed, each call deals afresh."""
+        """Returns a sitting of one game for external bots. Without a seed, each call makes a new deal."""
         seats = self.setup.seats
-        fixture = ScheduledGame(1, first_deal(self.seed).key, tuple(range(seats)))
+        scheduled = ScheduledGame(1, first_deal(self.seed).key, tuple(range(seats)))
         specs = tuple(BotSpec(str(seat), None) for seat in range(seats))
-        return Sitting(self.setup, self.clocks, specs, (fixture,), seconds=None)
+        return Sitting(self.setup, self.clocks, specs, (scheduled,), seconds=None)
 
 
 def _read_setup(message: referee_pb2.Welcome) -> Setup:
@@ -48,7 +52,7 @@ def _read_setup(message: referee_pb2.Welcome) -> Setup:
 
 
 def _check_choices(rules: Message) -> None:
-    """Protobuf lets any number through as an enum, and it must not pass for the default."""
+    """Refuses unknown enum values. Protobuf accepts any number, which must not be taken for the default."""
     for field, value in rules.ListFields():
         if field.enum_type is not None and value not in field.enum_type.values_by_number:
             choices = ", ".join(field.enum_type.values_by_name)
@@ -58,9 +62,9 @@ def _check_choices(rules: Message) -> None:
 def _read_clocks(message: pb.Clocks, idle_time: float) -> Clocks:
     clocks = Clocks(**{field.name: value for field, value in message.ListFields()})
     for name, seconds in asdict(clocks).items():
-        # Written so that NaN fails.
-        if not seconds >= _SHORTEST[name]:
-            raise BadInput(f"clocks.{name} must be at least {_SHORTEST[name]:g} seconds, not {seconds:g}.")
+        # The comparison is negated so that NaN is refused too.
+        if not seconds >= _MIN_SECONDS[name]:
+            raise BadInput(f"clocks.{name} must be at least {_MIN_SECONDS[name]:g} seconds, not {seconds:g}.")
     if max(clocks.move_time + clocks.time_bank, clocks.startup_time) > idle_time:
         raise BadInput(
             f"This referee waits at most {show_seconds(idle_time)} for a bot. Keep startup_time, and "

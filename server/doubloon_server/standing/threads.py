@@ -1,4 +1,4 @@
-"""Where a standing referee's calls run."""
+"""The executor that runs a standing referee's gRPC calls."""
 
 from __future__ import annotations
 
@@ -10,11 +10,11 @@ from typing import Any, TypeVar
 T = TypeVar("T")
 
 
-class ThreadForEachCall(ThreadPoolExecutor):
-    """A pool only by the type that gRPC asks for. The gate and the hall limit the calls that can wait.
+class ThreadPerCallExecutor(ThreadPoolExecutor):
+    """Runs each call on a new thread. It subclasses ThreadPoolExecutor only because gRPC asks for that type.
 
-    A real pool would keep a thread for every seat of the busiest hour, and glibc's cache of freed memory
-    in each of them would go on filling.
+    A real pool would keep a thread for every seat of the busiest hour, and glibc's cache of freed memory in
+    each thread would keep growing. `AuthInterceptor` and `TableRegistry` limit the calls that can wait.
     """
 
     def submit(self, work: Callable[..., T], /, *args: Any, **kwargs: Any) -> Future[T]:
