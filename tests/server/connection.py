@@ -1,4 +1,4 @@
-"""A bot's end of a stream, worked by hand, so that anything can be sent on it."""
+"""A bot's end of a stream, controlled directly by a test, so that anything can be sent on it."""
 
 from queue import SimpleQueue
 
@@ -8,6 +8,8 @@ from doubloon.v1 import referee_pb2 as pb
 
 
 class Connection:
+    """One Play call. Messages may be protobuf objects or raw bytes."""
+
     def __init__(self, address, token):
         self._outbox = SimpleQueue()
         self._channel = grpc.insecure_channel(address, [("grpc.enable_http_proxy", 0)])
@@ -33,7 +35,7 @@ class Connection:
         self._outbox.put(None)
 
     def batches(self):
-        """The requests of each, until the stream ends in any way."""
+        """Yields the requests of each batch, until the stream ends in any way."""
         try:
             for message in self.call:
                 if message.HasField("batch"):
@@ -41,7 +43,8 @@ class Connection:
         except grpc.RpcError:
             return
 
-    def ending(self):
+    def final_status(self):
+        """Reads to the end of the stream, and returns its status code and details."""
         for _ in self.batches():
             pass
         return self.call.code(), self.call.details()

@@ -1,6 +1,6 @@
-"""An SDK bot that misbehaves in chosen games, which it knows by the first draw from `self.random`.
+"""An SDK bot that misbehaves in chosen games, which it recognizes by the first draw from `self.random`.
 
-Every move depends on all that it has drawn and observed, so a process that caught up wrongly plays otherwise.
+Every move depends on all its earlier draws and events, so a process that caught up wrongly plays differently.
 """
 
 import asyncio
@@ -13,33 +13,33 @@ from pathlib import Path
 from doubloon import run, skull_king
 
 
-class Mischief(skull_king.Bot):
+class FaultyBot(skull_king.Bot):
     def __init__(self):
-        self.mischief = self.params["plan"].get(repr(self.random.random()))
-        self.plan = self.seen = 0
+        self.fault = self.params["plan"].get(repr(self.random.random()))
+        self.state = self.seen = 0
 
     def observe(self, event):
         self.seen += 1
 
     def bid(self, view):
-        if self.mischief == "die catching up" and view.round == 1:
+        if self.fault == "die catching up" and view.round == 1:
             once = Path(self.params["once"])
             if once.exists():
                 os._exit(9)
             once.touch()
-        self.plan += self.random.randrange(100)
-        return self.plan % (len(view.hand) + 1)
+        self.state += self.random.randrange(100)
+        return self.state % (len(view.hand) + 1)
 
     def play(self, view):
         if view.round == 2:
-            match self.mischief:
+            match self.fault:
                 case "segfault":
                     signal.raise_signal(signal.SIGSEGV)
-                case "vanish":
+                case "exit process":
                     os._exit(7)
                 case "hang":
                     time.sleep(3600)
-                case "dawdle":
+                case "slow":
                     time.sleep(view.move_time + 0.01)
                 case "raise":
                     return {}["missing"]
@@ -56,15 +56,15 @@ class Mischief(skull_king.Bot):
                         if card.suit and card not in view.legal_cards:
                             print(card, *view.legal_cards)
                             return card
-        return view.legal_cards[(self.plan + self.seen + self.random.randrange(9)) % len(view.legal_cards)]
+        return view.legal_cards[(self.state + self.seen + self.random.randrange(9)) % len(view.legal_cards)]
 
     def game_over(self, result):
-        if self.mischief == "die in game_over":
+        if self.fault == "die in game_over":
             os._exit(8)
-        if self.mischief == "raise in game_over":
+        if self.fault == "raise in game_over":
             raise OSError("no room for my notes")
         print("game over")
 
 
 if __name__ == "__main__":
-    run(Mischief)
+    run(FaultyBot)

@@ -29,6 +29,7 @@ def skull_move(view):
 
 
 def answer(request):
+    """Returns the answer to a request: its first legal move, or no move for a result."""
     move = {}
     if request.HasField("skull_king"):
         move["skull_king"] = skull_king_move(request.skull_king)
@@ -45,9 +46,10 @@ def reply(*answers):
     return pb.BotMessage(reply=pb.Reply(answers=answers))
 
 
-def play(address, token, **greeting):
+def play(address, token, **hello_fields):
+    """Connects with the token, and answers every request until the referee ends the stream."""
     outbox = SimpleQueue()
-    outbox.put(hello(**greeting))
+    outbox.put(hello(**hello_fields))
     with grpc.insecure_channel(address, [("grpc.enable_http_proxy", 0)]) as channel:
         stub = referee_pb2_grpc.RefereeServiceStub(channel)
         try:

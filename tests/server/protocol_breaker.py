@@ -1,4 +1,4 @@
-"""A bot that breaks the protocol in the way that its parameters name, at its first request."""
+"""A bot that breaks the protocol at its first request, in the way that its `violation` parameter names."""
 
 import json
 import os
@@ -9,20 +9,20 @@ from tests.server.connection import Connection
 from tests.server.plain_client import answer, hello, reply
 
 
-def misbehave(way, connection, request):
-    honest = answer(request)
-    match way:
+def misbehave(violation, connection, request):
+    correct = answer(request)
+    match violation:
         case "twice":
-            connection.send(reply(honest, honest), reply(honest))
+            connection.send(reply(correct, correct), reply(correct))
         case "empty answer":
             connection.send(reply(pb.Answer(game_id=request.game_id, sequence=request.sequence)))
         case "empty reply":
             connection.send(reply())
         case "other game":
-            honest.game_id = 99
-            connection.send(reply(honest))
+            correct.game_id = 99
+            connection.send(reply(correct))
         case "flood":
-            connection.send(*[reply(honest)] * 5000)
+            connection.send(*[reply(correct)] * 5000)
         case "garbage":
             connection.send(b"\xff" * 40)
         case "huge":
@@ -37,24 +37,24 @@ def misbehave(way, connection, request):
             connection.stop_sending()
             time.sleep(0.6)
             os._exit(7)
-        case "lie":
-            # The referee leaves out its own pauses, and a loaded machine gives it many.
+        case "hide thinking time":
+            # The referee does not count its own pauses, and on a loaded machine it has many.
             time.sleep(10 * request.move_time)
-            connection.send(reply(honest))
+            connection.send(reply(correct))
 
 
-def main(way):
+def main(violation):
     with Connection(os.environ["DOUBLOON_REFEREE"], os.environ["DOUBLOON_TOKEN"]) as connection:
-        connection.send(hello(protocol_version=0) if way == "old" else hello())
-        if way == "deaf":
+        connection.send(hello(protocol_version=0) if violation == "old" else hello())
+        if violation == "never read":
             time.sleep(3600)
         batches = connection.batches()
         for [request] in batches:
-            misbehave(way, connection, request)
+            misbehave(violation, connection, request)
             break
         for [request] in batches:
             connection.send(reply(answer(request)))
 
 
 if __name__ == "__main__":
-    main(json.loads(os.environ["DOUBLOON_PARAMS"])["way"])
+    main(json.loads(os.environ["DOUBLOON_PARAMS"])["violation"])

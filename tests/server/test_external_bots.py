@@ -1,4 +1,4 @@
-"""Bots that somebody else starts: their tokens, their status codes, and coming back."""
+"""Bots that somebody else starts: their tokens, their status codes, and reconnecting."""
 
 import time
 from contextlib import ExitStack
@@ -12,13 +12,13 @@ from doubloon.v1 import referee_pb2 as pb
 from tests.commands import PATIENCE
 from tests.server.connection import Connection
 from tests.server.plain_client import answer, hello, reply
-from tests.server.sittings import BY_HAND, GENEROUS, STRICT, endpoint, hold, play_plainly
+from tests.server.sittings import EXTERNAL, GENEROUS, STRICT, endpoint, play_first_moves, play_sitting
 
-CLOCKED = replace(BY_HAND, clocked=True)
+CLOCKED = replace(EXTERNAL, clocked=True)
 
 
 def play_some(connection, batches=None):
-    """Returns the requests that it answered."""
+    """Answers this many batches, or all of them, and returns the requests that were answered."""
     asked = []
     for requests in islice(connection.batches(), batches):
         asked += requests
@@ -39,8 +39,8 @@ def test_a_bot_that_reconnects_is_asked_its_earlier_requests_again_and_loses_not
             after.extend(play_some(second))
             assert second.call.code() == StatusCode.OK
 
-    held = hold(BY_HAND, 3, client=client)
-    assert held.records == hold(BY_HAND, 3).records
+    outcome = play_sitting(EXTERNAL, 3, client=client)
+    assert outcome.records == play_sitting(EXTERNAL, 3).records
     for game in 1, 2, 3:
         earlier = [request for request in before if request.game_id == game]
         again = [request for request in after if request.game_id == game]
@@ -55,10 +55,13 @@ def test_the_newer_connection_takes_the_seat_and_the_older_is_told():
         with Connection(address, token) as first:
             first.send(hello())
             next(first.batches())
-            play_plainly(address, token)
-            assert first.ending() == (StatusCode.ABORTED, "Another connection took this seat with its token.")
+            play_first_moves(address, token)
+            assert first.final_status() == (
+                StatusCode.ABORTED,
+                "Another connection took this seat with its token.",
+            )
 
-    assert not hold(BY_HAND, client=client).notices
+    assert not play_sitting(EXTERNAL, client=client).fault_events
 
 
 def test_refusals_have_their_status_codes_and_leave_the_seat_open():
@@ -73,10 +76,10 @@ def test_refusals_have_their_status_codes_and_leave_the_seat_open():
         ]:
             with Connection(address, key) as connection:
                 connection.send(message)
-                assert connection.ending()[0] == code
-        play_plainly(address, token)
+                assert connection.final_status()[0] == code
+        play_first_moves(address, token)
 
-    assert not hold(BY_HAND, client=client).notices
+    assert not play_sitting(EXTERNAL, client=client).fault_events
 
 
 @pytest.mark.parametrize(
@@ -84,21 +87,21 @@ def test_refusals_have_their_status_codes_and_leave_the_seat_open():
     [([b"\xff"], StatusCode.INVALID_ARGUMENT, "protocol"), ([], StatusCode.DEADLINE_EXCEEDED, "timeout")],
 )
 def test_a_bot_that_is_dropped_is_told_why(sent, code, kind):
-    endings = []
+    statuses = []
 
     def client(address, token):
         with Connection(address, token) as connection:
             connection.send(hello(), *sent)
-            endings.append(connection.ending())
+            statuses.append(connection.final_status())
 
-    held = hold(CLOCKED, client=client, clocks=replace(STRICT, move_time=60 if sent else 0.01))
-    [(status, details)] = endings
-    assert (status, held.kinds) == (code, {1: kind})
-    assert details and details in held.faults[1].message
+    outcome = play_sitting(CLOCKED, client=client, clocks=replace(STRICT, move_time=60 if sent else 0.01))
+    [(status, details)] = statuses
+    assert (status, outcome.kinds) == (code, {1: kind})
+    assert details and details in outcome.faults[1].message
 
 
 def test_an_unclocked_bot_is_never_late():
-    assert not hold(BY_HAND, clocks=replace(STRICT, move_time=1e-9, startup_time=1e-9)).notices
+    assert not play_sitting(EXTERNAL, clocks=replace(STRICT, move_time=1e-9, startup_time=1e-9)).fault_events
 
 
 def test_a_clocked_bot_that_stays_away_forfeits():
@@ -107,19 +110,19 @@ def test_a_clocked_bot_that_stays_away_forfeits():
             connection.send(hello())
             next(connection.batches())
 
-    held = hold(CLOCKED, 2, client=client, clocks=replace(STRICT, startup_time=2))
-    assert held.kinds == {1: "crash", 2: "crash"}
+    outcome = play_sitting(CLOCKED, 2, client=client, clocks=replace(STRICT, startup_time=2))
+    assert outcome.kinds == {1: "crash", 2: "crash"}
 
 
 def test_a_bot_that_was_refused_is_not_said_to_have_stayed_away():
     def client(address, token):
         with Connection(address, token) as connection:
             connection.send(hello(games=["chess"]))
-            connection.ending()
+            connection.final_status()
 
-    held = hold(CLOCKED, client=client, clocks=replace(STRICT, startup_time=2))
-    assert held.kinds == {1: "startup"}
-    assert "was refused. The bot plays chess" in held.faults[1].message
+    outcome = play_sitting(CLOCKED, client=client, clocks=replace(STRICT, startup_time=2))
+    assert outcome.kinds == {1: "startup"}
+    assert "was refused. The bot plays chess" in outcome.faults[1].message
 
 
 def test_a_clocked_bot_cannot_stop_its_clock_by_connecting_again_and_again():
@@ -132,42 +135,42 @@ def test_a_clocked_bot_cannot_stop_its_clock_by_connecting_again_and_again():
                     return
                 time.sleep(0.2)
 
-    held = hold(CLOCKED, client=client, clocks=replace(GENEROUS, startup_time=2))
-    assert held.kinds == {1: "crash"}
-    assert "away for more than 2 s in all" in held.faults[1].message
+    outcome = play_sitting(CLOCKED, client=client, clocks=replace(GENEROUS, startup_time=2))
+    assert outcome.kinds == {1: "crash"}
+    assert "away for more than 2 s in all" in outcome.faults[1].message
 
 
-def test_nobody_waits_for_a_bot_that_left_with_only_a_result_to_hear():
+def test_nobody_waits_for_a_bot_that_left_with_only_a_result_to_receive():
     def client(address, token):
         with Connection(address, token) as connection:
             connection.send(hello())
             assert play_some(connection, 9)
             assert next(connection.batches())[0].HasField("result")
 
-    assert not hold(BY_HAND, client=client).notices
+    assert not play_sitting(EXTERNAL, client=client).fault_events
 
 
 def test_the_token_of_a_bot_that_the_referee_starts_works_once():
-    with endpoint() as place:
-        line = place.service.open_slot(reusable=False)
-        with Connection(place.address, line.token) as first:
+    with endpoint() as server:
+        slot = server.service.open_slot(reusable=False)
+        with Connection(server.address, slot.token) as first:
             first.send(hello())
-            line.inbox.get(timeout=PATIENCE)
-            with Connection(place.address, line.token) as second:
-                assert second.ending()[0] == StatusCode.ALREADY_EXISTS
-            place.service.close_slot(line)
-            assert first.ending()[0] == StatusCode.OK
-        with Connection(place.address, line.token) as third:
-            assert third.ending()[0] == StatusCode.UNAUTHENTICATED
+            slot.inbox.get(timeout=PATIENCE)
+            with Connection(server.address, slot.token) as second:
+                assert second.final_status()[0] == StatusCode.ALREADY_EXISTS
+            server.service.close_slot(slot)
+            assert first.final_status()[0] == StatusCode.OK
+        with Connection(server.address, slot.token) as third:
+            assert third.final_status()[0] == StatusCode.UNAUTHENTICATED
 
 
 def test_a_stream_can_be_ended_while_a_write_is_stuck():
-    with endpoint() as place:
-        line = place.service.open_slot(reusable=False)
-        with Connection(place.address, line.token) as deaf:
-            deaf.send(hello())
-            stream = line.inbox.get(timeout=PATIENCE).stream
+    with endpoint() as server:
+        slot = server.service.open_slot(reusable=False)
+        with Connection(server.address, slot.token) as non_reader:
+            non_reader.send(hello())
+            stream = slot.inbox.get(timeout=PATIENCE).stream
             for _ in range(40):
                 stream.send(pb.RefereeMessage(welcome=pb.Welcome(game="x" * 2**20)).SerializeToString())
             stream.end(StatusCode.DEADLINE_EXCEEDED, "Too slow.")
-            assert line.inbox.get(timeout=PATIENCE).data is None
+            assert slot.inbox.get(timeout=PATIENCE).data is None

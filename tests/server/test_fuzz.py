@@ -1,4 +1,4 @@
-"""Seeded valid and invalid messages at one seat, while another table plays through the same door."""
+"""Sends seeded valid and invalid messages from one seat, while another sitting uses the same service."""
 
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -13,7 +13,7 @@ from doubloon_rules.playback import Playback
 from doubloon_rules.registry import Setup
 from tests.server.connection import Connection
 from tests.server.plain_client import answer, hello, reply
-from tests.server.sittings import BY_HAND, SHORT_GAME, endpoint, hold
+from tests.server.sittings import EXTERNAL, SHORT_GAME, endpoint, play_sitting
 
 GAMES = 48
 NUMBERS = (0, 1, 2, 3, 14, 66, 72, -1, 2**31 - 1, -(2**31), 2**32 - 1, 2**64 - 1)
@@ -61,10 +61,10 @@ def fuzzer(random):
     def client(address, token):
         while True:
             with Connection(address, token) as connection:
-                greeting = hello(games_at_once=4)
+                message = hello(games_at_once=4)
                 if random.random() < 0.2:
-                    scramble(greeting.hello, random)
-                connection.send(greeting)
+                    scramble(message.hello, random)
+                connection.send(message)
                 for requests in connection.batches():
                     if random.random() < 0.02:
                         break
@@ -81,12 +81,12 @@ def fuzzer(random):
 
 @pytest.mark.parametrize(("seed", "setup"), [(1, SHORT_GAME), (2, Setup.read("skull", 3, {}))])
 def test_the_referee_never_raises_and_other_tables_finish_unchanged(seed, setup, caplog):
-    alone = hold(BY_HAND, 12, setup=setup, wave=4)
-    with endpoint(8) as place, ThreadPoolExecutor(1) as thread:
-        shared = place._replace(shared_process=True)
-        beside = thread.submit(hold, BY_HAND, 12, setup=setup, wave=4, at=shared)
-        fuzzed = hold(BY_HAND, GAMES, client=fuzzer(Random(seed)), setup=setup, wave=4, at=shared)
-        assert beside.result().records == alone.records
+    alone = play_sitting(EXTERNAL, 12, setup=setup, wave=4)
+    with endpoint(8) as server, ThreadPoolExecutor(1) as thread:
+        shared = server._replace(shared_process=True)
+        other_sitting = thread.submit(play_sitting, EXTERNAL, 12, setup=setup, wave=4, at=shared)
+        fuzzed = play_sitting(EXTERNAL, GAMES, client=fuzzer(Random(seed)), setup=setup, wave=4, at=shared)
+        assert other_sitting.result().records == alone.records
     assert set(fuzzed.kinds.values()) == {"illegal", "exception", "protocol"}
     assert not caplog.records
     for record in fuzzed.records.values():

@@ -3,20 +3,20 @@
 import re
 import tracemalloc
 
-from doubloon_server.log import HEAD, MOST_SHOWN, TAIL, BotLog, LogEntry
+from doubloon_server.log import HEAD_BYTES, MAX_SHOWN_BYTES, TAIL_BYTES, BotLog, LogEntry
 from tests.commands import write_bot
-from tests.server.sittings import hold, program
+from tests.server.sittings import play_sitting, program
 
 
 def test_printing_and_logging_are_marked_with_their_game_and_move(tmp_path):
     top = "import logging; logging.basicConfig(level='INFO', format='%(message)s'); print('loading')"
     bot = write_bot(tmp_path / "bot.py", top=top, bid="logging.info('bid')", play="print('play')")
-    held = hold(program(bot), 20)
-    assert held.log(None) == "loading\n"
+    outcome = play_sitting(program(bot), 20)
+    assert outcome.log(None) == "loading\n"
     for game in range(1, 21):
-        assert held.log(game) == "bid\n" + 2 * "play\n" + "bid\n" + 5 * "play\n"
-    places = {(entry.game, entry.move) for entry in held.report.bots[0].log if entry.game}
-    assert len(places) == 20 * 9
+        assert outcome.log(game) == "bid\n" + 2 * "play\n" + "bid\n" + 5 * "play\n"
+    positions = {(entry.game, entry.move) for entry in outcome.report.bots[0].log if entry.game}
+    assert len(positions) == 20 * 9
 
 
 def test_of_200_mb_with_no_newline_the_head_and_the_tail_are_kept(tmp_path):
@@ -27,11 +27,11 @@ def test_of_200_mb_with_no_newline_the_head_and_the_tail_are_kept(tmp_path):
                 sys.stdout.write("x" * 2**20)
             print("last", end="")
     """
-    held = hold(program(write_bot(tmp_path / "bot.py", bid=flood)))
-    assert not held.notices
-    assert re.fullmatch(r"firstx+\[referee\] \d+ bytes of output are left out here.\nx+last", held.log())
-    assert len(held.log()) < HEAD + TAIL + 2**17
-    assert held.log(1).endswith("last")
+    outcome = play_sitting(program(write_bot(tmp_path / "bot.py", bid=flood)))
+    assert not outcome.fault_events
+    assert re.fullmatch(r"firstx+\[referee\] \d+ bytes of output are left out here.\nx+last", outcome.log())
+    assert len(outcome.log()) < HEAD_BYTES + TAIL_BYTES + 2**17
+    assert outcome.log(1).endswith("last")
 
 
 def test_a_bot_may_write_bytes_that_are_no_text_and_close_its_output(tmp_path):
@@ -42,9 +42,9 @@ def test_a_bot_may_write_bytes_that_are_no_text_and_close_its_output(tmp_path):
             os.close(1)
             os.close(2)
     """
-    held = hold(program(write_bot(tmp_path / "bot.py", bid=lines)))
-    assert not held.notices
-    assert held.log() == "\\udc80\n\\xff\\xfe\x00\x1e"
+    outcome = play_sitting(program(write_bot(tmp_path / "bot.py", bid=lines)))
+    assert not outcome.fault_events
+    assert outcome.log() == "\\udc80\n\\xff\\xfe\x00\x1e"
 
 
 def test_a_flood_takes_little_memory_and_is_shown_only_up_to_a_point():
@@ -62,12 +62,12 @@ def test_a_flood_takes_little_memory_and_is_shown_only_up_to_a_point():
         _, peak = tracemalloc.get_traced_memory()
     finally:
         tracemalloc.stop()
-    assert peak < 4 * (HEAD + TAIL)
-    assert MOST_SHOWN <= shown < MOST_SHOWN + 2**17
+    assert peak < 4 * (HEAD_BYTES + TAIL_BYTES)
+    assert MAX_SHOWN_BYTES <= shown < MAX_SHOWN_BYTES + 2**17
     assert "too much output" in last.text
 
 
-def test_a_note_of_the_referees_moves_none_of_the_bots_output():
+def test_a_referee_note_leaves_the_bots_output_under_its_own_game():
     log = BotLog([7, 8])
     log.write(b"\x1e2:5\nbefore\n")
     log.note("a fault", 1, 3)
@@ -84,7 +84,7 @@ def test_a_note_of_the_referees_moves_none_of_the_bots_output():
     assert log.tail() == "  File bot.py\nSyntaxError"
 
 
-def test_marks_and_characters_survive_being_cut_anywhere():
+def test_markers_and_characters_survive_being_split_anywhere():
     shown = []
     log = BotLog([7], shown.append)
     for byte in "\x1e1:4\né☠".encode():
@@ -99,10 +99,10 @@ def test_what_a_bot_wrote_to_a_file_that_it_never_closed_is_there(tmp_path):
         bid="print(view.round, file=notes); print(view.cards_dealt, file=self.diary)",
         more=f"diary = open({str(tmp_path / 'diary')!r}, 'w')",
     )
-    hold(program(bot))
+    play_sitting(program(bot))
     assert [(tmp_path / name).read_text() for name in ("notes", "diary")] == ["1\n2\n", "2\n5\n"]
 
 
-def test_a_bot_with_no_open_file_exits_without_a_search_for_garbage(tmp_path):
+def test_a_bot_with_no_open_file_exits_without_collecting_garbage(tmp_path):
     top = "import atexit, gc; atexit.register(lambda: print(gc.get_freeze_count() > 0))"
-    assert hold(program(write_bot(tmp_path / "bot.py", top=top))).log() == "True\n"
+    assert play_sitting(program(write_bot(tmp_path / "bot.py", top=top))).log() == "True\n"

@@ -1,74 +1,50 @@
-"""The clock of a crowded referee, on a machine whose time the test dictates."""
-
-from importlib.util import module_from_spec
-from queue import SimpleQueue
+"""The shared clock, on a machine whose wall time and processor time the test controls."""
 
 import pytest
 from pytest import approx
 
-from doubloon_server import shared_clock
-from doubloon_server.shared_clock import TICK
-from tests.commands import PATIENCE
+from doubloon_server.shared_clock import TICK, SharedClock
 
 TICKS_A_SECOND = round(1 / TICK)
 
 
-class Machine:
-    """Stands in for the `time` module. The clock's own thread sleeps until `run` wakes it."""
-
+class FakeMachine:
     def __init__(self):
-        self.now, self._processor = 1000.0, 7.0
-        self._asleep, self._alarm = SimpleQueue(), SimpleQueue()
-        # A copy of the module, since the clock of other tests' referees must go on keeping real time.
-        own = module_from_spec(shared_clock.__spec__)
-        shared_clock.__spec__.loader.exec_module(own)
-        own.time = self
-        self.clock = own.SharedClock()
-        self._asleep.get(timeout=PATIENCE)
-
-    def monotonic(self):
-        return self.now
-
-    def process_time(self):
-        return self._processor
-
-    def sleep(self, _seconds):
-        self._asleep.put(None)
-        self._alarm.get()
+        self.now, self._cpu_time = 1000.0, 7.0
+        self.clock = SharedClock(lambda: self.now, lambda: self._cpu_time)
 
     def run(self, ticks, busy=0.0):
-        """Returns how far the clock moved."""
+        """Lets time pass with the referee using `busy` cores, and returns how far the clock moved."""
         before = self.clock.read()
         for _ in range(ticks):
             self.now += TICK
-            self._processor += TICK * busy
-            self._alarm.put(None)
-            self._asleep.get(timeout=PATIENCE)
+            self._cpu_time += TICK * busy
+            self.clock.tick()
         return self.clock.read() - before
 
 
-@pytest.mark.parametrize(("busy", "pace"), [(0, 1), (0.25, 0.75), (1, 0.1), (2, 0.1)])
-def test_the_clock_slows_as_the_referee_gets_busy_but_never_to_under_a_tenth(busy, pace):
-    machine = Machine()
+@pytest.mark.parametrize(("busy", "rate"), [(0, 1), (0.25, 0.75), (1, 0.1), (2, 0.1)])
+def test_the_clock_slows_as_the_referee_gets_busy_but_never_to_under_a_tenth(busy, rate):
+    machine = FakeMachine()
     machine.run(1, busy)
-    assert machine.run(TICKS_A_SECOND, busy) == approx(pace)
+    assert machine.run(TICKS_A_SECOND, busy) == approx(rate)
 
 
-def test_the_clock_regains_its_pace_and_makes_up_no_time():
-    machine = Machine()
+def test_the_clock_regains_its_rate_and_makes_up_no_time():
+    machine = FakeMachine()
     machine.run(10, busy=1)
     assert 0 < machine.run(1) <= TICK
     assert machine.run(TICKS_A_SECOND) == approx(1)
 
 
 def test_the_clock_moves_between_ticks():
-    machine = Machine()
+    machine = FakeMachine()
     machine.now += 0.003
     assert machine.clock.read() == approx(0.003)
 
 
 def test_a_pause_of_the_referee_is_not_counted_whoever_wakes_first():
-    machine = Machine()
+    machine = FakeMachine()
     machine.now += 60
     assert machine.clock.read() < 2 * TICK
     machine.run(1)

@@ -1,4 +1,4 @@
-"""What is asked of the operating system and its C library."""
+"""The memory helpers have the intended effect on the C library's heap."""
 
 import subprocess
 import sys

@@ -1,4 +1,4 @@
-"""A standing referee on loopback, and those who call it."""
+"""A standing referee on loopback, and clients for it."""
 
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -17,22 +17,24 @@ from tests.commands import PATIENCE
 
 TOKEN = "the-organizers-own-token"
 DIRECT = [("grpc.enable_http_proxy", 0), ("grpc.use_local_subchannel_pool", 1)]
-# With no window, the server cannot write a byte of a message until the caller asks for one.
-DEAF = [*DIRECT, ("grpc.http2.lookahead_bytes", 0), ("grpc.http2.bdp_probe", 0)]
+# With no window, the server cannot write a byte of a message until the client asks for one.
+NEVER_READS = [*DIRECT, ("grpc.http2.lookahead_bytes", 0), ("grpc.http2.bdp_probe", 0)]
 
 
-def as_holder_of(token):
+def call_options(token):
     return {"metadata": (("authorization", f"Bearer {token}"),) if token else (), "timeout": PATIENCE}
 
 
-class Caller:
+class Client:
+    """Calls a standing referee with one token."""
+
     def __init__(self, address, token=TOKEN, options=DIRECT):
         self.address, self.token = address, token
         self.channel = grpc.insecure_channel(address, options)
         self.tables = TablesServiceStub(self.channel)
 
-    def holding(self, token):
-        return Caller(self.address, token)
+    def with_token(self, token):
+        return Client(self.address, token)
 
     def open(self, game="skull-king", seats=2, rounds=(2,), seed=None, clocks=None, **setup):
         if game == "skull-king":
@@ -42,45 +44,47 @@ class Caller:
             clocks={"move_time": PATIENCE, "startup_time": PATIENCE} if clocks is None else clocks,
             seed=seed,
         )
-        return self.tables.OpenTable(request, **as_holder_of(self.token))
+        return self.tables.OpenTable(request, **call_options(self.token))
 
     def list(self):
-        return list(self.tables.ListTables(tables_pb2.ListTablesRequest(), **as_holder_of(self.token)).tables)
+        return list(self.tables.ListTables(tables_pb2.ListTablesRequest(), **call_options(self.token)).tables)
 
     def watch(self, table_id):
         request = tables_pb2.WatchTableRequest(table_id=table_id)
-        return self.tables.WatchTable(request, **as_holder_of(self.token))
+        return self.tables.WatchTable(request, **call_options(self.token))
 
     def record(self, table_id):
         request = tables_pb2.GetRecordRequest(table_id=table_id)
-        return self.tables.GetRecord(request, **as_holder_of(self.token))
+        return self.tables.GetRecord(request, **call_options(self.token))
 
     def finished_record(self, opened):
         list(self.watch(opened.table.id))
         return self.record(opened.table.id)
 
-    def sit(self, token):
+    def connect_seat(self, token):
         return Seat(self.channel, token)
 
     def play(self, opened):
         """Plays every seat to the end, and returns the record."""
-        play_out([self.sit(token) for token in opened.seat_tokens])
+        play_out([self.connect_seat(token) for token in opened.seat_tokens])
         return self.finished_record(opened)
 
-    def say_nothing(self, method):
+    def start_idle_call(self, method):
         """Begins a call, and never sends its request."""
         outbox = SimpleQueue()
-        call = self.channel.stream_stream(method)(iter(outbox.get, None), **as_holder_of(self.token))
+        call = self.channel.stream_stream(method)(iter(outbox.get, None), **call_options(self.token))
         call.add_done_callback(lambda _: outbox.put(None))
         return call
 
 
 class Seat:
+    """A bot's stream. It always chooses the first of a fixed order of legal moves."""
+
     def __init__(self, channel, token):
         self.requests = []
         self.outbox = SimpleQueue()
         self.outbox.put(pb.BotMessage(hello=pb.Hello(protocol_version=1, games=["skull-king", "skull"])))
-        self.stream = RefereeServiceStub(channel).Play(iter(self.outbox.get, None), **as_holder_of(token))
+        self.stream = RefereeServiceStub(channel).Play(iter(self.outbox.get, None), **call_options(token))
         self.stream.add_done_callback(lambda _: self.outbox.put(None))
 
     def play(self):
@@ -111,9 +115,9 @@ def play_out(seats):
 
 @contextmanager
 def standing(**capacity):
-    """Gives the organizer, whose `referee` is the server."""
+    """Runs a referee, and yields the organizer's client, whose `referee` attribute is the server."""
     referee = StandingReferee(Address("127.0.0.1", 0), TOKEN, Capacity(**capacity))
-    organizer = Caller(str(referee.address))
+    organizer = Client(str(referee.address))
     organizer.referee = referee
     try:
         yield organizer
@@ -123,8 +127,9 @@ def standing(**capacity):
 
 
 @contextmanager
-def refused(code, saying=""):
+def refused(code, containing=""):
+    """Expects the block to fail with this gRPC status, and with details that contain the given text."""
     with pytest.raises(grpc.RpcError) as refusal:
         yield
     assert refusal.value.code().name == code, refusal.value
-    assert saying in refusal.value.details()
+    assert containing in refusal.value.details()

@@ -1,3 +1,5 @@
+"""What each token allows on a standing referee, and the limits on its callers."""
+
 import threading
 
 import grpc
@@ -7,13 +9,13 @@ from grpc_health.v1.health_pb2_grpc import HealthStub
 from grpc_reflection.v1alpha.proto_reflection_descriptor_database import ProtoReflectionDescriptorDatabase
 
 from doubloon_server.standing.capacity import (
-    CALLS_WITHOUT_A_TOKEN,
-    CONNECTIONS_OF_A_SEAT,
-    LARGEST_RECEIVED,
-    SPECTATORS_AT_A_TABLE,
+    MAX_ANONYMOUS_CALLS,
+    MAX_CONNECTIONS_PER_SEAT,
+    MAX_RECEIVED_SIZE,
+    MAX_SPECTATORS_PER_TABLE,
 )
 from tests.commands import PATIENCE, wait_until
-from tests.server.standing.callers import DEAF, TOKEN, Caller, play_out, refused, standing
+from tests.server.standing.clients import NEVER_READS, TOKEN, Client, play_out, refused, standing
 
 
 @pytest.fixture(scope="module")
@@ -22,8 +24,8 @@ def organizer():
         yield organizer
 
 
-def health(caller, service=""):
-    return HealthStub(caller.channel).Check(HealthCheckRequest(service=service), timeout=PATIENCE).status
+def health(client, service=""):
+    return HealthStub(client.channel).Check(HealthCheckRequest(service=service), timeout=PATIENCE).status
 
 
 def serving_threads():
@@ -33,11 +35,11 @@ def serving_threads():
 def test_each_token_opens_only_what_it_is_for(organizer):
     opened, other = organizer.open(), organizer.open()
     calls = {
-        "open": lambda caller: caller.open(),
-        "list": lambda caller: caller.list(),
-        "record": lambda caller: caller.record(opened.table.id),
-        "watch": lambda caller: next(caller.watch(opened.table.id)),
-        "play": lambda caller: next(caller.sit(caller.token).stream),
+        "open": lambda client: client.open(),
+        "list": lambda client: client.list(),
+        "record": lambda client: client.record(opened.table.id),
+        "watch": lambda client: next(client.watch(opened.table.id)),
+        "play": lambda client: next(client.connect_seat(client.token).stream),
     }
     for token, code, allowed in [
         (None, "UNAUTHENTICATED", ()),
@@ -50,7 +52,7 @@ def test_each_token_opens_only_what_it_is_for(organizer):
     ]:
         for name in calls.keys() - allowed:
             with refused(code):
-                calls[name](organizer.holding(token))
+                calls[name](organizer.with_token(token))
 
 
 def test_tokens_are_all_different_and_are_shown_only_when_the_table_opens(organizer):
@@ -60,7 +62,7 @@ def test_tokens_are_all_different_and_are_shown_only_when_the_table_opens(organi
     shown = f"{organizer.play(opened)} {organizer.list()} {list(organizer.watch(opened.table.id))}"
     assert not any(token in shown for token in tokens)
     with refused("UNAUTHENTICATED", "No open seat"):
-        next(organizer.sit(opened.seat_tokens[0]).stream)
+        next(organizer.connect_seat(opened.seat_tokens[0]).stream)
 
 
 def test_health_and_reflection_need_no_token(organizer):
@@ -75,36 +77,36 @@ def test_health_and_reflection_need_no_token(organizer):
 def test_idle_callers_cannot_take_the_threads_that_tables_and_health_checks_need():
     with standing(open_tables=1, spectators=1) as organizer:
         opened = organizer.open()
-        stranger, spectator = organizer.holding(None), organizer.holding(opened.spectator_token)
-        many = CALLS_WITHOUT_A_TOKEN + 8
+        anonymous, spectator = organizer.with_token(None), organizer.with_token(opened.spectator_token)
+        many = MAX_ANONYMOUS_CALLS + 8
         for method in "TablesService/OpenTable", "TablesService/WatchTable", "RefereeService/Play":
-            assert stranger.say_nothing(f"/doubloon.v1.{method}").code().name == "UNAUTHENTICATED"
+            assert anonymous.start_idle_call(f"/doubloon.v1.{method}").code().name == "UNAUTHENTICATED"
         idle, before = [], serving_threads()
-        for caller, method in [
-            (stranger, "/grpc.health.v1.Health/Check"),
-            (stranger, "/grpc.health.v1.Health/Watch"),
-            (stranger, "/grpc.reflection.v1alpha.ServerReflection/ServerReflectionInfo"),
+        for client, method in [
+            (anonymous, "/grpc.health.v1.Health/Check"),
+            (anonymous, "/grpc.health.v1.Health/Watch"),
+            (anonymous, "/grpc.reflection.v1alpha.ServerReflection/ServerReflectionInfo"),
             (spectator, "/doubloon.v1.TablesService/WatchTable"),
         ]:
-            idle += [caller.say_nothing(method) for _ in range(many)]
-        wait_until(lambda: sum(not call.done() for call in idle) == 4 * CALLS_WITHOUT_A_TOKEN)
-        wait_until(lambda: len(serving_threads() - before) == 4 * CALLS_WITHOUT_A_TOKEN)
-        assert health(stranger) == HealthCheckResponse.SERVING
+            idle += [client.start_idle_call(method) for _ in range(many)]
+        wait_until(lambda: sum(not call.done() for call in idle) == 4 * MAX_ANONYMOUS_CALLS)
+        wait_until(lambda: len(serving_threads() - before) == 4 * MAX_ANONYMOUS_CALLS)
+        assert health(anonymous) == HealthCheckResponse.SERVING
         assert not any(seat.HasField("fault") for seat in organizer.play(opened).seats)
 
 
 def test_a_seat_that_keeps_connecting_holds_one_stream_and_is_refused_in_the_end(organizer):
     token = organizer.open().seat_tokens[1]
-    streams = [organizer.sit(token).stream for _ in range(CONNECTIONS_OF_A_SEAT)]
+    streams = [organizer.connect_seat(token).stream for _ in range(MAX_CONNECTIONS_PER_SEAT)]
     wait_until(lambda: sum(not stream.done() for stream in streams) == 1)
     with refused("RESOURCE_EXHAUSTED", "100 connections"):
-        next(organizer.sit(token).stream)
+        next(organizer.connect_seat(token).stream)
     assert organizer.play(organizer.open()).moves
 
 
 def test_a_message_over_the_limit_is_refused(organizer):
     with refused("RESOURCE_EXHAUSTED"):
-        organizer.open("s" * LARGEST_RECEIVED)
+        organizer.open("s" * MAX_RECEIVED_SIZE)
 
 
 def test_open_tables_are_limited_and_the_oldest_ended_one_is_forgotten():
@@ -120,17 +122,17 @@ def test_open_tables_are_limited_and_the_oldest_ended_one_is_forgotten():
         with refused("NOT_FOUND", "no table 3"):
             next(organizer.watch(3))
         with refused("UNAUTHENTICATED"):
-            next(organizer.holding(first.spectator_token).watch(1))
+            next(organizer.with_token(first.spectator_token).watch(1))
 
 
 def test_one_tables_spectators_leave_room_for_others_and_give_their_places_back(organizer):
     busy, other = organizer.open().table.id, organizer.open().table.id
-    crowd = [organizer.watch(busy) for _ in range(SPECTATORS_AT_A_TABLE)]
-    assert all(next(stream).table.id == busy for stream in crowd)
+    spectators = [organizer.watch(busy) for _ in range(MAX_SPECTATORS_PER_TABLE)]
+    assert all(next(stream).table.id == busy for stream in spectators)
     with refused("RESOURCE_EXHAUSTED", "32 spectators"):
         next(organizer.watch(busy))
     assert next(organizer.watch(other)).table.id == other
-    crowd[0].cancel()
+    spectators[0].cancel()
     wait_until(lambda: admitted(organizer.watch(busy)))
 
 
@@ -149,16 +151,16 @@ def admitted(stream):
 def test_a_spectator_that_never_reads_holds_no_table_up_and_loses_its_place_afterwards():
     with standing(spectators=1) as organizer:
         opened, other = organizer.open(), organizer.open()
-        deaf = Caller(organizer.address, opened.spectator_token, DEAF).watch(opened.table.id)
-        deaf.initial_metadata()
+        non_reader = Client(organizer.address, opened.spectator_token, NEVER_READS).watch(opened.table.id)
+        non_reader.initial_metadata()
         with refused("RESOURCE_EXHAUSTED", "limit of 1 spectators"):
             next(organizer.watch(other.table.id))
-        play_out([organizer.sit(token) for token in opened.seat_tokens])
+        play_out([organizer.connect_seat(token) for token in opened.seat_tokens])
         wait_until(lambda: organizer.list()[0].places)
-        assert not deaf.done()
+        assert not non_reader.done()
         assert next(organizer.watch(other.table.id)).table.id == other.table.id
         with refused("CANCELLED"):
-            list(deaf)
+            list(non_reader)
 
 
 def test_an_unused_connection_is_closed_after_the_idle_time():

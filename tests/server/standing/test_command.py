@@ -1,3 +1,5 @@
+"""The `doubloon referee` command: tokens, TLS, draining and bad input."""
+
 import json
 import os
 import re
@@ -18,7 +20,7 @@ from doubloon_server.standing.capacity import Capacity
 from doubloon_server.standing.server import StandingReferee, Tls, check_exposure
 from doubloon_server.tokens import checked_token
 from tests.commands import PATIENCE, doubloon, start_doubloon
-from tests.server.standing.callers import TOKEN, Caller, refused, standing
+from tests.server.standing.clients import TOKEN, Client, refused, standing
 
 EXAMPLE = Path(__file__).parents[3] / "examples" / "open_table.py"
 VARIABLE = "DOUBLOON_ORGANIZER_TOKEN"
@@ -91,12 +93,12 @@ def test_with_tls_only_callers_that_trust_the_certificate_get_in(pem, tmp_path):
         assert_played(run_example(address, DOUBLOON_TLS="system", GRPC_DEFAULT_SSL_ROOTS_FILE_PATH=own))
         assert "UNAVAILABLE" in run_example(address, DOUBLOON_TLS="system").stderr
         with refused("UNAVAILABLE"):
-            Caller(address).list()
+            Client(address).list()
 
 
 def test_on_sigterm_open_tables_play_on_and_their_records_can_be_fetched(tmp_path):
     with running("--json", "--drain-time", "5m", cwd=tmp_path, env={VARIABLE: TOKEN}) as process:
-        organizer = Caller(json.loads(process.stdout.readline())["address"])
+        organizer = Client(json.loads(process.stdout.readline())["address"])
         opened = organizer.open()
         health = HealthStub(organizer.channel).Watch(HealthCheckRequest(), timeout=PATIENCE)
         assert next(health).status == HealthCheckResponse.SERVING
@@ -117,14 +119,14 @@ def test_on_sigterm_open_tables_play_on_and_their_records_can_be_fetched(tmp_pat
 )
 def test_unfinished_tables_are_stopped_and_their_spectators_told(tmp_path, drain_time, signals, status):
     with running("--json", "--drain-time", drain_time, cwd=tmp_path, env={VARIABLE: TOKEN}) as process:
-        organizer = Caller(json.loads(process.stdout.readline())["address"])
-        news = organizer.watch(organizer.open().table.id)
-        next(news)
+        organizer = Client(json.loads(process.stdout.readline())["address"])
+        updates = organizer.watch(organizer.open().table.id)
+        next(updates)
         for number in signals[:-1]:
             process.send_signal(number)
             assert "Draining" in process.stderr.readline()
         process.send_signal(signals[-1])
-        assert [message.table.state for message in news] == [tables_pb2.TABLE_STATE_STOPPED]
+        assert [message.table.state for message in updates] == [tables_pb2.TABLE_STATE_STOPPED]
         assert "Stopped 1 unfinished table." in process.communicate(timeout=PATIENCE)[1]
         assert process.returncode == status
 
@@ -146,21 +148,21 @@ def test_the_address_is_checked_before_it_is_bound(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("certificate", "key", "cure"),
+    ("certificate", "key", "advice"),
     [
         ("own.key", "own.crt", "no PEM certificate"),
         ("own.crt", "own.crt", "no PEM private key"),
         ("own.crt", "other.key", "Is the key the certificate's own?"),
     ],
 )
-def test_unfit_tls_files_are_refused_with_the_cure(pem, certificate, key, cure):
+def test_invalid_tls_files_are_refused_with_advice(pem, certificate, key, advice):
     tls = Tls((pem / certificate).read_text(), (pem / key).read_text())
-    with pytest.raises(BadInput, match=re.escape(cure)):
+    with pytest.raises(BadInput, match=re.escape(advice)):
         StandingReferee(Address("127.0.0.1", 0), TOKEN, Capacity(), tls)
 
 
 @pytest.mark.parametrize("token", ["", "too-short", "two words and a good length", "sixteen-letters-é"])
-def test_an_unfit_token_is_refused_without_being_shown(token):
+def test_an_invalid_token_is_refused_without_being_shown(token):
     with pytest.raises(BadInput, match="16 to 256") as refusal:
         checked_token(token, VARIABLE)
     assert not token or token not in str(refusal.value)

@@ -1,3 +1,5 @@
+"""Opening, playing and watching a standing referee's tables, and fetching their records."""
+
 import math
 
 import grpc
@@ -6,7 +8,7 @@ import pytest
 from doubloon.v1 import referee_pb2 as pb, tables_pb2
 from doubloon_rules.skull_king import Game
 from doubloon_server.standing import hosted_table
-from tests.server.standing.callers import play_out, refused, standing
+from tests.server.standing.clients import play_out, refused, standing
 
 PRIVATE = {"hand_dealt", "cards_drawn", "card_discarded", "undealt_seen", "lost_card_seen"}
 
@@ -22,8 +24,8 @@ def kind(event):
     return game if game == "forfeited" else getattr(event, game).WhichOneof("event")
 
 
-def events_in(news):
-    return [event for message in news for event in message.events]
+def events_in(updates):
+    return [event for message in updates for event in message.events]
 
 
 def hands(record):
@@ -33,26 +35,26 @@ def hands(record):
 @pytest.mark.parametrize("game", ["skull-king", "skull"])
 def test_spectators_early_or_late_see_all_but_the_private_events(organizer, game):
     opened = organizer.open(game, seats=3, seed=1)
-    spectator = organizer.holding(opened.spectator_token)
+    spectator = organizer.with_token(opened.spectator_token)
     live = spectator.watch(opened.table.id)
     assert next(live).table.state == tables_pb2.TABLE_STATE_WAITING
     record = organizer.play(opened)
-    news = list(live)
+    updates = list(live)
     assert {kind(event) for event in record.events} & PRIVATE
-    assert events_in(news) == [event for event in record.events if kind(event) not in PRIVATE]
-    assert events_in(spectator.watch(opened.table.id)) == events_in(news)
-    assert news[-1].table == record.table
+    assert events_in(updates) == [event for event in record.events if kind(event) not in PRIVATE]
+    assert events_in(spectator.watch(opened.table.id)) == events_in(updates)
+    assert updates[-1].table == record.table
     assert record.table.state == tables_pb2.TABLE_STATE_FINISHED
     assert not any(seat.HasField("fault") for seat in record.seats)
 
 
-def test_a_spectator_hears_of_a_game_while_it_is_on(organizer):
+def test_a_spectator_gets_updates_during_the_game(organizer):
     opened = organizer.open()
-    seats = [organizer.sit(token) for token in opened.seat_tokens]
-    news = next(message for message in organizer.watch(opened.table.id) if message.events)
-    assert [kind(event) for event in news.events] == ["round_started"]
-    assert news.table.state == tables_pb2.TABLE_STATE_PLAYING
-    assert news.table in organizer.list()
+    seats = [organizer.connect_seat(token) for token in opened.seat_tokens]
+    updates = next(message for message in organizer.watch(opened.table.id) if message.events)
+    assert [kind(event) for event in updates.events] == ["round_started"]
+    assert updates.table.state == tables_pb2.TABLE_STATE_PLAYING
+    assert updates.table in organizer.list()
     with refused("FAILED_PRECONDITION", "has not finished"):
         organizer.record(opened.table.id)
     play_out(seats)
@@ -60,7 +62,7 @@ def test_a_spectator_hears_of_a_game_while_it_is_on(organizer):
 
 def test_the_record_holds_what_each_seat_was_told_and_answered(organizer):
     opened = organizer.open(seats=3)
-    seats = [organizer.sit(token) for token in opened.seat_tokens]
+    seats = [organizer.connect_seat(token) for token in opened.seat_tokens]
     play_out(seats)
     record = organizer.finished_record(opened)
     assert [shuffle.round for shuffle in record.shuffles] == [1]
@@ -78,8 +80,8 @@ def test_the_record_holds_what_each_seat_was_told_and_answered(organizer):
 
 
 def test_a_seed_fixes_the_cards_and_without_one_they_are_fresh(organizer):
-    nobody_comes = {"rounds": [10], "clocks": {"startup_time": 0.001}}
-    opened = [organizer.open(seed=seed, **nobody_comes) for seed in (0, None, None)]
+    nobody_connects = {"rounds": [10], "clocks": {"startup_time": 0.001}}
+    opened = [organizer.open(seed=seed, **nobody_connects) for seed in (0, None, None)]
     seeded, fresh, other = map(organizer.finished_record, opened)
     game = Game(seats=2, seed=0, rules={"rounds": [10]})
     assert hands(seeded)[0] == [card._code for card in game.view(0).hand]
@@ -93,10 +95,10 @@ def test_unset_rules_and_clocks_are_the_defaults(organizer):
     assert table.clocks == tables_pb2.Clocks(move_time=0.1, time_bank=0, startup_time=30)
 
 
-def test_only_the_seat_that_never_comes_pays_though_the_next_waited_longer_than_any_clock(organizer):
+def test_only_the_seat_that_never_connects_forfeits_though_the_next_waited_longer_than_any_clock(organizer):
     clocks = {"startup_time": 2, "move_time": 1.5, "time_bank": 0}
     opened = organizer.open(clocks=clocks)
-    organizer.sit(opened.seat_tokens[1]).play()
+    organizer.connect_seat(opened.seat_tokens[1]).play()
     record = organizer.finished_record(opened)
     assert [seat.fault.kind for seat in record.seats] == [pb.FAULT_KIND_STARTUP, pb.FAULT_KIND_UNSPECIFIED]
     assert "did not connect" in record.seats[0].fault_message
@@ -107,8 +109,8 @@ def test_only_the_seat_that_never_comes_pays_though_the_next_waited_longer_than_
 
 def test_a_silent_bot_runs_out_of_time(organizer):
     opened = organizer.open(clocks={"move_time": 0.001, "time_bank": 0, "startup_time": 60}, rounds=[1])
-    silent = organizer.sit(opened.seat_tokens[0])
-    organizer.sit(opened.seat_tokens[1]).play()
+    silent = organizer.connect_seat(opened.seat_tokens[0])
+    organizer.connect_seat(opened.seat_tokens[1]).play()
     with pytest.raises(grpc.RpcError):
         list(silent.stream)
     assert organizer.finished_record(opened).seats[0].fault.kind == pb.FAULT_KIND_TIMEOUT
@@ -116,7 +118,7 @@ def test_a_silent_bot_runs_out_of_time(organizer):
 
 def test_a_bot_that_connects_again_takes_its_seat_back(organizer):
     opened = organizer.open()
-    first = organizer.sit(opened.seat_tokens[0])
+    first = organizer.connect_seat(opened.seat_tokens[0])
     assert next(first.stream).HasField("welcome")
     record = organizer.play(opened)
     assert not any(seat.HasField("fault") for seat in record.seats)
@@ -127,7 +129,7 @@ def test_a_bot_that_connects_again_takes_its_seat_back(organizer):
 
 
 @pytest.mark.parametrize(
-    ("asked", "cure"),
+    ("asked", "advice"),
     [
         ({"game": "skul"}, "Did you mean 'skull'?"),
         ({"game": ""}, "The choices are: skull-king, skull"),
@@ -142,17 +144,17 @@ def test_a_bot_that_connects_again_takes_its_seat_back(organizer):
         ({"clocks": {"move_time": 301, "time_bank": 300}}, "at most 600 s"),
     ],
 )
-def test_a_table_that_cannot_be_played_is_refused_with_the_cure(organizer, asked, cure):
-    with refused("INVALID_ARGUMENT", cure):
+def test_a_table_that_cannot_be_played_is_refused_with_advice(organizer, asked, advice):
+    with refused("INVALID_ARGUMENT", advice):
         organizer.open(**asked)
 
 
-def test_a_fault_of_the_referee_stops_one_table_and_frees_its_place(monkeypatch, caplog):
+def test_an_error_in_the_referee_stops_one_table_and_frees_its_place(monkeypatch, caplog):
     with standing(open_tables=1) as organizer:
         with monkeypatch.context() as broken, refused("INTERNAL"):
             broken.setattr(hosted_table, "run_sitting", None)
             organizer.open()
-        assert "Table 1 was stopped by a fault of the referee" in caplog.text
+        assert "Table 1 was stopped by an error in the referee" in caplog.text
         organizer.play(organizer.open())
         states = [table.state for table in organizer.list()]
         assert states == [tables_pb2.TABLE_STATE_STOPPED, tables_pb2.TABLE_STATE_FINISHED]
