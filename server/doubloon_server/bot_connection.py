@@ -87,22 +87,18 @@ class BotConnection:
         Raises BotLost if the process cannot be started.
         """
         self._launched_at = time.monotonic()
-        launcher, endpoint = self._spec.launcher, self._endpoint
+        launcher, endpoint, service = self._spec.launcher, self._endpoint, self._endpoint.service
         if launcher is None:
             if self._pending_hello is None:
                 self._observer.notify(BotAwaited(self._spec.name, endpoint.remote_address, self._slot.token))
             return
         assert endpoint.folder is not None
-        endpoint.service.close_slot(self._slot)
-        self._slot = endpoint.service.open_slot(reusable=False)
+        service.close_slot(self._slot)
+        self._slot = service.open_slot(reusable=False)
         thinking_file = endpoint.folder / f"thinking-{id(self):x}"
         thinking_file.write_bytes(bytes(MARK_SIZE))
         self._start_info = StartInfo(
-            endpoint.address,
-            self._slot.token,
-            thinking_file,
-            self._log.write,
-            endpoint.service.private_socket,
+            endpoint.address, self._slot.token, thinking_file, self._log.write, service.private_socket
         )
         self._log.new_process()
         try:
@@ -156,7 +152,7 @@ class BotConnection:
     def _handshake_timeout(self, allowance: float) -> BotLost:
         limit = show_seconds(allowance)
         if self._process is not None:
-            advice = "Load less at start, or allow more with --startup-time (startup_time in a league file)."
+            advice = "Load less at start, or allow more time with --startup-time or a league's startup_time."
             output = self._abort_for_output()
             return BotLost(FaultKind.STARTUP, f"It was not ready within {limit}. {advice}{output}")
         if self.startup_seconds is not None:

@@ -203,7 +203,7 @@ class BotDriver:
 
     def _restart(self) -> None:
         self.restarts += 1
-        restart = "The bot is started again, and" if self._spec.launcher else "If the bot joins again, it"
-        self._log.note(f"{restart} is asked its open games' earlier requests once more.")
+        cause = "The bot is restarted, and" if self._spec.launcher else "If the bot joins again, it"
+        self._log.note(f"{cause} is sent the earlier requests of its open games again.")
         self.launch()
         self.handshake()

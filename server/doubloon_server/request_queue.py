@@ -34,9 +34,7 @@ class RequestQueue:
         self.outstanding: deque[tuple[OpenSeat, int]] = deque()
         """The seat and sequence number of each request that was sent and is not yet answered."""
         self.catching_up = False
-        """Whether the outstanding requests are catch-up requests. Those are of one game, and their answers
-        are ignored.
-        """
+        """Whether the outstanding requests are catch-ups, all of one game, whose answers are ignored."""
         self._clocks = clocks
         self._seats: set[OpenSeat] = set()
         """The seats that the bot is still sent requests for."""
@@ -52,9 +50,7 @@ class RequestQueue:
 
     @property
     def due(self) -> int:
-        """Roughly how many answers the next batch would bring. Results can wait, so together they count as
-        one.
-        """
+        """Roughly how many answers the next batch would bring. Results can wait, and count as one in all."""
         return len(self.outstanding) or len(self._decisions) or min(len(self._results), 1)
 
     @property
@@ -133,7 +129,7 @@ class RequestQueue:
         move_time = self._clocks.move_time
         if self.catching_up:
             return min(move_time + self._clocks.time_bank + KILL_DELAY, self._catch_up_budget)
-        # The bot may have gone on to any outstanding request before the slow one.
+        # The bot may be thinking about any outstanding request, so the largest bank applies.
         return move_time + max([seat.bank for seat, _ in self.outstanding]) + KILL_DELAY
 
     def new_answers(self, answers: Iterable[pb.Answer]) -> list[pb.Answer]:
