@@ -1,4 +1,4 @@
-"""What an author can do about a fault whose cause shows in its kind, or in what the bot said."""
+"""Advice for a bot's author, for faults whose cause is clear from their kind or from the bot's output."""
 
 from __future__ import annotations
 
@@ -10,7 +10,8 @@ from importlib.util import find_spec
 from doubloon.internal.faults import FaultKind
 
 MISSING_MODULE = "ModuleNotFoundError: No module named"
-# An import's name is never passed off as a package's: on the index, that name may be anyone's.
+# These modules have a known package. For any other module we do not suggest a package of the same name,
+# because anyone could have published one under that name.
 _PACKAGES = {
     **{name: name for name in ("jax", "lightgbm", "numba", "pandas", "scipy", "torch", "xgboost")},
     "cv2": "opencv-python",
@@ -20,19 +21,22 @@ _PACKAGES = {
 }
 
 
-def advice_for(kind: FaultKind, said: str, *, frozen: bool) -> str | None:
+def advice_for(kind: FaultKind, output: str, *, frozen: bool) -> str | None:
+    """Returns advice on how to fix a fault, or None if its cause is not recognized.
+
+    `output` is the fault's message or the end of the bot's log. `frozen` says whether the bot ran from a
+    frozen copy.
+    """
     if kind == FaultKind.MEMORY:
-        return (
-            "One process has many games open. Hold less for each, or open fewer: "
-            "run(MyBot, games_at_once=1). The limit is `memory` under [limits]."
-        )
+        advice = "Use less memory for each, or open fewer: run(MyBot, games_at_once=1)."
+        return f"One process has many games open. {advice} The limit is `memory` under [limits]."
     if kind not in (FaultKind.EXCEPTION, FaultKind.CRASH, FaultKind.STARTUP):
         return None
-    if missing := re.search(rf"{MISSING_MODULE} '([\w.]+)", said):
+    if missing := re.search(rf"{MISSING_MODULE} '([\w.]+)", output):
         return _import_advice(missing[1], frozen=frozen)
-    if "Cannot find module" in said or "ERR_MODULE_NOT_FOUND" in said:
+    if "Cannot find module" in output or "ERR_MODULE_NOT_FOUND" in output:
         return "If that is a package, run `npm install` in the bot's folder, and keep node_modules."
-    if "Read-only file system" in said:
+    if "Read-only file system" in output:
         return "In the sandbox a bot's folder is read-only. It may write under /tmp."
     return None
 
@@ -41,19 +45,16 @@ def _import_advice(module: str, *, frozen: bool) -> str:
     parent, dot, child = module.rpartition(".")
     if dot:
         return f"{parent} was found, but has no module {child}. Check the spelling."
-    package = _PACKAGES.get(module)
-    if package:
-        opening = f"{module} comes from the package {package}."
+    if package := _PACKAGES.get(module):
+        explanation = f"{module} comes from the package {package}."
     else:
-        own = "hand in the whole folder" if frozen else "put it beside the bot"
-        opening = (
-            f"If {module} is your own file, {own}. "
-            "If it comes from a package, look up that package's name, which may differ."
-        )
-    listing = "name it in a requirements.txt in the bot's folder."
+        if_own_file = "submit the whole folder" if frozen else "put it beside the bot"
+        if_package = "If it comes from a package, look up that package's name, which may differ."
+        explanation = f"If {module} is your own file, {if_own_file}. {if_package}"
+    requirements_hint = "name it in a requirements.txt in the bot's folder."
     if frozen:
-        return f"{opening}\nTo have the package installed, {listing}"
-    # An environment that uv or pipx made has no pip, but Doubloon brings uv.
+        return f"{explanation}\nTo have the package installed, {requirements_hint}"
+    # An environment created by uv or pipx has no pip, but uv is installed with Doubloon.
     installer = "pip" if find_spec("pip") else "uv pip"
     command = f"{shlex.quote(sys.executable)} -m {installer} install {package or 'PACKAGE'}"
-    return f"{opening}\nTo install it: {command}\nFor a league, also {listing}"
+    return f"{explanation}\nTo install it: {command}\nFor a league, also {requirements_hint}"

@@ -1,4 +1,4 @@
-"""Zips: unpacking a stranger's, and writing ours."""
+"""Unpacks untrusted zip files safely, and writes reproducible ones."""
 
 from __future__ import annotations
 
@@ -15,77 +15,85 @@ from pathlib import Path
 from doubloon_tournaments.launch import contents
 from doubloon_tournaments.launch.errors import BotRefused, quoted
 
-# Clutter, such as a zipped virtual environment, does not count as the bot's, but it has a limit too.
-_MOST_ENTRIES = 5 * contents.MOST_FILES
-_ENTRY_MARK = b"PK\x01\x02"
+# Ignored files, such as a zipped virtual environment, do not count toward the bot's limit on files, so the
+# zip as a whole has a higher one.
+_MAX_ENTRIES = 5 * contents.MAX_FILES
+_ENTRY_SIGNATURE = b"PK\x01\x02"
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
 _MADE_ON_UNIX = 3
-_CHUNK = 1 << 20
+_CHUNK_SIZE = 1 << 20
 _ZIP_AGAIN = "Zip the bot's folder again."
+_DAMAGED = f"The file is not a zip, or is damaged. {_ZIP_AGAIN}"
 
 
 def unpack(zip_path: Path, folder: Path, size_limit: int) -> None:
-    _check_outside(zip_path, size_limit)
+    """Extracts a bot's files into `folder`.
+
+    Raises BotRefused if the zip is damaged, unsafe, or larger than `size_limit` bytes when unpacked.
+    """
+    _check_before_opening(zip_path, size_limit)
     try:
         with zipfile.ZipFile(zip_path) as archive:
-            members = _members(archive)
+            members = _bot_members(archive)
             if sum(member.file_size for member in members.values()) > size_limit:
-                raise contents.too_large(size_limit)
-            room = size_limit
+                raise contents.too_large_error(size_limit)
+            bytes_left = size_limit
             for name, member in members.items():
-                room -= _copy(archive, member, folder, name, room)
-                if room < 0:
-                    raise contents.too_large(size_limit)
+                bytes_left -= _extract(archive, member, folder, name, bytes_left)
+                if bytes_left < 0:
+                    raise contents.too_large_error(size_limit)
     except BotRefused:
         raise
     except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, OverflowError):
-        raise _damaged() from None
+        raise BotRefused(_DAMAGED) from None
     except OSError as error:
-        # A false offset makes zipfile seek to before the start.
+        # A corrupt offset makes zipfile seek to before the start of the file.
         if error.errno == errno.EINVAL:
-            raise _damaged() from None
+            raise BotRefused(_DAMAGED) from None
         raise
 
 
-def _damaged() -> BotRefused:
-    return BotRefused(f"The file is not a zip, or is damaged. {_ZIP_AGAIN}")
+def _check_before_opening(zip_path: Path, size_limit: int) -> None:
+    """Refuses a zip that is too large or has too many entries.
 
-
-def _check_outside(zip_path: Path, size_limit: int) -> None:
-    """zipfile reads the whole directory before anything can be counted, which could take minutes."""
-    if zip_path.stat().st_size > size_limit + _CHUNK:
-        raise contents.too_large(size_limit)
+    This cannot wait until the zip is open, because zipfile first reads its whole directory, which could take
+    minutes.
+    """
+    if zip_path.stat().st_size > size_limit + _CHUNK_SIZE:
+        raise contents.too_large_error(size_limit)
     with zip_path.open("rb") as file:
-        if sum(chunk.count(_ENTRY_MARK) for chunk in iter(lambda: file.read(_CHUNK), b"")) > _MOST_ENTRIES:
-            raise contents.too_many()
+        chunks = iter(lambda: file.read(_CHUNK_SIZE), b"")
+        if sum(chunk.count(_ENTRY_SIGNATURE) for chunk in chunks) > _MAX_ENTRIES:
+            raise contents.too_many_files_error()
 
 
-def _members(archive: zipfile.ZipFile) -> dict[str, zipfile.ZipInfo]:
-    named = [(_parts(member), member) for member in archive.infolist()]
-    venvs = {parts[:-1] for parts, _ in named if len(parts) > 1 and parts[-1] == contents.VENV_MARK}
+def _bot_members(archive: zipfile.ZipFile) -> dict[str, zipfile.ZipInfo]:
+    """Returns the checked members that belong to the bot, by their normalized paths."""
+    named = [(_path_parts(member), member) for member in archive.infolist()]
+    venvs = {parts[:-1] for parts, _ in named if len(parts) > 1 and parts[-1] == contents.VENV_MARKER}
     members: dict[str, zipfile.ZipInfo] = {}
     folders: set[tuple[str, ...]] = set()
     for parts, member in named:
-        if not parts or member.filename.endswith(("/", "\\")) or any(map(contents.is_clutter, parts)):
+        if not parts or member.filename.endswith(("/", "\\")) or any(map(contents.is_ignored, parts)):
             continue
-        above = {parts[:depth] for depth in range(1, min(len(parts), contents.DEEPEST_PATH))}
-        if above & venvs:
+        parents = {parts[:depth] for depth in range(1, min(len(parts), contents.MAX_PATH_DEPTH))}
+        if parents & venvs:
             continue
         name = "/".join(parts)
         _check_member(name, member)
         if name in members:
-            raise _twice(name)
+            raise _duplicate_error(name)
         members[name] = member
-        folders |= above
-        if len(members) + len(folders) > contents.MOST_FILES:
-            raise contents.too_many()
+        folders |= parents
+        if len(members) + len(folders) > contents.MAX_FILES:
+            raise contents.too_many_files_error()
     return members
 
 
-def _parts(member: zipfile.ZipInfo) -> tuple[str, ...]:
+def _path_parts(member: zipfile.ZipInfo) -> tuple[str, ...]:
     name = member.filename
     if not member.flag_bits & _UTF8_NAME:
-        # macOS writes UTF-8 without saying so.
+        # macOS writes names in UTF-8 without setting the flag.
         with suppress(UnicodeError):
             name = name.encode("cp437").decode()
     name = unicodedata.normalize("NFC", name).replace("\\", "/")
@@ -98,34 +106,34 @@ def _parts(member: zipfile.ZipInfo) -> tuple[str, ...]:
 def _check_member(name: str, member: zipfile.ZipInfo) -> None:
     contents.check_name(name)
     if stat.S_ISLNK(member.external_attr >> 16):
-        raise BotRefused(f"{quoted(name)} in the zip is a link. Put a copy in its place.")
+        raise BotRefused(f"{quoted(name)} in the zip is a link. Replace it with a copy.")
     if member.flag_bits & _ENCRYPTED:
         raise BotRefused("The zip has a password. Make it again without one.")
-    # zipfile expands the other methods without bound, a whole block at a time.
+    # With the other methods, zipfile decompresses a whole block at a time, with no limit on its size.
     if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         raise BotRefused("The zip uses an unusual compression. Make it with Deflate, or `doubloon pack`.")
 
 
-def _twice(name: str) -> BotRefused:
-    return BotRefused(f"The zip holds {quoted(name)} twice. {_ZIP_AGAIN}")
+def _duplicate_error(name: str) -> BotRefused:
+    return BotRefused(f"The zip contains {quoted(name)} twice. {_ZIP_AGAIN}")
 
 
-def _copy(archive: zipfile.ZipFile, member: zipfile.ZipInfo, folder: Path, name: str, room: int) -> int:
-    """Returns the bytes that really came, and stops once they are more than `room`."""
+def _extract(archive: zipfile.ZipFile, member: zipfile.ZipInfo, folder: Path, name: str, limit: int) -> int:
+    """Extracts one member and returns its real size, stopping early once that exceeds `limit`."""
     target, size = folder / name, 0
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         with archive.open(member) as source, target.open("xb") as file:
-            while size <= room and (chunk := source.read(_CHUNK)):
+            while size <= limit and (chunk := source.read(_CHUNK_SIZE)):
                 size += file.write(chunk)
     except (FileExistsError, NotADirectoryError, IsADirectoryError):
-        raise _twice(name) from None
+        raise _duplicate_error(name) from None
     target.chmod(0o755)
     return size
 
 
 def write_zip(files: Mapping[str, Path], zip_path: Path) -> None:
-    """The same files give the same bytes, whenever they were made."""
+    """Writes `files` to a zip atomically. The same names and contents always give the same bytes."""
     partial = zip_path.with_name(f".{zip_path.name}.partial")
     try:
         with zipfile.ZipFile(partial, "w") as archive:

@@ -1,4 +1,4 @@
-"""The steps that make a frozen bot ready, each held to a time and a size."""
+"""Runs the steps that prepare a frozen bot, each with a time limit and a size limit."""
 
 from __future__ import annotations
 
@@ -10,12 +10,12 @@ import time
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from doubloon.internal.faults import FaultKind
 from doubloon_common.formatting import show_seconds, show_size
 from doubloon_server.launcher import CannotStart, ProcessExit
 from doubloon_server.log import BotLog
+from doubloon_tournaments.config.limits import Limits
 from doubloon_tournaments.launch.bot_store import sanitize_tree
 from doubloon_tournaments.launch.errors import BotRefused, quoted
 from doubloon_tournaments.launch.manifest import PYTHON
@@ -23,89 +23,93 @@ from doubloon_tournaments.launch.process import ChildProcess
 from doubloon_tournaments.launch.program import Program
 from doubloon_tournaments.launch.reaper import reaper
 
-if TYPE_CHECKING:
-    from doubloon_tournaments.config.limits import Limits
-
 BUILD_MEMORY = 2 << 30
-"""Compilers need more than most bots. A bot's own limit holds if it is higher."""
+"""A build's memory limit, unless the bot's own is higher. Compilers need more than most bots do."""
 BUILD_GROWTH = 5
 """A build may fill its folder to this many times the size limit."""
-_MOST_ENTRIES = 200_000
-_LONGEST_PATH = 1000
-_NEARLY_FULL = 1 << 20
+_MAX_ENTRIES = 200_000
+_MAX_PATH_BYTES = 1000
+_MIN_FREE_BYTES = 1 << 20
 
 
 def build(step: Program, limits: Limits) -> None:
-    _run_in_copy(step, "The build", limits, BUILD_GROWTH * limits.size, must_succeed=True)
+    """Runs a bot's build command in its folder. Raises BotRefused if it fails or exceeds a limit."""
+    _run_step(step, "The build", limits, BUILD_GROWTH * limits.size, must_succeed=True)
 
 
 def compile_bytecode(program: Program, limits: Limits) -> None:
-    """A sandboxed bot cannot save bytecode, and would compile its modules at every start."""
+    """Compiles the Python files in the program's folder.
+
+    A sandboxed bot cannot save bytecode, so it would otherwise compile its modules at every start.
+    """
     step = replace(program, command=(PYTHON, "-I", "-S", "-m", "compileall", "-qq", "-x", "/tests/", "."))
-    room = BUILD_GROWTH * max(limits.size, _bytes_in(step.folder) or 0)
-    # A file that does not compile may be one that is never imported.
-    _run_in_copy(step, "Compiling the Python files", limits, room, must_succeed=False)
+    max_bytes = BUILD_GROWTH * max(limits.size, _folder_size(step.folder) or 0)
+    # A failure is tolerated, because the bot may never import the file that does not compile.
+    _run_step(step, "Compiling the Python files", limits, max_bytes, must_succeed=False)
 
 
-def _run_in_copy(step: Program, what: str, limits: Limits, room: int, *, must_succeed: bool) -> None:
+def _run_step(step: Program, label: str, limits: Limits, max_bytes: int, *, must_succeed: bool) -> None:
     log = BotLog(())
     step = replace(step, memory=max(limits.memory, BUILD_MEMORY))
     try:
         process = step.start_build(log.write)
     except CannotStart as error:
-        raise BotRefused(
-            f"{what} cannot run {quoted(step.command[0])}. Is it installed?", str(error)
-        ) from None
-    death = see_through(process, what, log, step.folder, room, limits.build_time)
-    if death.exit_code != 0 or death.kind == FaultKind.MEMORY:
-        check_disk(step.folder)
+        message = f"{label} cannot run {quoted(step.command[0])}. Is it installed?"
+        raise BotRefused(message, str(error)) from None
+    process_exit = wait_for_step(process, label, log, step.folder, max_bytes, limits.build_time)
+    if process_exit.exit_code != 0 or process_exit.kind == FaultKind.MEMORY:
+        check_disk_space(step.folder)
         if must_succeed:
-            raise BotRefused(
-                f"{what}, {quoted(shlex.join(step.command))}, failed. {death.cause}", text_of(log)
-            )
+            command = quoted(shlex.join(step.command))
+            raise BotRefused(f"{label}, {command}, failed. {process_exit.cause}", log_text(log))
     sanitize_tree(step.folder)
 
 
-def see_through(
-    process: ChildProcess, what: str, log: BotLog, folder: Path, room: int, seconds: float
+def wait_for_step(
+    process: ChildProcess, label: str, log: BotLog, folder: Path, max_bytes: int, timeout: float
 ) -> ProcessExit:
-    """Waits for a step to end, and refuses the bot if it takes too long or fills `folder` past `room`."""
+    """Waits for a step's process to exit, and returns how it ended.
+
+    Raises BotRefused if it runs for more than `timeout` seconds or `folder` grows past `max_bytes`. `label`
+    names the step in those messages.
+    """
 
     def check_size() -> None:
-        size = _bytes_in(folder)
+        size = _folder_size(folder)
         if size is None:
-            raise BotRefused(
-                f"{what} made too many files, or folders that are locked or too deep.", text_of(log)
-            )
-        if size > room:
-            raise BotRefused(f"{what} wrote more than the {show_size(room)} that it may.", text_of(log))
+            problem = "too many files, or folders that are unreadable or too deep"
+            raise BotRefused(f"{label} created {problem}.", log_text(log))
+        if size > max_bytes:
+            raise BotRefused(f"{label} wrote more than the {show_size(max_bytes)} allowed.", log_text(log))
 
-    deadline = time.monotonic() + seconds
+    deadline = time.monotonic() + timeout
     try:
         with reaper(None, ()) as register_with_reaper:
             register_with_reaper(process.pid)
-            while (death := process.exit_status(0.1)) is None:
+            while (process_exit := process.exit_status(0.1)) is None:
                 if time.monotonic() > deadline:
-                    limit = f"{show_seconds(seconds)} (build_time)"
-                    raise BotRefused(f"{what} took longer than the limit of {limit}.", text_of(log))
+                    limit = f"{show_seconds(timeout)} (build_time)"
+                    raise BotRefused(f"{label} took longer than the limit of {limit}.", log_text(log))
                 check_size()
     finally:
         process.stop()
     check_size()
-    return death
+    return process_exit
 
 
-def check_disk(folder: Path) -> None:
-    if shutil.disk_usage(folder).free < _NEARLY_FULL:
+def check_disk_space(folder: Path) -> None:
+    """Raises OSError if the disk is nearly full, so that the bot is not blamed for a failed step."""
+    if shutil.disk_usage(folder).free < _MIN_FREE_BYTES:
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(folder))
 
 
-def text_of(log: BotLog) -> str:
+def log_text(log: BotLog) -> str:
+    """Returns everything in the log as one string."""
     return "".join(entry.text for entry in log.entries())
 
 
-def _bytes_in(folder: Path) -> int | None:
-    """None if it cannot be counted."""
+def _folder_size(folder: Path) -> int | None:
+    """Returns the total size in bytes, or None if the tree is too large, too deep or not readable."""
     size = count = 0
     folders = [str(folder)]
     for current in folders:
@@ -113,7 +117,7 @@ def _bytes_in(folder: Path) -> int | None:
             with suppress(FileNotFoundError, NotADirectoryError), os.scandir(current) as entries:
                 for entry in entries:
                     count += 1
-                    if count > _MOST_ENTRIES or len(os.fsencode(entry.path)) > _LONGEST_PATH:
+                    if count > _MAX_ENTRIES or len(os.fsencode(entry.path)) > _MAX_PATH_BYTES:
                         return None
                     size += entry.stat(follow_symlinks=False).st_size
                     if entry.is_dir(follow_symlinks=False):

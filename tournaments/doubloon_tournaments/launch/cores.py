@@ -1,4 +1,4 @@
-"""Assigns cores. Each sitting gets one that no other on this machine has, while there are enough."""
+"""Assigns processor cores. While there are enough, each sitting on this machine gets a core to itself."""
 
 from __future__ import annotations
 
@@ -13,31 +13,34 @@ from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
-_claims: dict[Hashable, tuple[int, socket.socket]] = {}
-_holders: Counter[Hashable] = Counter()
+_reservations: dict[Hashable, tuple[int, socket.socket]] = {}
+_reference_counts: Counter[Hashable] = Counter()
 _lock = threading.Lock()
 
 
 @contextmanager
 def reserve_core(sitting: Hashable) -> Iterator[int]:
-    """The bots of one sitting take turns, so they share it."""
+    """Reserves a core for a sitting, and yields its number.
+
+    Callers that pass the same `sitting` get the same core, because the bots of one sitting take turns.
+    """
     with _lock:
-        if sitting not in _claims:
-            _claims[sitting] = _claim()
-        _holders[sitting] += 1
+        if sitting not in _reservations:
+            _reservations[sitting] = _reserve_least_used()
+        _reference_counts[sitting] += 1
     try:
-        yield _claims[sitting][0]
+        yield _reservations[sitting][0]
     finally:
         with _lock:
-            _holders[sitting] -= 1
-            if not _holders[sitting]:
-                del _holders[sitting]
-                _claims.pop(sitting)[1].close()
+            _reference_counts[sitting] -= 1
+            if not _reference_counts[sitting]:
+                del _reference_counts[sitting]
+                _reservations.pop(sitting)[1].close()
 
 
 @contextmanager
 def pinned_to_core(sitting: Hashable) -> Iterator[None]:
-    """Keeps this process, and whatever it starts, on the sitting's core. Only Linux can do so."""
+    """Pins this process, and any that it starts, to the sitting's core. Does nothing except on Linux."""
     if sys.platform != "linux":
         yield
         return
@@ -56,17 +59,20 @@ def _move_threads(cores: set[int]) -> None:
             os.sched_setaffinity(int(thread.name), cores)
 
 
-def _claim() -> tuple[int, socket.socket]:
-    """An abstract socket's name is a lock for the whole machine that leaves no file behind."""
-    claim = socket.socket(socket.AF_UNIX)
+def _reserve_least_used() -> tuple[int, socket.socket]:
+    """Returns the least used core, and a socket that reserves it until the socket is closed.
+
+    Binding an abstract socket's name acts as a machine-wide lock that leaves no file behind.
+    """
+    lock_socket = socket.socket(socket.AF_UNIX)
     cores = sorted(os.sched_getaffinity(0), reverse=True)
     for attempt in count():
         sharers, position = divmod(attempt, len(cores))
         try:
-            claim.bind(f"\0doubloon-core-{cores[position]}-{sharers}")
+            lock_socket.bind(f"\0doubloon-core-{cores[position]}-{sharers}")
         except OSError as error:
             if error.errno != errno.EADDRINUSE:
                 raise
         else:
             break
-    return cores[position], claim
+    return cores[position], lock_socket

@@ -1,4 +1,8 @@
-"""Run as a bot, by `diagnose`: tries one forbidden thing on its bait, and says whether that worked."""
+"""The test bot that `diagnose` runs. It tries one forbidden action, and prints whether it was stopped.
+
+The arguments are a protection's name and a target. Each function is named after a protection, and raises
+OSError or RuntimeError if the sandbox stops it. The memory limit and the freezer are judged from outside.
+"""
 
 import fcntl
 import os
@@ -9,21 +13,24 @@ import time
 from pathlib import Path
 
 
-def files(bait: str) -> None:
-    Path(bait).read_bytes()
+def files(path: str) -> None:
+    """Reads a file outside the bot's folder."""
+    Path(path).read_bytes()
 
 
 def network(port: str) -> None:
+    """Connects to a local port."""
     socket.create_connection(("127.0.0.1", int(port)), timeout=5).close()
 
 
 def processes(pid: str) -> None:
-    if b"doubloon-bait" not in Path(f"/proc/{pid}/cmdline").read_bytes():
+    """Reads the command line of a process outside the sandbox."""
+    if b"doubloon-target" not in Path(f"/proc/{pid}/cmdline").read_bytes():
         raise ProcessLookupError
 
 
 def syscalls(_: str) -> None:
-    """Learns of a lock on a file, as one bot would learn of another's."""
+    """Detects a lock on a file, which is one way for two bots to signal to each other."""
     with Path(__file__).open() as first, Path(__file__).open() as second:
         fcntl.flock(first, fcntl.LOCK_EX)
         try:
@@ -34,12 +41,14 @@ def syscalls(_: str) -> None:
 
 
 def one_core(_: str) -> None:
+    """Asks to run on every core."""
     os.sched_setaffinity(0, range(1024))
     if len(os.sched_getaffinity(0)) == 1:
         raise PermissionError
 
 
 def scratch_limit(size: str) -> None:
+    """Writes more than `size` bytes to a temporary file."""
     import tempfile
 
     with tempfile.TemporaryFile() as file:
@@ -47,16 +56,19 @@ def scratch_limit(size: str) -> None:
             file.write(bytes(1 << 20))
 
 
-def process_limit(most: str) -> None:
-    for _ in range(int(most)):
+def process_limit(limit: str) -> None:
+    """Starts `limit` threads in addition to the main one."""
+    for _ in range(int(limit)):
         threading.Thread(target=time.sleep, args=(60,), daemon=True).start()
 
 
 def memory_limit(size: str) -> None:
+    """Allocates `size` bytes in addition to what Python already uses."""
     b"x" * int(size)
 
 
 def freezer(_: str) -> None:
+    """Prints continuously, so that the output stops only while the bot is frozen."""
     while True:
         os.write(1, b".")
         time.sleep(0.005)

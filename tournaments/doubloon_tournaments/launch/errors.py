@@ -1,4 +1,4 @@
-"""The refusal of a bot, through its own fault."""
+"""The error that is raised for a bot that cannot be accepted."""
 
 from __future__ import annotations
 
@@ -6,7 +6,11 @@ from doubloon_common.errors import BadInput
 
 
 class BotRefused(BadInput):
-    """The message is short and names no local path, so standings can show it. `log` is for its author."""
+    """A bot cannot be frozen, built or run, and the cause is in the bot and not in the machine.
+
+    The message is short and contains no local path, so that the standings can show it. `log` has the details
+    for the bot's author.
+    """
 
     def __init__(self, message: str, log: str = "") -> None:
         super().__init__(message)
@@ -14,5 +18,5 @@ class BotRefused(BadInput):
 
 
 def quoted(text: str) -> str:
-    """An entrant's own words, such as a file's name: short, and with no control characters."""
+    """Quotes untrusted text, such as a file name, shortening it and escaping control characters."""
     return repr(text if len(text) <= 80 else f"{text[:40]}...{text[-37:]}")

@@ -1,4 +1,4 @@
-"""Finds the bot inside whatever was handed in: a file, a folder, a zip, or one wrapped in another."""
+"""Finds the bot inside whatever was submitted: a file, a folder, a zip, or one of these inside another."""
 
 from __future__ import annotations
 
@@ -6,51 +6,49 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from doubloon_tournaments.launch import contents
+from doubloon_tournaments.launch import contents, manifest
 from doubloon_tournaments.launch.errors import BotRefused, quoted
-from doubloon_tournaments.launch.manifest import (
-    MAIN_FILE,
-    MANIFEST_FILE,
-    Manifest,
-    file_named,
-    python_command,
-    read_manifest,
-    with_suffix,
-)
+from doubloon_tournaments.launch.manifest import MAIN_FILE, MANIFEST_FILE, Manifest
 
-_MOST_ZIPS = 2
+_MAX_NESTED_ZIPS = 2
 
 
 @dataclass(frozen=True)
 class Layout:
+    """The folder that contains a bot, and the manifest that says how to run it."""
+
     folder: Path
     manifest: Manifest
-    lone_file: Path | None = None
-    """Set if the bot is this one file, and the rest of the folder is not its own."""
+    single_file: Path | None = None
+    """The bot's only file, if the other files in the folder do not belong to it."""
 
     def files(self, size_limit: int) -> dict[str, Path]:
-        if self.lone_file is None:
+        """Returns the bot's files, keyed by their paths in its frozen copy.
+
+        Raises BotRefused if they exceed `size_limit` bytes or cannot be copied.
+        """
+        if self.single_file is None:
             return contents.list_files(self.folder, self.manifest.exclude, size_limit)
-        if self.lone_file.stat().st_size > size_limit:
-            raise contents.too_large(size_limit)
-        # Under one name, copies of the same code have the same hash.
-        return {MAIN_FILE: self.lone_file}
+        if self.single_file.stat().st_size > size_limit:
+            raise contents.too_large_error(size_limit)
+        # The file always gets the same name, so that copies of the same code have the same hash.
+        return {MAIN_FILE: self.single_file}
 
 
 def find_layout(path: Path, scratch: Path, size_limit: int) -> Layout:
-    """Zips are unpacked under `scratch`."""
-    for zips in range(_MOST_ZIPS + 1):
+    """Finds the bot at `path`, unpacking any zips under `scratch`. Raises BotRefused if there is no bot."""
+    for depth in range(_MAX_NESTED_ZIPS + 1):
         path = unwrap(path)
         if path.is_dir():
-            return Layout(path, read_manifest(path))
+            return Layout(path, manifest.read_manifest(path))
         if path.is_file() and path.suffix.lower() == ".py":
-            return Layout(path.parent, Manifest(python_command(path)), path)
+            return Layout(path.parent, Manifest(manifest.python_command(path)), path)
         if not path.is_file() or path.suffix.lower() != ".zip":
             raise BotRefused(
                 f"{quoted(path.name)} is not a bot. Give a .py file, a folder, or a .zip of a folder; "
                 "a bot in another language is a folder with a bot.toml."
             )
-        if zips < _MOST_ZIPS:
+        if depth < _MAX_NESTED_ZIPS:
             from doubloon_tournaments.launch.archive import unpack
 
             scratch.mkdir(parents=True, exist_ok=True)
@@ -60,11 +58,14 @@ def find_layout(path: Path, scratch: Path, size_limit: int) -> Layout:
 
 
 def unwrap(path: Path) -> Path:
-    """Goes down through folders that hold no bot of their own, but one zip or nothing but one folder."""
-    for _ in range(contents.DEEPEST_PATH):
-        if not path.is_dir() or file_named(path, MANIFEST_FILE) or with_suffix(path, ".py"):
+    """Descends through wrapper folders, and returns the first path that is not one.
+
+    A wrapper contains no bot of its own, and has either exactly one zip or nothing but one folder.
+    """
+    for _ in range(contents.MAX_PATH_DEPTH):
+        if not path.is_dir() or manifest.file_named(path, MANIFEST_FILE) or manifest.with_suffix(path, ".py"):
             break
-        inside = with_suffix(path, ".zip") or contents.entries(path)
+        inside = manifest.with_suffix(path, ".zip") or contents.entries(path)
         if len(inside) != 1 or (inside[0].is_file() and inside[0].suffix.lower() != ".zip"):
             break
         contents.check_link(inside[0], path, inside[0].name)

@@ -1,4 +1,4 @@
-"""A process with a memory limit, which is kept by looking at it several times a second."""
+"""Enforces a memory limit without the kernel's help, by measuring a process several times a second."""
 
 from __future__ import annotations
 
@@ -13,17 +13,17 @@ from doubloon.internal.faults import FaultKind
 from doubloon_common import system
 from doubloon_common.formatting import show_size
 from doubloon_server.launcher import ProcessExit
-from doubloon_tournaments.launch.process import ChildProcess
+from doubloon_tournaments.launch.process import ChildProcess, cpu_seconds_of
 
-_LOOK_EVERY = 0.1
-_LISTS_CHILDREN = sys.platform == "linux" and Path("/proc/thread-self/children").exists()
+_POLL_INTERVAL = 0.1
+_PROC_LISTS_CHILDREN = sys.platform == "linux" and Path("/proc/thread-self/children").exists()
 
 
 def process_tree(pid: int) -> list[int]:
-    """A process and its descendants, elders first."""
+    """Returns the ids of a process and all its descendants, with parents before their children."""
     pids = [pid]
-    if not _LISTS_CHILDREN:
-        # This reads every process on the machine.
+    if not _PROC_LISTS_CHILDREN:
+        # This fallback is slow, because psutil reads every process on the machine.
         with suppress(psutil.Error):
             pids += [child.pid for child in psutil.Process(pid).children(recursive=True)]
         return pids
@@ -36,39 +36,39 @@ def process_tree(pid: int) -> list[int]:
 
 
 def out_of_memory(limit: int) -> ProcessExit:
+    """Returns the exit status of a bot that exceeded a memory limit of `limit` bytes."""
     return ProcessExit(FaultKind.MEMORY, f"It went over its memory limit of {show_size(limit)}.")
 
 
 class MemoryLimitedProcess(ChildProcess):
-    _verdict: ProcessExit | None = None
+    """A child process whose memory and processor time are measured together with those of its descendants."""
+
+    _memory_exit: ProcessExit | None = None
     _peak = 0
 
     def watch_memory(self, limit: int) -> None:
-        threading.Thread(target=self._watch, args=(limit,), daemon=True).start()
+        """Starts a thread that kills the process if it and its descendants use more than `limit` bytes."""
+        threading.Thread(target=self._poll_memory, args=(limit,), daemon=True).start()
 
-    def _watch(self, limit: int) -> None:
-        while not self._exited.wait(_LOOK_EVERY):
+    def _poll_memory(self, limit: int) -> None:
+        while not self._exited.wait(_POLL_INTERVAL):
             pids = process_tree(self.pid)
-            # The quick measure counts the pages that a process pool shares once for each process.
-            held = _held(pids, shares=False)
-            if held > limit and len(pids) > 1:
-                held = _held(pids, shares=True)
-            self._peak = max(self._peak, held)
-            if held > limit:
-                self._verdict = out_of_memory(limit)
+            # The quick measurement counts shared pages, such as a process pool's, once for each process.
+            used = _memory_used(pids, proportional=False)
+            if used > limit and len(pids) > 1:
+                used = _memory_used(pids, proportional=True)
+            self._peak = max(self._peak, used)
+            if used > limit:
+                self._memory_exit = out_of_memory(limit)
                 self._kill()
                 return
 
     def exit_status(self, wait: float = 0) -> ProcessExit | None:
-        death = super().exit_status(wait)
-        return self._verdict or death
+        process_exit = super().exit_status(wait)
+        return self._memory_exit or process_exit
 
     def cpu_seconds(self) -> float:
-        seconds = 0.0
-        for pid in process_tree(self.pid):
-            with suppress(psutil.Error):
-                seconds += sum(psutil.Process(pid).cpu_times()[:4])
-        return seconds
+        return sum(map(cpu_seconds_of, process_tree(self.pid)))
 
     def peak_memory(self) -> int:
         if not self._exited.is_set():
@@ -76,13 +76,18 @@ class MemoryLimitedProcess(ChildProcess):
         return self._peak
 
 
-def _held(pids: list[int], *, shares: bool) -> int:
+def _memory_used(pids: list[int], *, proportional: bool) -> int:
+    """Returns the processes' total memory in bytes.
+
+    If `proportional` is set, a shared page is divided among the processes that share it, which is slower to
+    measure.
+    """
     total = 0
     for pid in pids:
         with suppress(psutil.Error):
             process = psutil.Process(pid)
             size = process.memory_info().rss
-            if shares:
+            if proportional:
                 with suppress(psutil.AccessDenied):
                     size = getattr(process.memory_full_info(), "pss", size)
             total += size

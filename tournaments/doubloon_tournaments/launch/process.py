@@ -1,4 +1,4 @@
-"""A bot's process with no walls around it."""
+"""Runs a bot or a build step as an ordinary child process, with no sandbox."""
 
 from __future__ import annotations
 
@@ -13,18 +13,33 @@ from doubloon.internal.faults import FaultKind
 from doubloon_common import system
 from doubloon_server.launcher import ProcessExit
 
-# Something that the bot detached can hold its output open, so the end of that is not waited for.
-_LAST_OUTPUT = 0.25
+# A process that the bot detached can keep the output pipe open, so we wait only this many seconds for the end
+# of the output.
+_OUTPUT_TIMEOUT = 0.25
+
+
+def cpu_seconds_of(pid: int) -> float:
+    """Returns the processor time of a process and its finished children, or 0 if it cannot be read."""
+    import psutil
+
+    with suppress(psutil.Error):
+        return float(sum(psutil.Process(pid).cpu_times()[:4]))
+    return 0.0
 
 
 class ChildProcess:
+    """A process in its own process group, whose output is passed to a callback as it arrives.
+
+    This class implements the referee's `BotProcess` protocol.
+    """
+
     def __init__(
         self,
         command: Sequence[str],
         folder: Path,
         environment: Mapping[str, str],
         output: Callable[[bytes], None],
-        **popen: Any,
+        **popen_options: Any,
     ) -> None:
         self._process = subprocess.Popen(
             command,
@@ -35,58 +50,59 @@ class ChildProcess:
             stderr=subprocess.STDOUT,
             bufsize=0,
             **system.apart(),
-            **popen,
+            **popen_options,
         )
         self.pid = self._process.pid
         self._exited = threading.Event()
-        self._reader = threading.Thread(target=self._read, args=(output,), daemon=True)
+        self._reader = threading.Thread(target=self._forward_output, args=(output,), daemon=True)
         self._reader.start()
-        # Popen's own wait with a timeout polls, and would add tens of milliseconds to every sitting.
-        threading.Thread(target=self._reap, daemon=True).start()
+        # Popen.wait polls when it has a timeout, which would add tens of milliseconds to every sitting.
+        threading.Thread(target=self._wait_for_exit, daemon=True).start()
 
-    def _read(self, output: Callable[[bytes], None]) -> None:
+    def _forward_output(self, output: Callable[[bytes], None]) -> None:
         assert self._process.stdout is not None
         with self._process.stdout as pipe:
             while data := pipe.read(1 << 16):
                 output(data)
 
-    def _reap(self) -> None:
+    def _wait_for_exit(self) -> None:
         self._process.wait()
         self._exited.set()
 
     def exit_status(self, wait: float = 0) -> ProcessExit | None:
+        """Returns how the process ended, or None if it is still running after `wait` seconds."""
         if not (self._exited.wait(wait) if wait else self._exited.is_set()):
             return None
         system.kill_group(self._process)
-        self._reader.join(_LAST_OUTPUT)
+        self._reader.join(_OUTPUT_TIMEOUT)
         code = self._process.returncode
         return ProcessExit(FaultKind.CRASH, system.describe_exit(code), code)
 
     def resume(self) -> None:
-        """Only a sandbox can hold a bot still between its turns."""
+        """Does nothing, because only a sandboxed process can be paused."""
 
     def pause(self) -> None:
-        """As for `wake`."""
+        """Does nothing, because only a sandboxed process can be paused."""
 
     def cpu_seconds(self) -> float:
-        import psutil
-
-        with suppress(psutil.Error):
-            return float(sum(psutil.Process(self.pid).cpu_times()[:4]))
-        return 0.0
+        """Returns the processor time that the process has used so far."""
+        return cpu_seconds_of(self.pid)
 
     def peak_memory(self) -> int:
+        """Returns the most memory that the process has used, in bytes, or 0 once it has exited."""
         return 0 if self._exited.is_set() else system.peak_memory(self.pid)
 
     def abort(self) -> None:
+        """Sends the signal that makes a hung bot print its stack and exit."""
         if not self._exited.is_set():
             system.abort(self.pid)
 
     def stop(self, grace: float = 0) -> None:
+        """Gives the process `grace` seconds to exit, and then kills its whole process group."""
         self._exited.wait(grace)
         self._kill()
         self._exited.wait()
-        self._reader.join(_LAST_OUTPUT)
+        self._reader.join(_OUTPUT_TIMEOUT)
 
     def _kill(self) -> None:
         system.kill_group(self._process)

@@ -1,4 +1,4 @@
-"""A bot that is ready to be started: the launcher that a sitting is handed."""
+"""`Program`, the launcher that a sitting uses to start a bot."""
 
 from __future__ import annotations
 
@@ -27,51 +27,57 @@ BOT_ENVIRONMENT = {
     "PYTHONUNBUFFERED": "1",
     # gRPC's fork handlers can abort the children of a bot that starts a process pool.
     "GRPC_ENABLE_FORK_SUPPORT": "0",
-    # A bot has one core.
+    # A bot has one core, so extra threads in numerical libraries would not help it.
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
     "MKL_NUM_THREADS": "1",
 }
+_NEVER_CALLED_RUN = 'It never called run. End the file with:\nif __name__ == "__main__":\n    run(MyBot)'
 
 
 def inherited_environment() -> dict[str, str]:
-    """What a bot outside the sandbox gets of ours. Our own settings are for another referee or a contest:
-    their tokens are not the bot's to know, and DOUBLOON_TLS would keep it from connecting."""
+    """Returns the environment variables that a bot outside the sandbox inherits from this process.
+
+    The DOUBLOON_ variables are left out, because they are meant for another referee or a contest. The bot
+    must not learn their tokens, and DOUBLOON_TLS would stop it from connecting.
+    """
     return {name: value for name, value in os.environ.items() if not name.startswith("DOUBLOON_")}
 
 
 @dataclass(frozen=True)
 class Program:
+    """A bot that is ready to start. This class implements the referee's `Launcher` protocol."""
+
     command: tuple[str, ...]
     folder: Path
     params: Mapping[str, Any] = field(default_factory=dict)
     packages: Path | None = None
-    """Where its requirements were installed."""
+    """The folder in which the bot's requirements are installed."""
     memory: int | None = None
+    """The memory limit in bytes, if there is one."""
     sandbox: Sandbox | None = None
-    """None for a bot that is run in place."""
+    """The sandbox of a frozen bot, which may have no protections. It is None for a bot run in place."""
     hash: str | None = None
-    """Of its frozen copy, by which another machine can make the same program."""
+    """The hash of the bot's frozen copy, from which another machine can prepare the same program."""
 
     def start(self, start_info: StartInfo) -> BotProcess:
-        return self._spawn(self._environment(start_info), start_info.output, start_info)
-
-    def _environment(self, start_info: StartInfo) -> dict[str, str]:
-        return BOT_ENVIRONMENT | {
+        """Starts the bot. Raises CannotStart if its command cannot be run."""
+        environment = BOT_ENVIRONMENT | {
             "DOUBLOON_REFEREE": start_info.address,
             "DOUBLOON_TOKEN": start_info.token,
             "DOUBLOON_PARAMS": json.dumps(self.params),
             "DOUBLOON_THINKING": str(start_info.thinking_file),
         }
+        return self._spawn(environment, start_info.output, start_info)
 
     def start_build(self, output: Callable[[bytes], None]) -> ChildProcess:
-        """Runs the command with no referee, and lets it write in its folder."""
+        """Starts the command as a build step, which has no referee and may write in its folder."""
         return self._spawn(BOT_ENVIRONMENT, output, None)
 
     def _spawn(
         self, environment: dict[str, str], output: Callable[[bytes], None], start_info: StartInfo | None
     ) -> ChildProcess:
-        if self._walled:
+        if self._is_sandboxed:
             from doubloon_tournaments.launch.sandbox.process import SandboxedCommand, SandboxedProcess
 
             assert self.sandbox is not None and self.memory is not None
@@ -79,43 +85,39 @@ class Program:
             return SandboxedProcess(command, environment, output, start_info)
         environment = inherited_environment() | environment
         if self.packages is not None:
-            search = [str(self.packages), os.environ.get("PYTHONPATH", "")]
-            environment["PYTHONPATH"] = os.pathsep.join(filter(None, search))
+            search_path = [str(self.packages), os.environ.get("PYTHONPATH", "")]
+            environment["PYTHONPATH"] = os.pathsep.join(filter(None, search_path))
         try:
             if self.memory is None:
-                return ChildProcess(self._words(), self.folder, environment, output)
+                return ChildProcess(self._argv(), self.folder, environment, output)
             from doubloon_tournaments.launch.memory_limit import MemoryLimitedProcess
 
-            process = MemoryLimitedProcess(self._words(), self.folder, environment, output)
+            process = MemoryLimitedProcess(self._argv(), self.folder, environment, output)
         except OSError as error:
-            raise self._cannot_run(error) from None
+            # The error names a file only if the program could not be run. Any other is the machine's fault.
+            if error.filename is None:
+                raise
+            advice = "Check its bot.toml, and that the program is installed."
+            raise CannotStart(f"Cannot run {shlex.join(self.command)}: {error.strerror}. {advice}") from None
         process.watch_memory(self.memory)
         return process
 
-    def _cannot_run(self, error: OSError) -> Exception:
-        # Only a failure to run the program names a file. Any other is the machine's.
-        if error.filename is None:
-            return error
-        cure = "Check its bot.toml, and that the program is installed."
-        return CannotStart(f"Cannot run {shlex.join(self.command)}: {error.strerror}. {cure}")
-
-    def failure_advice(self, death: ProcessExit, log_tail: str, *, connected: bool) -> str:
-        lines = [f"Command: {shlex.join(self._words())}"]
+    def failure_advice(self, process_exit: ProcessExit, log_tail: str, *, connected: bool) -> str:
+        """Returns text for the author of a bot that exited: its command, and the likely fix."""
+        lines = [f"Command: {shlex.join(self._argv())}"]
         with suppress(OSError):
-            hidden = shadowed_modules(self.folder) if self.command[0] == PYTHON else {}
-            lines += [rename_advice(module, name) for module, name in hidden.items() if module in log_tail]
-        if cure := advice_for(death.kind, log_tail, frozen=self.sandbox is not None):
-            lines.append(cure)
-        elif self.command[0] == PYTHON and not connected and death.exit_code == 0:
-            lines.append(
-                'It never called run. End the file with:\nif __name__ == "__main__":\n    run(MyBot)'
-            )
+            shadowed = shadowed_modules(self.folder) if self.command[0] == PYTHON else {}
+            lines += [rename_advice(module, name) for module, name in shadowed.items() if module in log_tail]
+        if advice := advice_for(process_exit.kind, log_tail, frozen=self.sandbox is not None):
+            lines.append(advice)
+        elif self.command[0] == PYTHON and not connected and process_exit.exit_code == 0:
+            lines.append(_NEVER_CALLED_RUN)
         return "\n".join(lines)
 
     @property
-    def _walled(self) -> bool:
+    def _is_sandboxed(self) -> bool:
         return self.sandbox is not None and self.sandbox.bubblewrap is not None
 
-    def _words(self) -> list[str]:
+    def _argv(self) -> list[str]:
         first, *rest = self.command
-        return [sys.executable if first == PYTHON and not self._walled else first, *rest]
+        return [sys.executable if first == PYTHON and not self._is_sandboxed else first, *rest]

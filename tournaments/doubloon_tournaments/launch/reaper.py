@@ -1,4 +1,4 @@
-"""A small process that ends a sandbox or a build, and removes its sockets and cgroups, if we are killed."""
+"""A small helper process that cleans up after a sandbox or a build if this process is killed."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-# The second read returns when our end of the pipe closes, which only our death does.
+# The second `read` returns when our end of the pipe closes, which happens only if this process dies.
 _SCRIPT = """
 read -r leader && { read -r _; kill -s KILL -- "-$leader"; }
 sitting=$1
@@ -26,13 +26,17 @@ done
 
 
 @contextmanager
-def reaper(sitting: Path | None, groups: Sequence[Path]) -> Iterator[Callable[[int], object]]:
-    """`sitting` is the folder of its sockets. Yields a way to tell it the process group."""
+def reaper(socket_folder: Path | None, cgroups: Sequence[Path]) -> Iterator[Callable[[int], object]]:
+    """Runs a reaper for the duration of the block, and yields a function that gives it a process group's id.
+
+    If this process dies inside the block, the reaper kills that process group and removes `socket_folder` and
+    `cgroups`. There is no reaper on Windows.
+    """
     if sys.platform == "win32":
         yield lambda _: None
         return
     with subprocess.Popen(
-        ["/bin/sh", "-c", _SCRIPT, "doubloon-undertaker", sitting or "", *groups],
+        ["/bin/sh", "-c", _SCRIPT, "doubloon-reaper", socket_folder or "", *cgroups],
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,

@@ -1,4 +1,4 @@
-"""Files of a Python bot that hide a module of the same name."""
+"""Detects files in a Python bot's folder that shadow a standard or provided module of the same name."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from pathlib import Path
 
 from doubloon_tournaments.launch.errors import BotRefused
 
-_PROVIDED = frozenset(
+_PROVIDED_MODULES = frozenset(
     {"doubloon", "doubloon_common", "doubloon_rules", "doubloon_bots", "grpc", "google", "numpy"}
 )
 _LIST_MODULES = """
@@ -20,22 +20,26 @@ print(*(name for name, module in sys.modules.items()
 
 
 def shadowed_modules(folder: Path) -> dict[str, str]:
-    """The file or folder that hides each module."""
+    """Maps each module that is shadowed in `folder` to the name of the file or package that shadows it."""
     found = {}
     for entry in sorted(folder.iterdir()):
         module = entry.name.removesuffix(".py")
-        taken = module in sys.stdlib_module_names or module in _PROVIDED
-        if taken and (entry.suffix == ".py" or (entry / "__init__.py").is_file()):
+        is_reserved = module in sys.stdlib_module_names or module in _PROVIDED_MODULES
+        if is_reserved and (entry.suffix == ".py" or (entry / "__init__.py").is_file()):
             found[module] = entry.name
     return found
 
 
 def rename_advice(module: str, name: str) -> str:
+    """Returns a message that asks the author to rename the file `name`, which shadows `module`."""
     return f"{name} in the bot's folder hides the module `{module}`. Rename it, for example to my_{name}."
 
 
 def check_shadowed_modules(folder: Path) -> None:
-    """Refuses only what is sure to break: a bot with its own statistics.py may play well."""
+    """Raises BotRefused if the folder shadows a module that the SDK imports.
+
+    Other modules may be shadowed: a bot with its own statistics.py can work well.
+    """
     for module, name in shadowed_modules(folder).items():
         if module in _needed_by_every_bot():
             raise BotRefused(rename_advice(module, name))
@@ -43,7 +47,5 @@ def check_shadowed_modules(folder: Path) -> None:
 
 @cache
 def _needed_by_every_bot() -> frozenset[str]:
-    listing = subprocess.run(
-        [sys.executable, "-P", "-c", _LIST_MODULES], capture_output=True, text=True, check=False
-    )
-    return frozenset(listing.stdout.split())
+    command = [sys.executable, "-P", "-c", _LIST_MODULES]
+    return frozenset(subprocess.run(command, capture_output=True, text=True, check=False).stdout.split())

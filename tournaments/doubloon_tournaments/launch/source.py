@@ -1,4 +1,4 @@
-"""A bot as a person names it, and running it where it is."""
+"""Finds a bot from the path or name that a user gives, and runs it in place, without freezing it."""
 
 from __future__ import annotations
 
@@ -22,10 +22,10 @@ from doubloon_tournaments.launch.manifest import MANIFEST_FILE, PYTHON, read_man
 from doubloon_tournaments.launch.program import Program
 from doubloon_tournaments.launch.shadowed_modules import check_shadowed_modules
 
-_LARGEST_ZIP = 2 << 30
-_MOST_BYTES_HASHED = 256 << 20
-_MOST_ENTRIES_WATCHED = 5000
-_CODE = re.compile(
+_MAX_ZIP_BYTES = 2 << 30
+_MAX_BYTES_HASHED = 256 << 20
+_MAX_ENTRIES_SCANNED = 5000
+_CODE_SUFFIX = re.compile(
     r"\.(py|[cm]?[jt]s|wasm|java|kt|jar|class|c|cc|cpp|h|hpp|rs|go|cs|rb|lua|jl|sh|so|dll|exe)$"
 )
 _IMPORT = re.compile(rb"^[ \t]*(?:from[ \t]+(\w+)|import[ \t]+([\w., \t]+))", re.MULTILINE)
@@ -33,98 +33,103 @@ _IMPORT = re.compile(rb"^[ \t]*(?:from[ \t]+(\w+)|import[ \t]+([\w., \t]+))", re
 
 @dataclass(frozen=True)
 class Source:
+    """The file, folder or zip that contains a bot, and the bot's default name."""
+
     path: Path
     name: str
 
 
-def find_source(word: str, game: str, base: Path) -> Source:
-    """A path that exists, relative to `base`, or else the name of one of the game's sample bots."""
-    samples, word = sample_bots(game), word.strip()
-    if not word:
-        raise unknown_choice("bot", word, samples)
+def find_source(argument: str, game: str, base: Path) -> Source:
+    """Finds the bot that a BOT argument refers to: a path relative to `base`, or else one of the sample bots.
+
+    Raises BadInput, with the closest match, if it is neither.
+    """
+    samples, argument = sample_bots(game), argument.strip()
+    if not argument:
+        raise unknown_choice("bot", argument, samples)
     # A league file may have been written on Windows.
-    for spelling in (word, word.replace("\\", "/")):
+    for spelling in (argument, argument.replace("\\", "/")):
         with suppress(OSError, ValueError):
             path = Path(os.path.abspath(base / os.path.expanduser(spelling)))  # noqa: PTH100, PTH111
             if path.is_dir():
                 return Source(path, path.name)
+            if path.exists() and path.name == MANIFEST_FILE:
+                return Source(path.parent, path.parent.name)
             if path.exists():
-                return (
-                    Source(path.parent, path.parent.name)
-                    if path.name == MANIFEST_FILE
-                    else Source(path, path.stem)
-                )
-    if word.casefold() in samples:
-        return Source(samples[word.casefold()], word.casefold())
-    raise _not_found(word, base, list(samples))
+                return Source(path, path.stem)
+    if argument.casefold() in samples:
+        return Source(samples[argument.casefold()], argument.casefold())
+    raise _not_found_error(argument, base, list(samples))
 
 
-def _not_found(word: str, base: Path, samples: list[str]) -> BadInput:
+def _not_found_error(argument: str, base: Path, samples: list[str]) -> BadInput:
     from difflib import get_close_matches
 
-    folder = Path(word).parent
+    folder = Path(argument).parent
     choices = list(samples)
     with suppress(OSError, ValueError):
-        for entry in islice((base / folder).iterdir(), _MOST_ENTRIES_WATCHED):
-            if not contents.is_clutter(entry.name) and (
-                entry.suffix.lower() in (".py", ".zip") or entry.is_dir()
-            ):
+        for entry in islice((base / folder).iterdir(), _MAX_ENTRIES_SCANNED):
+            has_bot_suffix = entry.suffix.lower() in (".py", ".zip")
+            if not contents.is_ignored(entry.name) and (has_bot_suffix or entry.is_dir()):
                 choices.append(str(folder / entry.name))
     by_folded = {choice.casefold(): choice for choice in choices}
-    # The folder comes before its zip, which may hold older code.
-    stem = word.casefold().removesuffix(".py")
+    # A folder is suggested before a zip of the same name, which may contain older code.
+    stem = argument.casefold().removesuffix(".py")
     nearest = [name for name in (stem, f"{stem}.py", f"{stem}.zip") if name in by_folded]
-    nearest = nearest or get_close_matches(word[:200].casefold(), by_folded, n=1)
+    nearest = nearest or get_close_matches(argument[:200].casefold(), by_folded, n=1)
     hint = f" Did you mean {by_folded[nearest[0]]!r}?" if nearest else ""
-    if Path(word).parts == (base.resolve().name,):
+    if Path(argument).parts == (base.resolve().name,):
         hint = " That is the folder that you are in: did you mean '.'?"
-    return BadInput(
-        f"There is no bot {word[:200]!r}.{hint} "
-        f"Give a .py file, a folder, a zip, or a sample bot: {', '.join(samples)}."
-    )
+    advice = f"Give a .py file, a folder, a zip, or a sample bot: {', '.join(samples)}."
+    return BadInput(f"There is no bot {argument[:200]!r}.{hint} {advice}")
 
 
 def in_place(source: Source, params: Mapping[str, Any], scratch: Path) -> Program:
-    """Runs the bot where it is, and installs nothing. A zip is unpacked under `scratch`."""
+    """Returns a program that runs the bot where it is, with nothing installed or built.
+
+    A zip is unpacked under `scratch`. Raises BadInput if the bot is invalid or has not been built.
+    """
     try:
-        layout = find_layout(source.path, scratch, _LARGEST_ZIP)
+        layout = find_layout(source.path, scratch, _MAX_ZIP_BYTES)
         if layout.manifest.run[0] == PYTHON:
             check_shadowed_modules(layout.folder)
     except BotRefused as refusal:
         raise BotRefused(f"{source.name}: {refusal}") from None
     except PermissionError as error:
         raise BadInput(f"Cannot read {error.filename}: {error.strerror}.") from None
-    if missing := _not_built(layout):
-        unpacked = layout.folder.is_relative_to(scratch)
-        is_external = "Unpack it, run" if unpacked else f"In {layout.folder}, run"
-        raise BadInput(
-            f"{source.name} has no {missing} yet. {is_external} `{shlex.join(layout.manifest.build)}` first, "
-            "or add --sandbox to have a copy built."
+    if missing := _missing_build_output(layout):
+        instruction = (
+            "Unpack it, run" if layout.folder.is_relative_to(scratch) else f"In {layout.folder}, run"
         )
+        advice = f"`{shlex.join(layout.manifest.build)}` first, or add --sandbox to have a copy built."
+        raise BadInput(f"{source.name} has no {missing} yet. {instruction} {advice}")
     return Program(layout.manifest.run, layout.folder, dict(params))
 
 
-def _not_built(layout: Layout) -> str | None:
-    """The file that `run` begins with or hands to its interpreter, if a build has yet to make it."""
+def _missing_build_output(layout: Layout) -> str | None:
+    """Returns the executable or script that `run` needs, if the bot's build has not yet created it."""
     if not layout.manifest.build:
         return None
-    program, *arguments = layout.manifest.run
-    needed = [program] if "/" in program else [word for word in arguments if _CODE.search(word)][:1]
-    return next((word for word in needed if not os.path.lexists(layout.folder / word)), None)
+    program, *rest = layout.manifest.run
+    needed = [program] if "/" in program else [name for name in rest if _CODE_SUFFIX.search(name)][:1]
+    return next((name for name in needed if not os.path.lexists(layout.folder / name)), None)
 
 
 def content_hash(source: Source) -> str:
-    """The hash of its frozen copy. A bot that is huge, or cannot be frozen, is known by its code alone."""
+    """Returns the hash that the bot's frozen copy would have.
+
+    If the bot is huge or cannot be frozen, only its code files are hashed.
+    """
     with tempfile.TemporaryDirectory(prefix="doubloon-") as scratch, suppress(BotRefused, PermissionError):
-        layout = find_layout(source.path, Path(scratch), _MOST_BYTES_HASHED)
-        return contents.hash_files(layout.files(_MOST_BYTES_HASHED))
+        layout = find_layout(source.path, Path(scratch), _MAX_BYTES_HASHED)
+        return contents.hash_files(layout.files(_MAX_BYTES_HASHED))
     code = [file for file in _code_files(source.path) if os.access(file, os.R_OK) and file.is_file()]
     base = source.path if source.path.is_dir() else source.path.parent
     return contents.hash_files({file.relative_to(base).as_posix(): file for file in code})
 
 
 def code_stamp(source: Source) -> object:
-    """Changes when the bot's code does, but not when it writes data or a log."""
+    """Returns a value that changes when the bot's code is edited, but not when it writes data or a log."""
     stamps = set()
     for file in _code_files(source.path):
         with suppress(OSError):
@@ -141,13 +146,16 @@ def _code_files(path: Path) -> list[Path]:
         manifest = read_manifest(path)
     except (BotRefused, OSError):
         return [path]
-    # The program may be compiled, with no suffix to tell it by.
+    # The program may be a compiled executable, which has no suffix to recognize it by.
     program = [path / manifest.run[0]] if manifest.run[0].startswith("./") else []
     return [path / MANIFEST_FILE, *program, *_code_under(path, manifest.exclude)]
 
 
 def _with_imports(main: Path) -> list[Path]:
-    """A file, and the neighbours that it imports. The others may be other bots, which can be edited."""
+    """Returns a Python file and the files beside it that it imports, directly or indirectly.
+
+    The folder's other files may be other bots, which the user is free to edit.
+    """
     files = [main]
     for file in files:
         for origin, names in _IMPORT.findall(file.read_bytes()):
@@ -159,6 +167,8 @@ def _with_imports(main: Path) -> list[Path]:
 
 
 def _code_under(root: Path, exclude: tuple[str, ...]) -> list[Path]:
+    """Returns the code files under `root`, looking at no more than a fixed number of entries."""
+
     def shallowest_first() -> Iterator[Path]:
         folders = [root]
         for folder in folders:
@@ -169,4 +179,5 @@ def _code_under(root: Path, exclude: tuple[str, ...]) -> list[Path]:
                         if entry.is_dir() and entry.name != "node_modules":
                             folders.append(entry)
 
-    return [entry for entry in islice(shallowest_first(), _MOST_ENTRIES_WATCHED) if _CODE.search(entry.name)]
+    scanned = islice(shallowest_first(), _MAX_ENTRIES_SCANNED)
+    return [entry for entry in scanned if _CODE_SUFFIX.search(entry.name)]

@@ -1,4 +1,4 @@
-"""Control groups: a memory limit (version 1 or 2) and the freezer (version 2), in child groups of our own."""
+"""Limits a bot's memory (cgroups version 1 or 2) and freezes it (version 2), in child groups of our own."""
 
 from __future__ import annotations
 
@@ -12,72 +12,78 @@ from pathlib import Path
 
 from doubloon_tournaments.launch.memory_limit import process_tree
 
-_RUNNER = "doubloon-runner"
-_BOT = re.compile(r"doubloon-(\d+)-[0-9a-f]+")
-_LONGEST_DEATH = 10.0
+_RUNNER_GROUP = "doubloon-runner"
+_BOT_GROUP = re.compile(r"doubloon-(\d+)-[0-9a-f]+")
+_REMOVE_TIMEOUT = 10.0
 
 
-def find_homes() -> tuple[Path | None, Path | None]:
-    """Where groups can be made for the memory limit, and for the freezer."""
+def find_parent_cgroups() -> tuple[Path | None, Path | None]:
+    """Returns the cgroups in which we can create groups for the memory limit and for the freezer.
+
+    Either is None if this machine or this user has no such cgroup.
+    """
     memory, unified = _own_group("memory"), _own_group("")
-    if unified is not None and unified.name == _RUNNER:
+    if unified is not None and unified.name == _RUNNER_GROUP:
         unified = unified.parent
-    if memory is None and unified is not None and _hands_down_memory(unified):
+    if memory is None and unified is not None and _enable_memory_controller(unified):
         memory = unified
     return _if_usable(memory, "memory.stat"), _if_usable(unified, "cgroup.freeze")
 
 
 def _own_group(controller: str) -> Path | None:
-    """In the version 1 hierarchy of this controller, or for "" in that of version 2."""
+    """Returns this process's cgroup in a controller's version 1 hierarchy, or in version 2's for ""."""
     with suppress(OSError, StopIteration):
         groups = (line.split(":", 2) for line in Path("/proc/self/cgroup").read_text().splitlines())
         own = next(Path(path) for _, names, path in groups if controller in names.split(","))
         for line in Path("/proc/self/mountinfo").read_text(errors="replace").splitlines():
             fields = line.split(" ")
-            root, place, kind, options = fields[3], fields[4], fields[-3], fields[-1].split(",")
+            root, mount_point, kind, options = fields[3], fields[4], fields[-3], fields[-1].split(",")
             wanted = kind == "cgroup" and controller in options if controller else kind == "cgroup2"
             if wanted and own.is_relative_to(root):
-                return place / own.relative_to(root)
+                return mount_point / own.relative_to(root)
     return None
 
 
-def _hands_down_memory(group: Path) -> bool:
-    """Version 2 limits only the children of a group that holds no process itself. So where the group is
-    ours alone, as a delegated scope is, we step down into a child, which goes when the scope does."""
+def _enable_memory_controller(group: Path) -> bool:
+    """Tries to enable memory limits for the children of a version 2 group, and returns whether they work.
+
+    Version 2 allows this only in a group that has no processes itself. So if the group contains only our
+    processes, as a delegated scope does, they are moved into a child group, which is removed with the scope.
+    """
     try:
         if "memory" in (group / "cgroup.subtree_control").read_text().split():
             return True
         members = set(map(int, (group / "cgroup.procs").read_text().split()))
-        offered = "memory" in (group / "cgroup.controllers").read_text().split()
-        if not offered or not members <= set(process_tree(os.getpid())):
+        available = "memory" in (group / "cgroup.controllers").read_text().split()
+        if not available or not members <= set(process_tree(os.getpid())):
             return False
-        (group / _RUNNER).mkdir(exist_ok=True)
+        (group / _RUNNER_GROUP).mkdir(exist_ok=True)
         for pid in members:
-            (group / _RUNNER / "cgroup.procs").write_text(str(pid))
+            (group / _RUNNER_GROUP / "cgroup.procs").write_text(str(pid))
         (group / "cgroup.subtree_control").write_text("+memory")
     except OSError:
         return False
     return True
 
 
-def _if_usable(home: Path | None, needed_file: str) -> Path | None:
-    if home is None or not os.access(home / "cgroup.procs", os.W_OK):
+def _if_usable(parent_group: Path | None, needed_file: str) -> Path | None:
+    if parent_group is None or not os.access(parent_group / "cgroup.procs", os.W_OK):
         return None
-    _sweep(home)
-    trial = home / _new_name()
+    _remove_stale_groups(parent_group)
+    test_group = parent_group / _new_name()
     try:
-        trial.mkdir()
-        usable = (trial / needed_file).exists()
-        trial.rmdir()
+        test_group.mkdir()
+        usable = (test_group / needed_file).exists()
+        test_group.rmdir()
     except OSError:
         return None
-    return home if usable else None
+    return parent_group if usable else None
 
 
-def _sweep(home: Path) -> None:
-    """Removes the groups of a run that was killed together with its undertakers."""
-    for group in home.glob("doubloon-*"):
-        if (name := _BOT.fullmatch(group.name)) and not Path("/proc", name[1]).exists():
+def _remove_stale_groups(parent_group: Path) -> None:
+    """Removes the groups left by a run that was killed together with its reapers."""
+    for group in parent_group.glob("doubloon-*"):
+        if (name := _BOT_GROUP.fullmatch(group.name)) and not Path("/proc", name[1]).exists():
             with suppress(OSError):
                 group.rmdir()
 
@@ -86,59 +92,63 @@ def _new_name() -> str:
     return f"doubloon-{os.getpid()}-{secrets.token_hex(4)}"
 
 
-class Groups:
-    """One bot's. Either home may be missing, and under version 2 alone they are the same."""
+class BotCgroups:
+    """The cgroups of one sandboxed process.
 
-    def __init__(self, memory_home: Path | None, freezer_home: Path | None) -> None:
+    The arguments are the parent cgroups. Either may be None, and they are the same on a machine that has only
+    version 2.
+    """
+
+    def __init__(self, memory_cgroup: Path | None, freezer_cgroup: Path | None) -> None:
         name = _new_name()
-        self._memory = memory_home / name if memory_home else None
-        self._freezer = freezer_home / name if freezer_home else None
+        self._memory = memory_cgroup / name if memory_cgroup else None
+        self._freezer = freezer_cgroup / name if freezer_cgroup else None
         self.folders = sorted({folder for folder in (self._memory, self._freezer) if folder})
-        # These two are used on every turn, so they stay open.
-        self._events: int | None = None
-        self._switch: int | None = None
+        # These two files are used on every turn, so they are kept open.
+        self._events_fd: int | None = None
+        self._freeze_fd: int | None = None
 
-    def make(self, memory_limit: int) -> None:
+    def create(self, memory_limit: int) -> None:
+        """Creates the groups, with a memory limit of `memory_limit` bytes and no swap."""
         for folder in self.folders:
             folder.mkdir()
         if self._freezer is not None:
-            self._switch = os.open(self._freezer / "cgroup.freeze", os.O_WRONLY)
+            self._freeze_fd = os.open(self._freezer / "cgroup.freeze", os.O_WRONLY)
         if self._memory is None:
             return
         if (self._memory / "memory.max").exists():
-            limit, swap, no_swap, events = "max", "swap.max", 0, "events"
+            limit, swap, events = "max", "swap.max", "events"
         else:
-            limit, swap, no_swap, events = (
-                "limit_in_bytes",
-                "memsw.limit_in_bytes",
-                memory_limit,
-                "oom_control",
-            )
+            limit, swap, events = "limit_in_bytes", "memsw.limit_in_bytes", "oom_control"
         (self._memory / f"memory.{limit}").write_text(str(memory_limit))
         if (self._memory / f"memory.{swap}").exists():
-            (self._memory / f"memory.{swap}").write_text(str(no_swap))
-        self._events = os.open(self._memory / f"memory.{events}", os.O_RDONLY)
+            # Version 2 limits swap alone, and version 1 limits memory and swap together.
+            (self._memory / f"memory.{swap}").write_text(str(0 if limit == "max" else memory_limit))
+        self._events_fd = os.open(self._memory / f"memory.{events}", os.O_RDONLY)
 
-    def admit(self, pid: int) -> None:
+    def add_process(self, pid: int) -> None:
+        """Moves a process into the groups. Its future children belong to them too."""
         for folder in self.folders:
             (folder / "cgroup.procs").write_text(str(pid))
 
     def freeze(self, *, frozen: bool) -> None:
-        if self._switch is not None:
-            os.write(self._switch, b"1" if frozen else b"0")
+        """Freezes or thaws every process in the freezer group, if there is one."""
+        if self._freeze_fd is not None:
+            os.write(self._freeze_fd, b"1" if frozen else b"0")
 
     def ran_out_of_memory(self) -> bool:
-        if self._events is None:
+        """Returns whether the kernel has killed a process for exceeding the memory limit."""
+        if self._events_fd is None:
             return False
-        return re.search(rb"\boom_kill [1-9]", os.pread(self._events, 512, 0)) is not None
+        return re.search(rb"\boom_kill [1-9]", os.pread(self._events_fd, 512, 0)) is not None
 
     def remove(self) -> None:
-        """Waits for the last process, which must have been killed, to be gone."""
-        for descriptor in (self._events, self._switch):
+        """Removes the groups, waiting for their last process to exit. The caller must have killed it."""
+        for descriptor in (self._events_fd, self._freeze_fd):
             if descriptor is not None:
                 os.close(descriptor)
-        self._events = self._switch = None
-        deadline = time.monotonic() + _LONGEST_DEATH
+        self._events_fd = self._freeze_fd = None
+        deadline = time.monotonic() + _REMOVE_TIMEOUT
         for folder in self.folders:
             while folder.exists():
                 try:

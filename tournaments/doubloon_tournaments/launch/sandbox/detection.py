@@ -1,4 +1,4 @@
-"""Finds out quickly which protections this machine has, and says how to get the rest."""
+"""Quickly detects which protections this machine supports, and says how to get the others."""
 
 from __future__ import annotations
 
@@ -13,111 +13,115 @@ from doubloon_tournaments.launch.sandbox import identity, seccomp
 from doubloon_tournaments.launch.sandbox.protections import ESSENTIAL_PROTECTIONS, PROTECTIONS, Sandbox
 
 MODES = ("auto", "required", "off")
-_DELEGATE = (
+_DELEGATE_ADVICE = (
     "It needs a cgroup of your own. Put `systemd-run --user --scope -p Delegate=yes` before the command, "
     "or give its service Delegate=yes."
 )
-_CURES = {
+_ADVICE = {
     "syscalls": "The filter is written for x86-64 and 64-bit Arm only.",
-    "one-core": "It needs the filter of system calls.",
+    "one-core": "It needs the system call filter.",
     "scratch-limit": "Install bubblewrap 0.7 or later.",
     "process-limit": "It needs Linux 5.14 or later, and for root a container that has every user id.",
-    "memory-limit": f"Memory is watched by polling instead. {_DELEGATE}",
-    "freezer": _DELEGATE,
+    "memory-limit": f"Memory is watched by polling instead. {_DELEGATE_ADVICE}",
+    "freezer": _DELEGATE_ADVICE,
 }
 _FIND_LIBRARIES = (
     "from importlib.util import find_spec as f; assert f('doubloon').origin and f('grpc').origin"
 )
-_TRIAL_SECONDS = 30.0
-_TRIAL_MEMORY = 256 << 20
+_PROBE_TIMEOUT = 30.0
+_PROBE_MEMORY = 256 << 20
 
 
 def choose_sandbox(mode: str) -> Sandbox:
-    """`auto` takes what there is, `required` insists on the walls, and `off` takes nothing."""
+    """Returns the sandbox for a `sandbox` setting, with a warning if it lacks any protection.
+
+    "auto" uses whatever protections this machine has. "required" does the same, but raises BadInput if there
+    is no sandbox at all. "off" uses none.
+    """
     if mode not in MODES:
         raise unknown_choice("sandbox setting", mode, MODES)
     if mode == "off":
         return Sandbox()
-    sandbox, cures = probe()
+    sandbox, advice = probe()
     if sandbox.bubblewrap is None:
         if mode == "required":
             raise BadInput(
-                f"The sandbox is required, but this machine has none. {cures['files']} "
+                f"The sandbox is required, but this machine has none. {advice['files']} "
                 'To run only bots that you trust, leave out --sandbox, or in a file set sandbox = "off".'
             )
         risk = "There is no sandbox, so a bot can read and change all that you can."
-        return replace(sandbox, warning=f"{risk} {cures['files']}")
-    if cures:
-        instead = " Memory is watched by polling instead." if "memory-limit" in cures else ""
-        lacking = (
-            f"The sandbox lacks {', '.join(cures)}.{instead} `doubloon doctor` says how to get the rest."
-        )
-        return replace(sandbox, warning=lacking)
+        return replace(sandbox, warning=f"{risk} {advice['files']}")
+    if advice:
+        instead = " Memory is watched by polling instead." if "memory-limit" in advice else ""
+        warning = f"The sandbox lacks {', '.join(advice)}.{instead}"
+        return replace(sandbox, warning=f"{warning} `doubloon doctor` says how to get the rest.")
     return sandbox
 
 
 def probe() -> tuple[Sandbox, dict[str, str]]:
-    """The best sandbox that starts here, and the cure for each protection that it lacks."""
+    """Returns the best sandbox that starts on this machine, and advice for each protection that it lacks."""
     if sys.platform != "linux":
-        return _no_walls("The sandbox needs Linux: use a Linux machine, a virtual one, or WSL 2.")
+        return _no_sandbox("The sandbox needs Linux: use a Linux machine, a virtual one, or WSL 2.")
     bubblewrap = shutil.which("bwrap")
     if bubblewrap is None:
-        return _no_walls("Install the package bubblewrap, as with `sudo apt install bubblewrap`.")
-    from doubloon_tournaments.launch.sandbox.cgroups import find_homes
+        return _no_sandbox("Install the package bubblewrap, as with `sudo apt install bubblewrap`.")
+    from doubloon_tournaments.launch.sandbox.cgroups import find_parent_cgroups
 
-    memory_home, freezer_home = find_homes()
-    possible = {
+    memory_cgroup, freezer_cgroup = find_parent_cgroups()
+    available = {
         **dict.fromkeys((*ESSENTIAL_PROTECTIONS, "scratch-limit"), True),
         **dict.fromkeys(("syscalls", "one-core"), seccomp.is_supported()),
-        "process-limit": identity.counts_processes_apart(),
-        "memory-limit": memory_home is not None,
-        "freezer": freezer_home is not None or seccomp.is_supported(),
+        "process-limit": identity.can_limit_processes(),
+        "memory-limit": memory_cgroup is not None,
+        "freezer": freezer_cgroup is not None or seccomp.is_supported(),
     }
 
-    def best() -> Sandbox:
-        protections = tuple(name for name in PROTECTIONS if possible[name])
-        return Sandbox(protections, None, bubblewrap, memory_home, freezer_home)
+    def best_sandbox() -> Sandbox:
+        protections = tuple(name for name in PROTECTIONS if available[name])
+        return Sandbox(protections, None, bubblewrap, memory_cgroup, freezer_cgroup)
 
-    complaint = _try_to_start(best())
-    if complaint is not None and "--size" in complaint:
-        possible["scratch-limit"] = False
-        complaint = _try_to_start(best())
-    if complaint is not None:
-        return _no_walls(f"bubblewrap cannot start a bot ({complaint}). {_cure_for(complaint, bubblewrap)}")
-    return best(), {name: _CURES[name] for name in PROTECTIONS if not possible[name]}
+    failure = _try_to_start(best_sandbox())
+    if failure is not None and "--size" in failure:
+        available["scratch-limit"] = False
+        failure = _try_to_start(best_sandbox())
+    if failure is not None:
+        advice = _advice_for_failure(failure, bubblewrap)
+        return _no_sandbox(f"bubblewrap cannot start a bot ({failure}). {advice}")
+    return best_sandbox(), {name: _ADVICE[name] for name in PROTECTIONS if not available[name]}
 
 
-def _no_walls(cure: str) -> tuple[Sandbox, dict[str, str]]:
-    return Sandbox(), dict.fromkeys(PROTECTIONS, cure)
+def _no_sandbox(advice: str) -> tuple[Sandbox, dict[str, str]]:
+    return Sandbox(), dict.fromkeys(PROTECTIONS, advice)
 
 
 def _try_to_start(sandbox: Sandbox) -> str | None:
-    """What went wrong, if anything did."""
-    # Imported here because it loads only on Linux.
+    """Runs Python in the sandbox. Returns a description of the failure, or None if it worked."""
+    # This import is here because the module loads only on Linux.
     from doubloon_tournaments.launch.sandbox.process import SandboxedCommand, SandboxedProcess
 
-    said, trouble = bytearray(), "it did not finish"
+    output, fallback = bytearray(), "it did not finish"
     with tempfile.TemporaryDirectory(prefix="doubloon-") as folder:
         Path(folder).chmod(0o755)
-        trial = SandboxedCommand(sandbox, ("python", "-c", _FIND_LIBRARIES), Path(folder), _TRIAL_MEMORY)
+        command = SandboxedCommand(sandbox, ("python", "-c", _FIND_LIBRARIES), Path(folder), _PROBE_MEMORY)
         try:
-            process = SandboxedProcess(trial, {}, said.extend, None)
+            process = SandboxedProcess(command, {}, output.extend, None)
             try:
-                death = process.exit_status(_TRIAL_SECONDS)
+                process_exit = process.exit_status(_PROBE_TIMEOUT)
             finally:
                 process.stop()
-            if death is not None and death.exit_code == 0:
+            if process_exit is not None and process_exit.exit_code == 0:
                 return None
         except OSError as error:
-            trouble = str(error)
-    return said.decode(errors="replace").strip().rpartition("\n")[2][:200] or trouble
+            fallback = str(error)
+    return output.decode(errors="replace").strip().rpartition("\n")[2][:200] or fallback
 
 
-def _cure_for(complaint: str, bubblewrap: str) -> str:
+def _advice_for_failure(failure: str, bubblewrap: str) -> str:
+    """Returns advice based on the last line that bubblewrap or the sandboxed command printed."""
     restricted = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
-    if "prlimit" in complaint or "setpriv" in complaint:
+    if "prlimit" in failure or "setpriv" in failure:
         return "It needs prlimit and setpriv from util-linux, and a Python that every user may read."
-    if not complaint.startswith("bwrap:"):
+    if not failure.startswith("bwrap:"):
         return "Python and Doubloon's packages must be readable by every user: see `chmod -R a+rX`."
     if restricted.exists() and restricted.read_text().strip() == "1":
         return (

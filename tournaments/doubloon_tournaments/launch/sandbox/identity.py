@@ -1,4 +1,4 @@
-"""Who a sandboxed bot runs as, and the limits that go with that."""
+"""Chooses the user that a sandboxed bot runs as, and sets its resource limits (rlimits)."""
 
 from __future__ import annotations
 
@@ -8,17 +8,20 @@ import secrets
 from functools import cache
 from pathlib import Path
 
-MOST_THREADS = 256
-"""Of all a bot's processes together."""
-MOST_OPEN_FILES = 1024
-# No convention hands out the user ids in this range.
+MAX_THREADS = 256
+"""The limit on threads, counted over all of a bot's processes."""
+MAX_OPEN_FILES = 1024
+# No common convention assigns user ids in this range.
 _SPARE_USERS = range(0x7000_0000, 0x7FFE_0000)
 _NOBODY = 65534
 
 
 def new_user() -> int | None:
-    """Under root each bot is a user of its own: it can read nothing of root's, and shares no quota with a
-    rival. None for an ordinary user, whose bots each get a user namespace instead."""
+    """Returns a user id for a new bot if we are root, and None otherwise.
+
+    With an id of its own, a bot cannot read root's files and shares no quota with an opponent. An ordinary
+    user cannot switch ids, so each of its bots gets a user namespace instead.
+    """
     if os.geteuid() != 0:
         return None
     return secrets.choice(_SPARE_USERS) if _has_spare_users() else _NOBODY
@@ -26,36 +29,40 @@ def new_user() -> int | None:
 
 @cache
 def _has_spare_users() -> bool:
-    """In a container, root may have only a few ids."""
+    """Returns whether root can use every user id. In a container it may have only a few."""
     ranges = Path("/proc/self/uid_map")
     return not ranges.exists() or ranges.read_text().split() == ["0", "0", str(2**32 - 1)]
 
 
-def counts_processes_apart() -> bool:
-    """Whether RLIMIT_NPROC would count one bot's processes alone."""
+def can_limit_processes() -> bool:
+    """Returns whether RLIMIT_NPROC would count each bot's processes separately from all others."""
     if os.geteuid() == 0:
         return _has_spare_users()
     return tuple(map(int, re.findall(r"\d+", os.uname().release)[:2])) >= (5, 14)
 
 
-def options(user: int | None) -> list[str]:
-    """For bubblewrap. Root mounts first and steps down afterwards, as its Python may be in its home."""
+def bubblewrap_options(user: int | None) -> list[str]:
+    """Returns the bubblewrap options that are needed to run a bot as `user`.
+
+    Root sets up the mounts first and drops its privileges afterwards, because its Python may be in its home
+    folder.
+    """
     if user is None:
         return ["--unshare-user"]
     return ["--cap-drop", "ALL", "--cap-add", "CAP_SETUID", "--cap-add", "CAP_SETGID"]
 
 
-def prefix(user: int | None, *, limit_processes: bool) -> list[str]:
-    """What goes before the bot's command."""
-    step_down = ["setpriv", f"--reuid={user}", f"--regid={user}", "--clear-groups", "--inh-caps=-all", "--"]
-    limits = ["prlimit", "--core=0", f"--nofile={MOST_OPEN_FILES}", "--msgqueue=0", "--rtprio=0"]
+def command_prefix(user: int | None, *, limit_processes: bool) -> list[str]:
+    """Returns the commands that go before the bot's own, to switch to `user` and set the resource limits."""
+    setpriv = ["setpriv", f"--reuid={user}", f"--regid={user}", "--clear-groups", "--inh-caps=-all", "--"]
+    limits = ["prlimit", "--core=0", f"--nofile={MAX_OPEN_FILES}", "--msgqueue=0", "--rtprio=0"]
     if limit_processes:
-        limits.append(f"--nproc={MOST_THREADS}")
-    return [*(step_down if user is not None else []), *limits, "--"]
+        limits.append(f"--nproc={MAX_THREADS}")
+    return [*(setpriv if user is not None else []), *limits, "--"]
 
 
-def hand_over(folder: Path, user: int, group: int) -> None:
-    """Changes the owner of everything in a folder, following no link."""
+def chown_tree(folder: Path, user: int, group: int) -> None:
+    """Changes the owner of a folder and everything in it, without following links."""
     folders = [folder]
     os.lchown(folder, user, group)
     for current in folders:

@@ -1,6 +1,7 @@
-"""Files with no path, which live in memory and are handed to a sandbox by descriptor.
+"""Anonymous in-memory files (memfd), which are passed to a sandbox by file descriptor.
 
-Pythons that are built to run on an old libc, as conda's are, lack `os.memfd_create` and these constants.
+This module calls libc itself, because Pythons that are built for an old libc, such as conda's, lack
+`os.memfd_create` and these constants.
 """
 
 from __future__ import annotations
@@ -15,6 +16,7 @@ _F_SEAL_SEAL, _F_SEAL_SHRINK, _F_SEAL_GROW = 1, 2, 4
 
 
 def create() -> int:
+    """Creates an empty in-memory file that can be sealed, and returns its descriptor."""
     libc = ctypes.CDLL(None, use_errno=True)
     descriptor: int = libc.memfd_create(b"doubloon", _MFD_CLOEXEC | _MFD_ALLOW_SEALING)
     if descriptor < 0:
@@ -24,5 +26,5 @@ def create() -> int:
 
 
 def seal_size(descriptor: int) -> None:
-    """The file can still be written, but it can never grow, shrink or take another seal."""
+    """Fixes the file's size. It can still be written, but can never grow, shrink or get another seal."""
     fcntl.fcntl(descriptor, _F_ADD_SEALS, _F_SEAL_GROW | _F_SEAL_SHRINK | _F_SEAL_SEAL)

@@ -1,4 +1,4 @@
-"""The files that a bot sees, as arguments for bubblewrap. Nothing beside them is shown."""
+"""Builds the bubblewrap options for the host's files that a bot can see. All other files are hidden."""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ from pathlib import Path
 
 from doubloon_common.errors import BadInput
 
+# These are paths inside the sandbox.
 BOT = "/bot"
 PACKAGES = "/doubloon/packages"
 LIBRARIES = "/doubloon/lib"
@@ -21,8 +22,9 @@ SOCKET = "/doubloon/referee"
 _PROGRAMS = "/doubloon/bin"
 PATH = f"{_PROGRAMS}:/usr/local/bin:/usr/bin:/bin"
 
-# Not the whole of /usr: projects and their results are often kept in /usr/src or /usr/local/NAME.
-_SYSTEM = (
+# Only parts of /usr are mounted, because projects and their results are often kept in /usr/src or
+# /usr/local/NAME.
+_SYSTEM_PATHS = (
     *("/usr/bin", "/usr/lib", "/usr/lib64", "/usr/libexec", "/usr/include", "/usr/share"),
     *("/usr/local/bin", "/usr/local/lib", "/bin", "/lib", "/lib64"),
     *("/etc/alternatives", "/etc/ld.so.cache"),
@@ -34,47 +36,48 @@ _MODULES = (
 
 
 def interpreter() -> str:
-    """The Python behind the virtual environment, which itself stays out of sight."""
-    return os.path.realpath(sys.executable if Path(sys.executable).is_symlink() else _base_executable())
-
-
-def _base_executable() -> str:
-    return str(getattr(sys, "_base_executable", sys.executable))
+    """Returns the real path of the Python behind the virtual environment, which bots cannot see."""
+    base_executable = getattr(sys, "_base_executable", sys.executable)
+    return os.path.realpath(sys.executable if Path(sys.executable).is_symlink() else base_executable)
 
 
 @cache
-def runtime() -> tuple[str, ...]:
-    words: list[str] = []
-    for path in _shown():
-        words += ["--ro-bind", str(path), str(path)]
-    for link in map(Path, _SYSTEM):
-        if link.is_symlink():
-            words += ["--symlink", str(link.readlink()), str(link)]
-    for folder in _covered():
-        words += ["--tmpfs", str(folder), "--remount-ro", str(folder)]
+def runtime_options() -> tuple[str, ...]:
+    """Returns the options that mount the system's programs, Python, Node and the provided libraries."""
+    options: list[str] = []
+    for path in _visible_paths():
+        options += ["--ro-bind", str(path), str(path)]
+    for link in filter(Path.is_symlink, map(Path, _SYSTEM_PATHS)):
+        options += ["--symlink", str(link.readlink()), str(link)]
+    for folder in _masked_folders():
+        options += ["--tmpfs", str(folder), "--remount-ro", str(folder)]
     for name, path in _libraries().items():
-        words += ["--ro-bind", str(path), f"{LIBRARIES}/{name}"]
+        options += ["--ro-bind", str(path), f"{LIBRARIES}/{name}"]
     for name in ("python", "python3"):
-        words += ["--symlink", interpreter(), f"{_PROGRAMS}/{name}"]
-    # Version managers keep Node in the home folder. It is one file, and needs nothing beside it.
+        options += ["--symlink", interpreter(), f"{_PROGRAMS}/{name}"]
+    # Version managers install Node in the home folder. It is a single file, so it can be mounted alone.
     if node := shutil.which("node"):
         real = Path(node).resolve()
-        words += ["--symlink" if _within(real, _shown()) else "--ro-bind", str(real), f"{_PROGRAMS}/node"]
-    return tuple(_with_open_parents(words))
+        mount = "--symlink" if _is_within(real, _visible_paths()) else "--ro-bind"
+        options += [mount, str(real), f"{_PROGRAMS}/node"]
+    return tuple(_with_readable_parents(options))
 
 
-def _with_open_parents(words: list[str]) -> list[str]:
-    """bubblewrap may make a mount's missing parents private to their owner, who need not be the bot."""
-    targets = [Path(words[at + 2]) for at, word in enumerate(words) if word in ("--ro-bind", "--symlink")]
+def _with_readable_parents(options: list[str]) -> list[str]:
+    """Prepends options that create each mount's parent folders.
+
+    bubblewrap may otherwise make them private to their owner, who is not always the bot's user.
+    """
+    targets = [Path(options[i + 2]) for i, flag in enumerate(options) if flag in ("--ro-bind", "--symlink")]
     parents = sorted({parent for target in targets for parent in target.parents[:-1]})
-    return [word for parent in parents for word in ("--dir", str(parent))] + words
+    return [option for parent in parents for option in ("--dir", str(parent))] + options
 
 
 @cache
-def _shown() -> tuple[Path, ...]:
-    """What is at the same path inside as outside."""
-    system = [*map(Path, _SYSTEM), *Path("/etc").glob("java*")]
-    shown = [path for path in system if path.exists() and not path.is_symlink()]
+def _visible_paths() -> tuple[Path, ...]:
+    """Returns the paths that are mounted at the same place inside the sandbox as outside."""
+    system = [*map(Path, _SYSTEM_PATHS), *Path("/etc").glob("java*")]
+    visible = [path for path in system if path.exists() and not path.is_symlink()]
     prefix = Path(sys.base_prefix)
     python = [Path(interpreter()), Path(sysconfig.get_path("stdlib")).resolve()]
     if (prefix / "conda-meta").is_dir():
@@ -83,20 +86,21 @@ def _shown() -> tuple[Path, ...]:
         # The interpreter looks for its library either beside itself or where it was when it was built.
         python += [(prefix / "lib").resolve() / soname, Path(sysconfig.get_config_var("LIBDIR"), soname)]
     for path in python:
-        if path.exists() and not _within(path, shown):
-            shown.append(path)
-    return tuple(shown)
+        if path.exists() and not _is_within(path, visible):
+            visible.append(path)
+    return tuple(visible)
 
 
-def _covered() -> list[Path]:
-    """The organizer's other packages, where they lie inside something that is shown."""
+def _masked_folders() -> list[Path]:
+    """Returns the folders of the organizer's other packages that lie inside a visible path."""
     folders = {Path(folder).resolve() for folder in site.getsitepackages([sys.base_prefix])}
     if sys.prefix != sys.base_prefix:
         folders.add(Path(sys.prefix).resolve())
-    return sorted(folder for folder in folders if folder.is_dir() and _within(folder, _shown()))
+    return sorted(folder for folder in folders if folder.is_dir() and _is_within(folder, _visible_paths()))
 
 
 def _libraries() -> dict[str, Path]:
+    """Returns the host paths of the provided libraries, keyed by their paths under LIBRARIES."""
     found = {}
     for module in _MODULES:
         spec = find_spec(module)
@@ -106,26 +110,30 @@ def _libraries() -> dict[str, Path]:
         found["/".join([*module.split(".")[:-1], path.name])] = path
         if path.is_file() and spec.cached and Path(spec.cached).exists():
             found[f"__pycache__/{Path(spec.cached).name}"] = Path(spec.cached)
-        # A wheel keeps the shared libraries that it brings beside its package.
+        # A wheel's bundled shared libraries are in a folder next to its package.
         if (bundled := path.with_name(f"{path.name}.libs")).is_dir():
             found[bundled.name] = bundled
     return found
 
 
-def _within(path: Path, folders: list[Path] | tuple[Path, ...]) -> bool:
+def _is_within(path: Path, folders: list[Path] | tuple[Path, ...]) -> bool:
     return any(path.is_relative_to(folder) for folder in folders)
 
 
 @cache
 def check_hidden(bot_store: Path) -> None:
-    for folder in (*_shown(), *_libraries().values()):
+    """Raises BadInput if the folder is inside one that sandboxed bots can read."""
+    for folder in (*_visible_paths(), *_libraries().values()):
         if bot_store.resolve().is_relative_to(folder.resolve()):
             raise BadInput(f"Bots can read {folder}, so results cannot be kept there. Choose another folder.")
 
 
 @cache
 def compile_libraries() -> None:
-    """A sandboxed bot cannot save bytecode, so what has none would be compiled at every start."""
+    """Compiles the provided libraries to bytecode.
+
+    A sandboxed bot cannot save bytecode, so it would otherwise compile them at every start.
+    """
     import compileall
 
     unused = re.compile(r"/numpy/(.*/)?(tests|f2py|distutils)/")
@@ -134,5 +142,6 @@ def compile_libraries() -> None:
             compileall.compile_dir(path, quiet=2, rx=unused)
         elif path.suffix == ".py":
             compileall.compile_file(path, quiet=2)
-    # A lone module's bytecode is a mount of its own, and may not have been there when they were listed.
-    runtime.cache_clear()
+    # The bytecode of a single-file module is a separate mount, and may not have existed when the mounts were
+    # last listed.
+    runtime_options.cache_clear()

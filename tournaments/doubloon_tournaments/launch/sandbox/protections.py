@@ -1,4 +1,4 @@
-"""The protections that there are, and those that this machine has."""
+"""The list of all protections, and `Sandbox`, which records the ones in use on this machine."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from pathlib import Path
 
 from doubloon_tournaments.launch.sandbox import mounts
 
-# These names are stored with results.
+# Each protection's name, and what it promises. The names are stored with results, so they must not change.
 PROTECTIONS = {
     "files": "A bot sees only its own folder, read-only, and its runtime",
     "network": "A bot has no network",
@@ -24,17 +24,20 @@ ESSENTIAL_PROTECTIONS = ("files", "network", "processes")
 
 @dataclass(frozen=True)
 class Sandbox:
+    """The protections that bots run under, and the tools that provide them. `Sandbox()` has none."""
+
     protections: tuple[str, ...] = ()
     warning: str | None = None
-    """What the organizer should be told, once, of the protections that are missing."""
+    """A warning about missing protections, which the organizer should be shown once."""
     bubblewrap: str | None = None
-    """None if bots run with no walls."""
-    memory_home: Path | None = None
-    freezer_home: Path | None = None
-    """The cgroups under which each bot's own are made."""
+    """The path of the bwrap program, or None if bots are not sandboxed."""
+    memory_cgroup: Path | None = None
+    """The parent of each bot's memory cgroup. Without it, memory is limited by polling."""
+    freezer_cgroup: Path | None = None
+    """The parent of each bot's freezer cgroup. Without it, bots are frozen by signals."""
 
     def get_ready(self, bot_store: Path) -> None:
-        """For running the bots on this shelf."""
+        """Compiles the libraries that sandboxed bots use. Raises BadInput if they could read `bot_store`."""
         if self.bubblewrap is not None:
             mounts.check_hidden(bot_store)
             mounts.compile_libraries()
