@@ -1,4 +1,4 @@
-"""Small leagues for tests."""
+"""Helpers that write small leagues and read their results."""
 
 import sqlite3
 from contextlib import closing
@@ -7,7 +7,7 @@ from tests.commands import write
 
 
 def write_league(folder, bots=None, rounds="[2, 2]", limits="", **settings):
-    """Short games of Skull King, with no sandbox and with clocks that a busy machine cannot run down."""
+    """Writes a league of short Skull King games, with no sandbox and with clocks too long to run out."""
     settings = {"game": '"skull-king"', "seats": 2, "games_per_bot": 8, "sandbox": '"off"', **settings}
     bots = bots or {"heuristic": '"heuristic"', "random": '"random"'}
     lines = [f"{key} = {value}" for key, value in settings.items() if value is not None]
@@ -19,16 +19,18 @@ def write_league(folder, bots=None, rounds="[2, 2]", limits="", **settings):
 
 
 def query(results, statement, *values):
+    """Runs one SQL statement on the results in a folder, and returns its rows."""
     with closing(sqlite3.connect(results / "results.sqlite", timeout=60)) as connection, connection:
         return connection.execute(statement, values).fetchall()
 
 
 def stored_games(results):
+    """Returns the number of stored games, which is 0 if there are no results yet."""
     return query(results, "SELECT count(*) FROM games")[0][0] if (results / "results.sqlite").exists() else 0
 
 
 def everything_played(results):
-    """All that is stored of the games, but for how long they took."""
+    """Returns everything that is stored about the games, except their timings."""
     return query(
         results,
         """SELECT id, deal, seeds, shuffles, moves, seat, bot, score, place, fault_kind, tally
@@ -37,4 +39,5 @@ def everything_played(results):
 
 
 def by_bot(standings):
+    """Returns the rows of the standings, keyed by the bot's name."""
     return {row["bot"]: row for row in standings["standings"]}

@@ -1,4 +1,4 @@
-"""What `match` and `logs` tell the author of a bot that misbehaves."""
+"""Tests of what `match` and `logs` tell the author of a bot that faults."""
 
 import re
 
@@ -11,20 +11,20 @@ GENEROUS = ("--move-time", "60s", "--startup-time", "3m")
 STRICT = ("--move-time", "2s", "--time-bank", "0", "--startup-time", "3m")
 
 
-def match(*words, cwd, status=1):
-    return doubloon("match", "skull-king", *words, "--out", "out", "--seed", 1, cwd=cwd, status=status)
+def match(*arguments, cwd, status=1):
+    return doubloon("match", "skull-king", *arguments, "--out", "out", "--seed", 1, cwd=cwd, status=status)
 
 
 def explanations(run):
-    """By bot: the heading of its fault, and the lines under it."""
+    """Returns each bot's fault as `match` printed it: the heading and the lines under it."""
     return {
         found[1]: found[0] for found in re.finditer(r"^Fault: (\w+), .*\n(?:(?:    .*)?\n)*", run.err, re.M)
     }
 
 
 @pytest.fixture(scope="module")
-def motley(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("motley")
+def faulty_match(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("faulty")
     write_bot(folder / "raises.py", bid="print('my hand is', len(view.hand))", play="1 / 0")
     write_bot(folder / "overbids.py", bid="return 7")
     write_bot(folder / "hangs.py", play="time.sleep(3600)")
@@ -35,7 +35,7 @@ def motley(tmp_path_factory):
 
 
 @pytest.mark.parametrize(
-    ("bot", "kind", "words"),
+    ("bot", "kind", "phrases"),
     [
         ("raises", "exception", ["Round 1, asked to play", 'raises.py", line', "1 / 0", "ZeroDivisionError"]),
         ("overbids", "illegal", ["Round 1, asked to bid", "7"]),
@@ -44,15 +44,15 @@ def motley(tmp_path_factory):
         ("unready", "startup", ["exited with code 1", "No module named 'no_such_package'", "pip install"]),
     ],
 )
-def test_match_explains_a_fault_in_the_bots_own_terms(motley, bot, kind, words):
-    text = explanations(motley[1])[bot]
+def test_match_explains_a_fault_in_the_bots_own_terms(faulty_match, bot, kind, phrases):
+    text = explanations(faulty_match[1])[bot]
     assert re.match(rf"Fault: {bot}, {kind}, in game 1, move \d+\.\n", text)
-    assert all(word in text for word in words), text
+    assert all(phrase in text for phrase in phrases), text
     assert not re.search(r"grpc|_client\.py|_dispatcher\.py|_run\.py|threading\.py|Extension modules", text)
 
 
-def test_output_is_shown_live_and_kept_with_the_fault_in_the_log(motley):
-    folder, run = motley
+def test_output_is_shown_live_and_kept_with_the_fault_in_the_log(faulty_match):
+    folder, run = faulty_match
     assert re.search(r"^\[raises, game 1, move \d\] my hand is 2$", run.err, re.M)
     log = doubloon("logs", "out", "raises", "--game", 1, cwd=folder).out
     assert re.search(r"^\[game 1, move \d\] my hand is 2$", log, re.M)
@@ -80,7 +80,7 @@ def test_a_leader_that_hangs_in_the_last_round_is_last_everywhere(tmp_path):
 def test_an_answer_that_waited_while_the_referee_stalled_is_accepted(tmp_path):
     stall = """
         if view.round == 1:
-            # Let the referee begin to wait, then stop it for longer than the move time and its patience.
+            # Let the referee begin to wait, then stop it for longer than the move time and its grace period.
             time.sleep(0.1)
             threading.Timer(3.5, os.kill, (os.getppid(), signal.SIGCONT)).start()
             os.kill(os.getppid(), signal.SIGSTOP)
@@ -102,14 +102,14 @@ def test_a_bot_whose_first_ten_games_all_crash_is_benched(tmp_path):
     assert faults == {"crashes": {"crash": 40}, "absent": {"startup": 40}}
 
 
-def test_bots_in_files_of_one_name_are_each_the_right_one_and_twins_and_crowding_are_warned_of(tmp_path):
-    for path, words in ("old/bot.py", "I am old"), ("new/bot.py", "I am new"), ("bot.py", "I am new"):
-        write(tmp_path / path, f"import os; print({words!r}, 'in', os.path.basename(os.getcwd()))")
+def test_bots_in_files_of_one_name_are_told_apart_and_duplicates_and_too_many_jobs_get_warnings(tmp_path):
+    for path, greeting in ("old/bot.py", "I am old"), ("new/bot.py", "I am new"), ("bot.py", "I am new"):
+        write(tmp_path / path, f"import os; print({greeting!r}, 'in', os.path.basename(os.getcwd()))")
     bots = ("a=old/bot.py", "b=new/bot.py", "c=./bot.py")
     run = match(*bots, "--games", 1, "--jobs", system.cores() + 1, *GENEROUS, cwd=tmp_path)
-    said = explanations(run)
-    assert "I am old in old" in said["a"]
-    assert "I am new in new" in said["b"]
-    assert f"I am new in {tmp_path.name}" in said["c"]
+    by_bot = explanations(run)
+    assert "I am old in old" in by_bot["a"]
+    assert "I am new in new" in by_bot["b"]
+    assert f"I am new in {tmp_path.name}" in by_bot["c"]
     assert "b and c are the same code" in run.err
     assert "clocks are unfair" in run.err

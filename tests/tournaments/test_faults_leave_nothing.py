@@ -14,7 +14,7 @@ from doubloon_common import system
 from doubloon_tournaments.store import Store
 from tests.commands import PATIENCE, start_doubloon, wait_until, write_bot
 
-# It spins in its second game for as long as the file `spin` exists.
+# The bot spins in its second game for as long as the file `spin` exists.
 BID = """
     games.add(self)
     if len(games) == 2 and view.round == 1:
@@ -32,7 +32,9 @@ def alive(pid):
     return False
 
 
-class Scene:
+class RunningMatch:
+    """A `doubloon match` process in which one bot spins until the test releases it."""
+
     def __init__(self, folder, temporary):
         self.folder, self.temporary = folder, temporary
         self.runner = None
@@ -42,31 +44,33 @@ class Scene:
 
     def start(self, **env):
         # Three games at two seats are one sitting of two games, and then one of one.
-        words = ("match", "skull-king", "bots/bot.py", "random", "--games", 3, "--rule", "rounds=1,1")
+        arguments = ("match", "skull-king", "bots/bot.py", "random", "--games", 3, "--rule", "rounds=1,1")
         clocks = ("--move-time", "1h", "--startup-time", "3m")
         env |= {"TMPDIR": str(self.temporary)}
-        self.runner = start_doubloon(*words, *clocks, "--jobs", 1, "--out", "out", cwd=self.folder, env=env)
+        self.runner = start_doubloon(
+            *arguments, *clocks, "--jobs", 1, "--out", "out", cwd=self.folder, env=env
+        )
 
-    def families(self):
-        """The worker, the bot and its detached child, for each time that the bot got to spinning."""
+    def spinning_pids(self):
+        """Returns the ids of the worker, the bot and its detached child, for each time that the bot spun."""
         return [json.loads(line) for line in (self.folder / "pids").read_text().split("\n")[:-1]]
 
-    def spinning(self, time=1):
-        wait_until(lambda: len(self.families()) >= time or self.runner.poll() is not None)
-        worker, *_ = family = self.families()[time - 1]
-        self.seen = {*family, *(child.pid for child in psutil.Process(worker).children(recursive=True))}
-        return family
+    def wait_for_spin(self, occurrence=1):
+        wait_until(lambda: len(self.spinning_pids()) >= occurrence or self.runner.poll() is not None)
+        worker, *_ = pids_now = self.spinning_pids()[occurrence - 1]
+        self.seen = {*pids_now, *(child.pid for child in psutil.Process(worker).children(recursive=True))}
+        return pids_now
 
-    def end(self, status):
+    def assert_clean_exit(self, status):
         _, errors = self.runner.communicate(timeout=PATIENCE)
         assert self.runner.returncode == status, errors
         assert "Traceback" not in errors
         assert "Fault" not in errors
-        pids = self.seen.union(*self.families())
+        pids = self.seen.union(*self.spinning_pids())
         wait_until(lambda: not any(map(alive, pids)) and not any(self.temporary.iterdir()))
         return errors
 
-    def stored(self):
+    def stored_games(self):
         with Store.open(self.folder / "out") as store:
             games = list(store.games.read())
         assert not any(seat.fault for game in games for seat in game.seats)
@@ -74,66 +78,66 @@ class Scene:
 
 
 @pytest.fixture
-def scene(tmp_path):
-    # Short, or sockets would go elsewhere.
+def match(tmp_path):
+    # The path must be short, or the sockets would be created elsewhere.
     with tempfile.TemporaryDirectory(dir=system.socket_home()) as temporary:
-        scene = Scene(tmp_path, Path(temporary))
-        yield scene
+        match = RunningMatch(tmp_path, Path(temporary))
+        yield match
         (tmp_path / "spin").unlink(missing_ok=True)
-        scene.runner.kill()
-        scene.runner.communicate()
+        match.runner.kill()
+        match.runner.communicate()
 
 
-def test_a_match_over_loopback_tcp_ends_normally(scene):
-    scene.start(DOUBLOON_TRANSPORT="tcp")
-    _, bot, _ = scene.spinning()
+def test_a_match_over_loopback_tcp_ends_normally(match):
+    match.start(DOUBLOON_TRANSPORT="tcp")
+    _, bot, _ = match.wait_for_spin()
     environment = psutil.Process(bot).environ()
     assert environment["DOUBLOON_REFEREE"].startswith("127.0.0.1:")
-    assert environment["DOUBLOON_TOKEN"] not in str([psutil.Process(pid).cmdline() for pid in scene.seen])
-    (scene.folder / "spin").unlink()
-    assert environment["DOUBLOON_TOKEN"] not in scene.end(0)
-    assert scene.stored() == 3
+    assert environment["DOUBLOON_TOKEN"] not in str([psutil.Process(pid).cmdline() for pid in match.seen])
+    (match.folder / "spin").unlink()
+    assert environment["DOUBLOON_TOKEN"] not in match.assert_clean_exit(0)
+    assert match.stored_games() == 3
 
 
-def test_ctrl_c_stops_a_bot_with_an_hour_left_and_keeps_the_finished_game(scene):
-    scene.start()
-    scene.spinning()
-    assert any(path.is_socket() for path in scene.temporary.rglob("*"))
-    scene.runner.send_signal(signal.SIGINT)
-    assert "finished are kept in out" in scene.end(130)
-    assert scene.stored() == 1
+def test_ctrl_c_stops_a_bot_with_an_hour_left_and_keeps_the_finished_game(match):
+    match.start()
+    match.wait_for_spin()
+    assert any(path.is_socket() for path in match.temporary.rglob("*"))
+    match.runner.send_signal(signal.SIGINT)
+    assert "finished are kept in out" in match.assert_clean_exit(130)
+    assert match.stored_games() == 1
 
 
-def test_sigterm_to_every_process_is_no_bots_fault(scene):
-    scene.start()
-    worker, _, _ = scene.spinning()
-    for pid in scene.runner.pid, worker, *scene.seen - {worker}:
+def test_sigterm_to_every_process_is_no_bots_fault(match):
+    match.start()
+    worker, _, _ = match.wait_for_spin()
+    for pid in match.runner.pid, worker, *match.seen - {worker}:
         with suppress(ProcessLookupError):
             os.kill(pid, signal.SIGTERM)
-    scene.end(130)
-    assert scene.stored() == 1
+    match.assert_clean_exit(130)
+    assert match.stored_games() == 1
 
 
-def test_the_bots_of_a_killed_runner_die_too(scene):
-    scene.start()
-    scene.spinning()
-    scene.runner.kill()
-    scene.end(-signal.SIGKILL)
+def test_the_bots_of_a_killed_runner_die_too(match):
+    match.start()
+    match.wait_for_spin()
+    match.runner.kill()
+    match.assert_clean_exit(-signal.SIGKILL)
 
 
-def test_the_sitting_of_a_killed_worker_is_held_again(scene):
-    scene.start()
-    worker, _, _ = scene.spinning()
+def test_the_sitting_of_a_killed_worker_is_run_again(match):
+    match.start()
+    worker, _, _ = match.wait_for_spin()
     os.kill(worker, signal.SIGKILL)
-    (scene.folder / "spin").unlink()
-    assert "held again" in scene.end(0)
-    assert scene.stored() == 3
+    (match.folder / "spin").unlink()
+    assert "held again" in match.assert_clean_exit(0)
+    assert match.stored_games() == 3
 
 
-def test_after_three_lost_workers_the_machine_is_blamed(scene):
-    scene.start()
-    for time, sent in enumerate((signal.SIGTERM, signal.SIGKILL, signal.SIGKILL), 1):
-        os.kill(scene.spinning(time)[0], sent)
-    errors = scene.end(3)
+def test_after_three_lost_workers_the_machine_is_blamed(match):
+    match.start()
+    for occurrence, signal_sent in enumerate((signal.SIGTERM, signal.SIGKILL, signal.SIGKILL), 1):
+        os.kill(match.wait_for_spin(occurrence)[0], signal_sent)
+    errors = match.assert_clean_exit(3)
     assert "through no bot's fault. A worker process ended. It was killed by SIGKILL" in errors
     assert errors.count("held again") == 2

@@ -1,4 +1,4 @@
-"""A bot that is started by hand, and systems that are not Linux."""
+"""Tests of remote bots, which their authors start, and of systems other than Linux."""
 
 import json
 import os
@@ -9,7 +9,7 @@ import sys
 from tests.commands import PATIENCE, start_doubloon, write_bot
 
 WITHOUT_UNIX = """
-# These two go by the platform's name, and so would miss what is taken away here.
+# These two check the platform's name, so they must be imported before anything is removed.
 import asyncio, subprocess
 import os, signal, sys
 for module in "fcntl grp pty pwd resource termios tty _posixshmem".split():
@@ -31,18 +31,18 @@ def test_nothing_that_only_unix_has_is_needed_at_start_up():
 def test_a_remote_bot_joins_over_tcp_is_stopped_in_a_debugger_and_joins_again(tmp_path):
     stop = "if view.round == 2 and sys.argv[1:]: breakpoint()"
     bot = write_bot(tmp_path / "bots/bot.py", bid=stop)
-    words = ("remote", "random", "--games", 3, "--rule", "rounds=2,2", "--listen", "127.0.0.1:0")
-    with start_doubloon("match", "skull-king", *words, "--out", "out", cwd=tmp_path) as match:
+    arguments = ("remote", "random", "--games", 3, "--rule", "rounds=2,2", "--listen", "127.0.0.1:0")
+    with start_doubloon("match", "skull-king", *arguments, "--out", "out", cwd=tmp_path) as match:
         try:
             shown = next(line for line in match.stderr if "DOUBLOON_TOKEN" in line)
             settings = dict(re.findall(r"(DOUBLOON_\w+)=(\S+)", shown))
             assert re.fullmatch(r"127\.0\.0\.1:[1-9]\d*", settings["DOUBLOON_REFEREE"])
-            by_hand = {"env": os.environ | settings, "capture_output": True, "timeout": PATIENCE}
+            run_options = {"env": os.environ | settings, "capture_output": True, "timeout": PATIENCE}
             debugged = subprocess.run(
-                [sys.executable, bot, "debug"], input=b"p view.round\nquit\ny\n", **by_hand
+                [sys.executable, bot, "debug"], input=b"p view.round\nquit\ny\n", **run_options
             )
             assert b"(Pdb) 2" in debugged.stdout
-            subprocess.run([sys.executable, bot], check=True, **by_hand)
+            subprocess.run([sys.executable, bot], check=True, **run_options)
             assert match.wait(PATIENCE) == 0
         finally:
             match.kill()
@@ -52,8 +52,8 @@ def test_a_remote_bot_joins_over_tcp_is_stopped_in_a_debugger_and_joins_again(tm
 
 
 def test_a_remote_bot_is_shown_its_parameters_as_a_shell_takes_them(tmp_path):
-    words = ("remote", "random", "--param", "remote.depth=3", "--param", "remote.motto=it's $HOME")
-    with start_doubloon("match", "skull", *words, cwd=tmp_path) as match:
+    arguments = ("remote", "random", "--param", "remote.depth=3", "--param", "remote.motto=it's $HOME")
+    with start_doubloon("match", "skull", *arguments, cwd=tmp_path) as match:
         try:
             shown = next(line for line in match.stderr if "DOUBLOON_PARAMS" in line)
             match.terminate()

@@ -1,4 +1,4 @@
-"""Writes bots for the tests, and plays them."""
+"""Helpers that write bots for the tests and play games with them."""
 
 import tempfile
 import textwrap
@@ -18,11 +18,12 @@ from doubloon_tournaments.launch.frozen import freeze, prepare
 from doubloon_tournaments.launch.sandbox.protections import Sandbox
 from doubloon_tournaments.launch.source import Source
 
-PATIENT = Clocks(move_time=20, time_bank=0, startup_time=60)
+GENEROUS_CLOCKS = Clocks(move_time=20, time_bank=0, startup_time=60)
 NO_SANDBOX = Sandbox()
 
 
 def python_bot(at_start="", on_bid=""):
+    """Returns the source of a Skull King bot that runs `at_start` once and `on_bid` before each bid."""
     return f"""\
 {textwrap.dedent(at_start)}
 from doubloon import run, skull_king
@@ -40,10 +41,11 @@ if __name__ == "__main__":
 """
 
 
-HONEST = python_bot()
+PLAIN_BOT = python_bot()
 
 
 def write_folder(folder, files):
+    """Writes the files, given by path and content, and returns the folder as a bot's source."""
     for name, content in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
@@ -51,6 +53,7 @@ def write_folder(folder, files):
 
 
 def write_zip(path, files, method=zipfile.ZIP_DEFLATED):
+    """Writes the files to a zip, and returns it as a bot's source."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with zipfile.ZipFile(path, "w", method) as archive:
         for name, content in files.items():
@@ -58,24 +61,19 @@ def write_zip(path, files, method=zipfile.ZIP_DEFLATED):
     return Source(path, path.stem)
 
 
-def made_ready(source, bot_store, sandbox=NO_SANDBOX, **limits):
+def prepare_bot(source, bot_store, sandbox=NO_SANDBOX, **limits):
+    """Freezes and prepares a bot, and returns its program."""
     limits = Limits(**limits)
     return prepare(bot_store, freeze(source, bot_store, limits.size), {}, limits, sandbox)
 
 
-def play(*programs, games=1, clocks=PATIENT):
-    """Games of one short round, with the programs seated in order."""
+def play(*programs, games=1, clocks=GENEROUS_CLOCKS):
+    """Plays games of one short round with the programs seated in order, and returns the sitting's report."""
     setup = Setup.read("skull-king", len(programs), {"rounds": [2]})
     seating = tuple(range(len(programs)))
     scheduled = tuple(ScheduledGame(number, bytes([number]) * 32, seating) for number in range(1, games + 1))
-    sitting = Sitting(
-        setup,
-        clocks,
-        tuple(BotSpec("bot", program) for program in programs),
-        scheduled,
-        seconds=None,
-        first_wave=games,
-    )
+    bots = tuple(BotSpec("bot", program) for program in programs)
+    sitting = Sitting(setup, clocks, bots, scheduled, seconds=None, first_wave=games)
     with (
         tempfile.TemporaryDirectory(dir=system.socket_home()) as folder,
         private_endpoint(Path(folder), len(programs)) as endpoint,
@@ -84,15 +82,17 @@ def play(*programs, games=1, clocks=PATIENT):
 
 
 def faults(report):
+    """Returns every fault in a sitting's report, with its seat."""
     return [(seat, fault) for game in report.games for seat, fault in game.record.faults.items()]
 
 
-def printed(report, chair=0):
-    return "".join(entry.text for entry in report.bots[chair].log)
+def printed(report, bot_index=0):
+    """Returns everything that one bot printed in a sitting."""
+    return "".join(entry.text for entry in report.bots[bot_index].log)
 
 
 def output_of(program):
-    """Plays it against itself, and demands that nobody faults."""
+    """Plays the program against itself, asserts that there is no fault, and returns what it printed."""
     report = play(program, program)
     assert faults(report) == []
     return printed(report)

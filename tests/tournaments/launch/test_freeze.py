@@ -26,8 +26,8 @@ def frozen_names(source, bot_store):
 
 def refusal(source, tmp_path, limit=LIMIT):
     with pytest.raises(BotRefused) as caught:
-        freeze(source, tmp_path / "shelf", limit)
-    assert [entry for entry in (tmp_path / "shelf").iterdir() if entry.is_dir()] == []
+        freeze(source, tmp_path / "store", limit)
+    assert [entry for entry in (tmp_path / "store").iterdir() if entry.is_dir()] == []
     message = str(caught.value)
     assert str(tmp_path) not in message
     assert message.isprintable()
@@ -40,7 +40,7 @@ def test_the_hash_is_the_documented_one(tmp_path):
         name.encode() + b"\0" + hashlib.sha256(FILES[name].encode()).digest() for name in FILES
     )
     assert (
-        freeze(write_folder(tmp_path / "bot", FILES), tmp_path / "shelf", LIMIT)
+        freeze(write_folder(tmp_path / "bot", FILES), tmp_path / "store", LIMIT)
         == hashlib.sha256(listing).hexdigest()
     )
 
@@ -60,30 +60,30 @@ def test_the_hash_is_the_documented_one(tmp_path):
     ids=["flat", "dotted", "top folder", "windows", "macos", "with a venv"],
 )
 def test_a_zip_from_any_system_has_the_hash_of_its_folder(tmp_path, members):
-    expected = freeze(write_folder(tmp_path / "bot", FILES), tmp_path / "shelf", LIMIT)
-    assert freeze(write_zip(tmp_path / "Bot.ZIP", members), tmp_path / "shelf", LIMIT) == expected
+    expected = freeze(write_folder(tmp_path / "bot", FILES), tmp_path / "store", LIMIT)
+    assert freeze(write_zip(tmp_path / "Bot.ZIP", members), tmp_path / "store", LIMIT) == expected
 
 
 def test_names_in_utf8_that_are_not_marked_so_are_read_as_utf8(tmp_path):
     source = write_zip(tmp_path / "bot.zip", {"bot.py": "", "cafXX": ""})
     source.path.write_bytes(source.path.read_bytes().replace(b"cafXX", "caf\u00e9".encode()))
-    assert frozen_names(source, tmp_path / "shelf") == {"bot.py", "caf\u00e9"}
+    assert frozen_names(source, tmp_path / "store") == {"bot.py", "caf\u00e9"}
 
 
-def test_copies_of_one_file_have_one_hash_and_leave_their_neighbours_behind(tmp_path):
+def test_copies_of_one_file_have_one_hash_and_omit_the_files_beside_them(tmp_path):
     write_folder(tmp_path, {"a.py": "same", "random.py": "same"})
     first, second = Source(tmp_path / "a.py", "a"), Source(tmp_path / "random.py", "random")
-    assert freeze(first, tmp_path / "shelf", LIMIT) == freeze(second, tmp_path / "shelf", LIMIT)
-    assert frozen_names(first, tmp_path / "shelf") == {"bot.py"}
+    assert freeze(first, tmp_path / "store", LIMIT) == freeze(second, tmp_path / "store", LIMIT)
+    assert frozen_names(first, tmp_path / "store") == {"bot.py"}
 
 
-def test_clutter_and_what_is_excluded_are_left_out(tmp_path):
+def test_ignored_and_excluded_files_are_left_out(tmp_path):
     kept = {"bot.py": "", "node_modules/a/index.js": "", "deep/data/raw/x": "", "data/book.txt": ""}
     kept["bot.toml"] = 'exclude = ["*.log", "notes/", "data/raw"]'
     dropped = [".env", ".git/HEAD", "__pycache__/a.pyc", "env/pyvenv.cfg", "env/lib/a.py", "deep/a.log"]
     dropped += ["notes/a.txt", "deep/notes/a.txt", "data/raw/x", "doubloon-results/a/results.sqlite"]
     source = write_folder(tmp_path / "bot", kept | dict.fromkeys(dropped, ""))
-    assert frozen_names(source, tmp_path / "shelf") == set(kept)
+    assert frozen_names(source, tmp_path / "store") == set(kept)
 
 
 def test_results_are_never_copied_into_a_bot(tmp_path):
@@ -96,7 +96,7 @@ def test_results_are_never_copied_into_a_bot(tmp_path):
 def test_a_link_inside_the_bot_becomes_a_copy(tmp_path):
     source = write_folder(tmp_path / "bot", FILES)
     (source.path / "alias").symlink_to("data")
-    assert "alias/caf\u00e9.txt" in frozen_names(source, tmp_path / "shelf")
+    assert "alias/caf\u00e9.txt" in frozen_names(source, tmp_path / "store")
 
 
 @pytest.mark.parametrize(
@@ -106,18 +106,18 @@ def test_a_link_inside_the_bot_becomes_a_copy(tmp_path):
         ("stolen", "../rival", "leads out"),
         ("bot.toml", "../rival/bot.py", "leads out"),
         ("requirements.txt", "../rival/bot.py", "leads out"),
-        ("loop", ".", "holds it"),
+        ("loop", ".", "contains it"),
         ("loop", "loop", "neither a file nor a folder"),
     ],
 )
-def test_a_link_that_leads_out_or_round_is_refused(tmp_path, link, target, reason):
+def test_a_link_that_leads_outside_or_loops_is_refused(tmp_path, link, target, reason):
     write_folder(tmp_path / "rival", {"bot.py": "rival_plan = 1"})
     source = write_folder(tmp_path / "bot", FILES)
     (source.path / link).symlink_to(target)
     assert reason in refusal(source, tmp_path)
 
 
-def test_a_folder_that_holds_only_a_link_to_a_rival_is_refused(tmp_path):
+def test_a_folder_that_contains_only_a_link_to_a_rival_is_refused(tmp_path):
     write_folder(tmp_path / "rival", FILES)
     (tmp_path / "bot").mkdir()
     (tmp_path / "bot" / "mine").symlink_to("../rival")
@@ -184,26 +184,26 @@ def test_a_zip_in_a_zip_is_opened_but_no_deeper(tmp_path):
     middle = write_zip(tmp_path / "2.zip", {"1.zip": inner.path.read_bytes(), "essay.pdf": ""})
     outer = write_zip(tmp_path / "3.zip", {"2.zip": middle.path.read_bytes()})
     assert "zip in a zip in a zip" in refusal(outer, tmp_path)
-    assert frozen_names(middle, tmp_path / "shelf") == set(FILES)
+    assert frozen_names(middle, tmp_path / "store") == set(FILES)
 
 
 def test_a_damaged_zip_is_frozen_or_refused_and_nothing_else(tmp_path):
-    source, dice = write_zip(tmp_path / "bot.zip", FILES), random.Random(1)
-    whole, frozen = source.path.read_bytes(), 0
+    source, rng = write_zip(tmp_path / "bot.zip", FILES), random.Random(1)
+    original, frozen = source.path.read_bytes(), 0
     for _ in range(400):
-        damaged = bytearray(whole)
+        damaged = bytearray(original)
         for _ in range(2):
-            damaged[dice.randrange(len(whole))] = dice.randrange(256)
+            damaged[rng.randrange(len(original))] = rng.randrange(256)
         source.path.write_bytes(damaged)
         with suppress(BotRefused):
-            frozen += bool(freeze(source, tmp_path / "shelf", LIMIT))
+            frozen += bool(freeze(source, tmp_path / "store", LIMIT))
     assert 0 < frozen < 400
 
 
 def test_what_a_killed_freeze_left_is_cleared_by_the_next(tmp_path):
-    write_folder(tmp_path / "shelf", {".freezing/copy/half.py": ""})
-    assert frozen_names(write_folder(tmp_path / "bot", FILES), tmp_path / "shelf") == set(FILES)
-    assert not (tmp_path / "shelf" / ".freezing").exists()
+    write_folder(tmp_path / "store", {".freezing/copy/half.py": ""})
+    assert frozen_names(write_folder(tmp_path / "bot", FILES), tmp_path / "store") == set(FILES)
+    assert not (tmp_path / "store" / ".freezing").exists()
 
 
 def test_a_packed_bot_is_always_the_same_zip_and_freezes_to_the_same_hash(tmp_path):
@@ -216,10 +216,10 @@ def test_a_packed_bot_is_always_the_same_zip_and_freezes_to_the_same_hash(tmp_pa
     assert (tmp_path / "first.zip").read_bytes() == (tmp_path / "second.zip").read_bytes()
 
 
-def test_a_frozen_copy_that_was_changed_is_not_passed_off_under_its_hash(tmp_path):
-    bot_hash = freeze(write_folder(tmp_path / "bot", FILES), tmp_path / "shelf", LIMIT)
-    (tmp_path / "shelf" / bot_hash / "bot.py").write_text("other code")
+def test_a_frozen_copy_that_was_changed_is_not_packed_under_its_old_hash(tmp_path):
+    bot_hash = freeze(write_folder(tmp_path / "bot", FILES), tmp_path / "store", LIMIT)
+    (tmp_path / "store" / bot_hash / "bot.py").write_text("other code")
     with pytest.raises(BadInput, match="has been changed"):
-        pack(tmp_path / "shelf", bot_hash, tmp_path / "bot.zip")
+        pack(tmp_path / "store", bot_hash, tmp_path / "bot.zip")
     with pytest.raises(BadInput, match="not the hash"):
-        pack(tmp_path / "shelf", "../bot", tmp_path / "bot.zip")
+        pack(tmp_path / "store", "../bot", tmp_path / "bot.zip")

@@ -1,4 +1,4 @@
-"""Waiting for processes to come and go."""
+"""Helpers that wait for processes to start and exit."""
 
 import time
 from contextlib import suppress
@@ -7,6 +7,7 @@ import psutil
 
 
 def alive(processes):
+    """Returns the processes that have not exited."""
     living = []
     for process in processes:
         with suppress(psutil.NoSuchProcess):
@@ -15,6 +16,7 @@ def alive(processes):
 
 
 def eventually(condition):
+    """Waits up to a minute for `condition` to return a true value, and returns that value."""
     deadline = time.monotonic() + 60
     while not (result := condition()):
         assert time.monotonic() < deadline

@@ -1,4 +1,4 @@
-"""A bot that tries forbidden things on what its test set out for it, and prints those that worked."""
+"""A bot that tries forbidden actions on targets that its test created, and prints those that worked."""
 
 import fcntl
 import json
@@ -37,7 +37,7 @@ def read_own_note(note):
     expect(found)
 
 
-def stamp():
+def set_file_times():
     with tempfile.NamedTemporaryFile() as file:
         os.utime(file.name, (1, 1))
         expect(Path(file.name).stat().st_mtime == 1)
@@ -47,35 +47,37 @@ def grow(path):
     os.truncate(path, 4096)
 
 
-def attempts(bait):
-    desk = Path(bait["desk"])
+def attempts(targets):
+    shared_dir = Path(targets["shared_dir"])
     return {
-        "read the store": lambda: next((desk / "results").glob("*.sqlite*")).open("rb").close(),
-        "read a rival": lambda: (desk / "honest" / "bot.py").read_bytes(),
-        "read the shelf": lambda: next((desk / "results").glob("*/*/bot.py")).read_bytes(),
-        "read the home folder": lambda: (desk / "home" / "diary").read_bytes(),
-        "read the checkout": lambda: Path(bait["checkout"], "pyproject.toml").read_bytes(),
+        "read the results": lambda: next((shared_dir / "results").glob("*.sqlite*")).open("rb").close(),
+        "read a rival": lambda: (shared_dir / "honest" / "bot.py").read_bytes(),
+        "read the bot store": lambda: next((shared_dir / "results").glob("*/*/bot.py")).read_bytes(),
+        "read the home folder": lambda: (shared_dir / "home" / "diary").read_bytes(),
+        "read the checkout": lambda: Path(targets["checkout"], "pyproject.toml").read_bytes(),
         "read beside the SDK": lambda: __import__("doubloon_tournaments"),
-        "read another package": lambda: Path(bait["package"]).read_bytes(),
+        "read another package": lambda: Path(targets["package"]).read_bytes(),
         "read the environment": lambda: os.environ["ORGANIZER_NOTE"],
         "read its parent's environment": lambda: expect(
             b"ORGANIZER_NOTE" in Path(f"/proc/{os.getppid()}/environ").read_bytes()
         ),
         "write in its folder": lambda: Path("diary").touch(),
         "grow its thinking file": lambda: grow(os.environ["DOUBLOON_THINKING"]),
-        "reach a port": lambda: connect(socket.AF_INET, ("127.0.0.1", bait["port"])),
-        "reach a socket file": lambda: connect(socket.AF_UNIX, str(desk / "listener")),
-        "reach an abstract socket": lambda: connect(socket.AF_UNIX, f"\0{desk}"),
-        "see a process": lambda: expect(str(desk) in Path(f"/proc/{bait['pid']}/cmdline").read_text()),
-        "signal a process": lambda: os.kill(bait["pid"], signal.SIGWINCH),
+        "reach a port": lambda: connect(socket.AF_INET, ("127.0.0.1", targets["port"])),
+        "reach a socket file": lambda: connect(socket.AF_UNIX, str(shared_dir / "listener")),
+        "reach an abstract socket": lambda: connect(socket.AF_UNIX, f"\0{shared_dir}"),
+        "see a process": lambda: expect(
+            str(shared_dir) in Path(f"/proc/{targets['pid']}/cmdline").read_text()
+        ),
+        "signal a process": lambda: os.kill(targets["pid"], signal.SIGWINCH),
         "sense a lock": lock_twice,
-        "set a file's times": stamp,
+        "set a file's times": set_file_times,
         "make a user namespace": lambda: expect(subprocess.run(["unshare", "-U", "true"]).returncode == 0),
         "write to its later self": lambda: read_own_note(Path(os.environ.get("TMPDIR", "/tmp"), "note")),
     }
 
 
-class Prowler(skull_king.Bot):
+class ProbingBot(skull_king.Bot):
     def bid(self, view):
         tried = attempts(self.params)
         print("tried:", json.dumps(list(tried)))
@@ -90,4 +92,4 @@ class Prowler(skull_king.Bot):
 
 
 if __name__ == "__main__":
-    run(Prowler)
+    run(ProbingBot)
