@@ -12,7 +12,7 @@ from unittest.mock import Mock
 
 import psutil
 import pytest
-from tests.tournaments.launch.idle_command import alive, eventually
+from tests.tournaments.launch.waiting import alive, eventually
 
 from doubloon_rules.registry import Setup
 from doubloon_server.progress import RunObserver

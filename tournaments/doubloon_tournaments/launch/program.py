@@ -62,13 +62,15 @@ class Program:
 
     def start(self, start_info: StartInfo) -> BotProcess:
         """Starts the bot. Raises CannotStart if its command cannot be run."""
-        environment = BOT_ENVIRONMENT | {
+        return self._spawn(self._environment(start_info), start_info.output, start_info)
+
+    def _environment(self, start_info: StartInfo) -> dict[str, str]:
+        return BOT_ENVIRONMENT | {
             "DOUBLOON_REFEREE": start_info.address,
             "DOUBLOON_TOKEN": start_info.token,
             "DOUBLOON_PARAMS": json.dumps(self.params),
             "DOUBLOON_THINKING": str(start_info.thinking_file),
         }
-        return self._spawn(environment, start_info.output, start_info)
 
     def start_build(self, output: Callable[[bytes], None]) -> ChildProcess:
         """Starts the command as a build step, which has no referee and may write in its folder."""
@@ -89,22 +91,25 @@ class Program:
             environment["PYTHONPATH"] = os.pathsep.join(filter(None, search_path))
         try:
             if self.memory is None:
-                return ChildProcess(self._argv(), self.folder, environment, output)
+                return ChildProcess(self._words(), self.folder, environment, output)
             from doubloon_tournaments.launch.memory_limit import MemoryLimitedProcess
 
-            process = MemoryLimitedProcess(self._argv(), self.folder, environment, output)
+            process = MemoryLimitedProcess(self._words(), self.folder, environment, output)
         except OSError as error:
-            # The error names a file only if the program could not be run. Any other is the machine's fault.
-            if error.filename is None:
-                raise
-            advice = "Check its bot.toml, and that the program is installed."
-            raise CannotStart(f"Cannot run {shlex.join(self.command)}: {error.strerror}. {advice}") from None
+            raise self._cannot_run(error) from None
         process.watch_memory(self.memory)
         return process
 
+    def _cannot_run(self, error: OSError) -> Exception:
+        # The error names a file only if the program could not be run. Any other is the machine's fault.
+        if error.filename is None:
+            return error
+        advice = "Check its bot.toml, and that the program is installed."
+        return CannotStart(f"Cannot run {shlex.join(self.command)}: {error.strerror}. {advice}")
+
     def failure_advice(self, process_exit: ProcessExit, log_tail: str, *, connected: bool) -> str:
         """Returns text for the author of a bot that exited: its command, and the likely fix."""
-        lines = [f"Command: {shlex.join(self._argv())}"]
+        lines = [f"Command: {shlex.join(self._words())}"]
         with suppress(OSError):
             shadowed = shadowed_modules(self.folder) if self.command[0] == PYTHON else {}
             lines += [rename_advice(module, name) for module, name in shadowed.items() if module in log_tail]
@@ -118,6 +123,7 @@ class Program:
     def _is_sandboxed(self) -> bool:
         return self.sandbox is not None and self.sandbox.bubblewrap is not None
 
-    def _argv(self) -> list[str]:
+    def _words(self) -> list[str]:
+        """Returns the command's arguments. Outside the sandbox, `python` becomes this interpreter's path."""
         first, *rest = self.command
         return [sys.executable if first == PYTHON and not self._is_sandboxed else first, *rest]

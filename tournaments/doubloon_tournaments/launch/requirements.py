@@ -44,10 +44,8 @@ def read_requirements(folder: Path) -> list[str]:
             continue
         match = _NAME_AND_VERSION.fullmatch(line) if len(line) <= _MAX_LINE_LENGTH else None
         if match is None or " -" in line or _ARCHIVE_SUFFIX.search(line.partition(";")[0]):
-            raise BotRefused(
-                f"Line {number} of requirements.txt, {quoted(line)}, is not a package's name and version, "
-                "such as scipy>=1.11. Options, paths and URLs are not allowed."
-            )
+            cause = f"Line {number} of requirements.txt, {quoted(line)}, is not a package's name and version"
+            raise BotRefused(f"{cause}, such as scipy>=1.11. Options, paths and URLs are not allowed.")
         requirements.append(line)
     if len(requirements) > MAX_REQUIREMENTS:
         raise BotRefused(f"requirements.txt names more than {MAX_REQUIREMENTS} packages. Remove some.")

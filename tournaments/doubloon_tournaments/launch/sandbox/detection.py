@@ -45,10 +45,8 @@ def choose_sandbox(mode: str) -> Sandbox:
     sandbox, advice = probe()
     if sandbox.bubblewrap is None:
         if mode == "required":
-            raise BadInput(
-                f"The sandbox is required, but this machine has none. {advice['files']} "
-                'To run only bots that you trust, leave out --sandbox, or in a file set sandbox = "off".'
-            )
+            hint = 'To run only bots that you trust, leave out --sandbox, or in a file set sandbox = "off".'
+            raise BadInput(f"The sandbox is required, but this machine has none. {advice['files']} {hint}")
         risk = "There is no sandbox, so a bot can read and change all that you can."
         return replace(sandbox, warning=f"{risk} {advice['files']}")
     if advice:
