@@ -12,7 +12,6 @@ from unittest.mock import Mock
 
 import psutil
 import pytest
-from tests.tournaments.launch.waiting import alive, eventually
 
 from doubloon_rules.registry import Setup
 from doubloon_server.progress import RunObserver
@@ -27,6 +26,7 @@ from doubloon_tournaments.runner.pool import LocalPool
 from doubloon_tournaments.runner.run import RunOptions
 from doubloon_tournaments.schedule import match_schedule
 from tests.tournaments.launch.bots import PLAIN_BOT, python_bot, write_folder
+from tests.tournaments.launch.waiting import alive, eventually
 from tests.tournaments.sandbox.organizers import (
     CHECKOUT,
     USERS,
