@@ -12,16 +12,16 @@ from doubloon_tournaments.store.store import DATABASE
 from tests.commands import PATIENCE, doubloon, start_doubloon, write, write_bot
 from tests.tournaments.leagues import by_bot, query, write_league
 
-PATIENT = ("--time-bank", "120s", "--startup-time", "120s", "--jobs", "1")
-SHORT = ("--rule", "rounds=2,2", *PATIENT)
+GENEROUS_LIMITS = ("--time-bank", "120s", "--startup-time", "120s", "--jobs", "1")
+SHORT = ("--rule", "rounds=2,2", *GENEROUS_LIMITS)
 
 
 @pytest.fixture(scope="module")
 def played(tmp_path_factory):
     """Six whole games at four seats: one block, and half of another."""
     folder = tmp_path_factory.mktemp("match")
-    words = ("match", "skull-king", "best=heuristic", "random", "--seats", 4, "--games", 6, "--seed", 3)
-    run = doubloon(*words, *PATIENT, "--json", cwd=folder)
+    args = ("match", "skull-king", "best=heuristic", "random", "--seats", 4, "--games", 6, "--seed", 3)
+    run = doubloon(*args, *GENEROUS_LIMITS, "--json", cwd=folder)
     [results] = (folder / "doubloon-results").iterdir()
     return run, results
 
@@ -68,17 +68,19 @@ def test_results_are_never_overwritten(played):
 
 
 def test_skull_is_played_too(tmp_path):
-    run = doubloon("match", "skull", "random", "heuristic", "random", "--games", 9, *PATIENT, cwd=tmp_path)
+    run = doubloon(
+        "match", "skull", "random", "heuristic", "random", "--games", 9, *GENEROUS_LIMITS, cwd=tmp_path
+    )
     assert "Skull match: 9 games at 3 seats" in run.out
     assert "random-2" in run.out
 
 
 def test_no_process_sees_a_deal_twice(tmp_path):
-    write_bot(tmp_path / "witness.py", bid="print(os.getpid())")
-    doubloon("match", "skull-king", "witness.py", "random", "--games", 20, *SHORT, "--out", "r", cwd=tmp_path)
+    write_bot(tmp_path / "pid_bot.py", bid="print(os.getpid())")
+    doubloon("match", "skull-king", "pid_bot.py", "random", "--games", 20, *SHORT, "--out", "r", cwd=tmp_path)
     deal_of = dict(query(tmp_path / "r", "SELECT id, deal FROM games"))
     games = defaultdict(set)
-    for entry in doubloon("logs", "r", "witness", "--json", cwd=tmp_path).json_lines:
+    for entry in doubloon("logs", "r", "pid_bot", "--json", cwd=tmp_path).json_lines:
         games[entry["text"].strip()].add(entry["game"])
     assert set().union(*games.values()) == set(range(1, 21))
     assert all(len({deal_of[game] for game in seen}) == len(seen) for seen in games.values())
@@ -104,8 +106,8 @@ def test_a_bot_that_knows_only_bid_and_play_plays_every_variant_over_the_wire(tm
     rules = "\n".join(['scoring = "rascal"', *(f"{rule} = true" for rule in variants)])
     write(tmp_path / "like.toml", f'game = "skull-king"\nseats = {seats}\n[rules]\n{rules}\n')
     games = 6 if seats == 2 else 1
-    words = ("match", "skull-king", "heuristic", "plain.py", "--like", "like.toml", "--games", games)
-    run = doubloon(*words, *PATIENT, "--seed", 1, "--out", "r", "--json", cwd=tmp_path)
+    args = ("match", "skull-king", "heuristic", "plain.py", "--like", "like.toml", "--games", games)
+    run = doubloon(*args, *GENEROUS_LIMITS, "--seed", 1, "--out", "r", "--json", cwd=tmp_path)
     assert [row["faults"] for row in run.json["standings"]] == [{}] * seats
     # With 74 cards, eight seats get nine in the last round. The abilities ask for more than these.
     cards = 55 if seats == 2 else 54
@@ -123,14 +125,14 @@ def test_a_run_stops_when_a_bots_code_changes_under_it(tmp_path):
 
 
 def test_a_terminal_gets_a_progress_bar_with_the_rate_and_the_time_left(tmp_path):
-    screen, device = pty.openpty()
-    words = ("match", "skull-king", "random", "random", "--games", 4, *SHORT)
+    master, slave = pty.openpty()
+    args = ("match", "skull-king", "random", "random", "--games", 4, *SHORT)
     process = start_doubloon(
-        *words, cwd=tmp_path, env={"TERM": "xterm"}, stderr=device, stdout=subprocess.DEVNULL
+        *args, cwd=tmp_path, env={"TERM": "xterm"}, stderr=slave, stdout=subprocess.DEVNULL
     )
-    os.close(device)
+    os.close(slave)
     shown = b""
-    with suppress(OSError), os.fdopen(screen, "rb", buffering=0) as terminal:
+    with suppress(OSError), os.fdopen(master, "rb", buffering=0) as terminal:
         while data := terminal.read(4096):
             shown += data
     assert process.wait() == 0
@@ -138,7 +140,7 @@ def test_a_terminal_gets_a_progress_bar_with_the_rate_and_the_time_left(tmp_path
 
 
 @pytest.mark.parametrize(
-    ("words", "said"),
+    ("command", "message"),
     [
         ("match skulking random random", "Did you mean 'skull-king'?"),
         ("check my_bot", "The game comes first: doubloon check GAME"),
@@ -171,12 +173,12 @@ def test_a_terminal_gets_a_progress_bar_with_the_rate_and_the_time_left(tmp_path
         ("mtach", "match"),
     ],
 )
-def test_bad_input_is_refused_before_anything_starts(tmp_path, words, said):
+def test_bad_input_is_refused_before_anything_starts(tmp_path, command, message):
     write(tmp_path / "notes" / "diary.txt", "mine")
     write_league(tmp_path)
     before = sorted(tmp_path.rglob("*"))
-    run = doubloon(*words.split(), cwd=tmp_path, status=2)
-    assert said in run.err
+    run = doubloon(*command.split(), cwd=tmp_path, status=2)
+    assert message in run.err
     assert run.out == ""
     assert sorted(tmp_path.rglob("*")) == before
 
@@ -194,8 +196,8 @@ def test_ctrl_c_that_leaves_the_import_lock_held_still_ends_the_match(tmp_path):
         _imp.acquire_lock()
         cli.main()
     """
-    words = sys.executable, "-c", program, "match", "skull", "random", "random"
-    assert subprocess.run(words, cwd=tmp_path, timeout=PATIENCE).returncode == 130
+    args = sys.executable, "-c", program, "match", "skull", "random", "random"
+    assert subprocess.run(args, cwd=tmp_path, timeout=PATIENCE).returncode == 130
 
 
 def test_a_folder_of_results_folders_is_answered_with_the_newest(tmp_path):
@@ -204,7 +206,7 @@ def test_a_folder_of_results_folders_is_answered_with_the_newest(tmp_path):
     assert str(Path("results", "b")) in doubloon("replay", "results", 1, cwd=tmp_path, status=2).err
 
 
-def test_a_breakpoint_left_in_a_bot_is_told_where_it_would_work(tmp_path):
+def test_a_breakpoint_left_in_a_bot_gets_advice_on_debugging(tmp_path):
     write_bot(tmp_path / "paused.py", bid="import bdb; raise bdb.BdbQuit")
     run = doubloon("match", "skull-king", "paused.py", "random", "--games", 1, *SHORT, cwd=tmp_path, status=1)
     assert "has no keyboard" in run.err
@@ -223,5 +225,5 @@ def test_a_misspelt_optional_method_is_warned_of_once(tmp_path):
 
 def test_a_package_that_is_first_imported_in_a_move_comes_once_with_the_way_to_install_it(tmp_path):
     write_bot(tmp_path / "mine.py", play="import no_such_package")
-    words = ("mine.py", "random", "--games", 2, "--rule", "rounds=1")
-    assert doubloon("match", "skull-king", *words, cwd=tmp_path, status=1).err.count("pip install") == 1
+    args = ("mine.py", "random", "--games", 2, "--rule", "rounds=1")
+    assert doubloon("match", "skull-king", *args, cwd=tmp_path, status=1).err.count("pip install") == 1

@@ -21,7 +21,7 @@ def comparison(old="old.py", min_gain=20, max_games=10_000):
 
 
 def games_won_by(winners, faulty=None):
-    """Games of Skull, from the number of the bot that won each."""
+    """Returns fake games of Skull, given the index of the bot that won each."""
     schedule = compare_schedule(3, len(winners))
     games = []
     for index, winner in enumerate(winners):
@@ -34,26 +34,26 @@ def games_won_by(winners, faulty=None):
     return games
 
 
-def after(winners, **faults):
-    weighed = comparison()
-    weighed.take(games_won_by(winners, **faults))
-    return weighed
+def comparison_after(winners, **faults):
+    compared = comparison()
+    compared.add_games(games_won_by(winners, **faults))
+    return compared
 
 
 def test_the_figures_do_not_depend_on_the_order_in_which_games_come():
-    dice = random.Random(1)
-    winners = dice.choices([0, 1, 2], [5, 3, 2], k=1000)
-    in_order, shuffled, games = after(winners), comparison(), games_won_by(winners)
-    dice.shuffle(games)
+    rng = random.Random(1)
+    winners = rng.choices([0, 1, 2], [5, 3, 2], k=1000)
+    in_order, shuffled, games = comparison_after(winners), comparison(), games_won_by(winners)
+    rng.shuffle(games)
     for start in range(0, len(games), 37):
-        shuffled.take(games[start : start + 37])
+        shuffled.add_games(games[start : start + 37])
     assert shuffled.as_json() == in_order.as_json()
     assert in_order.as_json()["verdict"] == "better"
     assert in_order.games < 1000
 
 
 @pytest.mark.parametrize(
-    ("winners", "verdict", "words"),
+    ("winners", "verdict", "phrases"),
     [
         ([0, 0, 0, 1] * 200, "better", ("new is better than old:", "Elo ahead", "between +")),
         ([1, 1, 1, 0] * 200, "no_gain", ("new is worse than old:", "Elo behind", "between -")),
@@ -63,10 +63,10 @@ def test_the_figures_do_not_depend_on_the_order_in_which_games_come():
         ([2] * 10, "undecided", ("nothing to measure",)),
     ],
 )
-def test_the_sentence_says_whose_side_the_elo_is_and_how_sure(winners, verdict, words):
-    weighed = after(winners)
-    assert weighed.as_json()["verdict"] == verdict
-    assert [phrase for phrase in words if phrase not in weighed.in_words()] == []
+def test_the_sentence_says_whose_side_the_elo_is_and_how_sure(winners, verdict, phrases):
+    compared = comparison_after(winners)
+    assert compared.as_json()["verdict"] == verdict
+    assert [phrase for phrase in phrases if phrase not in compared.summary()] == []
 
 
 @pytest.mark.parametrize(
@@ -74,44 +74,44 @@ def test_the_sentence_says_whose_side_the_elo_is_and_how_sure(winners, verdict, 
     [([0] * 20, True), ([1] * 20, True), ([0, 1] * 10, False), ([0, 0, 0, 1] * 200, False)],
 )
 def test_an_interval_to_one_side_of_zero_is_explained_when_there_is_no_verdict(winners, explained):
-    assert ("stopped before" in after(winners).in_words()) == explained
+    assert ("stopped before" in comparison_after(winners).summary()) == explained
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs a pseudo-terminal")
 def test_in_a_terminal_the_verdict_is_broken_between_words(tmp_path):
-    screen, far_end = os.openpty()
-    words = "compare", "skull", "heuristic", "random", "--seats", 2, "--max-games", 2
-    with start_doubloon(*words, cwd=tmp_path, env={"COLUMNS": "40"}, stdout=far_end) as process:
+    master, slave = os.openpty()
+    args = "compare", "skull", "heuristic", "random", "--seats", 2, "--max-games", 2
+    with start_doubloon(*args, cwd=tmp_path, env={"COLUMNS": "40"}, stdout=slave) as process:
         process.communicate()
-    os.close(far_end)
-    with os.fdopen(screen, "rb", buffering=0) as terminal:
+    os.close(slave)
+    with os.fdopen(master, "rb", buffering=0) as terminal:
         lines = terminal.read(4096).decode().splitlines()
     assert lines[:2] == ["It is still open whether heuristic is", "better than random: after 2 games"]
 
 
 def test_a_game_that_a_third_bot_won_is_no_draw():
-    assert after([0, 2] * 10).as_json()["elo"] == after([0, 0] * 10).as_json()["elo"]
+    assert comparison_after([0, 2] * 10).as_json()["elo"] == comparison_after([0, 0] * 10).as_json()["elo"]
 
 
 def test_forfeits_are_named_beside_the_verdict():
-    assert "old forfeited 6 of those games" in after([0] * 6, faulty=1).in_words()
+    assert "old forfeited 6 of those games" in comparison_after([0] * 6, faulty=1).summary()
 
 
 @pytest.mark.parametrize(
-    ("slip", "message"),
+    ("arguments", "message"),
     [({"old": "human"}, "remember the cards"), ({"max_games": 1}, "--max-games"), ({"min_gain": 0}, "gain")],
 )
-def test_what_cannot_be_compared_is_refused(slip, message):
+def test_what_cannot_be_compared_is_refused(arguments, message):
     with pytest.raises(BadInput, match=message):
-        comparison(**slip)
+        comparison(**arguments)
 
 
 @pytest.mark.slow
 def test_two_settings_of_one_bot_get_the_same_verdict_with_any_number_of_jobs(tmp_path):
     # Three hands share four tricks, and Rascal scoring pays only a bid that is within one of the truth.
     write_bot(tmp_path / "mine.py", bid="return self.params.get('bid', 1)")
-    words = "compare", "skull-king", "shy=mine.py", "bold=mine.py", "--param", "bold.bid=4", *QUICK, "--json"
-    one, two = (doubloon(*words, "--jobs", jobs, "--out", jobs, cwd=tmp_path) for jobs in (1, 2))
+    args = "compare", "skull-king", "shy=mine.py", "bold=mine.py", "--param", "bold.bid=4", *QUICK, "--json"
+    one, two = (doubloon(*args, "--jobs", jobs, "--out", jobs, cwd=tmp_path) for jobs in (1, 2))
     assert one.json == two.json
     assert one.json["verdict"] == "better"
     assert 0 < one.json["elo_low"] < one.json["elo"] < one.json["elo_high"]

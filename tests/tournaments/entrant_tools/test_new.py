@@ -11,7 +11,7 @@ from doubloon_bots import starters
 from doubloon_common.errors import BadInput
 from doubloon_rules import play_game
 from doubloon_rules.registry import GAMES
-from doubloon_tournaments.entrant_tools.check import assorted_setups
+from doubloon_tournaments.entrant_tools.check import default_setups
 from doubloon_tournaments.entrant_tools.starter import write_starter
 from tests.commands import doubloon
 
@@ -37,7 +37,7 @@ def test_a_python_starter_passes_its_own_tests_and_plays_every_variant(game, tmp
     assert tests.returncode == 0, tests.stderr
     assert "Ran 0" not in tests.stderr
     bot = runpy.run_path(str(tmp_path / "bot.py"))["MyBot"]
-    for setup in assorted_setups(game):
+    for setup in default_setups(game):
         assert 1 in play_game([bot] * setup.seats, seed=1, rules=setup.rules).places
 
 

@@ -15,9 +15,9 @@ EVERY_VARIANT = (
 )
 
 
-def npm(*words, cwd):
+def npm(*args, cwd):
     done = subprocess.run(
-        [shutil.which("npm"), *words], cwd=cwd, capture_output=True, text=True, timeout=PATIENCE
+        [shutil.which("npm"), *args], cwd=cwd, capture_output=True, text=True, timeout=PATIENCE
     )
     assert done.returncode == 0, done.stdout + done.stderr
 
@@ -35,15 +35,15 @@ def test_the_node_starters_play_in_place_and_frozen(tmp_path):
     alone = subprocess.run(["node", "bot.js"], cwd=folder, capture_output=True, text=True, timeout=PATIENCE)
     assert (alone.returncode, "doubloon match" in alone.stderr) == (1, True)
 
-    patient = "--move-time", "30s", "--jobs", 1, "--json"
-    match = doubloon("match", "skull", "js", "heuristic", "--games", 40, "--seed", 1, *patient, cwd=tmp_path)
+    flags = "--move-time", "30s", "--jobs", 1, "--json"
+    match = doubloon("match", "skull", "js", "heuristic", "--games", 40, "--seed", 1, *flags, cwd=tmp_path)
     assert [(row["games"], row["faults"]) for row in match.json["standings"]] == [(40, {})] * 2
 
     write_starter("skull-king", tmp_path / "king", "node")
     (folder / "node_modules").rename(tmp_path / "king/node_modules")
     npm("test", cwd=tmp_path / "king")
     rules = [f"--rule={rule}" for rule in EVERY_VARIANT.split()]
-    [verdict] = doubloon("check", "skull-king", "king", "--seats", 3, *rules, *patient, cwd=tmp_path).json[
+    [result] = doubloon("check", "skull-king", "king", "--seats", 3, *rules, *flags, cwd=tmp_path).json[
         "bots"
     ]
-    assert (verdict["status"], verdict["warnings"]) == ("passed", [])
+    assert (result["status"], result["warnings"]) == ("passed", [])

@@ -49,7 +49,7 @@ def test_another_zip_is_left_alone():
 
 
 @pytest.mark.parametrize(
-    ("word", "out", "limit", "message"),
+    ("path", "out", "limit", "message"),
     [
         ("yours", "a.zip", LIMIT, "no file or folder 'yours'"),
         ("mine", "mine/a.zip", LIMIT, "part of the bot"),
@@ -58,8 +58,8 @@ def test_another_zip_is_left_alone():
         ("mine", "a.zip", 2, "larger than the limit"),
     ],
 )
-def test_what_cannot_be_packed_leaves_no_zip(word, out, limit, message):
+def test_what_cannot_be_packed_leaves_no_zip(path, out, limit, message):
     with pytest.raises(BadInput, match=message) as refusal:
-        pack_bot(word, Path(out), limit)
+        pack_bot(path, Path(out), limit)
     assert refusal.type is BadInput
     assert not Path(out).exists()

@@ -9,7 +9,7 @@ from tests.commands import write
 def found_among(paths, folder, pattern=""):
     for path in paths.split():
         write(folder / path, "")
-    return " ".join(Path(word).name for word in submissions_in(str(folder / pattern)))
+    return " ".join(Path(path).name for path in submissions_in(str(folder / pattern)))
 
 
 @pytest.mark.parametrize(

@@ -37,8 +37,8 @@ def home(tmp_path_factory):
     home = tmp_path_factory.mktemp("replay")
     write_bot(home / "mine.py", play=MINE, bid=BID)
     flags = "--games 1 --seed 1 --jobs 1 --rule rounds=2,2 --time-bank 100 --out results"
-    words = f"match skull-king mine.py random {flags} --param mine.password=swordfish"
-    doubloon(*words.split(), cwd=home, status=1)
+    args = f"match skull-king mine.py random {flags} --param mine.password=swordfish"
+    doubloon(*args.split(), cwd=home, status=1)
     write(home / "game.json", doubloon("replay", "results", 1, "--json", cwd=home).out)
     return home
 
@@ -52,7 +52,7 @@ def test_the_json_of_a_whole_game_is_its_file_and_holds_nothing_private(home):
     assert "swordfish" not in text
 
 
-def test_a_file_tells_the_same_story_as_its_folder_but_for_the_fault_message(home):
+def test_a_file_gives_the_same_transcript_as_its_folder_except_for_the_fault_message(home):
     stored = doubloon("replay", "results", 1, "--seat", "mine", cwd=home).out
     assert "| ValueError: private words" in stored
     public = [line for line in stored.splitlines() if not line.lstrip().startswith("|")]
@@ -68,7 +68,7 @@ def test_the_same_code_with_the_stored_parameters_makes_the_same_choices_and_the
 
 
 def test_other_choices_are_shown_and_the_game_goes_on_as_recorded(home):
-    params = "--param", "password=mended", "--param", "mine.shift=1"
+    params = "--param", "password=fixed", "--param", "mine.shift=1"
     out = doubloon("replay", "game.json", "--bot", "new=mine.py", "--seat", "mine", *params, cwd=home).out
     bid = int(json.loads((home / "game.json").read_text())["moves"][0])
     assert f"Recorded: bid {bid} Now: bid {(bid + 1) % 3} " in " ".join(out.split())
@@ -99,7 +99,7 @@ def test_a_bot_that_does_not_start_is_told_why(home, tmp_path):
     assert "It never called run" in doubloon("replay", "results", 1, "--bot", idle, cwd=home, status=1).out
 
 
-def test_a_bot_that_lacks_a_package_shows_its_error_and_is_told_the_cure(home, tmp_path):
+def test_a_bot_that_lacks_a_package_shows_its_error_and_how_to_install_it(home, tmp_path):
     needy = write(tmp_path / "mine.py", "import treasure_map")
     with start_doubloon("replay", "results", 1, "--bot", needy, cwd=home) as replay:
         out, err = replay.communicate(timeout=PATIENCE)
@@ -111,7 +111,7 @@ def test_a_bot_that_lacks_a_package_shows_its_error_and_is_told_the_cure(home, t
 def test_breakpoint_has_the_terminal_and_ctrl_c_leaves_no_bot_and_a_sane_terminal(home):
     ours, theirs = pty.openpty()
     terminal = {"stdin": theirs, "stdout": theirs, "stderr": theirs, "start_new_session": True}
-    words = "replay", "results", 1, "--bot", "mine.py", "--param", "stop=true"
+    args = "replay", "results", 1, "--bot", "mine.py", "--param", "stop=true"
     before, screen = termios.tcgetattr(theirs), bytearray()
 
     def shows(text):
@@ -119,7 +119,7 @@ def test_breakpoint_has_the_terminal_and_ctrl_c_leaves_no_bot_and_a_sane_termina
             screen.extend(os.read(ours, 4096))
         return text in screen
 
-    with start_doubloon(*words, cwd=home, env={"PYTHONBREAKPOINT": ""}, **terminal) as process:
+    with start_doubloon(*args, cwd=home, env={"PYTHONBREAKPOINT": ""}, **terminal) as process:
         try:
             wait_until(lambda: shows(b"(Pdb)"))
             os.write(
@@ -137,7 +137,7 @@ def test_breakpoint_has_the_terminal_and_ctrl_c_leaves_no_bot_and_a_sane_termina
 
 
 @pytest.mark.parametrize(
-    ("words", "message"),
+    ("args", "message"),
     [
         ("results 2", "There is no game 2"),
         ("gaem.json", "Did you mean game.json?"),
@@ -147,8 +147,8 @@ def test_breakpoint_has_the_terminal_and_ctrl_c_leaves_no_bot_and_a_sane_termina
         ("results 1 --param depth=3", "Add --bot"),
     ],
 )
-def test_a_slip_is_told_what_to_type(home, words, message):
-    assert message in doubloon("replay", *words.split(), cwd=home, status=2).err
+def test_a_mistake_in_the_command_says_what_to_type(home, args, message):
+    assert message in doubloon("replay", *args.split(), cwd=home, status=2).err
 
 
 def test_a_stored_game_that_was_tampered_with_is_refused(home, tmp_path):
@@ -162,6 +162,6 @@ def test_a_stored_game_that_was_tampered_with_is_refused(home, tmp_path):
 def test_a_remote_bot_is_told_the_parameters_that_the_seat_played_with(home):
     with start_doubloon("replay", "results", 1, "--seat", "mine", "--bot", "remote", cwd=home) as replay:
         assert any("DOUBLOON_TOKEN" in line for line in replay.stderr)
-        told = next(line for line in replay.stderr if "DOUBLOON_PARAMS" in line)
+        hint = next(line for line in replay.stderr if "DOUBLOON_PARAMS" in line)
         replay.send_signal(signal.SIGINT)
-    assert '{"password": "swordfish"}' in told
+    assert '{"password": "swordfish"}' in hint

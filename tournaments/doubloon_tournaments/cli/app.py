@@ -1,4 +1,4 @@
-"""Where commands are registered, in the order that `--help` lists them."""
+"""Registers the commands, in the order in which `--help` lists them."""
 
 from __future__ import annotations
 
@@ -28,8 +28,8 @@ from doubloon_tournaments.cli.groups import new_app, register
 app = new_app("Bot competitions in Skull King and Skull.", "match skull-king heuristic random random")
 
 
-def _show_version(asked: bool) -> None:
-    if asked:
+def _show_version(requested: bool) -> None:
+    if requested:
         from doubloon import __version__
 
         print(f"doubloon {__version__}")
@@ -37,7 +37,7 @@ def _show_version(asked: bool) -> None:
 
 
 @app.callback()
-def _options(
+def _global_options(
     version: Annotated[
         bool, typer.Option("--version", help="Show the version.", callback=_show_version, is_eager=True)
     ] = False,
@@ -77,7 +77,7 @@ register(
     app,
     league.amend,
     'amend doubloon-results/winter --disqualify alpha --reason "Shared code with beta"',
-    'amend doubloon-results/winter --add gamma=bots/gamma.py --reason "Lost in the post"',
+    'amend doubloon-results/winter --add gamma=bots/gamma.py --reason "Its upload was lost"',
 )
 app.add_typer(contest.app, name="contest")
 register(app, submit.submit, "submit https://contest.example.org my_bot --token TOKEN")

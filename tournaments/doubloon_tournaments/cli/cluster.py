@@ -1,4 +1,4 @@
-"""`doubloon cluster`, and the flags that send a league there."""
+"""The `doubloon cluster` commands, and the flags that run a league on a cluster."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from doubloon_common.errors import BadInput
 from doubloon_tournaments.cli import options
 from doubloon_tournaments.cli.groups import new_app, register
 from doubloon_tournaments.cli.terminal import print_json, print_text, shell_command
@@ -28,13 +29,13 @@ Wait = Annotated[
     Option(
         "--cluster-wait",
         metavar="TIME",
-        help=f"How long to wait for the scheduler, or with no worker. [default: {PATIENCE:g}s]",
+        help=f"How long to wait for the scheduler, or for any worker. [default: {PATIENCE:g}s]",
     ),
 ]
 
 
 def chosen_cluster(folder: Path | None, wait: str | None) -> Cluster | None:
-    from doubloon_common.errors import BadInput
+    """Returns the cluster that `--cluster` and `--cluster-wait` describe, or None to play on this machine."""
     from doubloon_tournaments.config.limits import read_duration
 
     if folder is None:
@@ -47,11 +48,11 @@ def chosen_cluster(folder: Path | None, wait: str | None) -> Cluster | None:
 def init(
     folder: Annotated[Path, Argument(metavar="DIR", help="A new folder.")],
     listen: Annotated[
-        str, Option(metavar="HOST:PORT", help="The scheduler's address, as the other machines call it.")
+        str, Option(metavar="HOST:PORT", help="The scheduler's address, as the other machines reach it.")
     ],
     as_json: options.Json = False,
 ) -> None:
-    """Make a cluster's folder, with its certificates."""
+    """Create a cluster's folder, with its certificates."""
     require_extra()
     from doubloon_tournaments.cluster.folder import create_cluster
 
@@ -61,15 +62,13 @@ def init(
         return
     print_text(f"Copy {folder} to each machine, privately: whoever has it can run code on them all.")
     print_text(f"On {address.host}:\n  {shell_command('doubloon', 'cluster', 'scheduler', folder)}")
-    print_text(
-        f"On each machine that is to play:\n  {shell_command('doubloon', 'cluster', 'worker', folder)}"
-    )
-    print_text(f"Where the league is:\n  {shell_command('doubloon', 'league', 'FILE', '--cluster', folder)}")
+    print_text(f"On each worker machine:\n  {shell_command('doubloon', 'cluster', 'worker', folder)}")
+    print_text(f"To run a league:\n  {shell_command('doubloon', 'league', 'FILE', '--cluster', folder)}")
 
 
 def scheduler(folder: Folder) -> None:
-    """Run the scheduler, where workers and runners meet."""
-    cluster = _read(folder)
+    """Run the scheduler, which passes a league's games to the workers."""
+    cluster = _read_cluster(folder)
     from doubloon_tournaments.cli.observer import TerminalObserver
     from doubloon_tournaments.cluster.scheduler import run_scheduler
 
@@ -81,29 +80,27 @@ def worker(
     jobs: options.Jobs = None,
     name: Annotated[
         str | None,
-        Option("--name", metavar="NAME", help="Stored with the games that it plays. [default: HOST-PID]"),
+        Option("--name", metavar="NAME", help="A name to store with its games. [default: HOST-PID]"),
     ] = None,
     listen: Annotated[
         str | None,
-        Option(
-            metavar="HOST:PORT", help="Where the scheduler calls it. [default: a free port that faces it]"
-        ),
+        Option(metavar="HOST:PORT", help="Its address. [default: a free port on the scheduler's network]"),
     ] = None,
-    shelf: Annotated[
-        Path | None, Option(metavar="FOLDER", help="Where bots are kept and built. [default: DIR/bots]")
+    bot_store: Annotated[
+        Path | None,
+        Option("--shelf", metavar="FOLDER", help="Where bots are stored and built. [default: DIR/bots]"),
     ] = None,
 ) -> None:
-    """Lend this machine's cores to the cluster."""
-    cluster = _read(folder)
+    """Run a worker, which plays the cluster's games on this machine."""
+    cluster = _read_cluster(folder)
     from doubloon_tournaments.cli.observer import TerminalObserver
     from doubloon_tournaments.cluster.worker import ClusterWorker
 
-    _serve(
-        ClusterWorker(cluster, TerminalObserver(), name=name, jobs=jobs, listen=listen, bot_store=shelf).run()
-    )
+    observer = TerminalObserver()
+    _serve(ClusterWorker(cluster, observer, name=name, jobs=jobs, listen=listen, bot_store=bot_store).run())
 
 
-def _read(folder: Path) -> ClusterFolder:
+def _read_cluster(folder: Path) -> ClusterFolder:
     require_extra()
     from doubloon_tournaments.cluster.folder import read_cluster
 
@@ -111,7 +108,7 @@ def _read(folder: Path) -> ClusterFolder:
 
 
 def _serve(service: Coroutine[None, None, None]) -> None:
-    """SIGTERM is how a service is meant to end, so it exits with 0."""
+    """Runs a service until SIGTERM. That is the normal way to stop one, so the exit status is 0."""
     import asyncio
 
     async def until_terminated() -> None:

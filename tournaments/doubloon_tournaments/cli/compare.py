@@ -1,4 +1,4 @@
-"""`doubloon compare`."""
+"""The `doubloon compare` command."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, TextIO
 from typer import Argument, Option
 
 from doubloon_tournaments.cli import options
-from doubloon_tournaments.cli.match import finish
+from doubloon_tournaments.cli.match import finish_match
 from doubloon_tournaments.cli.terminal import print_json, print_stderr, print_text
 
 if TYPE_CHECKING:
@@ -33,14 +33,14 @@ def compare(
         list[str] | None,
         Option(
             metavar="BOT",
-            help="For the other seats. Repeatable; the last fills the rest. [default: heuristic]",
+            help="A bot for another seat. Repeatable; the last fills the rest. [default: heuristic]",
         ),
     ] = None,
     min_gain: Annotated[
         float,
-        Option(metavar="ELO", help="The least gain worth finding. Half of it takes four times the games."),
+        Option(metavar="ELO", help="The smallest gain to detect. Halving it takes four times the games."),
     ] = 20,
-    max_games: Annotated[int, Option(metavar="N", help="Stop undecided after this many.")] = 20_000,
+    max_games: Annotated[int, Option(metavar="N", help="Give up after this many games.")] = 20_000,
     *,
     flags: options.MatchFlags,
     sandbox: options.Sandbox = False,
@@ -49,50 +49,44 @@ def compare(
     seed: options.Seed = None,
     as_json: options.Json = False,
 ) -> None:
-    """Play until it can be said whether NEW is better than OLD."""
+    """Play until a statistical test decides whether NEW is better than OLD."""
     from doubloon_tournaments.cli.observer import TerminalObserver
-    from doubloon_tournaments.entrant_tools.compare import Comparison, seat_for_comparison
+    from doubloon_tournaments.entrant_tools.compare import Comparison, comparison_entries
     from doubloon_tournaments.runner.pool import LocalPool
 
     conditions = flags.conditions(game)
-    setup = conditions.at(seats)
+    setup, limits = conditions.at(seats), conditions.limits
+    entries = comparison_entries(setup, new, old, against or (), flags.params)
     comparison = Comparison(
-        setup,
-        conditions.limits,
-        seat_for_comparison(setup, new, old, against or (), flags.params),
-        min_gain=min_gain,
-        max_games=max_games,
-        seed=seed,
-        sandboxed=sandbox,
+        setup, limits, entries, min_gain=min_gain, max_games=max_games, seed=seed, sandboxed=sandbox
     )
     try:
         with TerminalObserver() as observer, LocalPool(jobs, observer) as pool:
             folder = comparison.play(out, pool, observer, _Progress(comparison, observer).show)
     except KeyboardInterrupt:
         if comparison.games:
-            print_stderr(_fitted(comparison.in_words(), sys.stderr))
+            print_stderr(_wrap_for(comparison.summary(), sys.stderr))
         raise
     if as_json:
         print_json(comparison.as_json())
     else:
-        print_text(_fitted(comparison.in_words(), sys.stdout))
+        print_text(_wrap_for(comparison.summary(), sys.stdout))
     if comparison.test.verdict is None:
         print_stderr("For a verdict, raise --max-games or --min-gain.")
-    finish(folder, observer)
+    finish_match(folder, observer)
 
 
-def _fitted(text: str, stream: TextIO) -> str:
-    """The verdict is longer than most terminals are wide, and they would break it inside a figure."""
+def _wrap_for(text: str, stream: TextIO) -> str:
+    """Wraps text between words for a terminal, which would otherwise break it inside a number."""
     if not stream.isatty():
         return text
-    wrapper = textwrap.TextWrapper(
-        shutil.get_terminal_size().columns, break_long_words=False, break_on_hyphens=False
-    )
+    width = shutil.get_terminal_size().columns
+    wrapper = textwrap.TextWrapper(width, break_long_words=False, break_on_hyphens=False)
     return "\n".join(map(wrapper.fill, text.splitlines()))
 
 
 class _Progress:
-    """Beside the bar, or where there is no terminal as a line now and then."""
+    """Shows the test's progress beside the progress bar or, without a terminal, as an occasional line."""
 
     def __init__(self, comparison: Comparison, observer: TerminalObserver) -> None:
         self._comparison, self._observer = comparison, observer
@@ -103,9 +97,9 @@ class _Progress:
         if not test.samples or test.verdict:
             return
         leaning = "better" if test.llr > 0 else "no gain"
-        remark = f"NEW {test.estimate().elo:+.0f} Elo, {abs(test.llr) / test.BOUND:.0%} to '{leaning}'"
+        status = f"NEW {test.estimate().elo:+.0f} Elo, {abs(test.llr) / test.BOUND:.0%} to '{leaning}'"
         if self._observer.bar:
-            self._observer.bar.remark = remark
+            self._observer.bar.status = status
         elif time.monotonic() - self._last_line > SECONDS_BETWEEN_LINES:
             self._last_line = time.monotonic()
-            print_stderr(f"{self._comparison.games:,} games: {remark}")
+            print_stderr(f"{self._comparison.games:,} games: {status}")

@@ -1,13 +1,14 @@
-"""`doubloon contest` and its commands."""
+"""The `doubloon contest` commands."""
 
 from __future__ import annotations
 
-import os
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from doubloon_common.errors import BadInput
 from doubloon_tournaments.cli import options
 from doubloon_tournaments.cli.cluster import OnCluster, Wait, chosen_cluster
 from doubloon_tournaments.cli.groups import new_app, register
@@ -26,18 +27,16 @@ def init(
     game: Annotated[str, Option("--game", metavar="GAME", help="Such as skull-king or skull.")],
     as_json: options.Json = False,
 ) -> None:
-    """Make a contest's folder, with a contest.toml to edit, and draw the secret of its finals."""
+    """Create a contest's folder, with a contest.toml to edit and a secret for its finals."""
     from doubloon_tournaments.contest.folder import Contest
     from doubloon_tournaments.contest.settings import FILE, show_deadline
 
     contest = Contest.create(folder, game)
-    deadline = contest.settings.deadline
+    file, deadline = folder / FILE, contest.settings.deadline
     if as_json:
-        print_json(
-            {"file": str(folder / FILE), "deadline": deadline.isoformat(), "commitment": contest.commitment}
-        )
+        print_json({"file": str(file), "deadline": deadline.isoformat(), "commitment": contest.commitment})
         return
-    print_text(f"Set the rules and the deadline, now {show_deadline(deadline)}, in {folder / FILE}")
+    print_text(f"Set the rules and the deadline, now {show_deadline(deadline)}, in {file}")
     print_text(f"The hash of the finals' secret, which the contest's pages show too:\n  {contest.commitment}")
     print_text(f"Then:\n  {shell_command('doubloon', 'contest', 'invite', folder, 'NAME')}")
     print_text(f"  {shell_command('doubloon', 'contest', 'serve', folder)}")
@@ -47,20 +46,20 @@ def invite(folder: Folder, name: Name, as_json: options.Json = False) -> None:
     """Add an entrant, and show its token."""
     from doubloon_tournaments.contest import entrants
 
-    contest = _open(folder)
+    contest = _open_contest(folder)
     with contest.database() as database:
-        _show_token(*entrants.invite(contest, database, name), as_json)
+        _print_token(*entrants.invite(contest, database, name), as_json)
 
 
 def token(folder: Folder, name: Name, as_json: options.Json = False) -> None:
     """Replace an entrant's token. The old one stops working at once."""
     from doubloon_tournaments.contest.entrants import replace_token
 
-    with _open(folder).database() as database:
-        _show_token(*replace_token(database, name), as_json)
+    with _open_contest(folder).database() as database:
+        _print_token(*replace_token(database, name), as_json)
 
 
-def _show_token(name: str, token: str, as_json: bool) -> None:
+def _print_token(name: str, token: str, as_json: bool) -> None:
     if as_json:
         print_json({"name": name, "token": token})
     else:
@@ -70,10 +69,10 @@ def _show_token(name: str, token: str, as_json: bool) -> None:
 
 def entrants(folder: Folder, as_json: options.Json = False) -> None:
     """List the entrants."""
-    from doubloon_tournaments.contest import entrants as roll
+    from doubloon_tournaments.contest.entrants import entrants as list_entrants
 
-    with _open(folder).database() as database:
-        everyone = roll.entrants(database)
+    with _open_contest(folder).database() as database:
+        everyone = list_entrants(database)
     if as_json:
         print_json({"entrants": [entrant.as_json() for entrant in everyone]})
         return
@@ -92,13 +91,13 @@ def entrants(folder: Folder, as_json: options.Json = False) -> None:
 def disqualify(
     folder: Folder,
     name: Name,
-    reason: Annotated[str, Option(metavar="TEXT", help="Why. It is published with the standings.")],
+    reason: options.Reason,
     as_json: options.Json = False,
 ) -> None:
-    """Take an entrant out of the ladder and the finals, for good."""
+    """Remove an entrant from the ladder and the finals permanently."""
     from doubloon_tournaments.contest import finals
 
-    entrant = finals.disqualify(_open(folder), name, reason)
+    entrant = finals.disqualify(_open_contest(folder), name, reason)
     if as_json:
         print_json(entrant.as_json())
     else:
@@ -107,32 +106,26 @@ def disqualify(
 
 def serve(
     folder: Folder,
-    listen: Annotated[
-        str, Option(metavar="HOST:PORT", help="Where to listen. Port 0 takes any that is free.")
-    ] = "127.0.0.1:8000",
+    listen: options.Listen = "127.0.0.1:8000",
     jobs: options.Jobs = None,
     as_json: options.Json = False,
 ) -> None:
-    """Take submissions, play the ladder and serve the pages, until stopped."""
-    # Read when NumPy is first imported. A fit on every core would take time from the bots.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    """Accept submissions, run the ladder and serve the web pages, until stopped."""
     from doubloon_common.addresses import read_address
     from doubloon_tournaments.cli.observer import TerminalObserver
     from doubloon_tournaments.runner.pool import LocalPool
 
-    _check_extra()
+    _require_contest_extra()
     from doubloon_tournaments.contest.web import server
 
-    address, contest = read_address(listen), _open(folder)
-    lanes = LocalPool(jobs, TerminalObserver()).capacity
+    address, contest = read_address(listen), _open_contest(folder)
+    job_count = LocalPool(jobs, TerminalObserver()).capacity
     _log_to_the_terminal()
-    server.serve(contest, address, lanes, lambda bound: _announce(contest, bound, as_json))
+    server.serve(contest, address, job_count, lambda bound: _print_address(contest, bound, as_json))
 
 
-def _check_extra() -> None:
+def _require_contest_extra() -> None:
     from importlib.util import find_spec
-
-    from doubloon_common.errors import BadInput
 
     if not all(map(find_spec, ("fastapi", "uvicorn", "python_multipart"))):
         raise BadInput(
@@ -149,24 +142,19 @@ def _log_to_the_terminal() -> None:
     log.setLevel(logging.INFO)
 
 
-def _announce(contest: Contest, address: Address, as_json: bool) -> None:
-    import sys
-
+def _print_address(contest: Contest, address: Address, as_json: bool) -> None:
     from doubloon_tournaments.contest.settings import show_deadline
 
     settings = contest.settings
     if settings.sandbox == "off":
         print_stderr("Warning: The sandbox is off, so an entrant's bot can read and change all that you can.")
     if not address.is_loopback:
-        print_stderr(
-            "Warning: This is plain HTTP, so tokens can be overheard. Put a proxy with TLS in front."
-        )
+        print_stderr("Warning: Tokens sent over plain HTTP can be intercepted. Put a TLS proxy in front.")
     if as_json:
         print_json({"url": f"http://{address}"}, one_line=True)
     else:
-        print_text(
-            f"{settings.name} is at http://{address}\nIts deadline is {show_deadline(settings.deadline)}."
-        )
+        print_text(f"{settings.name} is at http://{address}")
+        print_text(f"Its deadline is {show_deadline(settings.deadline)}.")
     sys.stdout.flush()
 
 
@@ -183,7 +171,7 @@ def finals(
     from doubloon_tournaments.contest.finals import run_finals
     from doubloon_tournaments.runner.pool import LocalPool
 
-    contest, observer = _open(folder), TerminalObserver(explain_faults=False)
+    contest, observer = _open_contest(folder), TerminalObserver(explain_faults=False)
     cluster = chosen_cluster(on_cluster, wait)
     try:
         with observer, LocalPool(jobs, observer) as pool:
@@ -197,7 +185,7 @@ def finals(
     print_stderr(f"Results are in {contest.finals}, and the server shows their report under /finals/")
 
 
-def _open(folder: Path) -> Contest:
+def _open_contest(folder: Path) -> Contest:
     from doubloon_tournaments.contest.folder import Contest
 
     return Contest(folder)

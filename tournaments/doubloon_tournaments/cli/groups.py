@@ -1,4 +1,4 @@
-"""Groups of commands, each with an example in its help."""
+"""Builds Typer command groups whose help ends with examples."""
 
 from __future__ import annotations
 
@@ -11,11 +11,14 @@ from typer.core import TyperArgument, TyperCommand
 
 
 class _Command(TyperCommand):
-    """Shows arguments as the docs write them. Some versions of Typer add braces and Python's types."""
+    """A command that shows its arguments as the docs do.
+
+    Some versions of Typer add braces and Python types.
+    """
 
     def collect_usage_pieces(self, ctx: Any) -> list[str]:
         arguments = [param for param in self.params if isinstance(param, TyperArgument)]
-        return [*(f"{one.metavar}" if one.required else f"[{one.metavar}]" for one in arguments), "[OPTIONS]"]
+        return [*(f"{arg.metavar}" if arg.required else f"[{arg.metavar}]" for arg in arguments), "[OPTIONS]"]
 
     def format_options(self, ctx: Any, formatter: Any) -> None:
         sections: dict[str, list[tuple[str, str]]] = {}
@@ -30,6 +33,7 @@ class _Command(TyperCommand):
 
 
 def new_app(help_text: str, *examples: str) -> typer.Typer:
+    """Returns an empty command group. Each example is a command line without the leading `doubloon`."""
     return typer.Typer(
         help=help_text,
         epilog=_epilog(examples),
@@ -42,7 +46,8 @@ def new_app(help_text: str, *examples: str) -> typer.Typer:
 
 
 def register(group: typer.Typer, command: Callable[..., None], *examples: str) -> None:
-    # Left to Typer, a summary that does not fit on one line is cut short.
+    """Adds a command to a group. Its help shows the function's docstring, and then the examples."""
+    # By default, Typer truncates a summary that does not fit on one line.
     summary = (inspect.getdoc(command) or "").partition("\n\n")[0]
     group.command(cls=_Command, short_help=summary, epilog=_epilog(examples))(command)
 

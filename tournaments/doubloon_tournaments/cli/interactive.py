@@ -1,4 +1,4 @@
-"""The commentary of a match with a seat for a remote bot, or for the person at the terminal."""
+"""Observers for a match in which a remote bot, or the person at the terminal, has a seat."""
 
 from __future__ import annotations
 
@@ -11,14 +11,17 @@ from doubloon_common.stop import Stopped
 from doubloon_tournaments.cli.line_wrapping import wrap_paragraphs
 from doubloon_tournaments.cli.observer import TerminalObserver
 from doubloon_tournaments.cli.terminal import escape_controls, print_stderr, shell_command
-from doubloon_tournaments.entrant_tools.human import take_seat
+from doubloon_tournaments.entrant_tools.human import play_human_seat
 from doubloon_tournaments.launch.entries import Entry
 from doubloon_tournaments.match.plan import Match
 from doubloon_tournaments.presentation.narration import Paragraph
 
 
 class RemoteBotObserver(TerminalObserver):
-    """A remote bot's parameters are in its environment, which only the person who starts it can set."""
+    """Also prints a remote bot's parameters.
+
+    They go in the bot's environment, which only the person who starts it can set.
+    """
 
     def __init__(self, entries: Sequence[Entry], *, bar: bool = True) -> None:
         super().__init__(bar=bar)
@@ -30,52 +33,56 @@ class RemoteBotObserver(TerminalObserver):
             value = json.dumps(self._params[bot])
             # In PowerShell's single quotes, only a single quote is special.
             quoted = "'{}'".format(value.replace("'", "''")) if os.name == "nt" else shell_command(value)
-            print_stderr(
-                f"For its parameters, also set:\n  {'$env:' * (os.name == 'nt')}DOUBLOON_PARAMS={quoted}"
-            )
+            prefix = "$env:" if os.name == "nt" else ""
+            print_stderr(f"For its parameters, also set:\n  {prefix}DOUBLOON_PARAMS={quoted}")
 
 
 class HumanSeatObserver(RemoteBotObserver):
-    """The person plays inside `awaits`. The runner hears nothing meanwhile, so fault messages and bots'
-    output, which can give away a hand, wait until the last game is over."""
+    """Lets the person at the terminal play a seat, and serves as that seat's `Console`.
+
+    The person plays every game inside `_await_bot`. The runner handles no other events meanwhile, so fault
+    messages and the bots' output, which could reveal a hand, appear only after the last game.
+    """
 
     def __init__(self, match: Match, *, as_json: bool) -> None:
         super().__init__(match.entries, bar=False)
         self._match = match
-        self._screen = sys.stderr if as_json else sys.stdout
-        self._person = next(entry.name for entry in match.entries if entry.is_human)
+        self._stream = sys.stderr if as_json else sys.stdout
+        self._human_name = next(entry.name for entry in match.entries if entry.is_human)
         self._unannounced = {entry.name for entry in match.entries if entry.is_external}
-        self._start_info = ("", "")
-        self._blank = True
+        self._address_and_token = ("", "")
+        self._after_blank_line = True
 
     def _await_bot(self, bot: str, address: str, token: str) -> None:
         if bot not in self._unannounced:
             return
         self._unannounced.remove(bot)
-        if bot == self._person:
-            self._start_info = address, token
+        if bot == self._human_name:
+            self._address_and_token = address, token
         else:
             super()._await_bot(bot, address, token)
         if not self._unannounced:
-            take_seat(self._match, self._person, *self._start_info, self)
+            play_human_seat(self._match, self._human_name, *self._address_and_token, self)
 
-    def show(self, lines: Sequence[Paragraph]) -> None:
-        for text in wrap_paragraphs(lines):
-            if text or not self._blank:
-                print(text, file=self._screen, flush=True)
-            self._blank = not text
+    def show(self, paragraphs: Sequence[Paragraph]) -> None:
+        """Prints the paragraphs, never with two blank lines in a row."""
+        for text in wrap_paragraphs(paragraphs):
+            if text or not self._after_blank_line:
+                print(text, file=self._stream, flush=True)
+            self._after_blank_line = not text
 
     def ask(self, prompt: str) -> str:
-        print(prompt, end="", file=self._screen, flush=True)
+        """Prints the prompt and returns the line that is typed. Raises Stopped on Ctrl-C or end of input."""
+        print(prompt, end="", file=self._stream, flush=True)
         try:
-            # As bytes, since a wrong encoding is a slip like any other.
+            # The line is read as bytes, so that a wrong encoding is treated like any other typo.
             line = sys.stdin.buffer.readline(10_000) if sys.stdin else b""
         except (KeyboardInterrupt, OSError):
-            print(file=self._screen, flush=True)
+            print(file=self._stream, flush=True)
             raise Stopped from None
         answer = line.decode(sys.stdin.encoding, "replace").lstrip("\ufeff") if line else ""
         if not line or not sys.stdin.isatty():
-            print(escape_controls(answer.strip()), file=self._screen, flush=True)
+            print(escape_controls(answer.strip()), file=self._stream, flush=True)
         if not line:
             print_stderr("The input ended before the game did.")
             raise Stopped

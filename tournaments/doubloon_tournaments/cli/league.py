@@ -1,4 +1,4 @@
-"""`doubloon league` and `doubloon amend`."""
+"""The `doubloon league` and `doubloon amend` commands."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from doubloon_common.errors import BadInput
 from doubloon_common.formatting import counted
 from doubloon_tournaments.cli import options
 from doubloon_tournaments.cli.cluster import OnCluster, Wait, chosen_cluster
@@ -17,14 +18,12 @@ if TYPE_CHECKING:
 
 
 def league(
-    file: Annotated[
-        Path, Argument(metavar="FILE", help="A league file; or its results folder, to resume it.")
-    ],
+    file: Annotated[Path, Argument(metavar="FILE", help="A league file, or a results folder to resume.")],
     dry_run: Annotated[
         bool, Option("--dry-run", help="Show the schedule's size and balance, and play nothing.")
     ] = False,
     commit: Annotated[
-        bool, Option("--commit", help="Only draw the secret and print its hash, before the bots are in.")
+        bool, Option("--commit", help="Only create the secret and print its hash, before entries close.")
     ] = False,
     on_cluster: OnCluster = None,
     wait: Wait = None,
@@ -33,8 +32,7 @@ def league(
     seed: options.Seed = None,
     as_json: options.Json = False,
 ) -> None:
-    """Run or resume a round-robin."""
-    from doubloon_common.errors import BadInput
+    """Run or resume a round-robin league."""
     from doubloon_tournaments.cli.observer import TerminalObserver
     from doubloon_tournaments.cli.tables import show_standings
     from doubloon_tournaments.league.run import locate_league, start_or_resume_league
@@ -50,7 +48,7 @@ def league(
         return
     cluster = chosen_cluster(on_cluster, wait)
     flags = () if on_cluster is None else ("--cluster", on_cluster)
-    observer = TerminalObserver(resumable=True, resume_flags=flags, explain_faults=False)
+    observer = TerminalObserver(resume_flags=flags, explain_faults=False)
     with observer, LocalPool(jobs, observer) as pool:
         if plan is not None and dry_run:
             _dry_run(plan, pool.capacity, as_json)
@@ -80,58 +78,50 @@ def _dry_run(plan: LeaguePlan, jobs: int, as_json: bool) -> None:
     from doubloon_tournaments.config.names import normalized_owners
     from doubloon_tournaments.league.forecast import forecast
 
-    ahead = forecast(plan)
-    even, hours = ahead.balance, ahead.worst_hours / jobs
-    each = min(even.games.values())
+    size = forecast(plan)
+    balance, hours = size.balance, size.worst_hours / jobs
+    per_bot = min(balance.games.values())
     if as_json:
-        counts = {key: count for key, count in vars(even).items() if key != "games"}
-        sizes = {"bots": ahead.bots, "seats": ahead.seats, "games": ahead.games, "games_per_bot": each}
+        counts = {key: count for key, count in vars(balance).items() if key != "games"}
+        sizes = {"bots": size.bots, "seats": size.seats, "games": size.games, "games_per_bot": per_bot}
         print_json({**sizes, **counts, "jobs": jobs, "worst_hours": round(hours, 3)})
         return
-    print_text(f"{plan.name}: {counted(ahead.games, 'game')} among {ahead.bots} bots at {ahead.seats} seats.")
-    print_text(f"Each bot plays {each:,}, and has each seat {counted(each // ahead.seats, 'time')}.")
-    print_text(f"Two bots meet {_span(even.fewest_meetings, even.most_meetings)}.")
-    print_text(
-        f"A bot has any other on its left {_span(even.fewest_as_neighbours, even.most_as_neighbours)}."
-    )
+    print_text(f"{plan.name}: {counted(size.games, 'game')} among {size.bots} bots at {size.seats} seats.")
+    print_text(f"Each bot plays {per_bot:,}, and has each seat {counted(per_bot // size.seats, 'time')}.")
+    print_text(f"Two bots meet {_times_range(balance.fewest_meetings, balance.most_meetings)}.")
+    neighbours = _times_range(balance.fewest_as_neighbours, balance.most_as_neighbours)
+    print_text(f"A bot has each other bot on its left {neighbours}.")
     owners = normalized_owners(entry.owner for entry in plan.entrants if entry.owner)
     if len(set(owners)) < len(owners):
-        print_text(f"Two bots of one owner share a table in {counted(even.same_owner_games, 'game')}.")
-    print_text(
-        f"If every bot used all its time, it would take {hours:,.1f} hours with {counted(jobs, 'job')}."
-    )
+        print_text(f"Two bots of one owner share a table in {counted(balance.same_owner_games, 'game')}.")
+    print_text(f"If every bot used all its time, {counted(jobs, 'job')} would take {hours:,.1f} hours.")
 
 
-def _span(fewest: int, most: int) -> str:
-    return counted(most, "time") if fewest == most else f"{fewest:,} to {most:,} times"
+def _times_range(low: int, high: int) -> str:
+    return counted(high, "time") if low == high else f"{low:,} to {high:,} times"
 
 
 def amend(
     folder: options.Folder,
-    reason: Annotated[str, Option(metavar="TEXT", help="Why. It is published with the standings.")],
-    disqualify: Annotated[
-        str | None, Option(metavar="NAME", help="Take this bot out of the ratings.")
-    ] = None,
+    reason: options.Reason,
+    disqualify: Annotated[str | None, Option(metavar="NAME", help="Stop rating this bot.")] = None,
     add: Annotated[
-        str | None, Option(metavar="NAME=BOT", help="Enter a late or mended bot, and play its games.")
+        str | None, Option(metavar="NAME=BOT", help="Enter a late or fixed bot, and play its games.")
     ] = None,
     owner: Annotated[str | None, Option(metavar="NAME", help="Who owns the added bot.")] = None,
     param: options.Param = None,
     jobs: options.Jobs = None,
     as_json: options.Json = False,
 ) -> None:
-    """Disqualify a bot or add one, on the record."""
-    from doubloon_common.errors import BadInput
+    """Disqualify a bot from a league or add one, and record why."""
     from doubloon_tournaments.cli.observer import TerminalObserver
     from doubloon_tournaments.cli.tables import show_standings
     from doubloon_tournaments.league import amend as amending
     from doubloon_tournaments.runner.pool import LocalPool
 
     if add is not None and disqualify is None:
-        with (
-            TerminalObserver(resumable=True, explain_faults=False) as observer,
-            LocalPool(jobs, observer) as pool,
-        ):
+        observer = TerminalObserver(resume_flags=(), explain_faults=False)
+        with observer, LocalPool(jobs, observer) as pool:
             standings = amending.add_late(folder, add, param or (), owner, reason, pool, observer)
     elif disqualify is not None and add is None and owner is None and not param:
         standings = amending.disqualify(folder, disqualify, reason)

@@ -1,4 +1,4 @@
-"""Lays a teller's lines out to the width of the terminal."""
+"""Lays out a narrator's paragraphs to fit the width of the terminal."""
 
 from __future__ import annotations
 
@@ -6,49 +6,56 @@ import shutil
 import textwrap
 from collections.abc import Iterable, Iterator
 
-from doubloon_tournaments.cli.terminal import escape_controls, table_lines, width_of
-from doubloon_tournaments.presentation.narration import (
-    NO_BREAK_SPACE,
-    Heading,
-    Menu,
-    Paragraph,
-    Quote,
-    TextTable,
-)
+from doubloon_tournaments.cli.terminal import display_width, escape_controls, print_text, table_lines
+from doubloon_tournaments.presentation import narration
+from doubloon_tournaments.presentation.narration import Heading, Menu, Paragraph, Quote, TextTable
 
-NARROWEST, WIDEST = 60, 110
+MIN_WIDTH, MAX_WIDTH = 60, 110
 
 
-def wrap_paragraphs(lines: Iterable[Paragraph], margin: int = 0, move: int | None = None) -> Iterator[str]:
-    """Headings stand out into the margin, and so does the number of the move that the first line tells of."""
-    room = max(NARROWEST, min(shutil.get_terminal_size().columns, WIDEST)) - margin
-    for line in lines:
-        if isinstance(line, Heading):
-            yield from ("", *_wrap(line.text, room + margin, 0))
+def wrap_paragraphs(
+    paragraphs: Iterable[Paragraph], margin: int = 0, move: int | None = None
+) -> Iterator[str]:
+    """Yields the lines to print for these paragraphs, indented by `margin`.
+
+    Headings are not indented. If `move` is given, that number goes in the margin of the first line.
+    """
+    width = max(MIN_WIDTH, min(shutil.get_terminal_size().columns, MAX_WIDTH)) - margin
+    for paragraph in paragraphs:
+        if isinstance(paragraph, Heading):
+            yield from ("", *_wrap(paragraph.text, width + margin, 0))
             continue
-        for text in _rows(line, room):
+        for text in _lines_of(paragraph, width):
             number, move = "" if move is None else f"{move}  ", None
-            yield f"{number:>{margin}}{text}".replace(NO_BREAK_SPACE, " ").rstrip()
+            yield f"{number:>{margin}}{text}".replace(narration.NO_BREAK_SPACE, " ").rstrip()
 
 
-def _rows(line: str | TextTable | Menu | Quote, room: int) -> Iterator[str]:
-    if isinstance(line, Quote):
-        yield from (f"| {text}" for text in escape_controls(line.text).splitlines())
-    elif isinstance(line, Menu):
-        across = max(1, (room + 2) // (max(map(width_of, line.items)) + 2))
-        items = [*line.items, *[""] * (-len(line.items) % across)]
-        yield from table_lines([items[at : at + across] for at in range(0, len(items), across)], "<" * across)
-    elif isinstance(line, TextTable):
+def print_paragraphs(paragraphs: Iterable[Paragraph], margin: int = 0, move: int | None = None) -> None:
+    """Prints the lines that `wrap_paragraphs` yields."""
+    for text in wrap_paragraphs(paragraphs, margin, move):
+        print_text(text)
+
+
+def _lines_of(paragraph: str | TextTable | Menu | Quote, width: int) -> Iterator[str]:
+    if isinstance(paragraph, Quote):
+        yield from (f"| {text}" for text in escape_controls(paragraph.text).splitlines())
+    elif isinstance(paragraph, Menu):
+        columns = max(1, (width + 2) // (max(map(display_width, paragraph.items)) + 2))
+        items = [*paragraph.items, *[""] * (-len(paragraph.items) % columns)]
+        rows = [items[start : start + columns] for start in range(0, len(items), columns)]
+        yield from table_lines(rows, "<" * columns)
+    elif isinstance(paragraph, TextTable):
         # Only the last column is wrapped.
-        starts = table_lines([[*row[:-1], "|"] for row in (*line.rows, *line.aligned_with)], line.alignment)
-        for start, row in zip(starts, line.rows, strict=False):
-            yield from _wrap(start[:-1] + row[-1], room, width_of(start) - 1)
+        all_rows = (*paragraph.rows, *paragraph.aligned_with)
+        starts = table_lines([[*row[:-1], "|"] for row in all_rows], paragraph.alignment)
+        for start, row in zip(starts, paragraph.rows, strict=False):
+            yield from _wrap(start[:-1] + row[-1], width, display_width(start) - 1)
     else:
-        yield from _wrap(line, room, 2)
+        yield from _wrap(paragraph, width, 2)
 
 
-def _wrap(text: str, room: int, hang: int) -> list[str]:
-    indent = " " * min(hang, room - 20)
+def _wrap(text: str, width: int, hanging_indent: int) -> list[str]:
+    indent = " " * min(hanging_indent, width - 20)
     return textwrap.wrap(
-        escape_controls(text), room, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
+        escape_controls(text), width, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
     ) or [""]

@@ -1,4 +1,4 @@
-"""`doubloon match`."""
+"""The `doubloon match` command."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from doubloon_tournaments.cli.observer import TerminalObserver
     from doubloon_tournaments.match.plan import Match
 
-SECONDS_TO_AWAIT_NUMPY = 2
+NUMPY_IMPORT_TIMEOUT = 2
 
 
 @options.with_match_flags
@@ -34,10 +34,10 @@ def match(
         ),
     ],
     games: Annotated[
-        int | None, Option(metavar="N", help="How many to play. [default: 100; 1 with a human]")
+        int | None, Option(metavar="N", help="How many games to play. [default: 100; 1 with a human]")
     ] = None,
     seats: Annotated[
-        int | None, Option(metavar="K", help="The last BOT fills the rest. [default: one for each BOT]")
+        int | None, Option(metavar="K", help="Seats, which the last BOT fills. [default: one per BOT]")
     ] = None,
     *,
     flags: options.MatchFlags,
@@ -54,7 +54,7 @@ def match(
     seed: options.Seed = None,
     as_json: options.Json = False,
 ) -> None:
-    """Play games among a few bots, on duplicate deals."""
+    """Play games among a few bots, repeating each deal with the seats rotated."""
     from doubloon_tournaments.match.plan import check_listen, plan_match
     from doubloon_tournaments.match.run import play_match
     from doubloon_tournaments.runner.pool import LocalPool
@@ -71,32 +71,32 @@ def match(
         clocks_for_remote=flags.sets_clocks,
     )
     check_listen(listen, planned.entries)
-    observer = _observer(planned, as_json)
-    with _loading_numpy(), observer, LocalPool(jobs, observer) as pool:
+    observer = _choose_observer(planned, as_json)
+    with _preload_numpy(), observer, LocalPool(jobs, observer) as pool:
         folder = play_match(planned, out, pool, observer, RunOptions(show_output, listen))
-    # One game rates nobody, and the person has just seen its result.
+    # After a person's single game, standings add nothing: one game gives no rating, and its result has just
+    # been shown.
     if as_json or planned.schedule.games > 1 or not planned.has_human:
-        _show_result(folder, as_json)
+        _print_standings(folder, as_json)
     if planned.has_human:
-        print_stderr(
-            f"To see every hand: {shell_command('doubloon', 'replay', folder, planned.schedule.games)}"
-        )
-    finish(folder, observer)
+        replay = shell_command("doubloon", "replay", folder, planned.schedule.games)
+        print_stderr(f"To see every hand: {replay}")
+    finish_match(folder, observer)
 
 
 @contextmanager
-def _loading_numpy() -> Iterator[None]:
-    """The ratings need NumPy, which can load while the bots do."""
+def _preload_numpy() -> Iterator[None]:
+    """Imports NumPy, which the ratings need, in the background while the bots start."""
     # Ctrl-C during an import can leave Python's import lock held, and then this thread never ends.
     loader = Thread(target=import_module, args=["numpy"], daemon=True)
     loader.start()
     try:
         yield
     finally:
-        loader.join(SECONDS_TO_AWAIT_NUMPY)
+        loader.join(NUMPY_IMPORT_TIMEOUT)
 
 
-def _observer(match: Match, as_json: bool) -> TerminalObserver:
+def _choose_observer(match: Match, as_json: bool) -> TerminalObserver:
     from doubloon_tournaments.cli.observer import TerminalObserver
 
     if not any(entry.is_external for entry in match.entries):
@@ -106,7 +106,7 @@ def _observer(match: Match, as_json: bool) -> TerminalObserver:
     return HumanSeatObserver(match, as_json=as_json) if match.has_human else RemoteBotObserver(match.entries)
 
 
-def _show_result(folder: Path, as_json: bool) -> None:
+def _print_standings(folder: Path, as_json: bool) -> None:
     from doubloon_tournaments.cli.tables import show_standings
     from doubloon_tournaments.results.standings import compute_standings
     from doubloon_tournaments.store import Store
@@ -115,7 +115,8 @@ def _show_result(folder: Path, as_json: bool) -> None:
         show_standings(compute_standings(store), as_json=as_json)
 
 
-def finish(folder: Path, observer: TerminalObserver) -> None:
+def finish_match(folder: Path, observer: TerminalObserver) -> None:
+    """Prints where the results are. If any bot faulted, prints how to see its log and exits with status 1."""
     print_stderr(f"Results are in {folder}")
     if observer.faults:
         command = shell_command("doubloon", "logs", folder, min(observer.faults)[0])

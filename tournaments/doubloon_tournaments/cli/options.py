@@ -11,17 +11,22 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Context, Option
 
+from doubloon_common.errors import BadInput
+
 if TYPE_CHECKING:
     from doubloon_tournaments.config.conditions import Conditions
 
 
-def _read_game(context: Context, spelt: str) -> str:
-    """Runs before the later arguments are missed, which would blame the last of them for a game left out."""
-    from doubloon_common.errors import BadInput
+def _read_game(context: Context, text: str) -> str:
+    """Returns the game's canonical name, or raises BadInput.
+
+    This callback runs before Typer checks for missing arguments. Otherwise, a user who left out the game
+    would be told that the last argument is missing.
+    """
     from doubloon_rules.registry import game_named
 
     try:
-        return game_named(spelt)
+        return game_named(text)
     except BadInput as error:
         raise BadInput(f"{error}\nThe game comes first: {context.command_path} GAME ...") from None
 
@@ -34,15 +39,9 @@ Csv = Annotated[bool, Option("--csv", help="Print the result as CSV.")]
 Out = Annotated[
     Path | None, Option(metavar="DIR", help="The results folder. [default: under doubloon-results/]")
 ]
-Jobs = Annotated[
-    int | None, Option(metavar="N", help="Sittings to hold side by side. [default: one for each core]")
-]
-Seed = Annotated[
-    int | None, Option(metavar="N", help="Deal from this seed, for practice, not from a fresh secret.")
-]
-Rule = Annotated[
-    list[str] | None, Option(metavar="KEY=VALUE", help="A variant, such as kraken=true. Repeatable.")
-]
+Jobs = Annotated[int | None, Option(metavar="N", help="Sittings to run in parallel. [default: one per core]")]
+Seed = Annotated[int | None, Option(metavar="N", help="For practice, deal from this seed, not a new secret.")]
+Rule = Annotated[list[str] | None, Option(metavar="KEY=VALUE", help="A rule, as in loot=true. Repeatable.")]
 Param = Annotated[
     list[str] | None, Option(metavar="NAME.KEY=VALUE", help="A parameter for one bot. Repeatable.")
 ]
@@ -52,12 +51,14 @@ StartupTime = Annotated[str | None, Option(metavar="TIME", help="Time for a bot 
 Like = Annotated[
     str | None, Option(metavar="FILE|URL", help="Take the seats, rules and limits of a league or contest.")
 ]
+Listen = Annotated[str, Option(metavar="HOST:PORT", help="Where to listen. Port 0 picks a free port.")]
+Reason = Annotated[str, Option(metavar="TEXT", help="The reason, which is published with the standings.")]
 Sandbox = Annotated[bool, Option("--sandbox", help="Freeze, build and sandbox the bots as a league does.")]
 ShowOutput = Annotated[bool, Option("--show-output", help="Show what the bots print, as they print it.")]
 
 
 def check_one_format(as_json: bool, as_csv: bool) -> None:
-    from doubloon_common.errors import BadInput
+    """Raises BadInput if both `--json` and `--csv` were given."""
 
     if as_json and as_csv:
         raise BadInput("Choose one of --json and --csv.")
@@ -65,7 +66,7 @@ def check_one_format(as_json: bool, as_csv: bool) -> None:
 
 @dataclass(frozen=True)
 class MatchFlags:
-    """The flags that stand in for a league file. A command takes them all through `with_terms`."""
+    """The flags that take the place of a league file. `with_match_flags` adds them all to a command."""
 
     param: Param = None
     rule: Rule = None
@@ -76,45 +77,49 @@ class MatchFlags:
 
     @property
     def params(self) -> Sequence[str]:
+        """The values of `--param`."""
         return self.param or ()
 
     @property
     def sets_rules(self) -> bool:
+        """Whether any flag chooses the rules."""
         return bool(self.like or self.rule)
 
     @property
     def sets_clocks(self) -> bool:
+        """Whether any flag sets the move time or the time bank."""
         return any(flag is not None for flag in (self.move_time, self.time_bank, self.like))
 
     def conditions(self, game: str) -> Conditions:
-        """What `--like` gives, or else the defaults, with the other flags laid over it."""
-        from doubloon_rules.registry import game_named
+        """Returns the conditions from `--like`, or else the defaults, overridden by the other flags."""
         from doubloon_tournaments.cli.like import conditions_like
         from doubloon_tournaments.config.conditions import Conditions
 
-        game = game_named(game)
-        found = Conditions(game) if self.like is None else conditions_like(self.like, game)
-        limits = found.limits
+        base = Conditions(game) if self.like is None else conditions_like(self.like, game)
+        limits = base.limits
         for key in "move_time", "time_bank", "startup_time":
-            if (written := getattr(self, key)) is not None:
-                limits = limits.changed(key, written, f"--{key.replace('_', '-')}")
-        return replace(found, limits=limits).with_rules(self.rule or ())
+            if (value := getattr(self, key)) is not None:
+                limits = limits.changed(key, value, f"--{key.replace('_', '-')}")
+        return replace(base, limits=limits).with_rules(self.rule or ())
 
 
 def with_match_flags(command: Callable[..., None]) -> Callable[..., None]:
-    """Shows Typer, which has no groups of flags, the fields of `Terms` where the command has `terms`."""
+    """Decorates a command that has a `flags: MatchFlags` parameter, so that each field becomes a flag.
+
+    Typer has no groups of options, so this gives it a signature with the fields in place of `flags`.
+    """
     own, shared = (inspect.signature(source, eval_str=True).parameters for source in (command, MatchFlags))
-    shown = [
+    parameters = [
         parameter.replace(kind=parameter.KEYWORD_ONLY)
         for name in own
         for parameter in (shared.values() if name == "flags" else [own[name]])
     ]
 
     @wraps(command)
-    def gathered(**given: Any) -> None:
-        flags = MatchFlags(**{name: given.pop(name) for name in shared})
-        command(flags=flags, **given)
+    def wrapper(**arguments: Any) -> None:
+        flags = MatchFlags(**{name: arguments.pop(name) for name in shared})
+        command(flags=flags, **arguments)
 
-    vars(gathered)["__signature__"] = inspect.Signature(shown)
-    gathered.__annotations__ = {parameter.name: parameter.annotation for parameter in shown}
-    return gathered
+    vars(wrapper)["__signature__"] = inspect.Signature(parameters)
+    wrapper.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return wrapper

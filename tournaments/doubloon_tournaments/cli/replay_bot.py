@@ -1,4 +1,4 @@
-"""`doubloon replay --bot`: where a bot's choices differ from a recorded seat's."""
+"""The output of `doubloon replay --bot`, which shows where a bot's moves differ from the recorded ones."""
 
 from __future__ import annotations
 
@@ -8,35 +8,45 @@ from typing import Any
 
 from doubloon_common.formatting import counted
 from doubloon_tournaments.cli.interactive import RemoteBotObserver
-from doubloon_tournaments.cli.line_wrapping import wrap_paragraphs
+from doubloon_tournaments.cli.line_wrapping import print_paragraphs
 from doubloon_tournaments.cli.terminal import print_json, print_text
 from doubloon_tournaments.config.limits import Limits
 from doubloon_tournaments.presentation.narration import Heading, Narrator, Paragraph, TextTable
 from doubloon_tournaments.presentation.registry import PRESENTATIONS
-from doubloon_tournaments.replay.game_file import PastGame
-from doubloon_tournaments.replay.rerun import BotFault, Decision, entry_for, rerun_decisions, seat_of
+from doubloon_tournaments.replay.game_file import RecordedGame
+from doubloon_tournaments.replay.rerun import BotFault, Decision, rerun_decisions, rerun_entry, seat_for
 
 
-def show_rerun(
-    game: PastGame, seat: int | None, bot: str, params: Sequence[str], limits: Limits | None, *, as_json: bool
+def print_rerun(
+    game: RecordedGame,
+    seat: int | None,
+    bot: str,
+    params: Sequence[str],
+    limits: Limits | None,
+    as_json: bool,
 ) -> bool:
-    """Returns whether the bot got through without a fault."""
-    seat = seat_of(game, bot) if seat is None else seat
-    entry = entry_for(game, seat, bot, params)
+    """Asks the bot for each of the seat's decisions, and prints those that differ from the record.
+
+    Without `seat`, the bot takes the seat that has its name. With `limits`, it runs in the sandbox. Returns
+    whether it finished without a fault.
+    """
+    seat = seat_for(game, bot) if seat is None else seat
+    entry = rerun_entry(game, seat, bot, params)
     setup = game.record.setup
     narrator = PRESENTATIONS[setup.game].narrator(setup.rules, game.names)
     if not as_json:
-        _say([f"{entry.name} takes seat {seat} ({game.names[seat]}) in game {game.id} of {game.event}."])
+        title = f"{entry.name} takes seat {seat} ({game.names[seat]}) in game {game.id}"
+        print_paragraphs([f"{title} of {game.competition}."])
     decisions: list[Decision] = []
     failure = None
     with RemoteBotObserver([entry], bar=False) as observer:
-        asked = rerun_decisions(game, seat, entry, observer, limits, output=2 if as_json else 1)
+        rerun = rerun_decisions(game, seat, entry, observer, limits, output=2 if as_json else 1)
         try:
-            with closing(asked):
-                for decision in asked:
+            with closing(rerun):
+                for decision in rerun:
                     decisions.append(decision)
                     if decision.differs and not as_json:
-                        _say(_difference(narrator, decision))
+                        print_paragraphs(_difference(narrator, decision))
         except BotFault as error:
             failure = error
     differing = [decision for decision in decisions if decision.differs]
@@ -51,16 +61,11 @@ def show_rerun(
             }
         )
     elif failure:
-        _say_fault(narrator, entry.name, failure)
+        _print_fault(narrator, entry.name, failure)
     else:
         print_text()
-        _say([_summary(entry.name, len(decisions), differing)])
+        print_paragraphs([_summary(entry.name, len(decisions), differing)])
     return failure is None
-
-
-def _say(lines: Sequence[Paragraph]) -> None:
-    for text in wrap_paragraphs(lines):
-        print_text(text)
 
 
 def _position(narrator: Narrator, move: int, view: Any) -> list[Paragraph]:
@@ -71,11 +76,11 @@ def _difference(narrator: Narrator, decision: Decision) -> list[Paragraph]:
     step = decision.step
     labels = {choice.move: choice.label for choice in narrator.choices(decision.view)}
     recorded = f"a forfeit ({step.fault.kind})" if step.fault else labels[step.move]
-    both = TextTable([("  Recorded:", recorded), ("  Now:", labels[decision.chosen])], "<<")
-    return [*_position(narrator, step.number, decision.view), both]
+    moves = TextTable([("  Recorded:", recorded), ("  Now:", labels[decision.chosen])], "<<")
+    return [*_position(narrator, step.number, decision.view), moves]
 
 
-def _as_json(game: PastGame, decision: Decision) -> dict[str, Any]:
+def _as_json(game: RecordedGame, decision: Decision) -> dict[str, Any]:
     step, move_name = decision.step, game.record.setup.ruleset.move_name
     return {
         "move": step.number,
@@ -85,10 +90,10 @@ def _as_json(game: PastGame, decision: Decision) -> dict[str, Any]:
     }
 
 
-def _say_fault(narrator: Narrator, name: str, failure: BotFault) -> None:
+def _print_fault(narrator: Narrator, name: str, failure: BotFault) -> None:
     fault = failure.fault
     if failure.view is not None:
-        _say(_position(narrator, fault.move, failure.view))
+        print_paragraphs(_position(narrator, fault.move, failure.view))
     when = "at this move" if failure.view else "after the game" if fault.move else "before its first move"
     print_text(f"\nFault: {name}, {fault.kind}, {when}.")
     for line in fault.message.splitlines():
@@ -96,11 +101,11 @@ def _say_fault(narrator: Narrator, name: str, failure: BotFault) -> None:
 
 
 def _summary(name: str, decisions: int, differing: Sequence[Decision]) -> str:
-    asked = counted(decisions, "decision")
+    total = counted(decisions, "decision")
     if not differing:
-        return f"No differences: {name} chose as recorded in {'all ' * (decisions > 1)}{asked}."
+        return f"No differences: {name} chose as recorded in {'all ' * (decisions > 1)}{total}."
     last = differing[-1].step
-    ending = (
-        f"The recorded seat forfeited at move {last.number}, and was asked no more." if last.fault else ""
-    )
-    return f"{name} differs in {len(differing)} of {asked}. The game went on as recorded. {ending}"
+    summary = f"{name} differs in {len(differing)} of {total}. The game went on as recorded."
+    if last.fault:
+        summary += f" The recorded seat forfeited at move {last.number}, so it made no later decisions."
+    return summary

@@ -1,4 +1,4 @@
-"""`doubloon report`."""
+"""The `doubloon report` command."""
 
 from __future__ import annotations
 
@@ -18,25 +18,22 @@ def report(
     out: Annotated[
         Path | None, Option(metavar="FOLDER", help="Where to write it. [default: DIR/report]")
     ] = None,
-    replays: Annotated[int, Option(metavar="N", help="How many games can be watched.")] = USUAL_REPLAYS,
+    replays: Annotated[int, Option(metavar="N", help="How many replays to include.")] = USUAL_REPLAYS,
     as_json: options.Json = False,
 ) -> None:
-    """Write a static site: standings, charts and a replay viewer."""
+    """Write a static site with the standings, charts and a replay viewer."""
     from doubloon_tournaments.report.site import write_report
     from doubloon_tournaments.store import Store
 
     with Store.open(folder) as store:
         written = write_report(store, out, replays)
     if as_json:
-        print_json(
-            {key: str(value) if isinstance(value, Path) else value for key, value in vars(written).items()}
-        )
+        fields = vars(written).items()
+        print_json({key: str(value) if isinstance(value, Path) else value for key, value in fields})
         return
-    more = " (--replays gives more)" if replays == written.replays < written.games else ""
-    watchable = counted(written.replays, "replay")
-    print_text(f"Wrote a report of {counted(written.games, 'game')}, with {watchable}{more}.")
+    hint = " (--replays gives more)" if replays == written.replays < written.games else ""
+    replay_count = counted(written.replays, "replay")
+    print_text(f"Wrote a report of {counted(written.games, 'game')}, with {replay_count}{hint}.")
     if not written.finished:
-        print_text(
-            "The run is unfinished, so the secret, the download and the deals still in play are left out."
-        )
+        print_text("The run is unfinished, so the report omits the secret, the download and deals in play.")
     print_text(f"Open {written.index.absolute().as_uri()}")

@@ -7,6 +7,7 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
+from doubloon_common.errors import BadInput
 from doubloon_common.formatting import counted
 from doubloon_tournaments.cli import options
 from doubloon_tournaments.cli.exit_codes import FAULTY
@@ -21,8 +22,8 @@ def standings(
     as_csv: options.Csv = False,
     as_json: options.Json = False,
 ) -> None:
-    """Show the table, also while a league runs."""
-    from doubloon_tournaments.cli.tables import show_head_to_head, show_standings
+    """Show the standings, even while a league is running."""
+    from doubloon_tournaments.cli.tables import print_head_to_head, show_standings
     from doubloon_tournaments.results.standings import compute_standings
     from doubloon_tournaments.store import Store
 
@@ -31,7 +32,7 @@ def standings(
         table = compute_standings(store)
     show_standings(table, as_json=as_json, as_csv=as_csv)
     if head_to_head and not (as_json or as_csv):
-        show_head_to_head(table.rows)
+        print_head_to_head(table.rows)
 
 
 def games(folder: options.Folder, as_csv: options.Csv = False, as_json: options.Json = False) -> None:
@@ -60,26 +61,25 @@ def games(folder: options.Folder, as_csv: options.Csv = False, as_json: options.
 def logs(
     folder: options.Folder,
     name: Annotated[str, Argument(metavar="NAME", help="The bot.")],
-    game: Annotated[int | None, Option(metavar="ID", help="Only what it printed in this game.")] = None,
+    game: Annotated[int | None, Option(metavar="ID", help="Show only this game's output.")] = None,
     as_json: options.Json = False,
 ) -> None:
     """Show what a bot printed, and its faults."""
-    from doubloon_common.errors import BadInput
-    from doubloon_tournaments.cli.observer import MarkedLines
+    from doubloon_tournaments.cli.observer import LinePrefixer
     from doubloon_tournaments.store import Store
 
     with Store.open(folder) as store, store.reading():
         bot = store.bot_named(name)
         if game is not None and all(seat.bot != bot.name for seat in store.games.get(game).seats):
             raise BadInput(f"{bot.name} did not play in game {game}. `doubloon games` lists who did.")
-        lines, entry = MarkedLines(), None
+        prefixer, entry = LinePrefixer(), None
         for entry in store.logs.read(bot.id, game):
             if as_json:
                 print_json(entry._asdict(), one_line=True)
             else:
-                for line in lines.feed(entry):
+                for line in prefixer.feed(entry):
                     print_text(line)
-    for line in lines.finish():
+    for line in prefixer.finish():
         print_text(line)
     if entry is None:
         print_stderr(f"{bot.name} printed nothing{'' if game is None else f' in game {game}'}.")
@@ -88,24 +88,23 @@ def logs(
 def verify(folder: options.Folder, as_json: options.Json = False) -> None:
     """Recheck every deal, move, score and rating."""
     from doubloon_tournaments.cli.observer import TerminalObserver
-    from doubloon_tournaments.cli.tables import say_amendments, say_commitments
+    from doubloon_tournaments.cli.tables import print_amendments, print_commitments
     from doubloon_tournaments.results import verify as verifying
     from doubloon_tournaments.store import Store
 
     with Store.open(folder) as store, TerminalObserver() as observer:
-        found = verifying.verify(store, observer)
+        result = verifying.verify(store, observer)
     if as_json:
-        print_json({"verified": found.difference is None, **asdict(found)})
-    elif found.difference:
-        print_text(f"Not verified. {found.difference}")
+        print_json({"verified": result.difference is None, **asdict(result)})
+    elif result.difference:
+        print_text(f"Not verified. {result.difference}")
     else:
-        whole = "and none is missing" if found.finished else "but the run is unfinished"
-        print_text(
-            f"Verified {counted(found.games, 'game')}, {whole}. Every deal, move, score and rating holds."
-        )
-        if any(commitment.seed is not None for commitment in found.commitments):
+        completeness = "and none is missing" if result.finished else "but the run is unfinished"
+        print_text(f"Verified {counted(result.games, 'game')}, {completeness}.")
+        print_text("Every deal, move, score and rating is correct.")
+        if any(commitment.seed is not None for commitment in result.commitments):
             print_text("The deals come from a seed, which a bot can guess: these results are practice.")
-        say_amendments(found.amendments)
-        say_commitments(found.commitments)
-    if found.difference:
+        print_amendments(result.amendments)
+        print_commitments(result.commitments)
+    if result.difference:
         raise Exit(FAULTY)

@@ -1,4 +1,4 @@
-"""`doubloon submit`."""
+"""The `doubloon submit` command."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
 
+from doubloon_common.errors import BadInput
 from doubloon_tournaments.cli import options
 from doubloon_tournaments.cli.exit_codes import FAULTY, MACHINE_FAILED
 from doubloon_tournaments.cli.terminal import print_json, print_stderr, print_text
@@ -20,16 +21,13 @@ def submit(
     bot: Annotated[str, Argument(metavar="BOT", help="A .py file, a folder or a zip.")],
     token: Annotated[
         str | None,
-        Option(
-            "--token", metavar="TOKEN", envvar=TOKEN_VARIABLE, help="The one that the organizer gave you."
-        ),
+        Option("--token", metavar="TOKEN", envvar=TOKEN_VARIABLE, help="Your token from the organizer."),
     ] = None,
     as_json: options.Json = False,
 ) -> None:
-    """Send a bot to a contest, and wait for its verdict."""
+    """Upload a bot to a contest, and wait for the result of its check."""
     import tempfile
 
-    from doubloon_common.errors import BadInput
     from doubloon_tournaments.contest.client import Client
     from doubloon_tournaments.entrant_tools.check_result import CheckStatus
     from doubloon_tournaments.launch.frozen import freeze, pack
@@ -39,35 +37,31 @@ def submit(
         raise BadInput(f"Give the token from the organizer with --token, or in {TOKEN_VARIABLE}.")
     client = Client(url, token)
     if client.url.startswith("http:") and not client.is_local:
-        print_stderr("Warning: This address is plain HTTP, so your token can be overheard.")
+        print_stderr("Warning: This address is plain HTTP, so your token can be intercepted.")
     conditions = client.conditions()
     source = find_source(bot, conditions.game, Path())
     with tempfile.TemporaryDirectory(prefix="doubloon-") as scratch:
         bot_store = Path(scratch)
         pack(bot_store, freeze(source, bot_store, conditions.limits.size), bot_store / "bot.zip")
         submission = client.send(bot_store / "bot.zip")
-    print_stderr(
-        f"Received, as submission {submission['id']}. Waiting for its check, which goes on if you stop."
-    )
+    print_stderr(f"Uploaded as submission {submission['id']}. Its check continues if you stop waiting.")
     submission = client.await_verdict(submission)
     if as_json:
         print_json(submission)
     else:
-        _show(submission, client.url, passed=submission["status"] == CheckStatus.PASSED)
+        _print_verdict(submission, client.url, passed=submission["status"] == CheckStatus.PASSED)
     if submission["status"] != CheckStatus.PASSED:
         raise Exit(MACHINE_FAILED if submission["status"] == CheckStatus.UNCHECKED else FAULTY)
 
 
-def _show(submission: dict[str, Any], url: str, *, passed: bool) -> None:
+def _print_verdict(submission: dict[str, Any], url: str, *, passed: bool) -> None:
     if passed:
-        playing = (
-            "is now your active one" if submission["active"] else "is not active: you chose another since"
-        )
-        print_text(f"Passed. Version {submission['version']} ({submission['hash'][:12]}) {playing}.")
+        state = "is now active" if submission["active"] else "is not active: you have since chosen another"
+        print_text(f"Passed. Version {submission['version']} ({submission['hash'][:12]}) {state}.")
     else:
-        print_text(f"{submission['status'].capitalize()}. Any earlier version of yours plays on.")
+        print_text(f"{submission['status'].capitalize()}. Any earlier version of yours keeps playing.")
         print_text(textwrap.indent(submission["reason"], "    "))
-        # From the referee's first note on, the log repeats the reason.
+        # From the referee's first note onwards, the log only repeats the reason.
         if printed := submission["log"].partition("[referee]")[0].splitlines():
             print_text("The end of what it printed before that:")
             print_text(textwrap.indent("\n".join(printed[-10:]), "    "))

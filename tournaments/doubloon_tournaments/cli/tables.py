@@ -1,4 +1,4 @@
-"""Standings as a table for the terminal."""
+"""Prints standings, and the notes that go with them, for the terminal."""
 
 from __future__ import annotations
 
@@ -13,15 +13,16 @@ from doubloon_tournaments.store import Amendment
 
 
 def show_standings(standings: Standings, *, as_json: bool = False, as_csv: bool = False) -> None:
+    """Prints the standings as JSON, as CSV, or as a table with notes."""
     if as_json:
         print_json(standings.as_json())
     elif as_csv:
         print_csv(standings_as_rows(standings.rows))
     else:
-        _show_page(standings)
+        _print_standings_text(standings)
 
 
-def _show_page(standings: Standings) -> None:
+def _print_standings_text(standings: Standings) -> None:
     games = counted(standings.games, "game")
     if not standings.finished:
         games = f"unfinished, {standings.games:,} of {counted(standings.planned_games, 'game')}"
@@ -29,9 +30,8 @@ def _show_page(standings: Standings) -> None:
     print_text(f"{standings.name}: {games} at {standings.seats} seats{practice}\n")
     if standings.rows:
         header = ("Rank", "Bot", "Elo", "95% interval", "Games", "Wins", "Score", "ms/move", "Faults")
-        print_table(
-            header, [(*rating_cells(row), *_result_cells(row)) for row in standings.rows], "><>>>>>><"
-        )
+        cells = [(*rating_cells(row), *_result_cells(row)) for row in standings.rows]
+        print_table(header, cells, "><>>>>>><")
         print_text()
         say_who_is_level(standings.rows)
     for row in standings.rows:
@@ -39,12 +39,13 @@ def _show_page(standings: Standings) -> None:
             print_text(f"{row.bot} failed: {row.reason}")
     if standings.anchor:
         print_text(f"{standings.anchor} is the anchor, at 1500.")
-    say_amendments(standings.amendments)
+    print_amendments(standings.amendments)
     if standings.kind == "league":
-        say_commitments(standings.commitments)
+        print_commitments(standings.commitments)
 
 
 def rating_cells(row: StandingsRow) -> tuple[str, ...]:
+    """Returns a row's rank, name, Elo and 95% interval as table cells."""
     rank = "house" if row.house else "" if row.rank is None else str(row.rank)
     if row.elo is None:
         return rank, row.bot, "", row.status
@@ -60,22 +61,24 @@ def _result_cells(row: StandingsRow) -> tuple[str, ...]:
 
 
 def say_who_is_level(rows: Sequence[StandingsRow]) -> None:
-    runs: list[list[str]] = []
+    """Prints which neighbours in the standings have no statistically significant gap between them."""
+    groups: list[list[str]] = []
     for above, below in pairwise(rows):
         if above.apart_from_next is False:
-            if not runs or runs[-1][-1] != above.bot:
-                runs.append([above.bot])
-            runs[-1].append(below.bot)
-    for run in runs:
-        if len(run) == 2:
-            print_text(f"{run[0]} and {run[1]} cannot be told apart.")
+            if not groups or groups[-1][-1] != above.bot:
+                groups.append([above.bot])
+            groups[-1].append(below.bot)
+    for group in groups:
+        if len(group) == 2:
+            print_text(f"{group[0]} and {group[1]} cannot be told apart.")
         else:
-            print_text(f"Each of these cannot be told apart from the next: {', '.join(run)}.")
-    if not runs and any(row.apart_from_next for row in rows):
+            print_text(f"Each of these cannot be told apart from the next: {', '.join(group)}.")
+    if not groups and any(row.apart_from_next for row in rows):
         print_text("Every bot can be told apart from the next.")
 
 
-def show_head_to_head(rows: Sequence[StandingsRow]) -> None:
+def print_head_to_head(rows: Sequence[StandingsRow]) -> None:
+    """Prints a matrix of how often each bot placed above each other bot."""
     rated = [row for row in rows if row.head_to_head]
     if not rated:
         print_text("\nThere is no head to head yet: no game counts for the ratings.")
@@ -87,21 +90,20 @@ def show_head_to_head(rows: Sequence[StandingsRow]) -> None:
 
     print_text("\nHow often each row's bot placed above each column's, with a tie as a half:\n")
     header = ("", "", *(str(number) for number in range(1, len(rated) + 1)))
-    lines = [
-        (str(number), row.bot, *(share(row, other) for other in rated)) for number, row in enumerate(rated, 1)
-    ]
-    print_table(header, lines, "><" + ">" * len(rated))
+    cells = [(str(n), row.bot, *(share(row, other) for other in rated)) for n, row in enumerate(rated, 1)]
+    print_table(header, cells, "><" + ">" * len(rated))
 
 
-def say_amendments(amendments: Sequence[Amendment]) -> None:
+def print_amendments(amendments: Sequence[Amendment]) -> None:
+    """Prints a line for each disqualification or late entry."""
     for amendment in amendments:
         action = "disqualified" if amendment.action == "disqualify" else "added"
-        print_text(
-            f"Amended {amendment.made_at}: {amendment.bot} was {action}. {' '.join(amendment.reason.split())}"
-        )
+        reason = " ".join(amendment.reason.split())
+        print_text(f"Amended {amendment.made_at}: {amendment.bot} was {action}. {reason}")
 
 
-def say_commitments(commitments: Sequence[Commitment]) -> None:
+def print_commitments(commitments: Sequence[Commitment]) -> None:
+    """Prints the hash of each stage's secret, and the secret once it is revealed. Skips seeded stages."""
     for stage, commitment in enumerate(commitments):
         if commitment.seed is None:
             when = "before the bots were in" if commitment.before_entries else "with the bots already in"

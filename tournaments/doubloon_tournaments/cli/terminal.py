@@ -1,4 +1,4 @@
-"""Printing. What a user or a bot wrote stays text: none of its control characters reach the terminal."""
+"""Printing for the commands. Control characters in text from a user or a bot never reach the terminal."""
 
 from __future__ import annotations
 
@@ -12,35 +12,39 @@ import sys
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 
-# Also the marks that reverse the direction of text, with which a name could rearrange its line.
+# This includes the marks that reverse the direction of text, with which a name could rearrange its line.
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 def use_any_character() -> None:
+    """Makes the output streams escape a character that they cannot encode, rather than fail."""
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
 
 
 def escape_controls(text: str) -> str:
-    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
+    """Returns the text with each control character, other than newline and tab, as a backslash escape."""
+    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
 
 
 def print_text(text: str = "") -> None:
-    """A result."""
+    """Prints a command's result on standard output."""
     print(escape_controls(text))
 
 
 def print_stderr(text: str) -> None:
-    """Anything that is not a result."""
+    """Prints progress, a warning or anything else that is not a result on standard error."""
     print(escape_controls(text), file=sys.stderr)
 
 
 def print_json(value: object, *, one_line: bool = False) -> None:
+    """Prints a value as JSON, indented unless `one_line` is set."""
     print(json.dumps(value, indent=None if one_line else 2, allow_nan=False))
 
 
 def print_csv(rows: Iterable[Sequence[object]]) -> None:
+    """Prints rows as CSV in UTF-8, whatever the terminal's encoding is."""
     from doubloon_tournaments.results.export import write_csv
 
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -49,16 +53,17 @@ def print_csv(rows: Iterable[Sequence[object]]) -> None:
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str]], alignment: str) -> None:
-    """`alignment` has a `<` or a `>` for each column."""
+    """Prints rows in columns under a header. `alignment` has a `<` or a `>` for each column."""
     for line in table_lines([header, *rows], alignment):
         print(line)
 
 
 def table_lines(rows: Iterable[Sequence[str]], alignment: str) -> Iterator[str]:
+    """Yields each row as a line of padded columns. `alignment` has a `<` or a `>` for each column."""
     lines = [[" ".join(escape_controls(cell).splitlines()) for cell in row] for row in rows]
-    widths = [max(map(width_of, column)) for column in zip(*lines, strict=True)]
+    widths = [max(map(display_width, column)) for column in zip(*lines, strict=True)]
     for line in lines:
-        gaps = [" " * (width - width_of(cell)) for cell, width in zip(line, widths, strict=True)]
+        gaps = [" " * (width - display_width(cell)) for cell, width in zip(line, widths, strict=True)]
         cells = (
             cell + gap if side == "<" else gap + cell
             for cell, gap, side in zip(line, gaps, alignment, strict=True)
@@ -66,12 +71,13 @@ def table_lines(rows: Iterable[Sequence[str]], alignment: str) -> Iterator[str]:
         yield "  ".join(cells).rstrip()
 
 
-def shell_command(*words: object) -> str:
-    """A command as it can be pasted into the shell."""
-    texts = [str(word) for word in words]
+def shell_command(*args: object) -> str:
+    """Returns a command line, quoted so that it can be pasted into this system's shell."""
+    texts = [str(arg) for arg in args]
     return subprocess.list2cmdline(texts) if os.name == "nt" else shlex.join(texts)
 
 
-def width_of(text: str) -> int:
-    visible = (letter for letter in text if unicodedata.category(letter) not in ("Mn", "Cf"))
-    return sum(1 + (unicodedata.east_asian_width(letter) in "WF") for letter in visible)
+def display_width(text: str) -> int:
+    """Returns how many terminal columns the text takes up."""
+    visible = (char for char in text if unicodedata.category(char) not in ("Mn", "Cf"))
+    return sum(1 + (unicodedata.east_asian_width(char) in "WF") for char in visible)

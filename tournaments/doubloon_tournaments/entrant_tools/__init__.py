@@ -1,1 +1,1 @@
-"""Internal. An entrant's tools: a starter, a seat against it, a check, a comparison, and a zip to hand in."""
+"""Internal. Tools for an entrant: create a bot, play against it, check it, compare versions and pack it."""

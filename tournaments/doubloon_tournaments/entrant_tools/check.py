@@ -1,4 +1,4 @@
-"""Would a league accept this bot? It is admitted as to a league, and then plays a few short matches."""
+"""Checks whether a league would accept a bot: admits it as a league would, then plays a few short matches."""
 
 from __future__ import annotations
 
@@ -34,30 +34,36 @@ from doubloon_tournaments.schedule import match_schedule
 from doubloon_tournaments.store import Store
 from doubloon_tournaments.store.folder import check_unused, locked
 
-# These are played one by one, and then again at once. Even then a sitting's first game is played alone.
+# These games are played one at a time, and then again concurrently. Even then, a sitting plays its first game
+# alone.
 FIRST_GAMES = 3
-MOST_GAMES = 16
-# After the first match, a bot gets as many games a match as it can think through in this long.
-SECONDS_A_MATCH = 3.0
+MAX_GAMES_PER_MATCH = 16
+# After the first match, each match has as many games as the bot can play in this much thinking time.
+SECONDS_PER_MATCH = 3.0
 
-SHARED_STATE = (
+SHARED_STATE_WARNING = (
     "It plays differently with many games at once than with one, so its games share something, such as a "
     "global or a class attribute. Keep a game's state on self, or use run(..., games_at_once=1)."
 )
-UNREPEATABLE = (
+UNREPEATABLE_WARNING = (
     "It plays the same cards differently each time, so its games cannot be repeated, and whether they "
-    "disturb each other cannot be told. Unless it goes by the clock, take random numbers from self.random."
+    "affect each other is unknown. Unless it depends on the clock, take random numbers from self.random."
 )
 
 
-def assorted_setups(game: str) -> list[Setup]:
+def default_setups(game: str) -> list[Setup]:
+    """Returns the table sizes and variants at which a bot is checked unless the user chooses one."""
     return [Setup.read(game, seats, rules) for seats, rules in GAMES[game].check_tables().items()]
 
 
-def sandbox_for(bots: int, wanted: bool | None, observer: RunObserver) -> Sandbox:
-    """Several bots are seldom all one's own, so they are not run unprotected without a word."""
+def choose_sandbox_for(bot_count: int, wanted: bool | None, observer: RunObserver) -> Sandbox:
+    """Returns the sandbox for checking this many bots. `wanted` is None if the user did not choose.
+
+    Raises BadInput if a sandbox is needed and the machine has none. Several bots need one by default, because
+    they are seldom all the user's own.
+    """
     sandbox = choose_sandbox("off" if wanted is False else "auto")
-    if sandbox.bubblewrap is None and (wanted or (wanted is None and bots > 1)):
+    if sandbox.bubblewrap is None and (wanted or (wanted is None and bot_count > 1)):
         raise BadInput(f"{sandbox.warning} To check bots that you trust without one, add --no-sandbox.")
     if sandbox.warning:
         observer.warn(sandbox.warning)
@@ -66,7 +72,7 @@ def sandbox_for(bots: int, wanted: bool | None, observer: RunObserver) -> Sandbo
 
 @contextmanager
 def workspace(out: Path | None) -> Iterator[Path]:
-    """`out`, or else a folder that is gone afterwards."""
+    """Yields the folder `out`, locked, or else a temporary folder that is removed afterwards."""
     if out is not None:
         check_unused(out)
         with locked(out):
@@ -81,51 +87,51 @@ def workspace(out: Path | None) -> Iterator[Path]:
 
 @dataclass(frozen=True)
 class Check:
+    """The settings of a check, which can be run on one bot or on many."""
+
     admitter: Admitter
-    """The usual table, the limits, the sandbox, and the shelf on which frozen bots are kept."""
+    """Holds the main setup, the limits, the sandbox and the bot store."""
     other_setups: Sequence[Setup] = ()
+    """Further table sizes and variants to play after the main setup."""
     seed: int = 1
 
     def of(self, entry: Entry, folder: Path, pool: Pool) -> CheckResult:
-        """Each match's results go in a new folder under `folder`. The pool is left running."""
+        """Checks one bot. Each match's results go in a new folder under `folder`. The pool stays open."""
         [admission] = self.admitter.admit([entry], pool)
-        return _Audition(self, admission, folder, pool).verdict()
+        return _BotCheck(self, admission, folder, pool).run()
 
-    def of_each(
+    def run_all(
         self, entries: Sequence[Entry], folder: Path, pool: Pool
     ) -> Generator[CheckResult, None, None]:
-        """In the order given, with as many bots playing side by side as the pool has room for."""
+        """Yields each bot's result in the order given, checking as many in parallel as the pool has jobs."""
         admissions = self.admitter.admit(entries, pool)
-        free: SimpleQueue[Pool] = SimpleQueue()
+        idle_pools: SimpleQueue[Pool] = SimpleQueue()
 
-        def audition(admission: Admission) -> CheckResult:
+        def check_one(admission: Admission) -> CheckResult:
             name = re.sub(r"[^\w-]", "_", admission.bot.name, flags=re.ASCII)
-            own = free.get()
+            bot_folder, own_pool = folder / f"{admission.bot.id + 1}-{name}", idle_pools.get()
             try:
-                return _Audition(self, admission, folder / f"{admission.bot.id + 1}-{name}", own).verdict()
+                return _BotCheck(self, admission, bot_folder, own_pool).run()
             finally:
-                free.put(own)
+                idle_pools.put(own_pool)
 
         with ExitStack() as stack:
-            # A pool's news has one listener, so each thread needs a pool of its own.
-            more = min(pool.capacity, len(entries)) - 1
-            pools = [
-                pool,
-                *(stack.enter_context(LocalPool(1, RunObserver(), pool.stop_token)) for _ in range(more)),
-            ]
-            for each in pools:
-                free.put(each)
-            threads = ThreadPoolExecutor(len(pools))
+            # Only one thread can read a pool's events, so each thread needs a pool of its own.
+            thread_count = max(1, min(pool.capacity, len(entries)))
+            idle_pools.put(pool)
+            for _ in range(thread_count - 1):
+                idle_pools.put(stack.enter_context(LocalPool(1, RunObserver(), pool.stop_token)))
+            threads = ThreadPoolExecutor(thread_count)
             stack.callback(threads.shutdown, cancel_futures=True)
             try:
-                yield from threads.map(audition, admissions)
+                yield from threads.map(check_one, admissions)
             except BaseException:
                 pool.stop_token.set()
                 raise
 
 
-class _Witness(RunObserver):
-    """Keeps one match's games, and one bot's faults."""
+class _MatchCollector(RunObserver):
+    """Collects one match's games, and one bot's faults in them."""
 
     def __init__(self, bot: str) -> None:
         self._bot = bot
@@ -139,93 +145,101 @@ class _Witness(RunObserver):
             self.faults.append(event)
 
 
-class _Audition:
+class _BotCheck:
+    """Plays the matches of one bot's check, and builds its result."""
+
     def __init__(self, check: Check, admission: Admission, folder: Path, pool: Pool) -> None:
         self._check, self._folder, self._pool = check, folder, pool
         self._admission, self._bot = admission, admission.bot
-        self._verdict = CheckResult(self._bot.name, self._bot.hash, self._bot.failure)
-        self._matches = 0
-        self._thought = 0.0
+        self._result = CheckResult(self._bot.name, self._bot.hash, self._bot.failure)
+        self._match_count = 0
+        self._think_seconds = 0.0
 
-    def verdict(self) -> CheckResult:
-        verdict, check = self._verdict, self._check
-        if verdict.refusal:
-            verdict.failure_details, verdict.log = (
-                self._admission.failure_details.strip(),
-                self._admission.report.log,
-            )
-            return verdict
-        # On trial, a bot that hangs costs one game's wait and not every game's.
+    def run(self) -> CheckResult:
+        result, check = self._result, self._check
+        if result.refusal:
+            result.failure_details = self._admission.failure_details.strip()
+            result.log = self._admission.report.log
+            return result
+        # With the bot on probation, a hang costs one game's timeout rather than every game's.
         self._spec = replace(check.admitter.spec_of(self._bot), on_probation=True)
-        alone = self._play(check.admitter.setup, FIRST_GAMES, largest_wave=1)
-        games = min(int(SECONDS_A_MATCH * len(alone) / max(self._thought, 1e-3)), MOST_GAMES)
-        if not verdict.faults:
-            self._play_at_once(alone, max(games, FIRST_GAMES))
+        sequential = self._play(check.admitter.setup, FIRST_GAMES, largest_wave=1)
+        affordable = int(SECONDS_PER_MATCH * len(sequential) / max(self._think_seconds, 1e-3))
+        games = min(affordable, MAX_GAMES_PER_MATCH)
+        if not result.faults:
+            self._check_concurrent_games(sequential, max(games, FIRST_GAMES))
         for setup in check.other_setups:
-            if verdict.faults.keys() <= {FaultKind.ILLEGAL, FaultKind.EXCEPTION}:
+            if result.faults.keys() <= {FaultKind.ILLEGAL, FaultKind.EXCEPTION}:
                 self._play(setup, max(games, 1))
-        verdict.add_warnings(check.admitter.limits)
-        return verdict
+        result.add_warnings(check.admitter.limits)
+        return result
 
-    def _play_at_once(self, alone: Sequence[Record], games: int) -> None:
+    def _check_concurrent_games(self, sequential: Sequence[Record], games: int) -> None:
+        """Replays the first games concurrently, and adds a warning if the bot's moves change."""
         admitter = self._check.admitter
-        if _differ(alone, self._play(admitter.setup, games)):
-            if _differ(alone, self._play(admitter.setup, FIRST_GAMES, largest_wave=1)):
-                self._verdict.warnings.append(UNREPEATABLE)
+        if _moves_differ(sequential, self._play(admitter.setup, games)):
+            if _moves_differ(sequential, self._play(admitter.setup, FIRST_GAMES, largest_wave=1)):
+                self._result.warnings.append(UNREPEATABLE_WARNING)
             elif admitter.limits.games_per_sitting != 1:
-                self._verdict.warnings.append(SHARED_STATE)
+                self._result.warnings.append(SHARED_STATE_WARNING)
 
     def _play(self, setup: Setup, games: int, largest_wave: int = RunOptions.largest_wave) -> list[Record]:
-        self._matches += 1
+        self._match_count += 1
         bot = self._bot
         match = Match(
             setup=setup,
             limits=self._check.admitter.limits,
-            entries=_with_rivals(Entry(bot.name, bot.source, params=bot.params), setup),
+            entries=_with_opponents(Entry(bot.name, bot.source, params=bot.params), setup),
             schedule=match_schedule(setup.seats, games, duplicate=False),
             kind="check",
             seed=self._check.seed,
             admitted={bot.name: (bot.hash, self._spec)},
         )
-        witness = _Witness(bot.name)
+        collector = _MatchCollector(bot.name)
         options = RunOptions(largest_wave=largest_wave, one_sitting=True)
-        folder = play_match(match, self._folder / f"match-{self._matches}", self._pool, witness, options)
-        self._take_note(match, witness, folder)
-        return [game.record for game in witness.games]
+        out = self._folder / f"match-{self._match_count}"
+        self._record_match(match, collector, play_match(match, out, self._pool, collector, options))
+        return [game.record for game in collector.games]
 
-    def _take_note(self, match: Match, witness: _Witness, folder: Path) -> None:
-        verdict = self._verdict
+    def _record_match(self, match: Match, collector: _MatchCollector, folder: Path) -> None:
+        """Adds one match's games, timings, faults and memory use to the result."""
+        result = self._result
         with Store.open(folder) as store:
             stored = store.bots()[0]
-            if verdict.results is None or (witness.faults and not verdict.faults):
-                verdict.results, verdict.log = folder, list(store.logs.read(stored.id))
-        verdict.games += len(witness.games)
+            if result.results is None or (collector.faults and not result.faults):
+                result.results, result.log = folder, list(store.logs.read(stored.id))
+        result.games += len(collector.games)
         if stored.startup_seconds is not None:
-            verdict.startup_seconds = max(verdict.startup_seconds or 0, stored.startup_seconds)
-        for game in witness.games:
+            result.startup_seconds = max(result.startup_seconds or 0, stored.startup_seconds)
+        for game in collector.games:
             thinking = game.thinking[match.schedule.seating(game.game_id - 1).index(stored.id)]
-            self._thought += thinking.total
-            verdict.slowest_seconds = max(verdict.slowest_seconds or 0, thinking.slowest)
-        for notice in witness.faults:
-            verdict.add_fault(notice.fault, match.setup, notice.game_id)
-        # A process that died leaves no true reading of its memory, nor of the move that it never made.
-        deaths = {notice.fault.kind for notice in witness.faults if notice.fault.fatal}
-        peak = match.limits.memory if FaultKind.MEMORY in deaths else 0 if deaths else stored.peak_memory
-        verdict.peak_memory = max(verdict.peak_memory, peak)
-        if deaths:
-            verdict.slowest_seconds = None
+            self._think_seconds += thinking.total
+            result.slowest_seconds = max(result.slowest_seconds or 0, thinking.slowest)
+        for event in collector.faults:
+            result.add_fault(event.fault, match.setup, event.game_id)
+        # A process that died leaves no reliable reading of its memory, or of the time of its last move.
+        fatal_kinds = {event.fault.kind for event in collector.faults if event.fault.fatal}
+        if not fatal_kinds:
+            result.peak_memory = max(result.peak_memory, stored.peak_memory)
+        else:
+            result.slowest_seconds = None
+        if FaultKind.MEMORY in fatal_kinds:
+            result.peak_memory = max(result.peak_memory, match.limits.memory)
 
 
-def _with_rivals(entry: Entry, setup: Setup) -> list[Entry]:
-    """One rival plays sensibly, and the others bring odd positions. They go by path, since a file in the
-    current folder would win over a sample's name."""
+def _with_opponents(entry: Entry, setup: Setup) -> list[Entry]:
+    """Returns the entry and its opponents: one plays sensibly, and the rest at random to reach odd positions.
+
+    The opponents are given by path, because a file in the current folder takes precedence over a sample's
+    name.
+    """
     entries, samples = [entry], sample_bots(setup.game)
     for sample in ["heuristic", *["random"] * (setup.seats - 2)]:
         entries.append(Entry(unique_name(sample, [other.name for other in entries]), str(samples[sample])))
     return entries
 
 
-def _differ(these: Sequence[Record], those: Sequence[Record]) -> bool:
-    """Whether any game went another way, other than through a fault."""
-    pairs = zip(these, those, strict=False)
+def _moves_differ(first: Sequence[Record], second: Sequence[Record]) -> bool:
+    """Returns whether any game has different moves in the two lists. Games with a fault are ignored."""
+    pairs = zip(first, second, strict=False)
     return any(one.moves != other.moves for one, other in pairs if not one.faults and not other.faults)

@@ -1,4 +1,4 @@
-"""What a check found out about one bot, and what its author can do about it."""
+"""The result of checking one bot, with advice for its author."""
 
 from __future__ import annotations
 
@@ -16,20 +16,21 @@ from doubloon_rules.registry import Setup
 from doubloon_server.log import LogEntry
 from doubloon_tournaments.config.limits import Limits
 from doubloon_tournaments.launch.advice import advice_for
+from doubloon_tournaments.replay.transcript import changed_rules
 from doubloon_tournaments.store.logs import sdk_warnings
 
-MOST_FINDINGS = 8
-NEAR_THE_LIMIT = 0.8
+MAX_FINDINGS = 8
+WARNING_FRACTION = 0.8
 
-_GENERAL_CURES = {
+_DEFAULT_ADVICE = {
     FaultKind.ILLEGAL: "Choose among the legal moves that the view lists.",
     FaultKind.EXCEPTION: "Fix the line that the error names.",
-    FaultKind.TIMEOUT: "Think less: a view has move_time and time_bank. Load data at start-up, not later.",
+    FaultKind.TIMEOUT: "Think within the view's move_time and time_bank, and load data at start-up.",
     FaultKind.CRASH: "The process must run until the referee ends the stream. Its log may say why it ended.",
     FaultKind.STARTUP: "It did not start every time. Check that it needs nothing from an earlier start.",
     FaultKind.PROTOCOL: "Send one Reply to each Batch, with answers in request order. See referee.proto.",
 }
-_LINE_OF_CODE = re.compile(r'^  File ".*", line \d+', re.MULTILINE)
+_TRACEBACK_LINE = re.compile(r'^  File ".*", line \d+', re.MULTILINE)
 
 
 class CheckStatus(StrEnum):
@@ -44,12 +45,17 @@ class CheckStatus(StrEnum):
 
 @dataclass
 class Finding:
-    """Faults that look like one mistake, and the first of them."""
+    """A group of faults that appear to have one cause. The fields describe the first of them.
+
+    The field names are keys in the output of `check --json`.
+    """
 
     kind: FaultKind
     message: str
     cure: str
+    """Advice on how to fix the fault."""
     table: str
+    """The seats and variants, as `describe_setup` gives them."""
     game: int
     move: int
     count: int = 1
@@ -57,68 +63,73 @@ class Finding:
 
 @dataclass
 class CheckResult:
-    """`refusal`, the figures and the findings' kinds can be shown to anyone. The rest is for the author."""
+    """What a check found out about one bot.
+
+    `refusal`, the measurements and the kinds of the findings can be shown to anyone. The rest is private to
+    the bot's author.
+    """
 
     bot: str
     hash: str | None
     refusal: str | None = None
-    """Why a league would list it as failed."""
+    """The reason why a league would list the bot as failed, if it would."""
     failure_details: str = ""
-    """The whole of that reason, with its last output or its build's."""
+    """The same reason in full, with the last output of the bot or its build."""
     games: int = 0
     startup_seconds: float | None = None
     slowest_seconds: float | None = None
     peak_memory: int = 0
     warnings: list[str] = field(default_factory=list)
     log: list[LogEntry] = field(default_factory=list)
-    """What it printed in the first match in which it faulted, or else in the first of all."""
+    """The bot's output in the first match in which it faulted, or else in its first match."""
     results: Path | None = None
-    """That match's results folder."""
+    """The results folder of the match that `log` comes from."""
     faults: dict[FaultKind, int] = field(default_factory=dict)
-    """How many there were of each kind."""
+    """The number of faults of each kind."""
     _findings: dict[tuple[str, ...], Finding] = field(default_factory=dict)
 
     @property
     def status(self) -> CheckStatus:
-        return (
-            CheckStatus.REFUSED if self.refusal else CheckStatus.FAULTY if self.faults else CheckStatus.PASSED
-        )
+        """Whether the bot was refused, faulted or passed."""
+        if self.refusal:
+            return CheckStatus.REFUSED
+        return CheckStatus.FAULTY if self.faults else CheckStatus.PASSED
 
     @property
     def findings(self) -> list[Finding]:
+        """The faults, grouped by their kind and the line of code that raised them."""
         return list(self._findings.values())
 
     def add_fault(self, fault: Fault, setup: Setup, game: int) -> None:
+        """Counts a fault, and adds it to a matching finding or starts a new one."""
         self.faults[fault.kind] = self.faults.get(fault.kind, 0) + 1
-        mistake = (fault.kind, *_LINE_OF_CODE.findall(fault.message)[-1:])
-        if mistake in self._findings:
-            self._findings[mistake].count += 1
-        elif len(self._findings) < MOST_FINDINGS:
-            cure = advice_for(fault.kind, fault.message, frozen=True) or _GENERAL_CURES[fault.kind]
-            # The message of a bot that died already ends with its cure.
-            message = fault.message.removesuffix(cure).rstrip()
-            self._findings[mistake] = Finding(
-                fault.kind, message, cure, table_in_words(setup), game, fault.move
-            )
+        key = (fault.kind, *_TRACEBACK_LINE.findall(fault.message)[-1:])
+        if key in self._findings:
+            self._findings[key].count += 1
+        elif len(self._findings) < MAX_FINDINGS:
+            advice = advice_for(fault.kind, fault.message, frozen=True) or _DEFAULT_ADVICE[fault.kind]
+            # If the bot's process died, the message already ends with the advice.
+            message = fault.message.removesuffix(advice).rstrip()
+            table = describe_setup(setup)
+            self._findings[key] = Finding(fault.kind, message, advice, table, game, fault.move)
 
     def add_warnings(self, limits: Limits) -> None:
-        """Of what was no fault here, but may be one on another machine or in a longer run."""
+        """Warns about what caused no fault here, but might on another machine or in a longer run."""
         self.warnings += sdk_warnings(self.log)
-        if (self.startup_seconds or 0) > limits.startup_time * NEAR_THE_LIMIT:
-            self.warnings.append(
-                f"It needs most of the {show_seconds(limits.startup_time)} allowed to start."
-            )
+        if (self.startup_seconds or 0) > limits.startup_time * WARNING_FRACTION:
+            self.warnings.append(f"It needs most of the {show_seconds(limits.startup_time)} start-up time.")
         if (self.slowest_seconds or 0) > limits.move_time and FaultKind.TIMEOUT not in self.faults:
             self.warnings.append(
-                f"It took over {show_seconds(limits.move_time)} for a move, and drew on its bank. "
+                f"It took over {show_seconds(limits.move_time)} for a move, and used its time bank. "
                 "On a slower machine the bank may run out."
             )
-        if self.peak_memory > limits.memory * NEAR_THE_LIMIT and FaultKind.MEMORY not in self.faults:
+        if self.peak_memory > limits.memory * WARNING_FRACTION and FaultKind.MEMORY not in self.faults:
             self.warnings.append(
                 f"It needs most of its {show_size(limits.memory)}, and a league opens more games at once."
             )
 
     def as_json(self) -> dict[str, Any]:
+        """Returns this bot's entry in the output of `check --json`."""
         slowest, startup = self.slowest_seconds, self.startup_seconds
         return {
             "bot": self.bot,
@@ -135,24 +146,19 @@ class CheckResult:
         }
 
 
-def table_in_words(setup: Setup) -> str:
-    """As in `2 seats, kraken=true`, with the rules spelt as `--rule` takes them."""
-    usual = Setup.read(setup.game, setup.seats, {}).as_dict()["rules"]
-    variants = [
-        f"{key}={','.join(map(str, rule)) if isinstance(rule, list) else str(rule).lower()}"
-        for key, rule in setup.as_dict()["rules"].items()
-        if rule != usual[key]
-    ]
+def describe_setup(setup: Setup) -> str:
+    """Returns text such as `2 seats, kraken=true`, with the variants written as `--rule` takes them."""
+    variants = changed_rules(setup.rules, Setup.read(setup.game, setup.seats, {}).rules)
     return ", ".join([f"{setup.seats} seats", *variants])
 
 
-def verdicts_as_rows(verdicts: Iterable[CheckResult]) -> Iterator[Sequence[object]]:
+def results_as_rows(results: Iterable[CheckResult]) -> Iterator[Sequence[object]]:
+    """Yields the header and the rows of `check --csv`."""
     columns = ("bot", "status", "games", "startup_ms", "slowest_move_ms", "peak_memory_mb")
     yield *columns, "faults", "reason", "warnings", "hash"
-    for verdict in verdicts:
-        figures = verdict.as_json()
-        reason = verdict.failure_details or " ".join(
-            f"{found.kind}: {found.message}" for found in verdict.findings
-        )
-        faults, warnings = sum(verdict.faults.values()), " ".join(verdict.warnings)
-        yield *(figures[column] for column in columns), faults, reason, warnings, verdict.hash
+    for result in results:
+        fields = result.as_json()
+        messages = " ".join(f"{finding.kind}: {finding.message}" for finding in result.findings)
+        reason = result.failure_details or messages
+        faults, warnings = sum(result.faults.values()), " ".join(result.warnings)
+        yield *(fields[column] for column in columns), faults, reason, warnings, result.hash

@@ -1,4 +1,4 @@
-"""Plays two versions of a bot on the same cards, until it can say whether the new one is better."""
+"""Plays two versions of a bot on the same cards, until a sequential test decides if the new one is better."""
 
 from __future__ import annotations
 
@@ -21,25 +21,28 @@ from doubloon_tournaments.runner.run import RunOptions
 from doubloon_tournaments.schedule import compare_schedule
 
 NEW, OLD = 0, 1
-# The test is looked at between sittings. A sitting of this many moves a bot outweighs its start-up, and is
-# still only a few times the shortest test.
-MOVES_IN_A_SITTING = 10_000
-FEWEST_GAMES_IN_A_SITTING, MOST_GAMES_IN_A_SITTING = 32, 512
+# The test is evaluated between sittings. A sitting with this many moves per bot is long enough to outweigh
+# the bots' start-up, and is still only a few times as long as the shortest test.
+MOVES_PER_SITTING = 10_000
+MIN_GAMES_PER_SITTING, MAX_GAMES_PER_SITTING = 32, 512
 
 
-def seat_for_comparison(
+def comparison_entries(
     setup: Setup, new: str, old: str, against: Sequence[str], params: Sequence[str]
 ) -> list[Entry]:
-    """NEW, OLD, and a bot for each other seat."""
+    """Returns the entries for NEW, OLD and a bot for each other seat, in that order."""
     if len(against) > setup.seats - 2:
         raise BadInput(f"NEW, OLD and the bots of --against need --seats {len(against) + 2} or more.")
-    words = fill_seats([new, old, *(against or ["heuristic"])][: setup.seats], setup.game, setup.seats)
-    return read_entries(words, setup.game, params)
+    bots = fill_seats([new, old, *(against or ["heuristic"])][: setup.seats], setup.game, setup.seats)
+    return read_entries(bots, setup.game, params)
 
 
 class Comparison:
-    """Takes games as they come, and weighs them in the schedule's order. So the verdict and its figures
-    do not depend on the number of jobs, or on how the games fell into sittings."""
+    """A match between NEW and OLD that stops as soon as its sequential test has a verdict.
+
+    Games may finish in any order, but they are counted in the schedule's order. So the verdict and its
+    figures do not depend on the number of jobs, or on how the games were split into sittings.
+    """
 
     def __init__(
         self,
@@ -61,37 +64,38 @@ class Comparison:
         self._match = Match(setup, limits, entries, schedule, kind="compare", seed=seed, sandboxed=sandboxed)
         self.test = SequentialTest(min_gain)
         self.games = 0
-        """How many have been weighed. Those past the verdict never are."""
+        """The number of games counted so far. Games after the verdict are never counted."""
         self._forfeits: Counter[int] = Counter()
-        self._early: dict[int, PlayedGame] = {}
-        """By index in the schedule, the games that wait for earlier ones."""
+        self._pending: dict[int, PlayedGame] = {}
+        """The games that finished before earlier ones did, by their index in the schedule."""
 
-    def play(self, out: Path | None, pool: Pool, observer: RunObserver, weighed: Callable[[], None]) -> Path:
-        """Returns the results folder. `weighed` is called whenever more games have been weighed."""
+    def play(self, out: Path | None, pool: Pool, observer: RunObserver, on_games: Callable[[], None]) -> Path:
+        """Plays the match and returns its results folder. Calls `on_games` when more games are counted."""
 
         def enough(games: Sequence[PlayedGame]) -> bool:
             before = self.games
-            self.take(games)
+            self.add_games(games)
             if self.games > before:
-                weighed()
+                on_games()
             return self.test.verdict is not None
 
         setup = self._match.setup
-        fitting = MOVES_IN_A_SITTING * setup.seats // setup.ruleset.most_moves(setup.seats, setup.rules)
-        offer = min(max(fitting, FEWEST_GAMES_IN_A_SITTING), MOST_GAMES_IN_A_SITTING)
-        return play_match(self._match, out, pool, observer, RunOptions(largest_offer=offer, enough=enough))
+        ideal = MOVES_PER_SITTING * setup.seats // setup.ruleset.most_moves(setup.seats, setup.rules)
+        size = min(max(ideal, MIN_GAMES_PER_SITTING), MAX_GAMES_PER_SITTING)
+        return play_match(self._match, out, pool, observer, RunOptions(largest_offer=size, enough=enough))
 
-    def take(self, games: Sequence[PlayedGame]) -> None:
-        self._early |= {game.game_id - 1: game for game in games}
-        while self.test.verdict is None and {self.games, self.games + 1} <= self._early.keys():
+    def add_games(self, games: Sequence[PlayedGame]) -> None:
+        """Accepts finished games, and adds each complete block to the test in the schedule's order."""
+        self._pending |= {game.game_id - 1: game for game in games}
+        while self.test.verdict is None and {self.games, self.games + 1} <= self._pending.keys():
             block = [self._points(self.games + swap) for swap in (0, 1)]
             self.games += 2
             if pairs := [points for points in block if points is not None]:
                 self.test.add(sum(pairs) / len(pairs))
 
     def _points(self, index: int) -> float | None:
-        """What NEW took from OLD in this game, or None if the two did not compete in it."""
-        record, seating = self._early.pop(index).record, self._match.schedule.seating(index)
+        """Returns NEW's score against OLD in a game (0, 0.5 or 1), or None if they did not compete in it."""
+        record, seating = self._pending.pop(index).record, self._match.schedule.seating(index)
         self._forfeits.update(seating[seat] for seat in record.faults)
         new, old = (record.results[seating.index(side)] for side in (NEW, OLD))
         if not (new.contested or old.contested):
@@ -99,6 +103,7 @@ class Comparison:
         return 0.5 if new.place == old.place else float(new.place < old.place)
 
     def as_json(self) -> dict[str, Any]:
+        """Returns the output of `compare --json`."""
         lead = self.test.estimate()
         return {
             "verdict": self.test.verdict or CompareVerdict.UNDECIDED,
@@ -112,7 +117,8 @@ class Comparison:
             "forfeits": {self._name(bot): count for bot, count in sorted(self._forfeits.items())},
         }
 
-    def in_words(self) -> str:
+    def summary(self) -> str:
+        """Returns the verdict, the Elo estimate and any forfeits as sentences."""
         new, old, test = self._name(NEW), self._name(OLD), self.test
         lead = test.estimate()
         if test.verdict is CompareVerdict.BETTER:
@@ -127,12 +133,12 @@ class Comparison:
             f"{self._name(bot)} forfeited {count:,} of those games, which count as its losses."
             for bot, count in sorted(self._forfeits.items())
         ]
-        lines = [f"{verdict}: after {self.games:,} games {self._lead_in_words()}."]
+        lines = [f"{verdict}: after {self.games:,} games {self._describe_lead()}."]
         if test.verdict is None and ((lead.low or 0) > 0 or (lead.high or 0) < 0):
-            lines.append("That points one way, but the test was stopped before it had evidence enough.")
+            lines.append("That points one way, but the test was stopped before it had enough evidence.")
         return "\n".join([*lines, *forfeits])
 
-    def _lead_in_words(self) -> str:
+    def _describe_lead(self) -> str:
         if not self.test.samples:
             return "there is nothing to measure, since the two have not competed for a place"
         lead = self.test.estimate()
@@ -145,7 +151,7 @@ class Comparison:
         elif lead.high is not None:
             bounds = f"below {round(lead.high):+}"
         else:
-            return f"{self._name(NEW)} is {side}, which so few games cannot make sure"
+            return f"{self._name(NEW)} is {side}, but so few games give no confidence interval"
         return f"{self._name(NEW)} is {side}, and with 95% confidence its lead is {bounds}"
 
     def _name(self, bot: int) -> str:

@@ -16,25 +16,27 @@ from doubloon_tournaments.launch.entries import EXTERNAL_SEATS
 
 
 def write_starter(game: str, folder: Path, language: str) -> list[str]:
-    """Returns the paths that it wrote in the folder. If any of them is taken, it writes none."""
+    """Writes a starter bot in the folder, and returns the relative paths of its files.
+
+    Raises BadInput, and writes nothing, if any of them already exists.
+    """
     if language not in LANGUAGES:
         raise unknown_choice("language", language, LANGUAGES)
     ruleset = GAMES[game]
     if language not in (kits := languages_for(game)):
         raise BadInput(f"{ruleset.title} has no starter in {language}. Use --language {' or '.join(kits)}.")
-    # A path wins over these names, even as the opponent that `compare` seats unasked.
-    if (word := str(folder).casefold()) in (*sample_bots(game), *EXTERNAL_SEATS):
-        raise BadInput(f"A folder named {folder} would hide the built-in `{word}`. Name it my_{word}.")
-    contents = {
-        name: file.read_text(encoding="utf-8") for name, file in starter_files(game, language).items()
-    }
+    # A path takes precedence over these names, even for the opponent that `compare` seats by default.
+    if (builtin := str(folder).casefold()) in (*sample_bots(game), *EXTERNAL_SEATS):
+        raise BadInput(f"A folder named {folder} would hide the built-in `{builtin}`. Name it my_{builtin}.")
+    files = starter_files(game, language)
+    contents = {name: file.read_text(encoding="utf-8") for name, file in files.items()}
     bot_name = shlex.quote(sanitized_name(folder.resolve().name))
     readme = Template(contents["README.md"])
     contents["README.md"] = readme.substitute(
         game=game, title=ruleset.title, seats=ruleset.usual_seats(), name=bot_name
     )
     try:
-        _check_free(folder, {name.partition("/")[0] for name in contents})
+        _check_no_conflict(folder, {name.partition("/")[0] for name in contents})
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise BadInput(f"Cannot make the folder {folder}: {error.strerror}. Choose another.") from None
@@ -47,14 +49,12 @@ def write_starter(game: str, folder: Path, language: str) -> list[str]:
     return list(contents)
 
 
-def _check_free(folder: Path, names: set[str]) -> None:
+def _check_no_conflict(folder: Path, names: set[str]) -> None:
     if folder.is_dir():
-        # Another language's bot is in the way too, since a folder is one bot.
+        # A bot in another language also conflicts, because a folder holds one bot.
         wanted = {name.casefold() for name in (*names, "bot.py", "bot.toml")}
         if taken := sorted(entry.name for entry in folder.iterdir() if entry.name.casefold() in wanted):
-            raise BadInput(
-                f"{folder} already holds {taken[0]}, and nothing is overwritten. Name a new folder."
-            )
+            raise BadInput(f"{folder} already holds {taken[0]}, which is never replaced. Name a new folder.")
     elif os.path.lexists(folder):
         raise BadInput(f"{folder} is a file, and nothing is overwritten. Name a new folder.")
     elif folder.suffix.lower() in (".py", ".js", ".zip"):

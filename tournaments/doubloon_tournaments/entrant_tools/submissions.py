@@ -1,4 +1,4 @@
-"""The bots that `check` is given: one, several, or a folder of submissions."""
+"""Reads the BOT arguments of `check`, which name one bot, several, or a folder of submissions."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from doubloon_common.errors import BadInput
+from doubloon_common.formatting import counted
 from doubloon_server.progress import RunObserver
 from doubloon_tournaments.launch import contents
 from doubloon_tournaments.launch.entries import Entry, read_entries
@@ -16,43 +17,46 @@ from doubloon_tournaments.schedule import MOST_BOTS
 
 
 def read_candidates(
-    words: Sequence[str], game: str, params: Sequence[str], observer: RunObserver
+    arguments: Sequence[str], game: str, params: Sequence[str], observer: RunObserver
 ) -> list[Entry]:
-    # Of several words each is one submission, however it is laid out, as it would be in a league.
-    if len(words) == 1 and (found := submissions_in(words[0])):
-        count = f"{len(found):,} submission{'s' * (len(found) > 1)}"
-        observer.info(f"{words[0]} is taken as {count}. One bot's folder has a bot.py.")
-        words = found
-    if len(words) > MOST_BOTS:
-        raise BadInput(f"That is {len(words):,} bots. Check at most {MOST_BOTS} at a time.")
-    entries = read_entries(words, game, params)
-    # A bot that is not there is a slip in the command, not a verdict on a bot.
+    """Returns an entry for each bot to check. Raises BadInput if one is missing or there are too many."""
+    # If there are several arguments, each is one submission whatever its layout, as in a league.
+    if len(arguments) == 1 and (found := submissions_in(arguments[0])):
+        count = counted(len(found), "submission")
+        observer.info(f"Treating {arguments[0]} as {count}. The folder of a single bot needs a bot.py.")
+        arguments = found
+    if len(arguments) > MOST_BOTS:
+        raise BadInput(f"That is {len(arguments):,} bots. Check at most {MOST_BOTS} at a time.")
+    entries = read_entries(arguments, game, params)
+    # A missing bot is a mistake in the command, so it raises an error and gets no verdict.
     for entry in entries:
         entry.source(game)
     return entries
 
 
-def submissions_in(word: str) -> list[str]:
-    """The bots in a folder of submissions, or those that match a pattern that no shell has expanded.
-    Empty for any other word."""
+def submissions_in(argument: str) -> list[str]:
+    """Returns the bots in a folder of submissions, or the matches of a pattern that no shell expanded.
+
+    Returns an empty list for any other argument.
+    """
     with suppress(OSError, ValueError):
-        if not os.path.lexists(word):
-            return contents.matching(word, Path())
-        if Path(word).is_dir() and _holds_several(Path(word)):
-            return [str(entry) for entry in contents.entries(Path(word))]
+        if not os.path.lexists(argument):
+            return contents.matching(argument, Path())
+        if Path(argument).is_dir() and _holds_several_bots(Path(argument)):
+            return [str(entry) for entry in contents.entries(Path(argument))]
     return []
 
 
-def _holds_several(folder: Path) -> bool:
-    if _is_plainly_a_bot(folder) or file_named(folder, "package.json"):
+def _holds_several_bots(folder: Path) -> bool:
+    if _is_bot_folder(folder) or file_named(folder, "package.json"):
         return False
     scripts, zips = with_suffix(folder, ".py"), with_suffix(folder, ".zip")
     folders = [entry for entry in contents.entries(folder) if entry.is_dir()]
     if len(scripts) + len(zips) == 1:
-        # That one file is the bot, unless a folder beside it is more than its data or its package.
-        return any(map(_is_plainly_a_bot, folders))
+        # The single file is the bot, unless a folder beside it is a bot too rather than its data or package.
+        return any(map(_is_bot_folder, folders))
     return len(scripts) + len(zips) + len(folders) > 1
 
 
-def _is_plainly_a_bot(folder: Path) -> bool:
+def _is_bot_folder(folder: Path) -> bool:
     return bool(file_named(folder, MANIFEST_FILE) or file_named(folder, MAIN_FILE))

@@ -1,1 +1,1 @@
-"""Internal. One finished game: its file, its story, and its decisions put to a bot once more."""
+"""Internal. Tools for one finished game: its game file, its transcript, and rerunning a seat with a bot."""

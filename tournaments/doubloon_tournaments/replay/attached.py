@@ -1,4 +1,4 @@
-"""A bot that shares the terminal, as it would if it were started from the shell, so that a debugger works."""
+"""Runs a bot attached to the terminal, as if it were started from the shell, so that a debugger works."""
 
 from __future__ import annotations
 
@@ -18,23 +18,26 @@ from doubloon_server.launcher import BotProcess, ProcessExit, StartInfo
 from doubloon_tournaments.launch.memory_limit import process_tree
 from doubloon_tournaments.launch.program import Program, inherited_environment
 
-# Ctrl-C reaches the bot too, and a hung one then prints where it was.
-_LAST_WORDS = 0.5
-_ERRORS_KEPT = 4096
+# The seconds to wait for a bot's last output. Ctrl-C reaches the bot too, and a hung bot then prints where it
+# was.
+_OUTPUT_TIMEOUT = 0.5
+_STDERR_TAIL_BYTES = 4096
 
 
 @dataclass(frozen=True)
 class AttachedProgram(Program):
+    """A program that shares this process's terminal, and has no log."""
+
     output: int = 1
-    """The descriptor that is its standard output."""
-    _errors: bytearray = field(default_factory=bytearray, init=False, repr=False)
-    """The end of its standard error. There is no log, and the cure for a death is read from this."""
+    """The file descriptor to use as the bot's standard output."""
+    _stderr_tail: bytearray = field(default_factory=bytearray, init=False, repr=False)
+    """The end of the bot's standard error. If the bot dies, the advice is based on this and not on a log."""
 
     def start(self, start_info: StartInfo) -> BotProcess:
         environment = self._environment(start_info)
-        # With this, the SDK would mark its output for a log that is not there.
+        # This variable would make the SDK add log markers to its output, and there is no log.
         del environment["DOUBLOON_THINKING"]
-        restore = _keep_terminal()
+        restore = _save_terminal()
         try:
             process = subprocess.Popen(
                 self._words(),
@@ -45,23 +48,25 @@ class AttachedProgram(Program):
             )
         except OSError as error:
             raise self._cannot_run(error) from None
-        relay = threading.Thread(target=self._relay_errors, args=(process,), daemon=True)
+        relay = threading.Thread(target=self._relay_stderr, args=(process,), daemon=True)
         relay.start()
-        return _Attached(process, relay, restore)
+        return _AttachedProcess(process, relay, restore)
 
-    def failure_advice(self, death: ProcessExit, log_tail: str, *, connected: bool) -> str:
-        return super().failure_advice(death, self._errors.decode(errors="replace"), connected=connected)
+    def failure_advice(self, ended: ProcessExit, log_tail: str, *, connected: bool) -> str:
+        return super().failure_advice(ended, self._stderr_tail.decode(errors="replace"), connected=connected)
 
-    def _relay_errors(self, process: subprocess.Popen[bytes]) -> None:
+    def _relay_stderr(self, process: subprocess.Popen[bytes]) -> None:
         assert process.stderr is not None
         with process.stderr, suppress(OSError), open(2, "wb", closefd=False) as terminal:
-            while data := os.read(process.stderr.fileno(), _ERRORS_KEPT):
-                self._errors[:] = (self._errors + data)[-_ERRORS_KEPT:]
+            while data := os.read(process.stderr.fileno(), _STDERR_TAIL_BYTES):
+                self._stderr_tail[:] = (self._stderr_tail + data)[-_STDERR_TAIL_BYTES:]
                 terminal.write(data)
                 terminal.flush()
 
 
-class _Attached:
+class _AttachedProcess:
+    """The `BotProcess` of an `AttachedProgram`."""
+
     def __init__(
         self, process: subprocess.Popen[bytes], relay: threading.Thread, restore_terminal: Callable[[], None]
     ) -> None:
@@ -72,19 +77,19 @@ class _Attached:
             code = self._process.wait(wait)
         except subprocess.TimeoutExpired:
             return None
-        # A child that it left behind may hold the pipe open.
-        self._relay.join(_LAST_WORDS)
+        # A child process that the bot left behind may hold the pipe open.
+        self._relay.join(_OUTPUT_TIMEOUT)
         return ProcessExit(FaultKind.CRASH, system.describe_exit(code), code)
 
     def resume(self) -> None:
-        """What was said so far goes out ahead of what the bot prints."""
+        """Flushes our own output, so that it appears before whatever the bot prints next."""
         sys.stdout.flush()
 
     def pause(self) -> None:
-        """It is never held still."""
+        """Does nothing, because an attached bot is never paused."""
 
     def cpu_seconds(self) -> float:
-        """With no clock, nobody asks."""
+        """Returns 0. An attached bot has no clock, so this is never used."""
         return 0.0
 
     def peak_memory(self) -> int:
@@ -94,24 +99,27 @@ class _Attached:
         system.abort(self._process.pid)
 
     def stop(self, grace: float = 0) -> None:
-        members = []
+        processes = []
         if self.exit_status() is None:
             with suppress(psutil.Error):
                 for pid in process_tree(self._process.pid):
-                    members.append(psutil.Process(pid))
+                    processes.append(psutil.Process(pid))
         try:
-            self.exit_status(max(grace, _LAST_WORDS))
+            self.exit_status(max(grace, _OUTPUT_TIMEOUT))
         finally:
-            for member in members:
+            for process in processes:
                 with suppress(psutil.Error):
-                    member.kill()
+                    process.kill()
             self._process.kill()
             self._process.wait()
             self._restore_terminal()
 
 
-def _keep_terminal() -> Callable[[], None]:
-    """A debugger that is killed at its prompt leaves the terminal without echo."""
+def _save_terminal() -> Callable[[], None]:
+    """Saves the terminal's settings, and returns a function that restores them.
+
+    A debugger that is killed at its prompt leaves the terminal without echo.
+    """
     if sys.platform == "win32" or not os.isatty(0):
         return lambda: None
     import termios

@@ -1,4 +1,4 @@
-"""One game as a file that stands alone and is fit to publish. docs/replay.md describes the fields."""
+"""Writes one game as a self-contained file that is safe to publish. docs/replay.md describes the fields."""
 
 from __future__ import annotations
 
@@ -16,35 +16,39 @@ VERSION = 1
 
 
 @dataclass(frozen=True)
-class PastGame:
-    event: str
+class RecordedGame:
+    """A finished game, from a results folder or a game file, with all that is needed to replay it."""
+
+    competition: str
+    """The name of the match or league that the game was part of."""
     id: int
     names: tuple[str, ...]
-    """By seat."""
+    """The bots' names, by seat."""
     record: Record
     clocks: Clocks
     params: dict[int, dict[str, Any]] = field(default_factory=dict)
-    """By seat. A file has none, and its faults have no messages."""
+    """The bots' parameters, by seat. A game from a file has none, and its faults have no messages."""
 
 
 def game_file(store: Store, game_id: int) -> dict[str, Any]:
-    """As JSON holds it. It has no key, secret, fault message or parameters."""
-    return as_file(stored_game(store, game_id))
+    """Returns a stored game as a game file's JSON, which has no key, secret, fault message or parameter."""
+    return as_game_file(stored_game(store, game_id))
 
 
-def stored_game(store: Store, game_id: int) -> PastGame:
+def stored_game(store: Store, game_id: int) -> RecordedGame:
+    """Loads a game from the store. Raises BadInput if it is missing, or its moves do not give its results."""
     names = tuple(seat.bot for seat in store.games.get(game_id).seats)
     record = store.games.record(game_id)
     try:
-        _check_whole(record, len(names))
+        _check_record(record, len(names))
     except InvalidRecord as error:
         raise BadInput(f"Game {game_id} is damaged: {error}. Restore the results from a copy.") from None
     params = {bot.name: bot.params for bot in store.bots()}
-    by_seat = {seat: params[name] for seat, name in enumerate(names)}
-    return PastGame(store.competition.name, game_id, names, record, store.competition.limits.clocks, by_seat)
+    by_seat, competition = {seat: params[name] for seat, name in enumerate(names)}, store.competition
+    return RecordedGame(competition.name, game_id, names, record, competition.limits.clocks, by_seat)
 
 
-def _check_whole(record: Record, seats: int) -> None:
+def _check_record(record: Record, seats: int) -> None:
     playback = Playback(record)
     for _ in playback:
         pass
@@ -52,13 +56,14 @@ def _check_whole(record: Record, seats: int) -> None:
         raise InvalidRecord("its moves do not give its results")
 
 
-def as_file(game: PastGame) -> dict[str, Any]:
+def as_game_file(game: RecordedGame) -> dict[str, Any]:
+    """Returns the JSON of the game's game file."""
     record, ruleset = game.record, game.record.setup.ruleset
     faults = {seat: {"kind": fault.kind.value, "move": fault.move} for seat, fault in record.faults.items()}
     return {
         "format": FORMAT,
         "version": VERSION,
-        "event": game.event,
+        "event": game.competition,
         "id": game.id,
         "game": record.setup.game,
         "rules": record.setup.as_dict()["rules"],

@@ -1,10 +1,10 @@
-"""Puts one seat's recorded decisions to a bot, over the real protocol and with no clock."""
+"""Asks a bot for each of one seat's decisions in a recorded game, over the real protocol with no clock."""
 
 from __future__ import annotations
 
 import math
 import tempfile
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -20,7 +20,7 @@ from doubloon_rules.record import Fault
 from doubloon_rules.table import Table
 from doubloon_server.bot_connection import BotConnection
 from doubloon_server.launcher import Launcher
-from doubloon_server.log import BotLog, LogEntry
+from doubloon_server.log import BotLog
 from doubloon_server.messages import BotLost
 from doubloon_server.play_service import private_endpoint
 from doubloon_server.progress import BotPrinted, RunObserver
@@ -32,85 +32,81 @@ from doubloon_tournaments.launch.entries import Entry, read_entries
 from doubloon_tournaments.launch.errors import BotRefused
 from doubloon_tournaments.launch.source import Source, in_place
 from doubloon_tournaments.replay.attached import AttachedProgram
-from doubloon_tournaments.replay.game_file import PastGame
-from doubloon_tournaments.replay.transcript import asked_of, seating
+from doubloon_tournaments.replay.game_file import RecordedGame
+from doubloon_tournaments.replay.transcript import describe_seats, was_asked
 
 
 @dataclass(frozen=True)
 class Decision:
+    """A recorded step, the view that the seat had, and the move that the bot chooses now."""
+
     step: Step
     view: Any
     chosen: Any
 
     @property
     def differs(self) -> bool:
+        """Whether the bot chose another move than the recorded one, or the recorded seat forfeited here."""
         return self.step.fault is not None or self.chosen != self.step.move
 
 
 class BotFault(Exception):
-    """The bot would have forfeited here, so it is asked no more."""
+    """The bot would have forfeited, which ends the rerun. `view` is None before or after the game."""
 
     def __init__(self, fault: Fault, view: Any = None) -> None:
         super().__init__(fault.message)
         self.fault, self.view = fault, view
 
 
-def seat_of(game: PastGame, word: str) -> int:
-    """The seat of the bot that has this BOT's name."""
-    [entry] = read_entries([word], game.record.setup.game)
-    seats = [
-        seat for seat, name in enumerate(game.names) if normalized_name(name) == normalized_name(entry.name)
-    ]
+def seat_for(game: RecordedGame, bot: str) -> int:
+    """Returns the seat whose recorded bot has the same name as the BOT argument, or raises BadInput."""
+    [entry] = read_entries([bot], game.record.setup.game)
+    name = normalized_name(entry.name)
+    seats = [seat for seat, other in enumerate(game.names) if normalized_name(other) == name]
     if len(seats) != 1:
         raise BadInput(
-            f"Which seat should {entry.name} take? Add --seat and a number or name. {seating(game.names)}"
+            f"Which seat should {entry.name} take? Add --seat N or NAME. {describe_seats(game.names)}"
         )
     return seats[0]
 
 
-def entry_for(game: PastGame, seat: int, word: str, params: Sequence[str]) -> Entry:
-    """With the seat's stored parameters. `params` may name the bot, the seat's old bot, or neither."""
+def rerun_entry(game: RecordedGame, seat: int, bot: str, params: Sequence[str]) -> Entry:
+    """Returns the entry for the BOT argument, with the seat's stored parameters overridden by `params`.
+
+    Each of `params` may be prefixed with the bot's name, with the recorded bot's name, or with neither.
+    """
     name = game.record.setup.game
-    [entry] = read_entries([word], name)
+    [entry] = read_entries([bot], name)
     if entry.is_human:
         raise BadInput("A human seat can only be used in `doubloon match`. Use --seat to see a seat's game.")
-    [entry] = read_entries([word], name, [_for_bot(param, entry.name, game.names[seat]) for param in params])
+    qualified = [_qualify_param(param, entry.name, game.names[seat]) for param in params]
+    [entry] = read_entries([bot], name, qualified)
     return replace(entry, params=game.params.get(seat, {}) | entry.params)
 
 
-def _for_bot(param: str, name: str, old_name: str) -> str:
+def _qualify_param(param: str, name: str, old_name: str) -> str:
+    """Rewrites `KEY=VALUE` or `OLD_NAME.KEY=VALUE` as `NAME.KEY=VALUE`."""
     target, equals, value = param.partition("=")
     owner, _, key = target.rpartition(".")
-    return (
-        f"{name}.{key}={value}"
-        if equals and normalized_name(owner) in ("", normalized_name(old_name))
-        else param
-    )
+    if equals and normalized_name(owner) in ("", normalized_name(old_name)):
+        return f"{name}.{key}={value}"
+    return param
 
 
 def rerun_decisions(
-    game: PastGame, seat: int, entry: Entry, observer: RunObserver, limits: Limits | None, output: int = 1
+    game: RecordedGame, seat: int, entry: Entry, observer: RunObserver, limits: Limits | None, output: int = 1
 ) -> Generator[Decision, None, None]:
-    """Whatever the bot chooses, the game goes on as it was recorded. Raises BotFault.
+    """Yields the bot's decision at each of the seat's moves. Raises BotFault if the bot faults.
 
-    With `limits` the bot runs in the sandbox. Without, it runs in place, has the terminal, and prints to
-    the descriptor `output`.
+    Whatever the bot chooses, the game continues as it was recorded. With `limits`, the bot runs in the
+    sandbox. Otherwise it runs in place, shares the terminal, and prints to the file descriptor `output`.
     """
     playback = Playback(game.record)
     table, number = playback.table, 0
-
-    def launcher(bot_store: Path) -> Launcher | None:
-        if entry.is_external:
-            return None
-        source = entry.source(game.record.setup.game)
-        if limits is None:
-            return _attached(source, entry, bot_store, output)
-        return _sandboxed(source, entry, bot_store, limits, observer)
-
     try:
-        with _seated(game, entry.name, launcher, observer) as connection:
+        with _connected_bot(game, entry, observer, limits, output) as connection:
             for step in playback:
-                if asked_of(seat, step):
+                if was_asked(seat, step):
                     number = step.number
                     chosen = table.read(_ask(connection, game, table, seat))
                     table.game.copy().apply(chosen)
@@ -123,7 +119,11 @@ def rerun_decisions(
         raise BotFault(Fault(kind, number, str(error).strip() or "Its stream ended."), view) from None
 
 
-def _ask(connection: BotConnection, game: PastGame, table: Table, seat: int) -> pb.Answer:
+def _ask(connection: BotConnection, game: RecordedGame, table: Table, seat: int) -> pb.Answer:
+    """Sends the seat's current request and returns the answer.
+
+    Late answers to earlier requests are ignored.
+    """
     request = table.request(
         seat,
         with_events=not connection.hello.ignores_events,
@@ -135,13 +135,11 @@ def _ask(connection: BotConnection, game: PastGame, table: Table, seat: int) -> 
     fresh: list[pb.Answer] = []
     while not fresh:
         answers = connection.reply(wait, math.inf).answers
-        fresh = [old for old in answers if old.game_id != 1 or not 0 < old.sequence < request.sequence]
+        fresh = [one for one in answers if one.game_id != 1 or not 0 < one.sequence < request.sequence]
     answer = fresh[0]
     if (answer.game_id, answer.sequence) != (1, request.sequence):
         found = f"game {answer.game_id}, sequence {answer.sequence}"
-        raise BotLost(
-            FaultKind.PROTOCOL, f"It answered {found}; due was game 1, sequence {request.sequence}."
-        )
+        raise BotLost(FaultKind.PROTOCOL, f"It answered {found}, not game 1, sequence {request.sequence}.")
     if answer.HasField("failure"):
         illegal = answer.failure.kind == pb.FAULT_KIND_ILLEGAL
         raise BotLost(FaultKind.ILLEGAL if illegal else FaultKind.EXCEPTION, answer.failure.message)
@@ -149,21 +147,24 @@ def _ask(connection: BotConnection, game: PastGame, table: Table, seat: int) -> 
 
 
 @contextmanager
-def _seated(
-    game: PastGame, name: str, launcher: Callable[[Path], Launcher | None], observer: RunObserver
+def _connected_bot(
+    game: RecordedGame, entry: Entry, observer: RunObserver, limits: Limits | None, output: int
 ) -> Iterator[BotConnection]:
+    """Starts the bot and yields its connection. The arguments are those of `rerun_decisions`."""
     folder = Path(tempfile.mkdtemp(prefix="doubloon-", dir=system.socket_home()))
     try:
-        spec = BotSpec(name, launcher(folder / "bots"), clocked=False)
+        if entry.is_external:
+            launcher = None
+        elif limits is None:
+            launcher = _attached(entry.source(game.record.setup.game), entry, folder / "bots", output)
+        else:
+            source = entry.source(game.record.setup.game)
+            launcher = _sandboxed(source, entry, folder / "bots", limits, observer)
+        spec = BotSpec(entry.name, launcher, clocked=False)
         sitting = Sitting(game.record.setup, game.clocks, (spec,), ())
-
-        def show(printed: LogEntry) -> None:
-            observer.notify(BotPrinted(name, printed))
-
+        log = BotLog([game.id], lambda printed: observer.notify(BotPrinted(entry.name, printed)))
         with private_endpoint(folder, 1) as endpoint:
-            connection = BotConnection(
-                sitting, spec, endpoint, BotLog([game.id], show), StopToken(), observer
-            )
+            connection = BotConnection(sitting, spec, endpoint, log, StopToken(), observer)
             finished = False
             try:
                 connection.launch()
@@ -171,7 +172,7 @@ def _seated(
                 yield connection
                 finished = True
             finally:
-                # Always as if all were well, or the bot would complain on the terminal.
+                # The stream is always closed as finished, or the bot would print an error on the terminal.
                 connection.close_stream(finished=True)
                 connection.wait_for_exit(finished=finished)
     finally:
@@ -185,13 +186,11 @@ def _attached(source: Source, entry: Entry, bot_store: Path, output: int) -> Lau
         raise BadInput(str(refusal)) from None
 
 
-def _sandboxed(
-    source: Source, entry: Entry, bot_store: Path, limits: Limits, observer: RunObserver
-) -> Launcher:
+def _sandboxed(source: Source, entry: Entry, folder: Path, limits: Limits, observer: RunObserver) -> Launcher:
     from doubloon_tournaments.launch.frozen import freeze, prepare
     from doubloon_tournaments.launch.sandbox.detection import choose_sandbox
 
     sandbox = choose_sandbox("required")
     if sandbox.warning:
         observer.warn(sandbox.warning)
-    return prepare(bot_store, freeze(source, bot_store, limits.size), entry.params, limits, sandbox)
+    return prepare(folder, freeze(source, folder, limits.size), entry.params, limits, sandbox)

@@ -1,4 +1,4 @@
-"""A finished game told move by move: whole, or from nothing but what one seat was sent."""
+"""Describes a finished game move by move, either in full or from only what one seat was sent."""
 
 from __future__ import annotations
 
@@ -14,51 +14,65 @@ from doubloon_rules.table import Table
 from doubloon_tournaments.config.names import find_name, normalized_name
 from doubloon_tournaments.presentation.narration import NO_BREAK_SPACE, Heading, Paragraph, Quote, TextTable
 from doubloon_tournaments.presentation.registry import PRESENTATIONS
-from doubloon_tournaments.replay.game_file import PastGame
+from doubloon_tournaments.replay.game_file import RecordedGame
 
 
-class Passage(NamedTuple):
+class TranscriptEntry(NamedTuple):
+    """The paragraphs that describe one move and its consequences, or the game's start or result."""
+
     move: int | None
-    """The number of the move that its first line tells of."""
-    lines: Sequence[Paragraph]
+    """The number of the move that the first paragraph describes, if it describes one."""
+    paragraphs: Sequence[Paragraph]
 
 
-class Moment(NamedTuple):
-    """A decision that is due, or the game's end, and what the reader has seen since the last."""
+class DecisionPoint(NamedTuple):
+    """A decision to be made, with the events since the previous one.
+
+    At the game's end only `events` is set.
+    """
 
     events: Sequence[BaseEvent]
     step: Step | None
     view: Any
 
 
-def find_seat(game: PastGame, spelt: str) -> int:
-    """A number is a seat's, unless there is no such seat and a bot has that name."""
+def find_seat(game: RecordedGame, text: str) -> int:
+    """Returns the seat that `--seat` names, or raises BadInput.
+
+    A number means that seat, unless there is no such seat and a bot has the number as its name.
+    """
     numbers = [str(seat) for seat in range(len(game.names))]
-    if spelt.strip() in numbers:
-        return int(spelt)
-    if spelt.strip().lstrip("-").isdigit() and normalized_name(spelt) not in map(normalized_name, game.names):
-        raise BadInput(f"There is no seat {spelt[:20]}. {seating(game.names)}")
-    return game.names.index(find_name(spelt, game.names))
+    if text.strip() in numbers:
+        return int(text)
+    if text.strip().lstrip("-").isdigit() and normalized_name(text) not in map(normalized_name, game.names):
+        raise BadInput(f"There is no seat {text[:20]}. {describe_seats(game.names)}")
+    return game.names.index(find_name(text, game.names))
 
 
-def seating(names: Sequence[str], space: str = " ") -> str:
+def describe_seats(names: Sequence[str], space: str = " ") -> str:
+    """Returns text such as `Seats: 0 ann, 1 bob.`, with `space` between each number and its name."""
     return f"Seats: {', '.join(f'{seat}{space}{name}' for seat, name in enumerate(names))}."
 
 
-def preamble(setup: Setup, names: Sequence[str]) -> list[Paragraph]:
-    """Who sits where, and the rules that differ from the base game's, as --rule takes them."""
-    base = vars(type(setup.rules)())
-    changed = [
+def changed_rules(rules: object, defaults: object) -> list[str]:
+    """Returns the rules that differ from the defaults, each as the `KEY=VALUE` that `--rule` takes."""
+    return [
         f"{key}={','.join(map(str, rule)) if isinstance(rule, tuple) else str(rule).lower()}"
-        for key, rule in vars(setup.rules).items()
-        if rule != base[key]
+        for key, rule in vars(rules).items()
+        if rule != getattr(defaults, key)
     ]
-    return [seating(names, NO_BREAK_SPACE), *([f"Rules: {' '.join(changed)}"] if changed else [])]
 
 
-def result_lines(
+def preamble(setup: Setup, names: Sequence[str]) -> list[Paragraph]:
+    """Returns the paragraphs that say who sits where, and which rules differ from the base game's."""
+    changed = changed_rules(setup.rules, type(setup.rules)())
+    return [describe_seats(names, NO_BREAK_SPACE), *([f"Rules: {' '.join(changed)}"] if changed else [])]
+
+
+def result_paragraphs(
     names: Sequence[str], scores: Sequence[int], places: Sequence[int], forfeits: Sequence[Forfeited]
 ) -> list[Paragraph]:
+    """Returns a heading and a table of the final places, scores and forfeits."""
     notes = {fault.seat: f"forfeited at move {fault.move} ({fault.kind})" for fault in forfeits}
     rows = [
         (str(places[seat]), names[seat], str(scores[seat]), notes.get(seat, ""))
@@ -67,66 +81,74 @@ def result_lines(
     return [Heading("Result"), TextTable([("Place", "", "Score", ""), *rows], "><><")]
 
 
-def asked_of(seat: int, step: Step) -> bool:
-    """Whether the seat's bot was asked for this move. It was for the one at which it forfeited."""
+def was_asked(seat: int, step: Step) -> bool:
+    """Returns whether the seat's bot was asked for this move.
+
+    That includes the move at which it forfeited.
+    """
     return step.seat == seat and (step.fault is not None or not step.by_stand_in)
 
 
-def moments(game: PastGame, seat: int | None) -> Iterator[Moment]:
-    playback, told = Playback(game.record), 0
+def decision_points(game: RecordedGame, seat: int | None) -> Iterator[DecisionPoint]:
+    """Yields each decision of the seat, or of every seat if `seat` is None, and then the game's end."""
+    playback, events_seen = Playback(game.record), 0
     table = playback.table
     for step in playback:
-        if seat is None or asked_of(seat, step):
+        if seat is None or was_asked(seat, step):
             view = replace(
                 table.game.view(step.seat), move_time=game.clocks.move_time, time_bank=game.clocks.time_bank
             )
-            yield Moment(table.events[told:] if seat is None else _sent(table, seat), step, view)
-            told = len(table.events)
-    yield Moment(table.events[told:] if seat is None else _sent(table, seat), None, None)
+            yield DecisionPoint(_new_events(table, seat, events_seen), step, view)
+            events_seen = len(table.events)
+    yield DecisionPoint(_new_events(table, seat, events_seen), None, None)
 
 
-def _sent(table: Table, seat: int) -> list[BaseEvent]:
+def _new_events(table: Table, seat: int | None, seen: int) -> Sequence[BaseEvent]:
+    """Returns the events in the seat's next request or, with no seat, all after the first `seen`."""
+    if seat is None:
+        return table.events[seen:]
     read = table.setup.ruleset.wire.read_event
     return [event for event in map(read, table.request(seat).events) if event is not None]
 
 
-def transcript(game: PastGame, seat: int | None) -> Iterator[Passage]:
+def transcript(game: RecordedGame, seat: int | None) -> Iterator[TranscriptEntry]:
+    """Yields the game's description, as the seat saw it, or with nothing hidden if `seat` is None."""
     record, setup = game.record, game.record.setup
     narrator = PRESENTATIONS[setup.game].narrator(setup.rules, game.names)
-    reader = "" if seat is None else f", as {game.names[seat]} saw it"
-    title = f"{setup.ruleset.title}: game {game.id} of {game.event}{reader}"
-    yield Passage(None, [title, *preamble(setup, game.names)])
+    viewpoint = "" if seat is None else f", as {game.names[seat]} saw it"
+    title = f"{setup.ruleset.title}: game {game.id} of {game.competition}{viewpoint}"
+    yield TranscriptEntry(None, [title, *preamble(setup, game.names)])
     forfeits: list[Forfeited] = []
     number: int | None = None
-    lines: list[Paragraph] = []
-    for events, step, view in moments(game, seat):
+    paragraphs: list[Paragraph] = []
+    for events, step, view in decision_points(game, seat):
         for event in events:
             if event not in forfeits:
-                lines += narrator.tell(event)
+                paragraphs += narrator.tell(event)
                 forfeits += [event] if isinstance(event, Forfeited) else []
         if seat is not None and step is not None:
-            lines += narrator.reminder(view)
-        yield Passage(number, lines)
+            paragraphs += narrator.reminder(view)
+        yield TranscriptEntry(number, paragraphs)
         if step is None:
             break
-        number, lines = step.number, []
+        number, paragraphs = step.number, []
         if step.fault is not None:
             forfeits.append(Forfeited(step.seat, step.fault.kind, step.number))
-            yield Passage(number, [*narrator.tell(forfeits[-1]), Quote(step.fault.message)])
+            yield TranscriptEntry(number, [*narrator.tell(forfeits[-1]), Quote(step.fault.message)])
         if step.fault is None or seat is None:
-            lines += narrator.describe_move(view, step.move)
+            paragraphs += narrator.describe_move(view, step.move)
         else:
             number = None
     scores, places = zip(*((result.score, result.place) for result in record.results), strict=True)
-    yield Passage(None, result_lines(narrator.names, scores, places, forfeits))
+    yield TranscriptEntry(None, result_paragraphs(narrator.names, scores, places, forfeits))
 
 
-def seat_as_json(game: PastGame, seat: int) -> dict[str, Any]:
-    """Each request that the seat was sent, under the SDK's names, and what it answered."""
+def seat_as_json(game: RecordedGame, seat: int) -> dict[str, Any]:
+    """Returns each request that the seat was sent, with the SDK's field names, and the seat's answer."""
     record, move_name = game.record, game.record.setup.ruleset.move_name
     requests = []
-    for events, step, view in moments(game, seat):
-        request: dict[str, Any] = {"events": [{"type": type(e).__name__, **_plain(e)} for e in events]}
+    for events, step, view in decision_points(game, seat):
+        request: dict[str, Any] = {"events": [{"type": type(e).__name__, **_to_json(e)} for e in events]}
         if step is None:
             request["result"] = {
                 "scores": [result.score for result in record.results],
@@ -134,7 +156,7 @@ def seat_as_json(game: PastGame, seat: int) -> dict[str, Any]:
             }
         else:
             request["move"] = step.number
-            request["view"] = _plain(view) | {"legal_moves": list(map(move_name, view.legal_moves))}
+            request["view"] = _to_json(view) | {"legal_moves": list(map(move_name, view.legal_moves))}
             request["answer"] = None if step.fault else move_name(step.move)
         requests.append(request)
     return {
@@ -147,10 +169,10 @@ def seat_as_json(game: PastGame, seat: int) -> dict[str, Any]:
     }
 
 
-def _plain(value: Any) -> Any:
+def _to_json(value: Any) -> Any:
     if is_dataclass(value):
-        return {field.name: _plain(getattr(value, field.name)) for field in fields(value)}
+        return {field.name: _to_json(getattr(value, field.name)) for field in fields(value)}
     if isinstance(value, tuple):
-        parts = list(map(_plain, value))
+        parts = list(map(_to_json, value))
         return dict(zip(value._fields, parts, strict=True)) if hasattr(value, "_fields") else parts
     return value if value is None or isinstance(value, int | float) else str(value)

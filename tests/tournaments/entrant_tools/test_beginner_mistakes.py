@@ -1,8 +1,8 @@
-"""A beginner's usual slips, through the real command. Each message must say what to type."""
+"""Runs a beginner's usual mistakes through the real command. Each message must say what to type."""
 
 from tests.commands import doubloon, write
 
-SOUND = """
+VALID_BOT = """
 from doubloon import run, skull, skull_king
 from doubloon.skull_king import Card
 
@@ -18,8 +18,8 @@ class MyBot(skull_king.Bot):
 run(MyBot)
 """
 UNDECLARED = 'Card("tigress") if Card("tigress") in view.hand else view.legal_cards[0]'
-# The right text, what was typed in its place, the verdict, and the cure.
-SLIPS = {
+# Each has the correct text, what was typed in its place, the expected status and the expected advice.
+MISTAKES = {
     "no_run": ("run(MyBot)", "", "refused", 'if __name__ == "__main__":\n    run(MyBot)'),
     "other_game": (
         "(skull_king.Bot)",
@@ -36,19 +36,21 @@ SLIPS = {
 }
 
 
-def test_each_slip_is_told_its_cure(tmp_path):
-    for name, (right, wrong, _, _) in SLIPS.items():
-        write(tmp_path / f"in/{name}.py", SOUND.replace(right, wrong))
-    write(tmp_path / "in/shadow/bot.py", SOUND)
+def test_each_mistake_gets_advice_that_fixes_it(tmp_path):
+    for name, (right, wrong, _, _) in MISTAKES.items():
+        write(tmp_path / f"in/{name}.py", VALID_BOT.replace(right, wrong))
+    write(tmp_path / "in/shadow/bot.py", VALID_BOT)
     write(tmp_path / "in/shadow/random.py", "")
-    expected = {name: slip[2:] for name, slip in SLIPS.items()}
+    expected = {name: mistake[2:] for name, mistake in MISTAKES.items()}
     expected["shadow"] = "refused", "Rename it, for example to my_random.py"
 
-    words = "check skull-king in --seats 2 --rule rounds=10,10,10 --move-time 30s --startup-time 2m --jobs 1"
-    report = doubloon(*words.split(), "--json", cwd=tmp_path, status=1).json
+    command = (
+        "check skull-king in --seats 2 --rule rounds=10,10,10 --move-time 30s --startup-time 2m --jobs 1"
+    )
+    report = doubloon(*command.split(), "--json", cwd=tmp_path, status=1).json
     assert report["passed"] is False
     for bot in report["bots"]:
-        status, cure = expected.pop(bot["bot"])
+        status, advice = expected.pop(bot["bot"])
         assert bot["status"] == status, bot
-        assert cure in (bot["reason"] or bot["findings"][0]["message"])
+        assert advice in (bot["reason"] or bot["findings"][0]["message"])
     assert not expected

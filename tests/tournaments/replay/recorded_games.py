@@ -1,4 +1,4 @@
-"""Finished games to tell, played at random on a Table."""
+"""Finished games for the replay tests, played at random on a Table."""
 
 from random import Random
 
@@ -8,7 +8,7 @@ from doubloon_rules.registry import Setup
 from doubloon_rules.table import Table
 from doubloon_server.clocks import Clocks
 from doubloon_tournaments.cli.line_wrapping import wrap_paragraphs
-from doubloon_tournaments.replay.game_file import PastGame
+from doubloon_tournaments.replay.game_file import RecordedGame
 from doubloon_tournaments.replay.transcript import transcript
 
 NAMES = ("ann", "bob", "cy", "dee", "eve", "flo", "gus", "hal")
@@ -24,16 +24,18 @@ SETUPS = [
 ]
 
 
-def past_game(game, seats, rules, seed=1, fault_at=None, names=NAMES):
+def random_game(game, seats, rules, seed=1, fault_at=None, names=NAMES):
+    """Returns a game of random moves. The seat that has move number `fault_at` forfeits there."""
     table, random = Table(Setup.read(game, seats, rules), first_deal(seed)), Random(seed)
     while not table.game.over:
         if table.move_number == fault_at:
             table.forfeit(FaultKind.EXCEPTION, SECRET)
         table.answer(random.choice(table.game.legal_moves))
-    return PastGame("Test match", 7, names[:seats], table.record(), Clocks())
+    return RecordedGame("Test match", 7, names[:seats], table.record(), Clocks())
 
 
-def told(game, seat=None):
+def transcript_text(game, seat=None):
+    """Returns the game's transcript as one string, wrapped as the command wraps it."""
     return "\n".join(
         text for move, lines in transcript(game, seat) for text in wrap_paragraphs(lines, 6, move)
     )
