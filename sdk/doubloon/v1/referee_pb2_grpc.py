@@ -26,7 +26,8 @@ if _version_not_supported:
 
 
 class RefereeServiceStub(object):
-    """Deals, asks and judges. A bot is its client.
+    """The referee deals the cards, asks for moves and checks them. Each bot is a client of this
+    service.
     """
 
     def __init__(self, channel):
@@ -43,13 +44,14 @@ class RefereeServiceStub(object):
 
 
 class RefereeServiceServicer(object):
-    """Deals, asks and judges. A bot is its client.
+    """The referee deals the cards, asks for moves and checks them. Each bot is a client of this
+    service.
     """
 
     def Play(self, request_iterator, context):
-        """One bot's whole sitting. Send the metadata `authorization: Bearer TOKEN`, then a Hello. The
-        referee answers with a Welcome. From then on the two take turns, a Batch and then a Reply,
-        until the referee ends the stream.
+        """Plays all of one bot's games in a sitting. Send the metadata `authorization: Bearer TOKEN`, and
+        then a Hello. The referee answers with a Welcome. From then on the referee sends a Batch and
+        the bot sends a Reply, in turn, until the referee ends the stream.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -72,7 +74,8 @@ def add_RefereeServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class RefereeService(object):
-    """Deals, asks and judges. A bot is its client.
+    """The referee deals the cards, asks for moves and checks them. Each bot is a client of this
+    service.
     """
 
     @staticmethod

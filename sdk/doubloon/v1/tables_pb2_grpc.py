@@ -64,28 +64,29 @@ class TablesServiceServicer(object):
     """
 
     def OpenTable(self, request, context):
-        """Opens a table for one game, which begins once its bots have come.
+        """Opens a table for one game, which begins once its bots have connected.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def ListTables(self, request, context):
-        """The open tables, and the ended ones that are still kept.
+        """Lists the open tables, and the ended ones that are still kept.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def WatchTable(self, request, context):
-        """A table's public events, from its first, until it ends. Its spectator token will do too.
+        """Streams a table's public events, from the first one until the table ends. This call also
+        accepts the table's spectator token.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def GetRecord(self, request, context):
-        """The whole of a finished game, hidden cards included.
+        """Returns the full record of a finished game, including the hidden cards.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
