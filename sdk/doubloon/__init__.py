@@ -1,4 +1,4 @@
-"""Write a bot for Skull King or Skull: subclass the game's `Bot`, and hand it to `run`."""
+"""The SDK for Skull King and Skull bots. To write a bot, subclass a game's `Bot` and pass it to `run`."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -12,7 +12,7 @@ __all__ = ["Forfeited", "Result", "__version__", "run", "skull", "skull_king"]
 if TYPE_CHECKING:
     from doubloon import skull, skull_king
 else:
-    # A bot is started afresh for every sitting, so it loads only the game that it plays.
+    # A bot's process is started again for every sitting, so it imports only the game that it plays.
     def __getattr__(name):
         if name not in __all__:
             raise AttributeError(f"module 'doubloon' has no attribute {name!r}")

@@ -8,7 +8,7 @@ from doubloon_rules import IllegalMove, play_game
 
 
 def play_with(bid=lambda view: 0, play=lambda view: view.legal_cards[0]):
-    """Returns the bids that the table was shown in a game of one round."""
+    """Plays a one-round game with these functions as the bot's methods, and returns the revealed bids."""
     shown = []
 
     class Bot(skull_king.Bot):
@@ -24,12 +24,12 @@ def play_with(bid=lambda view: 0, play=lambda view: view.legal_cards[0]):
 
 
 @pytest.mark.parametrize("kind", [np.int8, np.int64, np.uint16])
-def test_a_numpy_integer_is_a_fine_bid(kind):
+def test_a_numpy_integer_is_a_valid_bid(kind):
     assert play_with(bid=lambda view: kind(2)) == (2, 2)
 
 
 @pytest.mark.parametrize(
-    ("bid", "cure"),
+    ("bid", "advice"),
     [
         (int, "are brackets missing"),
         (None, "is a `return` missing"),
@@ -38,12 +38,12 @@ def test_a_numpy_integer_is_a_fine_bid(kind):
         ("1", "one of 0, 1, 2, 3"),
     ],
 )
-def test_what_is_no_number_is_no_bid(bid, cure):
-    with pytest.raises(IllegalMove, match=cure):
+def test_a_bid_that_is_not_an_integer_is_refused_with_advice(bid, advice):
+    with pytest.raises(IllegalMove, match=advice):
         play_with(bid=lambda view: bid)
 
 
-def test_a_bare_card_is_no_move_in_skull():
+def test_a_bare_card_is_not_a_move_in_skull():
     class Bot(skull.Bot):
         def move(self, view):
             return skull.Card.FLOWER
@@ -74,12 +74,12 @@ def test_a_misspelt_card_is_offered_the_nearest_name():
         skull_king.Card("skullking")
 
 
-def test_a_bot_with_a_length_of_nought_is_still_one_bot_for_the_game():
-    made = []
+def test_a_falsy_bot_is_created_only_once_for_a_game():
+    instances = []
 
     class Bot(skull.Bot):
         def __init__(self):
-            made.append(self)
+            instances.append(self)
 
         def __len__(self):
             return 0
@@ -88,4 +88,4 @@ def test_a_bot_with_a_length_of_nought_is_still_one_bot_for_the_game():
             return view.legal_moves[-1]
 
     play_game([Bot, Bot], seed=1)
-    assert len(made) == 2
+    assert len(instances) == 2

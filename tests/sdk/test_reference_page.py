@@ -52,6 +52,6 @@ def test_every_bot_on_the_page_plays_every_variant():
 
 def test_the_first_example_is_a_whole_program(tmp_path):
     (tmp_path / "mine.py").write_text(EXAMPLES[0], encoding="utf-8")
-    words = "match skull-king mine.py random --games 1 --rule rounds=2,2 --time-bank 60 --json"
-    standings = doubloon(*words.split(), cwd=tmp_path).json["standings"]
+    arguments = "match skull-king mine.py random --games 1 --rule rounds=2,2 --time-bank 60 --json"
+    standings = doubloon(*arguments.split(), cwd=tmp_path).json["standings"]
     assert {row["bot"]: (row["games"], row["faults"]) for row in standings}["mine"] == (1, {})

@@ -7,7 +7,7 @@ from doubloon import run, skull, skull_king
 from doubloon.internal.client import _open_channel
 
 
-class Sound(skull_king.Bot):
+class ValidBot(skull_king.Bot):
     def bid(self, view):
         return 0
 
@@ -15,31 +15,31 @@ class Sound(skull_king.Bot):
         return view.legal_cards[0]
 
 
-class Misspelt(skull.Bot):
+class MisspeltMove(skull.Bot):
     def moev(self, view): ...
 
 
-class Unfinished(skull_king.Bot):
+class MissingPlay(skull_king.Bot):
     def bid(self, view): ...
 
 
-class Blind(Sound):
+class BidWithoutView(ValidBot):
     def bid(self): ...
 
 
-class Deaf(Sound):
+class ObserveWithoutEvent(ValidBot):
     def observe(self): ...
 
 
-class Awaited(Sound):
+class AsyncPlay(ValidBot):
     async def play(self, view): ...
 
 
-class Demanding(Sound):
+class InitWithArgument(ValidBot):
     def __init__(self, depth): ...
 
 
-class Orphan:
+class NotABot:
     pass
 
 
@@ -49,29 +49,29 @@ def no_referee(monkeypatch):
         monkeypatch.delenv(f"DOUBLOON_{name}", raising=False)
 
 
-def last_words(*classes, **options):
-    with pytest.raises(SystemExit) as leaving:
+def exit_message(*classes, **options):
+    with pytest.raises(SystemExit) as raised:
         run(*classes, **options)
-    return leaving.value.code
+    return raised.value.code
 
 
 @pytest.mark.parametrize(
-    ("classes", "cure"),
+    ("classes", "advice"),
     [
         ((), "run(MyBot)"),
-        ((Sound(),), "write Sound without the brackets"),
-        ((Orphan,), "class Orphan(skull_king.Bot)"),
-        ((Misspelt,), "Rename moev() to move()"),
-        ((Unfinished,), "Add: def play(self, view)"),
-        ((Blind,), "def bid(self, view):"),
-        ((Deaf,), "def observe(self, event):"),
-        ((Awaited,), "must begin: def play(self, view):"),
-        ((Demanding,), "def __init__(self), and use self.params"),
-        ((Sound, Sound), "one for each game"),
+        ((ValidBot(),), "write ValidBot without the brackets"),
+        ((NotABot,), "class NotABot(skull_king.Bot)"),
+        ((MisspeltMove,), "Rename moev() to move()"),
+        ((MissingPlay,), "Add: def play(self, view)"),
+        ((BidWithoutView,), "def bid(self, view):"),
+        ((ObserveWithoutEvent,), "def observe(self, event):"),
+        ((AsyncPlay,), "must begin: def play(self, view):"),
+        ((InitWithArgument,), "def __init__(self); use self.params"),
+        ((ValidBot, ValidBot), "one for each game"),
     ],
 )
-def test_a_slip_in_the_class_is_told_what_to_type(classes, cure):
-    assert cure in last_words(*classes)
+def test_a_mistake_in_the_class_is_reported_with_its_fix(classes, advice):
+    assert advice in exit_message(*classes)
 
 
 def test_any_method_that_can_be_called_is_accepted():
@@ -93,53 +93,53 @@ def test_any_method_that_can_be_called_is_accepted():
 
         def wager(self, *anything): ...
 
-    assert "needs a referee" in last_words(Unusual)
+    assert "needs a referee" in exit_message(Unusual)
 
 
 def test_a_misspelt_optional_method_is_only_a_warning(capsys):
-    class Hopeful(Sound):
+    class MisspeltGameOver(ValidBot):
         def gameover(self, result): ...
 
-    assert "needs a referee" in last_words(Hopeful)
+    assert "needs a referee" in exit_message(MisspeltGameOver)
     assert "never calls gameover(). Did you mean game_over()?" in capsys.readouterr().err
 
 
 def test_a_bot_with_no_referee_gives_a_command_that_can_be_pasted(monkeypatch):
     monkeypatch.setattr(sys, "argv", ["my bots/bot.py"])
-    assert "  doubloon match skull-king 'my bots/bot.py' heuristic\n" in last_words(Sound)
+    assert "  doubloon match skull-king 'my bots/bot.py' heuristic\n" in exit_message(ValidBot)
 
 
 @pytest.mark.parametrize("count", [0, 1.5, "2"])
-def test_games_at_once_is_a_count(count):
-    assert "games_at_once must be a whole number" in last_words(Sound, games_at_once=count)
+def test_games_at_once_must_be_a_positive_integer(count):
+    assert "games_at_once must be a whole number" in exit_message(ValidBot, games_at_once=count)
 
 
 @pytest.mark.parametrize("text", ["depth=3", "[3]"])
 def test_parameters_are_a_json_object(monkeypatch, text):
     monkeypatch.setenv("DOUBLOON_PARAMS", text)
-    assert "DOUBLOON_PARAMS must be a JSON object" in last_words(Sound)
+    assert "DOUBLOON_PARAMS must be a JSON object" in exit_message(ValidBot)
 
 
-def test_blanks_round_the_address_and_the_token_are_ignored(monkeypatch):
+def test_whitespace_around_the_address_and_the_token_is_ignored(monkeypatch):
     given = []
     monkeypatch.setattr(
         "doubloon.internal.client.play", lambda _, address, token, *rest: given.extend([address, token])
     )
     monkeypatch.setenv("DOUBLOON_REFEREE", "127.0.0.1:7700 ")
     monkeypatch.setenv("DOUBLOON_TOKEN", "0123abcd\r")
-    run(Sound)
+    run(ValidBot)
     assert given == ["127.0.0.1:7700", "0123abcd"]
 
 
 @pytest.mark.parametrize("token", ["…", "“0123abcd”", "0123\nabcd"])
-def test_a_mangled_token_is_named_and_not_shown(monkeypatch, tmp_path, token):
+def test_a_corrupt_token_is_reported_without_printing_it(monkeypatch, tmp_path, token):
     monkeypatch.setenv("DOUBLOON_REFEREE", f"unix:{tmp_path}/referee")
     monkeypatch.setenv("DOUBLOON_TOKEN", token)
-    said = last_words(Sound)
-    assert "DOUBLOON_TOKEN has a character" in said and token not in said
+    message = exit_message(ValidBot)
+    assert "DOUBLOON_TOKEN has a character" in message and token not in message
 
 
-def test_a_trusted_file_must_hold_a_certificate(monkeypatch, tmp_path):
+def test_the_tls_file_must_contain_a_certificate(monkeypatch, tmp_path):
     (tmp_path / "key.pem").write_text("-----BEGIN PRIVATE KEY-----")
     monkeypatch.setenv("DOUBLOON_TLS", str(tmp_path / "key.pem"))
     with pytest.raises(SystemExit, match="holds no PEM certificate"):
@@ -147,7 +147,7 @@ def test_a_trusted_file_must_hold_a_certificate(monkeypatch, tmp_path):
 
 
 def test_an_observer_finds_its_games_events_wherever_the_game_keeps_them(monkeypatch, tmp_path):
-    class Observer(Sound):
+    class Observer(ValidBot):
         def observe(self, event): ...
 
     for name in skull_king.__all__:

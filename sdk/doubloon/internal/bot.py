@@ -1,4 +1,4 @@
-"""What the bots of every game have in common."""
+"""The base class that each game's `Bot` extends."""
 
 from __future__ import annotations
 
@@ -14,27 +14,34 @@ if TYPE_CHECKING:
 
 
 class BaseBot(ABC):
-    """One seat in one game. A process plays many games interleaved, so keep a game's state on `self`."""
+    """Plays one seat in one game.
+
+    A process plays many games interleaved, each with its own instance, so keep a game's state on `self`.
+    """
 
     _wire: ClassVar[Wire]
 
-    # In play both of these are set before `__init__` runs. The defaults serve a bot made in a unit test.
+    # In a real game, `random` and `params` are set before `__init__` runs. These defaults are for a bot that
+    # a unit test creates.
     @cached_property
     def random(self) -> Random:
-        """Seeded for this seat and game. It tells nothing about the deal."""
+        """A random number generator that is seeded for this seat and game, so that games can be repeated.
+
+        Its seed reveals nothing about the deal.
+        """
         return Random(0)
 
     @cached_property
     def params(self) -> dict[str, Any]:
-        """The bot's parameters, from `--param` or the league file."""
+        """The bot's parameters, from `--param` or the league file. The dict is empty if none were given."""
         return {}
 
     def observe(self, event: Any) -> None:  # noqa: B027
-        """Optional: called with every event that this seat may see, before its next decision."""
+        """Receives each event that this seat may see, before its next decision. Overriding it is optional."""
 
     def game_over(self, result: Result) -> None:  # noqa: B027
-        """Optional: called once when the game has ended."""
+        """Receives the scores and places once, when the game has ended. Overriding it is optional."""
 
     @abstractmethod
     def _decide(self, view: Any) -> Any:
-        """Put the view to the method that it asks for."""
+        """Calls the bot's method for the view's phase, and returns the move that it chose."""

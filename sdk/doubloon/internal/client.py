@@ -1,6 +1,4 @@
-"""A bot's end of the stream to the referee. It thinks on the main thread."""
-
-from __future__ import annotations
+"""The bot's side of the gRPC stream to the referee. The bot's methods are called on the main thread."""
 
 import atexit
 import gc
@@ -25,101 +23,112 @@ from doubloon.internal.wire import PROTOCOL_VERSION
 from doubloon.v1 import referee_pb2 as pb
 from doubloon.v1.referee_pb2_grpc import RefereeServiceStub
 
-# Replying this soon means that only the last answer of a reply can have been slow.
-REPLY_AFTER = 0.005
-LONGEST_FAILURE = 4000
+# A reply is sent as soon as this much time has passed, so only its last answer can have been slow.
+REPLY_AFTER_SECONDS = 0.005
+MAX_FAILURE_LENGTH = 4000
 
 
 def play(
-    by_game: Mapping[str, type[BaseBot]],
+    classes: Mapping[str, type[BaseBot]],
     address: str,
     token: str,
     params: dict[str, Any],
     at_once: int,
     stop_on: tuple[type[BaseException], ...] = (),
 ) -> None:
-    """Plays until the referee ends the stream. An error in `stop_on` passes through, and forfeits nothing."""
+    """Connects to the referee at `address`, and plays until the referee ends the stream.
+
+    `classes` has a bot class for each game's name, and `at_once` is the most games that may be open. If the
+    bot raises an exception that is listed in `stop_on`, it propagates and no game is forfeited.
+    """
     hello = pb.Hello(
         protocol_version=PROTOCOL_VERSION,
-        games=by_game,
+        games=classes,
         games_at_once=at_once,
-        ignores_events=not any(map(observes, by_game.values())),
+        ignores_events=not any(map(observes, classes.values())),
     )
-    for bot_class in filter(observes, by_game.values()):
-        # Or the first move would be charged for loading them.
+    for bot_class in filter(observes, classes.values()):
+        # The event classes are imported now, so that the time is not charged to the first move.
         bot_class._wire.load_events()
-    marks = GameMarker(os.environ.get("DOUBLOON_THINKING"))
-    # What the bot loaded stays for good, so no collection need walk it while a clock runs, or at exit.
+    marker = GameMarker(os.environ.get("DOUBLOON_THINKING"))
+    # What the bot has loaded so far is never freed, so the garbage collector need not scan it during a timed
+    # move, or at exit.
     gc.freeze()
-    atexit.register(_thaw_for_open_files)
+    atexit.register(_unfreeze_if_files_are_open)
     outbox: SimpleQueue[pb.BotMessage | None] = SimpleQueue()
     outbox.put(pb.BotMessage(hello=hello))
     with _open_channel(address) as channel:
         metadata = (("authorization", f"Bearer {token}"),)
         stream = RefereeServiceStub(channel).Play(iter(outbox.get, None), metadata=metadata)
-        # A bot that is spinning would otherwise outlive a referee that was killed.
-        stream.add_callback(lambda: os._exit(1) if marks.launched and marks.game_id else None)
+        # Without this, a bot that is stuck in a loop would outlive a referee that was killed.
+        stream.add_callback(lambda: os._exit(1) if marker.launched and marker.game_id else None)
         try:
             outstanding: deque[pb.Request] = deque()
             for message in stream:
                 if message.HasField("welcome"):
-                    dispatcher = Dispatcher(by_game[message.welcome.game], message.welcome, params)
+                    dispatcher = Dispatcher(classes[message.welcome.game], message.welcome, params)
                 elif message.HasField("batch"):
                     outstanding.extend(message.batch.requests)
-                    outbox.put(_think(dispatcher, outstanding, marks, stop_on))
+                    outbox.put(_answer_requests(dispatcher, outstanding, marker, stop_on))
         except grpc.RpcError as error:
-            sys.exit(f"doubloon: {_explain(error, address)}")
+            sys.exit(f"doubloon: {_describe_rpc_error(error, address)}")
         finally:
-            marks.enter(0, 0)
+            marker.enter(0, 0)
             outbox.put(None)
 
 
-def _thaw_for_open_files() -> None:
-    """The exit closes nothing that is frozen, so the end of a file that the bot left open would be lost."""
+def _unfreeze_if_files_are_open() -> None:
+    """Undoes `gc.freeze` at exit if the bot left a file open for writing.
+
+    Python does not close frozen files when it exits, so their buffered output would be lost.
+    """
     gc.unfreeze()
-    files = [held for held in gc.get_objects() if type(held) is io.FileIO]
+    files = [obj for obj in gc.get_objects() if type(obj) is io.FileIO]
     if not any(file.closefd and not file.closed and file.writable() for file in files):
         gc.freeze()
 
 
-def _think(
+def _answer_requests(
     dispatcher: Dispatcher,
     outstanding: deque[pb.Request],
-    marks: GameMarker,
+    marker: GameMarker,
     stop_on: tuple[type[BaseException], ...],
 ) -> pb.BotMessage:
+    """Answers one or more requests from the front of `outstanding`, and returns the reply to send."""
     message = pb.BotMessage()
     add_answer = message.reply.answers.add
-    began = now = perf_counter()
-    while outstanding and now - began < REPLY_AFTER:
+    started = now = perf_counter()
+    while outstanding and now - started < REPLY_AFTER_SECONDS:
         request = outstanding.popleft()
-        game_id, sequence, asked = request.game_id, request.sequence, now
-        marks.enter(game_id, sequence)
+        game_id, sequence, asked_at = request.game_id, request.sequence, now
+        marker.enter(game_id, sequence)
         try:
             move = dispatcher.answer(request)
         except BaseException as error:
-            # Whoever started a bot by hand can stop it, and join again with nothing forfeited.
-            if isinstance(error, stop_on) or (not marks.launched and _stopped_by_hand(error)):
+            # Someone who started the bot themselves can stop it and connect again without forfeiting.
+            if isinstance(error, stop_on) or (not marker.launched and _is_user_interrupt(error)):
                 raise
-            move = {"failure": _failure(error)}
+            move = {"failure": _failure_message(error)}
         now = perf_counter()
-        add_answer(game_id=game_id, sequence=sequence, think_micros=int((now - asked) * 1e6), **move)
-    marks.enter(0, 0)
+        add_answer(game_id=game_id, sequence=sequence, think_micros=int((now - asked_at) * 1e6), **move)
+    marker.enter(0, 0)
     return message
 
 
-def _stopped_by_hand(error: BaseException) -> bool:
+def _is_user_interrupt(error: BaseException) -> bool:
+    """Returns whether the exception came from Ctrl-C or from quitting the debugger."""
     if isinstance(error, SystemExit):
-        # From Python 3.14, this is how the debugger quits.
+        # From Python 3.14, the debugger quits by raising SystemExit.
         *_, (innermost, _) = traceback.walk_tb(error.__traceback__)
         return innermost.f_globals.get("__name__") == "pdb"
     return type(error).__name__ in ("KeyboardInterrupt", "BdbQuit")
 
 
-def _failure(error: BaseException) -> pb.Failure:
+def _failure_message(error: BaseException) -> pb.Failure:
+    """Describes the bot's exception for the referee, leaving the SDK's own frames out of the traceback."""
     trace = traceback.TracebackException.from_exception(error)
-    sdk = str(Path(__file__).parents[1]) + os.sep
-    trace.stack[:] = [frame for frame in trace.stack if not frame.filename.startswith(sdk)]
+    sdk_folder = str(Path(__file__).parents[1]) + os.sep
+    trace.stack[:] = [frame for frame in trace.stack if not frame.filename.startswith(sdk_folder)]
     if isinstance(error, IllegalMove) and not trace.stack:
         kind, text = pb.FAULT_KIND_ILLEGAL, str(error)
     else:
@@ -127,30 +136,27 @@ def _failure(error: BaseException) -> pb.Failure:
         if isinstance(error, SystemExit):
             text += "\nA bot must not exit during a game: return a move."
         elif type(error).__name__ == "BdbQuit" or (isinstance(error, EOFError) and "reading a line" in text):
-            text += (
-                "\nA bot has no keyboard. To use input() or a debugger, start it by hand in a `remote` seat."
-            )
-    return pb.Failure(kind=kind, message=text[-LONGEST_FAILURE:].encode(errors="replace").decode())
+            text += "\nA bot has no keyboard. For input() or a debugger, run it yourself in a `remote` seat."
+    return pb.Failure(kind=kind, message=text[-MAX_FAILURE_LENGTH:].encode(errors="replace").decode())
 
 
 def _open_channel(address: str) -> grpc.Channel:
+    """Opens a channel to the referee, which uses TLS if DOUBLOON_TLS is set."""
     options = [("grpc.enable_http_proxy", 0), ("grpc.max_receive_message_length", -1)]
-    trust = os.environ.get("DOUBLOON_TLS")
-    if not trust:
+    setting = os.environ.get("DOUBLOON_TLS")
+    if not setting:
         return grpc.insecure_channel(address, options)
     try:
-        roots = None if trust == "system" else Path(trust).read_bytes()
+        roots = None if setting == "system" else Path(setting).read_bytes()
     except OSError as error:
         sys.exit(f"doubloon: DOUBLOON_TLS must be `system` or the path of a PEM certificate: {error}")
     if roots is not None and b"CERTIFICATE-----" not in roots:
-        sys.exit(f"doubloon: DOUBLOON_TLS names {trust}, which holds no PEM certificate. Is it the key?")
+        sys.exit(f"doubloon: DOUBLOON_TLS names {setting}, which holds no PEM certificate. Is it the key?")
     return grpc.secure_channel(address, grpc.ssl_channel_credentials(roots), options)
 
 
-def _explain(error: grpc.RpcError, address: str) -> str:
+def _describe_rpc_error(error: grpc.RpcError, address: str) -> str:
     if error.code() == grpc.StatusCode.UNAVAILABLE:
-        tls = (
-            "" if address.startswith("unix:") else " DOUBLOON_TLS must be set if it uses TLS, and only then."
-        )
+        tls = "" if address.startswith("unix:") else " Set DOUBLOON_TLS if, and only if, it uses TLS."
         return f"No referee answers at {address}. Is it still running?{tls} ({error.details()})"
     return f"The referee ended the stream: {error.details()}"

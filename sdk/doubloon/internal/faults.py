@@ -10,13 +10,20 @@ class FaultKind(StrEnum):
     """
 
     ILLEGAL = "illegal"
+    """The bot's answer was not one of the legal moves."""
     EXCEPTION = "exception"
+    """The bot's code raised an exception."""
     TIMEOUT = "timeout"
+    """The bot answered late, or not at all."""
     CRASH = "crash"
+    """The bot's process or its stream ended."""
     MEMORY = "memory"
+    """The bot exceeded its memory limit."""
     STARTUP = "startup"
+    """The bot never sent an acceptable Hello."""
     PROTOCOL = "protocol"
+    """The bot sent something that the protocol does not allow."""
 
 
 class IllegalMove(ValueError):
-    """What was offered is not a legal move. The message says why, and what would be."""
+    """Raised when a move is not legal. The message says why, and which moves are legal."""

@@ -1,8 +1,6 @@
-"""What the views of every game have in common, and two quick ways to make one."""
+"""The base class of every game's view, and two ways to build a view that are faster than `__init__`."""
 
-from __future__ import annotations
-
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import FrozenInstanceError, dataclass, fields
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -12,22 +10,22 @@ DEFAULT_TIME_BANK = 5.0
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class BaseView:
-    """All that one seat may know of a game as it stands."""
+    """Everything that one seat is allowed to know about the current state of a game."""
 
     seat: int
-    """This bot's seat, from 0."""
+    """The seat that this view is for, which is the bot's own. Seats count clockwise from 0."""
     seats: int
-    """How many seats the game has."""
+    """The number of seats in the game."""
     turn: int
-    """The seat to move. In a request to a bot, its own."""
+    """The seat whose turn it is. When a bot is asked for a move, this is its own seat."""
     round: int
-    """The number of this round, from 1."""
+    """The number of the current round, counting from 1."""
     scores: tuple[int, ...]
     """Each seat's score so far."""
     move_time: float = DEFAULT_MOVE_TIME
-    """Seconds that this move may take without drawing on the bank."""
+    """The seconds that this move may take before it starts to use up `time_bank`."""
     time_bank: float = DEFAULT_TIME_BANK
-    """Seconds left in this game's bank."""
+    """The seconds left in this seat's reserve for the game, which is used when a move exceeds `move_time`."""
 
     def _values(self) -> dict[str, Any]:
         return {field.name: getattr(self, field.name) for field in fields(self)}
@@ -46,25 +44,34 @@ V = TypeVar("V", bound=BaseView)
 
 
 class ViewDraft:
-    """A view whose fields are still being set. A frozen dataclass's `__init__` costs more than a move."""
+    """A mutable object that becomes a view once its fields are set.
+
+    It exists because a frozen dataclass's `__init__` takes longer than making a move.
+    """
 
     if TYPE_CHECKING:
 
         def __setattr__(self, name: str, value: object) -> None: ...
 
     def finish(self, view_type: type[V]) -> V:
+        """Turns this object into an instance of `view_type`, and returns it."""
         self.__class__ = view_type  # type: ignore[assignment]
         return self  # type: ignore[return-value]
 
 
 def assemble(view_type: type[V], values: dict[str, Any]) -> V:
-    """Every pickled view names this function, so it must stay where it is."""
+    """Builds a view from its field values. Pickled views refer to this function, so it must not move."""
     view = ViewDraft()
     vars(view).update(values)
     return view.finish(view_type)
 
 
-class _ReadOnce:
+class _LazyField:
+    """Computes a field on first access, and stores it on the view.
+
+    `functools.cached_property` would do the same, but it takes a lock in Python 3.11.
+    """
+
     def __init__(self, name: str, read: Callable[[Any], object]) -> None:
         self._name = name
         self._read = read
@@ -76,11 +83,12 @@ class _ReadOnce:
         return value
 
 
-def lazy_view_type(view_type: type[V], readers: Mapping[str, Callable[[Any], object]]) -> type[V]:
-    """A subclass that converts each field from the wire only when the bot reads it.
+def lazy_view_type(view_type: type[V], **readers: Callable[[Any], object]) -> type[V]:
+    """Returns a subclass of `view_type` that decodes each field only when the bot first reads it.
 
-    Each reader is given the view, which holds the request as `_request` and its game's part as `_message`.
-    Readers slice a repeated field with `[:]`, which takes half the time of iterating over it.
+    `readers` has a function for each of the game's own fields. The function is passed the view, which holds
+    the request as `_request` and the game's view message as `_message`. Readers slice a repeated field with
+    `[:]`, which takes half the time of iterating over it.
     """
     common: dict[str, Callable[[Any], object]] = {
         "seat": lambda view: view._message.seat,
@@ -90,11 +98,12 @@ def lazy_view_type(view_type: type[V], readers: Mapping[str, Callable[[Any], obj
         "move_time": lambda view: view._request.move_time,
         "time_bank": lambda view: view._request.time_bank,
     }
-    members = {name: _ReadOnce(name, read) for name, read in {**common, **readers}.items()}
+    members = {name: _LazyField(name, read) for name, read in {**common, **readers}.items()}
     extras = {"_plain_type": view_type, "__setattr__": _refuse_change}
     return type(view_type.__name__, (view_type,), {**members, **extras})
 
 
 def _refuse_change(view: BaseView, name: str, value: object) -> None:
-    # In a subclass, a frozen dataclass guards only its fields, and a note left on a view would be lost.
+    # In a subclass, a frozen dataclass protects only its fields. Any other attribute could be set, and would
+    # then be lost, since every request has a new view.
     raise FrozenInstanceError(f"A view cannot be changed. Keep {name} on self.")

@@ -1,8 +1,8 @@
-"""Skull for a bot's author: the `Bot` to subclass, its `View`, the cards, moves and events."""
+"""Everything that a Skull bot needs: the `Bot` class to extend, its `View`, the cards, moves and events."""
 
 from typing import TYPE_CHECKING
 
-from doubloon.internal.events import events_on_demand
+from doubloon.internal.events import lazy_event_loader
 from doubloon.skull._bot import Bot
 from doubloon.skull._moves import Bid, Card, Discard, Flip, Move, Pass, Place
 from doubloon.skull._view import Call, PastRound, Phase, Rules, Turned, View
@@ -46,4 +46,4 @@ if TYPE_CHECKING:
         RoundStarted,
     )
 else:
-    __getattr__, __dir__ = events_on_demand(__name__, __all__)
+    __getattr__, __dir__ = lazy_event_loader(__name__, __all__)

@@ -15,16 +15,23 @@ if TYPE_CHECKING:
 
 
 class Bot(BaseBot):
-    """One seat in one game. Write `move`."""
+    """The base class of a Skull bot. Subclass it, implement `move`, and pass the subclass to `run`.
+
+    Each instance plays one seat in one game, and a process plays many games interleaved, so keep a game's
+    state on `self`. `self.random` and `self.params` are set before `__init__` runs.
+    """
 
     _wire = WIRE
 
     @abstractmethod
     def move(self, view: View) -> Move:
-        """One of `view.legal_moves`."""
+        """Returns the move to make, which must be one of `view.legal_moves`.
+
+        `view.phase` says what kind of decision it is.
+        """
 
     def observe(self, event: Event) -> None:
-        """Optional: called with every event that this seat may see, before its next decision."""
+        """Receives each event that this seat may see, before its next decision. Overriding it is optional."""
 
     def _decide(self, view: View) -> Move:
         return self.move(view)

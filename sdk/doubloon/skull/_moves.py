@@ -9,8 +9,12 @@ from typing import Any
 
 
 class Card(StrEnum):
+    """A card in Skull. Each seat starts with three flowers and one skull."""
+
     FLOWER = "flower"
+    """A safe card, which counts towards the bid when the challenger turns it over."""
     SKULL = "skull"
+    """The card that makes a challenge fail when the challenger turns it over."""
 
     def __init__(self, name: str) -> None:
         self._code = 1 if name == "flower" else 2
@@ -21,7 +25,10 @@ class Card(StrEnum):
 
 @total_ordering
 class Move:
-    """Any move. Moves sort as Place, Bid, Pass, Flip, Discard, and then by what they hold."""
+    """The base class of `Place`, `Bid`, `Pass`, `Flip` and `Discard`.
+
+    Moves sort in that order, and then by their card or number.
+    """
 
     def _key(self) -> tuple[Any, ...]:
         return (_ORDER.index(type(self)), *vars(self).values())
@@ -35,35 +42,40 @@ class Move:
 
 @dataclass(frozen=True, repr=False)
 class Place(Move):
-    """Put this card face down on one's own stack."""
+    """The move that puts a card from your hand face down on your own stack."""
 
     card: Card
+    """The card to place."""
 
 
 @dataclass(frozen=True, repr=False)
 class Bid(Move):
-    """Offer to turn this many cards without finding a skull."""
+    """The move that offers to turn over a number of cards without finding a skull."""
 
     number: int
+    """The number of cards to turn over. It must be above `view.high_bid`, and at most all the placed cards.
+    """
 
 
 @dataclass(frozen=True, repr=False)
 class Pass(Move):
-    """Leave the bidding for this round."""
+    """The move that leaves the bidding for the rest of this round."""
 
 
 @dataclass(frozen=True, repr=False)
 class Flip(Move):
-    """Turn the top face-down card of this seat's stack."""
+    """The challenger's move that turns over the top face-down card of another seat's stack."""
 
     seat: int
+    """The seat whose card to turn over."""
 
 
 @dataclass(frozen=True, repr=False)
 class Discard(Move):
-    """Give up this card for good, after turning one's own skull."""
+    """The move that gives up a card for the rest of the game, after you have turned your own skull."""
 
     card: Card
+    """The card to give up, which can be in your hand or on your stack."""
 
 
 _ORDER = (Place, Bid, Pass, Flip, Discard)

@@ -1,24 +1,20 @@
-"""Skull on the wire."""
-
-from __future__ import annotations
+"""Converts Skull's rules, views and moves to and from protobuf messages."""
 
 from collections.abc import Sequence
 from typing import Any
 
 from doubloon.internal.faults import IllegalMove
 from doubloon.internal.view import lazy_view_type
-from doubloon.internal.wire import Wire, not_a_move, whole_number
+from doubloon.internal.wire import Wire, bad_return_error, whole_number
 from doubloon.skull._moves import Bid, Card, Discard, Flip, Move, Pass, Place
 from doubloon.skull._view import Call, PastRound, Phase, Rules, Turned, View
 from doubloon.v1 import skull_pb2 as pb
 
 _CARDS = {card._code: card for card in Card}
-PHASE_CODES: dict[Phase, int] = {
-    p: pb.SkullPhase.Value(f"SKULL_PHASE_{p.name}") for p in Phase if p is not Phase.OVER
-}
-_PHASES = {code: phase for phase, code in PHASE_CODES.items()}
+_PHASES = {pb.SkullPhase.Value(f"SKULL_PHASE_{p.name}"): p for p in Phase if p is not Phase.OVER}
+PHASE_CODES: dict[Phase, int] = {phase: code for code, phase in _PHASES.items()}
 
-# Every move that can be legal, made once: eight seats can have 32 cards on the table.
+# Every move that can ever be legal is created once. Eight seats can have 32 cards on the table.
 PLACES = {card: Place(card) for card in Card}
 BIDS = tuple(Bid(number) for number in range(33))
 PASS = Pass()
@@ -58,23 +54,23 @@ def _legal_moves(view: Any) -> tuple[Move, ...]:
 
 
 class SkullWire(Wire):
+    """Converts Skull's Python objects to and from the messages in skull.proto."""
+
     game = "skull"
     field = "skull"
     cards = _CARDS
     lazy_view = lazy_view_type(
         View,
-        {
-            "phase": lambda view: _PHASES[view._message.phase],
-            "starter": lambda view: view._message.starter,
-            "hand": lambda view: _cards(view._message.hand),
-            "legal_moves": _legal_moves,
-            "my_stack": lambda view: _cards(view._message.my_stack),
-            "stack_sizes": lambda view: tuple(view._message.stack_sizes[:]),
-            "cards_owned": lambda view: tuple(view._message.cards_owned[:]),
-            "calls": lambda view: _calls(view._message),
-            "turned": lambda view: _turned(view._message),
-            "past_rounds": _past_rounds,
-        },
+        phase=lambda view: _PHASES[view._message.phase],
+        starter=lambda view: view._message.starter,
+        hand=lambda view: _cards(view._message.hand),
+        legal_moves=_legal_moves,
+        my_stack=lambda view: _cards(view._message.my_stack),
+        stack_sizes=lambda view: tuple(view._message.stack_sizes[:]),
+        cards_owned=lambda view: tuple(view._message.cards_owned[:]),
+        calls=lambda view: _calls(view._message),
+        turned=lambda view: _turned(view._message),
+        past_rounds=_past_rounds,
     )
 
     def write_rules(self, rules: Rules) -> pb.SkullRules:
@@ -94,9 +90,8 @@ class SkullWire(Wire):
             return {"flip": seat}
         if isinstance(move, Discard) and isinstance(move.card, Card):
             return {"discard": move.card._code}
-        raise not_a_move(
-            "move", move, f"Return one of view.legal_moves: {', '.join(map(repr, view.legal_moves))}."
-        )
+        choices = ", ".join(map(repr, view.legal_moves))
+        raise bad_return_error("move", move, f"Return one of view.legal_moves: {choices}.")
 
     def read_move(self, phase: Phase, message: pb.SkullMove) -> Move:
         match message.WhichOneof("move"):

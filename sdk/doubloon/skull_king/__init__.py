@@ -1,8 +1,8 @@
-"""Skull King for a bot's author: the `Bot` to subclass, its `View`, the cards and the events."""
+"""Everything that a Skull King bot needs: the `Bot` class to extend, its `View`, the cards and events."""
 
 from typing import TYPE_CHECKING
 
-from doubloon.internal.events import events_on_demand
+from doubloon.internal.events import lazy_event_loader
 from doubloon.skull_king._bot import Bot
 from doubloon.skull_king._cards import Card, Kind, Play, Suit
 from doubloon.skull_king._view import Move, Phase, Rules, View
@@ -53,4 +53,4 @@ if TYPE_CHECKING:
         WagerMade,
     )
 else:
-    __getattr__, __dir__ = events_on_demand(__name__, __all__)
+    __getattr__, __dir__ = lazy_event_loader(__name__, __all__)

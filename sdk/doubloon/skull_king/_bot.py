@@ -15,42 +15,62 @@ if TYPE_CHECKING:
 
 
 class Bot(BaseBot):
-    """One seat in one game. Write `bid` and `play`; the variants' decisions have harmless defaults."""
+    """The base class of a Skull King bot. Subclass it, implement `bid` and `play`, and pass it to `run`.
+
+    The other decisions arise only in variants, and have safe defaults. Each instance plays one seat in one
+    game, and a process plays many games interleaved, so keep a game's state on `self`. `self.random` and
+    `self.params` are set before `__init__` runs.
+    """
 
     _wire = WIRE
 
     @abstractmethod
     def bid(self, view: View) -> int:
-        """How many tricks this seat will take, from 0 to `view.cards_dealt`."""
+        """Returns the number of tricks that this seat expects to take, from 0 to `view.cards_dealt`."""
 
     @abstractmethod
     def play(self, view: View) -> Card:
-        """One of `view.legal_cards`."""
+        """Returns the card to play to the current trick, which must be one of `view.legal_cards`."""
 
     def cannonball(self, view: View) -> bool:
-        """True to stake the round on an exact bid, for half as many points again. By default, False."""
+        """Returns True to fire a cannonball. The default is False.
+
+        With a cannonball, an exact bid earns 15 points for each card dealt instead of 10, but a miss by one
+        earns nothing. This is called after the bids are shown, and only with the `cannonball` rule.
+        """
         return False
 
     def choose_leader(self, view: View) -> int:
-        """Rosie took the trick: the seat that leads the next. By default, this one."""
+        """Returns the seat that leads the next trick. The default is this seat.
+
+        This is called when this seat takes a trick with Rosie.
+        """
         return view.seat
 
     def discard(self, view: View) -> Card:
-        """Bendt took the trick: one of `view.legal_cards` to put out of play, asked once for each card
-        drawn. By default, the cards that were drawn."""
+        """Returns one of `view.legal_cards` to discard. The default is to discard the cards that were drawn.
+
+        This is called when this seat takes a trick with Bendt, once for each card that it drew.
+        """
         drawn = view.drawn[len(view.discarded)]
         return drawn if drawn in view.legal_cards else view.legal_cards[0]
 
     def wager(self, view: View) -> int:
-        """The Rascal took the trick: 0, 10 or 20 points on an exact bid. By default, 0."""
+        """Returns the points to stake on making the bid exactly: 0, 10 or 20. The default is 0.
+
+        This is called when this seat takes a trick with the Rascal.
+        """
         return 0
 
     def adjust_bid(self, view: View) -> int:
-        """Harry took the trick: one of `view.legal_moves` (-1, 0, 1) to add to the bid. By default, 0."""
+        """Returns -1, 0 or 1 to add to the bid, which must be in `view.legal_moves`. The default is 0.
+
+        This is called when this seat takes a trick with Harry.
+        """
         return 0
 
     def observe(self, event: Event) -> None:
-        """Optional: called with every event that this seat may see, before its next decision."""
+        """Receives each event that this seat may see, before its next decision. Overriding it is optional."""
 
     def _decide(self, view: View) -> Any:
         return getattr(self, view.phase)(view)

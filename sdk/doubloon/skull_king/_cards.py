@@ -8,43 +8,65 @@ from typing import Any, NamedTuple
 
 
 class Suit(StrEnum):
+    """The suit of a numbered card. Each suit has the numbers 1 to 14."""
+
     GREEN = "green"
+    """One of the three plain suits, which are equally strong."""
     YELLOW = "yellow"
+    """One of the three plain suits, which are equally strong."""
     PURPLE = "purple"
+    """One of the three plain suits, which are equally strong."""
     BLACK = "black"
-    """Trump."""
+    """The trump suit, which beats any card of a plain suit."""
 
 
 class Kind(StrEnum):
+    """The type of a card. Every kind except NUMBERED is a special card, which has no suit or number."""
+
     NUMBERED = "numbered"
+    """A card with a suit and a number from 1 to 14."""
     ESCAPE = "escape"
+    """Loses to every numbered card. A Tigress that is played as an Escape has this kind too."""
     LOOT = "loot"
+    """Plays as an Escape, and allies its seat with the one that takes the trick. Needs the `loot` rule."""
     MERMAID = "mermaid"
+    """Beats numbered cards and the Skull King. Loses to a Pirate, unless the Skull King is in the trick."""
     PIRATE = "pirate"
+    """Beats numbered cards and Mermaids. A Tigress that is played as a Pirate has this kind too."""
     TIGRESS = "tigress"
-    """Only in a hand. Once declared, her kind is PIRATE or ESCAPE."""
+    """The Tigress while she is in a hand. When she is played, her kind is PIRATE or ESCAPE."""
     SKULL_KING = "skull-king"
+    """Beats numbered cards and Pirates, and loses to a Mermaid."""
     KRAKEN = "kraken"
+    """Destroys the trick, so that nobody takes it. Needs the `kraken` rule."""
     WHITE_WHALE = "white-whale"
+    """Makes the highest number take the trick, whatever its suit. Needs the `white_whale` rule."""
 
 
 @total_ordering
 class Card:
-    """A card, made from its name: `Card("green-14")`, `Card("pirate")`, `Card("tigress:escape")`.
+    """A card, created from its name: `Card("green-14")`, `Card("pirate")`,
+    `Card("tigress:escape")`.
 
-    Cards sort by suit and number, with the special cards last. That order is not their strength.
+    An unknown name raises ValueError. Cards are immutable, and cards with the same name are the same object.
+    They sort by suit and number, with the special cards last. That order is not their strength.
     """
 
     __slots__ = ("_code", "kind", "name", "number", "suit", "undeclared")
 
     name: str
+    """The card's name, such as "green-14" or "pirate:rosie". It is also what `str(card)` returns."""
     kind: Kind
+    """The card's type, such as `Kind.NUMBERED` or `Kind.PIRATE`."""
     suit: Suit | None
-    """None for a special card."""
+    """The card's suit, or None for a special card."""
     number: int | None
-    """From 1 to 14; None for a special card."""
+    """The card's number from 1 to 14, or None for a special card."""
     undeclared: Card
-    """The card as it is in a hand: the Tigress for either way to play her, else the card itself."""
+    """The card as it appears in a hand.
+
+    This is `Card("tigress")` for both ways to play the Tigress, and the card itself for any other card.
+    """
     _code: int
 
     def __new__(cls, name: str) -> Card:
@@ -53,8 +75,8 @@ class Card:
             from difflib import get_close_matches
 
             nearest = get_close_matches(str(name)[:40].lower(), _BY_NAME, 1, 0.5)
-            cure = f"Did you mean {nearest[0]!r}?" if nearest else "Names read like 'green-14' or 'pirate'."
-            raise ValueError(f"No card is called {str(name)[:40]!r}. {cure}")
+            hint = f"Did you mean {nearest[0]!r}?" if nearest else "Names look like 'green-14' or 'pirate'."
+            raise ValueError(f"No card is called {str(name)[:40]!r}. {hint}")
         return card
 
     def __str__(self) -> str:
@@ -70,7 +92,7 @@ class Card:
         return self._code < other._code if isinstance(other, Card) else NotImplemented
 
     def __hash__(self) -> int:
-        # Not the address, which would give a set of cards another order in every process.
+        # The default hash uses the address, which would order a set of cards differently in each process.
         return self._code
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -84,10 +106,12 @@ class Card:
 
 
 class Play(NamedTuple):
-    """A card in a trick, and who played it."""
+    """A card in a trick, and the seat that played it."""
 
     seat: int
+    """The seat that played the card."""
     card: Card
+    """The card that was played. A Tigress appears as she was declared."""
 
 
 _SPECIAL_KINDS = {
@@ -109,14 +133,14 @@ _SPECIAL_KINDS = {
 }
 
 
-def _print_cards() -> dict[int, Card]:
-    """One object for each name, numbered as on the wire, so that equal cards are the same card."""
+def _create_cards() -> dict[int, Card]:
+    """Creates the single object for each card name, and returns them by their numbers in the protocol."""
     numbered = [(f"{suit}-{number}", Kind.NUMBERED, suit, number) for suit in Suit for number in range(1, 15)]
     special = [(name, kind, None, None) for name, kind in _SPECIAL_KINDS.items()]
     cards = {}
-    for code, face in enumerate([*numbered, *special], 1):
+    for code, values in enumerate([*numbered, *special], 1):
         cards[code] = object.__new__(Card)
-        for slot, value in zip(("_code", "name", "kind", "suit", "number"), (code, *face), strict=True):
+        for slot, value in zip(("_code", "name", "kind", "suit", "number"), (code, *values), strict=True):
             object.__setattr__(cards[code], slot, value)
     tigress = next(card for card in cards.values() if card.kind is Kind.TIGRESS)
     for card in cards.values():
@@ -124,5 +148,5 @@ def _print_cards() -> dict[int, Card]:
     return cards
 
 
-CARDS = _print_cards()
+CARDS = _create_cards()
 _BY_NAME = {card.name: card for card in CARDS.values()}
