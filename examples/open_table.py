@@ -19,16 +19,17 @@ BOTS = ["heuristic", "counter"]
 
 
 def connect(address: str) -> grpc.Channel:
-    """The bots read DOUBLOON_TLS in the same way."""
+    """Opens a channel to the referee. It uses TLS if DOUBLOON_TLS is set, as the bots do."""
     options = [("grpc.enable_http_proxy", 0)]
-    trust = os.environ.get("DOUBLOON_TLS")
-    if not trust:
+    setting = os.environ.get("DOUBLOON_TLS")
+    if not setting:
         return grpc.insecure_channel(address, options)
-    roots = None if trust == "system" else Path(trust).read_bytes()
+    roots = None if setting == "system" else Path(setting).read_bytes()
     return grpc.secure_channel(address, grpc.ssl_channel_credentials(roots), options)
 
 
 def play(address: str, token: str) -> None:
+    """Opens a table with the organizer's token, starts its bots, and prints the scores as they play."""
     tables = TablesServiceStub(connect(address))
     organizer = (("authorization", f"Bearer {token}"),)
     setup = referee_pb2.Welcome(game="skull-king", seats=len(BOTS))
@@ -43,8 +44,9 @@ def play(address: str, token: str) -> None:
         )
         for name, seat_token in zip(BOTS, opened.seat_tokens, strict=True)
     ]
-    for news in tables.WatchTable(tables_pb2.WatchTableRequest(table_id=opened.table.id), metadata=organizer):
-        for event in news.events:
+    watch_request = tables_pb2.WatchTableRequest(table_id=opened.table.id)
+    for update in tables.WatchTable(watch_request, metadata=organizer):
+        for event in update.events:
             if event.skull_king.HasField("round_scored"):
                 scored = event.skull_king.round_scored
                 print(f"Round {scored.round}: {list(scored.scores)}")
@@ -59,7 +61,7 @@ def play(address: str, token: str) -> None:
 
 
 if __name__ == "__main__":
-    # Taken out of the environment, so that the bots do not inherit it.
+    # The token is removed from the environment, so that the bots do not inherit it.
     token = os.environ.pop("DOUBLOON_ORGANIZER_TOKEN", "").strip()
     if not token:
         sys.exit(__doc__)

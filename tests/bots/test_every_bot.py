@@ -12,8 +12,8 @@ from doubloon_rules.registry import GAMES
 from tests.rules.tables import with_all_variants
 
 BOTS = [(game, name) for game in GAMES for name in sample_bots(game)]
-LONGER = {"skull-king": {"rounds": [1, 6, 10]}}
-# Enough for each of a search's moves to be tried once.
+RULES_WITH_LARGE_HANDS = {"skull-king": {"rounds": [1, 6, 10]}}
+# With this much work, a search tries each of its moves once.
 LITTLE_WORK = {"work": 1}
 
 
@@ -27,7 +27,7 @@ def bot_class(game, name):
 
 
 @pytest.mark.parametrize("game", GAMES)
-def test_every_game_has_the_bots_that_check_compare_and_contests_seat(game):
+def test_every_game_has_the_bots_that_check_compare_and_contests_need(game):
     assert {"random", "heuristic"} <= set(sample_bots(game))
 
 
@@ -48,7 +48,7 @@ def test_both_games_have_the_three_standard_bots_and_skull_king_has_more_styles(
     [(game, name, seats) for game, name in BOTS for seats in GAMES[game].seat_counts],
 )
 def test_a_bot_makes_only_legal_moves_at_any_table(game, name, seats):
-    rules = with_all_variants(game, seats, **LONGER.get(game, {})).rules
+    rules = with_all_variants(game, seats, **RULES_WITH_LARGE_HANDS.get(game, {})).rules
     copies = 1 if name == "search" else seats - 1
     bots = [bot_class(game, name)] * copies + [bot_class(game, "random")] * (seats - copies)
     assert 1 in play_game(bots, seed=seats, rules=rules, params=[LITTLE_WORK] * seats).places
@@ -58,17 +58,19 @@ def test_a_bot_makes_only_legal_moves_at_any_table(game, name, seats):
 def test_a_seed_repeats_a_search(game):
     rules = {"rounds": [3, 4, 5]} if game == "skull-king" else None
 
-    def moves_made():
-        made = []
+    def events_seen():
+        events = []
 
-        class Noted(bot_class(game, "search")):
+        class RecordingBot(bot_class(game, "search")):
             def observe(self, event):
-                made.append(event)
+                events.append(event)
 
-        play_game([Noted, bot_class(game, "heuristic")], seed=1, rules=rules, params=[{"work": 100}, {}])
-        return made
+        play_game(
+            [RecordingBot, bot_class(game, "heuristic")], seed=1, rules=rules, params=[{"work": 100}, {}]
+        )
+        return events
 
-    assert moves_made() == moves_made()
+    assert events_seen() == events_seen()
 
 
 def test_no_two_skull_king_styles_play_alike():

@@ -1,4 +1,4 @@
-"""Makes any legal move. The floor that every other bot is measured against."""
+"""A Skull bot that makes random legal moves. It is the baseline that other bots are measured against."""
 
 from doubloon import run, skull
 
@@ -6,6 +6,8 @@ __all__ = ["RandomBot"]
 
 
 class RandomBot(skull.Bot):
+    """Chooses uniformly among the legal moves."""
+
     def move(self, view: skull.View) -> skull.Move:
         return self.random.choice(view.legal_moves)
 

@@ -1,4 +1,8 @@
-"""Counts the cards still out, works out what each of its own is worth, and keeps that sum near its bid."""
+"""A Skull King bot that counts cards.
+
+It estimates each of its cards' chances from the cards that it has not seen, and plays so that the sum of
+those chances stays close to the tricks that it still needs.
+"""
 
 from collections import Counter
 from functools import cache, reduce
@@ -13,79 +17,87 @@ __all__ = ["CounterBot"]
 TIGRESS, TIGRESS_AS_PIRATE, PIRATE = Card("tigress"), Card("tigress:pirate"), Card("pirate")
 DECK = Counter(Card(f"{suit}-{number}") for suit in Suit for number in range(1, 15))
 DECK.update({Card("escape"): 5, PIRATE: 6, Card("mermaid"): 2, Card("skull-king"): 1})
-OFF_SUIT = 0.6
-"""What is left of a green, yellow or purple card's chance, given that its suit may never be led."""
+PLAIN_SUIT_FACTOR = 0.6
+"""Scales down the chance of a green, yellow or purple card, because its suit may never be led."""
 
 
-def face(card: Card) -> Card:
-    """For counting, all Pirates are alike, and the Tigress is one of them."""
+def canonical(card: Card) -> Card:
+    """Returns the card as it is counted. All Pirates count as the same card, and so does the Tigress."""
     return PIRATE if card.kind is Kind.PIRATE or card.undeclared is TIGRESS else card
 
 
 @cache
 def beaten_by(card: Card) -> list[Card]:
+    """Returns the cards that beat this card when it is led."""
     led = TIGRESS_AS_PIRATE if card is TIGRESS else card
     return [other for other in DECK if trick_winner([led, other]) != 0]
 
 
-class Count:
-    """The odds, as they stand in one view."""
+class Odds:
+    """The chances of the cards in a view's hand.
+
+    `chances` has each card's chance of taking a later trick, and `expected` is their sum over the hand.
+    """
 
     def __init__(self, view: View) -> None:
         played = [play.card for trick in (*view.past_tricks, view.trick) for play in trick]
-        self.out = DECK - Counter(map(face, (*view.hand, *played, *view.discarded, *view.undealt_seen)))
-        self.rivals = max(view.seats, 3) - 1
-        self.worth = {card: self.later(card) for card in view.hand}
-        # Not `sum`, whose rounding changed in Python 3.12: a seed should give the same game on any Python.
-        self.promised = reduce(add, (self.worth[card] for card in view.hand), 0.0)
+        seen = (*view.hand, *played, *view.discarded, *view.undealt_seen)
+        self.unseen = DECK - Counter(map(canonical, seen))
+        self.opponents = max(view.seats, 3) - 1
+        self.chances = {card: self.chance_later(card) for card in view.hand}
+        # The rounding of `sum` changed in Python 3.12, and a seed must give the same game on any version.
+        self.expected = reduce(add, (self.chances[card] for card in view.hand), 0.0)
 
-    def holds(self, card: Card, rivals: int) -> float:
-        """The chance that none of so many rivals plays a better card."""
-        better = sum(self.out[other] for other in beaten_by(card))
-        return (1 - better / max(self.out.total(), 1)) ** rivals
+    def chance_unbeaten(self, card: Card, opponents: int) -> float:
+        """Returns the chance that none of this many opponents plays a better card."""
+        better = sum(self.unseen[other] for other in beaten_by(card))
+        return (1 - better / max(self.unseen.total(), 1)) ** opponents
 
-    def later(self, card: Card) -> float:
+    def chance_later(self, card: Card) -> float:
+        """Returns the chance that the card takes a later trick."""
         plain = card.suit not in (None, Suit.BLACK)
-        return self.holds(card, self.rivals) * (OFF_SUIT if plain else 1)
+        return self.chance_unbeaten(card, self.opponents) * (PLAIN_SUIT_FACTOR if plain else 1)
 
 
 def tricks_wanted(view: View) -> int:
+    """Returns how many more tricks the bid needs. It is negative if the seat has taken too many."""
     return view.bids[view.seat] - view.tricks_taken[view.seat]
 
 
 class CounterBot(skull_king.Bot):
+    """Counts the unseen cards, and keeps its expected number of tricks close to its bid."""
+
     def bid(self, view: View) -> int:
-        return round(Count(view).promised)
+        return round(Odds(view).expected)
 
     def play(self, view: View) -> Card:
-        count = Count(view)
+        odds = Odds(view)
         table = [play.card for play in view.trick]
 
-        def miss(card: Card) -> float:
+        def bid_error(card: Card) -> float:
             ahead = trick_winner([*table, card]) == len(table)
-            now = count.holds(card, count.rivals - len(table)) if ahead else 0
-            return abs(now + count.promised - count.worth[card.undeclared] - tricks_wanted(view))
+            now = odds.chance_unbeaten(card, odds.opponents - len(table)) if ahead else 0
+            return abs(now + odds.expected - odds.chances[card.undeclared] - tricks_wanted(view))
 
-        return min(view.legal_cards, key=miss)
+        return min(view.legal_cards, key=bid_error)
 
     def cannonball(self, view: View) -> bool:
-        return reduce(add, (worth * (1 - worth) for worth in Count(view).worth.values()), 0.0) < 0.25
+        # The sum is the variance of the number of tricks, so a small one means that the bid is safe.
+        return reduce(add, (chance * (1 - chance) for chance in Odds(view).chances.values()), 0.0) < 0.25
 
     def choose_leader(self, view: View) -> int:
-        return view.seat if Count(view).promised < tricks_wanted(view) else (view.seat + 1) % view.seats
+        return view.seat if Odds(view).expected < tricks_wanted(view) else (view.seat + 1) % view.seats
 
     def discard(self, view: View) -> Card:
-        count = Count(view)
-        return min(
-            view.legal_cards, key=lambda card: abs(count.promised - count.worth[card] - tricks_wanted(view))
-        )
+        odds, wanted = Odds(view), tricks_wanted(view)
+        return min(view.legal_cards, key=lambda card: abs(odds.expected - odds.chances[card] - wanted))
 
     def wager(self, view: View) -> int:
-        miss = abs(Count(view).promised - tricks_wanted(view))
-        return 20 if miss < 0.4 else 10 if miss < 0.7 else 0
+        bid_error = abs(Odds(view).expected - tricks_wanted(view))
+        return 20 if bid_error < 0.4 else 10 if bid_error < 0.7 else 0
 
     def adjust_bid(self, view: View) -> int:
-        change = max(-1, min(1, round(Count(view).promised) - tricks_wanted(view)))
+        change = max(-1, min(1, round(Odds(view).expected) - tricks_wanted(view)))
         return change if change in view.legal_moves else 0
 
 

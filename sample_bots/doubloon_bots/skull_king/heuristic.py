@@ -1,6 +1,8 @@
-"""Bids what its cards are worth, takes tricks as cheaply as it can until the bid is made, and then ducks.
+"""A Skull King bot that bids by a table of card strengths.
 
-Parameter `daring` (default -0.2): tricks added to its estimate before it bids.
+It takes tricks as cheaply as it can until its bid is made, and then tries to lose the rest.
+
+Parameter `daring` (default -0.2): a number of tricks that is added to its estimate before it bids.
 """
 
 from collections.abc import Iterable
@@ -13,34 +15,38 @@ from doubloon_rules.skull_king import trick_winner
 
 __all__ = ["HeuristicBot"]
 
-SPECIAL = {Kind.SKULL_KING: 0.98, Kind.PIRATE: 0.93, Kind.TIGRESS: 0.93, Kind.MERMAID: 0.9}
+SPECIAL_STRENGTHS = {Kind.SKULL_KING: 0.98, Kind.PIRATE: 0.93, Kind.TIGRESS: 0.93, Kind.MERMAID: 0.9}
 
 
 @cache
 def strength(card: Card) -> float:
-    """Roughly the chance that one rival does not beat this card."""
+    """Returns roughly the chance that one opponent does not beat this card."""
     if card.number is None:
-        return SPECIAL.get(card.kind, 0.0)
+        return SPECIAL_STRENGTHS.get(card.kind, 0.0)
     return 0.62 + 0.018 * card.number if card.suit is Suit.BLACK else 0.18 + 0.04 * card.number
 
 
 def likely_tricks(cards: Iterable[Card], seats: int) -> float:
-    # Two seats are joined by Graybeard.
-    rivals = max(seats, 3) - 1
-    # Not `sum`, whose rounding changed in Python 3.12: a seed should give the same game on any Python.
-    return reduce(add, (strength(card) ** rivals for card in cards), 0.0)
+    """Returns the number of tricks that these cards can be expected to take."""
+    # In a two-seat game, Graybeard is a second opponent.
+    opponents = max(seats, 3) - 1
+    # The rounding of `sum` changed in Python 3.12, and a seed must give the same game on any version.
+    return reduce(add, (strength(card) ** opponents for card in cards), 0.0)
 
 
 def tricks_wanted(view: View) -> int:
+    """Returns how many more tricks the bid needs. It is negative if the seat has taken too many."""
     return view.bids[view.seat] - view.tricks_taken[view.seat]
 
 
 def surplus(view: View) -> float:
-    """How many more tricks the hand promises than the bid still needs."""
+    """Returns how many more tricks the hand is likely to take than the bid still needs."""
     return likely_tricks(view.hand, view.seats) - tricks_wanted(view)
 
 
 class HeuristicBot(skull_king.Bot):
+    """Plays Skull King by rules of thumb, without counting cards or searching."""
+
     def bid(self, view: View) -> int:
         estimate: float = likely_tricks(view.hand, view.seats) + self.params.get("daring", -0.2)
         return min(max(round(estimate), 0), view.cards_dealt)
@@ -62,7 +68,7 @@ class HeuristicBot(skull_king.Bot):
         return view.bids[view.seat] == 0 and surplus(view) < 0.3
 
     def choose_leader(self, view: View) -> int:
-        # With the lead on its left, it plays last and sees what it has to duck.
+        # If the next seat leads, the bot plays last and can see which card it must stay under.
         return view.seat if tricks_wanted(view) > 0 else (view.seat + 1) % view.seats
 
     def discard(self, view: View) -> Card:

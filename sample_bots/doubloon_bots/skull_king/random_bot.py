@@ -1,4 +1,4 @@
-"""Makes any legal move. The floor that every other bot is measured against."""
+"""A Skull King bot that makes random legal moves. It is the baseline for measuring other bots."""
 
 from typing import Any
 
@@ -8,10 +8,13 @@ __all__ = ["RandomBot"]
 
 
 class RandomBot(skull_king.Bot):
-    def anything(self, view: skull_king.View) -> Any:
+    """Chooses uniformly among the legal moves, for every kind of decision."""
+
+    def random_move(self, view: skull_king.View) -> Any:
+        """Returns one of the legal moves at random."""
         return self.random.choice(view.legal_moves)
 
-    bid = play = cannonball = choose_leader = discard = wager = adjust_bid = anything
+    bid = play = cannonball = choose_leader = discard = wager = adjust_bid = random_move
 
 
 if __name__ == "__main__":

@@ -1,4 +1,7 @@
-"""Internal. Starter kits: a folder for each language. A subfolder named after a game is for it alone."""
+"""Internal. The starter kits that `doubloon new` copies, with a folder for each language.
+
+The files in a language's folder are for every game, and those in a subfolder are for that game only.
+"""
 
 from pathlib import Path
 
@@ -7,26 +10,25 @@ _HERE = Path(__file__).parent
 
 
 def languages_for(game: str) -> list[str]:
-    return [language for language in LANGUAGES if _own_folder(game, language).is_dir()]
+    """Returns the languages that have a starter kit for the game."""
+    return [language for language in LANGUAGES if _game_folder(game, language).is_dir()]
 
 
 def starter_files(game: str, language: str) -> dict[str, Path]:
-    """The kit's files, by the paths that they get in a new bot's folder."""
-    folders = _HERE / language, _own_folder(game, language)
+    """Returns the kit's files, by the paths that they will have in the new bot's folder."""
+    folders = _HERE / language, _game_folder(game, language)
     files = {file.name: file for folder in folders for file in folder.glob("[!.]*") if file.is_file()}
     if language != "python":
-        protocol = _protocol_folder()
-        files |= {
-            f"proto/{file.relative_to(protocol).as_posix()}": file for file in protocol.rglob("*.proto")
-        }
+        proto = _protocol_folder()
+        files |= {f"proto/{file.relative_to(proto).as_posix()}": file for file in proto.rglob("*.proto")}
     return dict(sorted(files.items()))
 
 
-def _own_folder(game: str, language: str) -> Path:
+def _game_folder(game: str, language: str) -> Path:
     return _HERE / language / game.replace("-", "_")
 
 
 def _protocol_folder() -> Path:
-    """A wheel has a copy here. An editable install has the checkout's own."""
+    """Returns the folder of .proto files: the wheel's copy, or the checkout's in an editable install."""
     packaged = _HERE / "proto"
     return packaged if packaged.is_dir() else _HERE.parents[2] / "proto"

@@ -1,4 +1,4 @@
-// The bot's end of the stream to the referee. proto/doubloon/v1/referee.proto describes every message.
+// The bot's side of the gRPC stream to the referee. proto/doubloon/v1/referee.proto describes every message.
 
 const { createHash } = require("node:crypto");
 const { readFileSync } = require("node:fs");
@@ -8,7 +8,7 @@ const protoLoader = require("@grpc/proto-loader");
 
 const PROTOCOL_VERSION = 1;
 const GAMES_AT_ONCE = 256;
-// The referee charges a reply's time to its last answer, so a reply goes out as soon as this has passed.
+// The referee charges a reply's time to its last answer, so a reply is sent once this much time has passed.
 const REPLY_AFTER_MS = 5;
 
 /** Plays until the referee has no more games. `bots` has a class for each game's name. */
@@ -16,20 +16,20 @@ function run(bots) {
   const { DOUBLOON_REFEREE: address, DOUBLOON_TOKEN: token, DOUBLOON_PARAMS: params } = process.env;
   const games = Object.keys(bots);
   if (!address || !token) {
-    leave(`This bot needs a referee. To play a match: doubloon match ${games[0]} "${__dirname}" heuristic`);
+    fail(`This bot needs a referee. To play a match: doubloon match ${games[0]} "${__dirname}" heuristic`);
   }
   const stream = connect(address, token);
   const outstanding = [];
-  let seats;
+  let dispatcher;
   stream.on("data", ({ welcome, batch }) => {
     if (welcome) {
-      seats = new Seats(bots[welcome.game], welcome, JSON.parse(params || "{}"));
+      dispatcher = new Dispatcher(bots[welcome.game], welcome, JSON.parse(params || "{}"));
     } else if (batch) {
       outstanding.push(...batch.requests);
-      stream.write({ reply: { answers: think(seats, outstanding) } });
+      stream.write({ reply: { answers: answerRequests(dispatcher, outstanding) } });
     }
   });
-  stream.on("error", (error) => leave(`The stream to the referee at ${address} ended: ${error.details}`));
+  stream.on("error", (error) => fail(`The stream to the referee at ${address} ended: ${error.details}`));
   stream.on("end", () => stream.end());
   const ignoresEvents = !Object.values(bots).some((Bot) => Bot.prototype.observe);
   stream.write({ hello: { protocolVersion: PROTOCOL_VERSION, games, gamesAtOnce: GAMES_AT_ONCE, ignoresEvents } });
@@ -50,36 +50,36 @@ function connect(address, token) {
   return new RefereeService(address, credentials(process.env.DOUBLOON_TLS), options).play(metadata);
 }
 
-function credentials(trust) {
-  if (!trust) return grpc.credentials.createInsecure();
-  return grpc.credentials.createSsl(trust === "system" ? null : readFileSync(trust));
+function credentials(setting) {
+  if (!setting) return grpc.credentials.createInsecure();
+  return grpc.credentials.createSsl(setting === "system" ? null : readFileSync(setting));
 }
 
-/** Answers the first one or more of the outstanding requests. */
-function think(seats, outstanding) {
+/** Answers one or more requests from the front of `outstanding`, and returns the answers. */
+function answerRequests(dispatcher, outstanding) {
   const answers = [];
-  const began = performance.now();
+  const started = performance.now();
   do {
     const request = outstanding.shift();
     const asked = performance.now();
     let move;
     try {
-      move = seats.answer(request);
+      move = dispatcher.answer(request);
     } catch (error) {
       move = { failure: { kind: "FAULT_KIND_EXCEPTION", message: String(error?.stack ?? error) } };
     }
     const thinkMicros = Math.round((performance.now() - asked) * 1000);
     answers.push({ gameId: request.gameId, sequence: request.sequence, thinkMicros, ...move });
-  } while (outstanding.length > 0 && performance.now() - began < REPLY_AFTER_MS);
+  } while (outstanding.length > 0 && performance.now() - started < REPLY_AFTER_MS);
   return answers;
 }
 
-/** The bot's seats: an instance of its class for each open game. */
-class Seats {
+/** Keeps a bot instance for each open game, and passes each request to the right one. */
+class Dispatcher {
   constructor(Bot, welcome, params) {
     this.open = new Map();
     const table = { seats: welcome.seats, rules: welcome[welcome.rules] };
-    this.newBot = (seed) => new Bot({ ...table, params: structuredClone(params), random: seeded(seed) });
+    this.newBot = (seed) => new Bot({ ...table, params: structuredClone(params), random: seededRandom(seed) });
   }
 
   answer(request) {
@@ -95,13 +95,13 @@ class Seats {
   }
 }
 
-/** Like Math.random, which cannot be seeded. */
-function seeded(seed) {
+/** Returns a seeded replacement for Math.random, which cannot be seeded itself. */
+function seededRandom(seed) {
   let draws = 0;
   return () => createHash("sha256").update(`${seed}/${draws++}`).digest().readUInt32BE() / 2 ** 32;
 }
 
-function leave(message) {
+function fail(message) {
   console.error(message);
   process.exit(1);
 }

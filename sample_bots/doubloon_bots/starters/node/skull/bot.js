@@ -1,9 +1,9 @@
-// Bids one more than its own flowers cover, and never bluffs. It can do better.
+// A simple Skull bot to improve on. It bids up to one more than its own flowers, and never bluffs.
 // A view is a SkullView and a move a SkullMove: see proto/doubloon/v1/skull.proto.
 
 const { run } = require("./client");
 
-/** A challenger turns its own stack first, so with no skull there it is sure of that many cards. */
+/** Returns the bid that is sure to succeed, given that a challenger turns its own stack first. */
 function safeBid(view) {
   return view.myStack.includes("SKULL_CARD_SKULL") ? 0 : view.myStack.length;
 }

@@ -1,11 +1,11 @@
-// Bids its strong cards, and then always plays its best. It can do better.
+// A simple Skull King bot to improve on. It bids its strong cards, and then always plays its best card.
 // A view is a SkullKingView and a move a SkullKingMove: see proto/doubloon/v1/skull_king.proto.
 
 const { run } = require("./client");
 
 const SPECIAL = { SKULL_KING: 50, TIGRESS_PIRATE: 40, TIGRESS: 40, MERMAID: 30 };
 
-/** 0 for an Escape, 1 to 14 for the plain suits, 15 to 28 for black, and more for the characters. */
+/** Returns 0 for an Escape, 1 to 14 for a plain suit, 15 to 28 for black, and more for a character. */
 function strength(card) {
   const name = card.replace("SKULL_KING_CARD_", "");
   const [kind, number] = name.split("_");
@@ -34,7 +34,7 @@ class MyBot {
         return { bid: this.bid(view) };
       case "SKULL_KING_PHASE_PLAY":
         return { play: this.play(view) };
-      // Only the variants ask for the rest.
+      // The remaining phases occur only in variants.
       case "SKULL_KING_PHASE_CANNONBALL":
         return { cannonball: false };
       case "SKULL_KING_PHASE_CHOOSE_LEADER":

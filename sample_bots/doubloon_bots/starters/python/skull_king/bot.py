@@ -1,4 +1,4 @@
-"""A Skull King bot. It bids its strong cards, and then always plays its best. It can do better."""
+"""A simple Skull King bot to improve on. It bids its strong cards, and then always plays its best card."""
 
 from doubloon import run, skull_king
 from doubloon.skull_king import Card, Kind, Suit, View
@@ -7,13 +7,15 @@ SPECIAL = {Kind.SKULL_KING: 50, Kind.PIRATE: 40, Kind.TIGRESS: 40, Kind.MERMAID:
 
 
 def strength(card: Card) -> int:
-    """0 for an Escape, 1 to 14 for the plain suits, 15 to 28 for black, and more for the characters."""
+    """Returns 0 for an Escape, 1 to 14 for a plain suit, 15 to 28 for black, and more for a character."""
     if card.number is None:
         return SPECIAL.get(card.kind, 0)
     return card.number + 14 if card.suit is Suit.BLACK else card.number
 
 
 class MyBot(skull_king.Bot):
+    """Plays one seat in one game. Keep anything that you want to remember on `self`."""
+
     def bid(self, view: View) -> int:
         strong = self.params.get("strong", 22)
         return sum(strength(card) >= strong for card in view.hand)
