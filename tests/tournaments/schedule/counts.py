@@ -1,4 +1,4 @@
-"""Counts made the slow way, game by game, to hold the library's arithmetic against."""
+"""Counts a schedule's games one by one, as a reference for the library's arithmetic."""
 
 from collections import Counter
 from itertools import combinations

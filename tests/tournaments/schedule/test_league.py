@@ -7,7 +7,7 @@ import pytest
 
 from doubloon_common.errors import BadInput
 from doubloon_tournaments.schedule import Balance, balance, late_schedule, league_schedule
-from tests.tournaments.schedule.walk import meetings, neighbours, seatings, seats_taken, spread
+from tests.tournaments.schedule.counts import meetings, neighbours, seatings, seats_taken, spread
 
 
 def in_teams(bots, size):
@@ -58,8 +58,8 @@ def test_left_hand_neighbours_even_out_across_tables():
 def test_bots_of_one_owner_stay_apart_and_all_others_meet(bots, seats, team):
     owners = in_teams(bots, team)
     schedule = league_schedule(owners, seats, 100)
-    rivals = {(a, b) for a, b in combinations(range(bots), 2) if owners[a] != owners[b]}
-    assert set(meetings(schedule.tables)) == rivals
+    opponent_pairs = {(a, b) for a, b in combinations(range(bots), 2) if owners[a] != owners[b]}
+    assert set(meetings(schedule.tables)) == opponent_pairs
     assert spread(Counter(bot for table in schedule.tables for bot in table)) == 0
 
 
@@ -81,7 +81,7 @@ def test_a_league_stopped_after_any_block_is_about_balanced(bots, seats, games):
         assert spread(blocks) <= (3 if bots == 13 else 2)
 
 
-def test_the_same_league_is_always_scheduled_alike():
+def test_the_same_league_always_gets_the_same_schedule():
     assert league_schedule(in_teams(12, 2), 4, 1000) == league_schedule(in_teams(12, 2), 4, 1000)
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from doubloon_common.errors import BadInput
 from doubloon_tournaments.schedule import Schedule, compare_schedule, match_schedule
-from tests.tournaments.schedule.walk import neighbours, seatings, seats_taken, spread
+from tests.tournaments.schedule.counts import neighbours, seatings, seats_taken, spread
 
 ALL_SEATS = pytest.mark.parametrize("seats", range(2, 9))
 
@@ -52,7 +52,7 @@ def test_in_a_comparison_new_and_old_change_seats_and_the_others_stay(seats):
     assert spread(pairs_of_seats) == 0
 
 
-def test_stored_schedules_give_the_same_games_for_good():
+def test_stored_schedules_always_give_the_same_games():
     stored = '{"tables":[[0,1,2,3],[4,5,6,7]],"games":48,"duplicate":true,"seat_rule":"%s"}'
     league = Schedule.from_json(stored % "rotations")
     assert seatings(league)[:5] == [(0, 1, 2, 3), (1, 2, 3, 0), (2, 3, 0, 1), (3, 0, 1, 2), (4, 5, 6, 7)]
@@ -68,7 +68,7 @@ def test_ten_million_games_are_stored_in_a_few_bytes(schedule):
     assert Schedule.from_json(schedule.to_json()) == schedule == pickle.loads(pickle.dumps(schedule))
 
 
-def test_a_match_does_not_wait_for_numpy():
+def test_scheduling_a_match_does_not_import_numpy():
     script = (
         "import sys; from doubloon_tournaments.schedule import match_schedule;"
         "match_schedule(4, 8).seating(5); sys.exit('numpy' in sys.modules)"

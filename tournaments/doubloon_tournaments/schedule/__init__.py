@@ -1,4 +1,4 @@
-"""Internal. Who plays whom, in which seats and on which deal. Bots are numbered from 0."""
+"""Internal. Decides which bots play each game, in which seats and on which deal. Bots are numbered from 0."""
 
 from doubloon_tournaments.schedule.evenness import Balance as Balance, balance as balance
 from doubloon_tournaments.schedule.formats import (
