@@ -1,4 +1,4 @@
-"""A finished league of any size, made quickly, for the benchmarks of whatever reads one.
+"""Quickly creates a finished league of any size, for the benchmarks of commands that read one.
 
 python benchmarks/big_store.py FOLDER GAMES
 
@@ -23,18 +23,23 @@ from doubloon_tournaments.store import Competition, Store, StoredBot
 from doubloon_tournaments.store.secret import new_secret
 
 SEATS = 4
-DIFFERENT_GAMES = 300
+DISTINCT_GAMES = 300
 
 
 def fill_store(folder: Path, games: int, bots: int = 8) -> int:
-    """Skull King at four seats. Returns the number of games, rounded up to a balanced schedule."""
+    """Stores a league of four-seat Skull King in `folder`.
+
+    Returns the number of games, which is `games` rounded up to a balanced schedule.
+    """
     setup, random, secret = Setup.read("skull-king", SEATS, {}), Random(1), new_secret(1)
-    records = [_play(setup, deal_key(secret, deal), random) for deal in range(min(games, DIFFERENT_GAMES))]
+    records = [
+        _play_random_game(setup, deal_key(secret, deal), random) for deal in range(min(games, DISTINCT_GAMES))
+    ]
     thinking = (ThinkingTime(len(records[0].moves) // SEATS, 0.01, 0.001),) * SEATS
     games_per_bot = -(-games * SEATS // bots)
-    event = Competition("league", "Big league", setup, Limits(), {"games_per_bot": games_per_bot})
+    competition = Competition("league", "Big league", setup, Limits(), {"games_per_bot": games_per_bot})
     folder.mkdir(parents=True, exist_ok=True)
-    with Store.create(folder, event, secret, 1) as store, store.writing():
+    with Store.create(folder, competition, secret, 1) as store, store.writing():
         store.add_bots(
             StoredBot(bot, f"bot-{bot}", hash=hashlib.sha256(bytes(bot)).hexdigest()) for bot in range(bots)
         )
@@ -46,7 +51,7 @@ def fill_store(folder: Path, games: int, bots: int = 8) -> int:
     return len(stage.games)
 
 
-def _play(setup: Setup, key: bytes, random: Random) -> Record:
+def _play_random_game(setup: Setup, key: bytes, random: Random) -> Record:
     table = Table(setup, Deal(key))
     while not table.game.over:
         table.answer(random.choice(table.game.legal_moves))

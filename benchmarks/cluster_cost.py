@@ -1,4 +1,4 @@
-"""What a sitting on a cluster costs its runner and scheduler, and so how many cores they can feed.
+"""Measures what a sitting costs a cluster's runner and scheduler, and so how many cores they can keep busy.
 
 python benchmarks/cluster_cost.py [PASSES]
 
@@ -48,19 +48,21 @@ run(Slow)
 
 
 @dataclass(frozen=True)
-class Load:
+class Workload:
+    """A league to measure, in which four copies of one bot play."""
+
     name: str
     bot: str
     games: int
     limits: str = ""
     sleep_per_game: float = 0
-    """Seconds that its bots sleep, where real ones would keep their core busy."""
+    """The seconds that the bots sleep in a game. They count as play, since real bots would use the core."""
 
 
-LOADS = (
-    Load("50 ms for each card", "slow.py", 24, sleep_per_game=4 * 55 * 0.05),
-    Load("Instant", "random", 2048),
-    Load("Instant, with `games_per_sitting = 1`", "random", 16, "games_per_sitting = 1"),
+WORKLOADS = (
+    Workload("50 ms for each card", "slow.py", 24, sleep_per_game=4 * 55 * 0.05),
+    Workload("Instant", "random", 2048),
+    Workload("Instant, with `games_per_sitting = 1`", "random", 16, "games_per_sitting = 1"),
 )
 COLUMNS = {
     "games": ("Games", ""),
@@ -72,11 +74,11 @@ COLUMNS = {
 }
 
 
-def _seconds(process: psutil.Process) -> float:
+def _cpu_seconds(process: psutil.Process) -> float:
     return float(sum(process.cpu_times()[:2]))
 
 
-def _seconds_below(process: psutil.Process) -> float:
+def _descendant_cpu_seconds(process: psutil.Process) -> float:
     seconds = sum(process.cpu_times()[2:4])
     for child in process.children(recursive=True):
         with suppress(psutil.NoSuchProcess):
@@ -85,11 +87,15 @@ def _seconds_below(process: psutil.Process) -> float:
 
 
 class Meter(RunObserver):
-    def __init__(self, load: Load, scheduler: psutil.Process, workers: Sequence[psutil.Process]) -> None:
-        self._load, self._scheduler, self._workers = load, scheduler, workers
+    """Measures each process's processor time during a run, and leaves the averages in `per_sitting`."""
+
+    def __init__(
+        self, workload: Workload, scheduler: psutil.Process, workers: Sequence[psutil.Process]
+    ) -> None:
+        self._workload, self._scheduler, self._workers = workload, scheduler, workers
         self._sittings = self._games = self._planned = 0
         self._before: dict[str, float] = {}
-        self.each_sitting: dict[str, float] = {}
+        self.per_sitting: dict[str, float] = {}
 
     def notify(self, event: ProgressEvent) -> None:
         if isinstance(event, RunStarted):
@@ -104,53 +110,56 @@ class Meter(RunObserver):
             sys.exit("A bot faulted, so the figures would mean nothing.")
         if self._games == self._planned:
             spent = {name: now - self._before[name] for name, now in self._read().items()}
-            spent["play"] += self._games * self._load.sleep_per_game
+            spent["play"] += self._games * self._workload.sleep_per_game
             totals = {"games": self._games, **spent}
-            self.each_sitting = {name: total / self._sittings for name, total in totals.items()}
-            self.each_sitting["cores fed"] = spent["play"] / max(spent["runner"], spent["scheduler"])
+            self.per_sitting = {name: total / self._sittings for name, total in totals.items()}
+            self.per_sitting["cores fed"] = spent["play"] / max(spent["runner"], spent["scheduler"])
 
     def _read(self) -> dict[str, float]:
         return {
             "runner": time.process_time(),
-            "scheduler": _seconds(self._scheduler),
-            "worker": sum(map(_seconds, self._workers)),
-            "play": sum(map(_seconds_below, self._workers)),
+            "scheduler": _cpu_seconds(self._scheduler),
+            "worker": sum(map(_cpu_seconds, self._workers)),
+            "play": sum(map(_descendant_cpu_seconds, self._workers)),
         }
 
 
 @contextmanager
-def _running(ready: str, *words: object) -> Iterator[psutil.Process]:
-    command = [sys.executable, "-m", "doubloon_tournaments", "cluster", *map(str, words)]
+def _cluster_process(ready_text: str, *arguments: object) -> Iterator[psutil.Process]:
+    """Runs a `doubloon cluster` command, and yields its process once it has printed `ready_text`."""
+    command = [sys.executable, "-m", "doubloon_tournaments", "cluster", *map(str, arguments)]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         try:
-            if not any(ready in line for line in process.stderr or ()):
-                sys.exit(f"{words} did not start.")
+            if not any(ready_text in line for line in process.stderr or ()):
+                sys.exit(f"{arguments} did not start.")
             yield psutil.Process(process.pid)
         finally:
             process.terminate()
 
 
-def _play(load: Load, desk: Path, cluster: Cluster, meter: Meter) -> dict[str, float]:
-    bots = "".join(f'{name} = "{load.bot}"\n' for name in "abcd")
-    file = desk / "league.toml"
+def _play(workload: Workload, scratch: Path, cluster: Cluster, meter: Meter) -> dict[str, float]:
+    bots = "".join(f'{name} = "{workload.bot}"\n' for name in "abcd")
+    file = scratch / "league.toml"
     file.write_text(
-        f'game = "skull-king"\ngames_per_bot = {load.games}\nseed = 1\nsandbox = "off"\n'
-        f'[limits]\ntime_bank = "5m"\nstartup_time = "5m"\n{load.limits}\n[bots]\n{bots}'
+        f'game = "skull-king"\ngames_per_bot = {workload.games}\nseed = 1\nsandbox = "off"\n'
+        f'[limits]\ntime_bank = "5m"\nstartup_time = "5m"\n{workload.limits}\n[bots]\n{bots}'
     )
     with LocalPool(1, meter) as pool:
-        start_or_resume_league(read_league_file(file), Path(tempfile.mkdtemp(dir=desk)), pool, meter, cluster)
-    return meter.each_sitting
+        start_or_resume_league(
+            read_league_file(file), Path(tempfile.mkdtemp(dir=scratch)), pool, meter, cluster
+        )
+    return meter.per_sitting
 
 
-def _report(figures: dict[Load, list[dict[str, float]]], passes: int) -> None:
+def _report(figures: dict[Workload, list[dict[str, float]]], passes: int) -> None:
     print(f"For each sitting of four-seat Skull King: the median of {passes} passes, and their range.")
     print(f"{WORKERS} workers of {JOBS} jobs on loopback, with no sandbox, on {cores()} cores.")
     software = f"Python {platform.python_version()}, Dask {version('distributed')}"
     print(f"{software}. The load average is now {psutil.getloadavg()[0]:.1f}.\n")
     print(f"| Bots | {' | '.join(heading for heading, _ in COLUMNS.values())} |")
     print("|---|" + "--:|" * len(COLUMNS))
-    for load, runs in figures.items():
-        cells = [load.name]
+    for workload, runs in figures.items():
+        cells = [workload.name]
         for name, (_, unit) in COLUMNS.items():
             values = [run[name] * (1000 if unit == " ms" else 1) for run in runs]
             digits = int(unit == " s")
@@ -160,20 +169,23 @@ def _report(figures: dict[Load, list[dict[str, float]]], passes: int) -> None:
 
 
 def main(passes: int = 2) -> None:
-    figures: dict[Load, list[dict[str, float]]] = {load: [] for load in LOADS}
+    """Takes the measurements and prints them."""
+    figures: dict[Workload, list[dict[str, float]]] = {workload: [] for workload in WORKLOADS}
     with ExitStack() as stack:
-        desk = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        (desk / "slow.py").write_text(SLOW_BOT)
-        with socket.create_server(("127.0.0.1", 0)) as spare:
-            folder = create_cluster(desk / "cluster", f"127.0.0.1:{spare.getsockname()[1]}")
-        scheduler = stack.enter_context(_running("listens", "scheduler", folder.path))
+        scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        (scratch / "slow.py").write_text(SLOW_BOT)
+        with socket.create_server(("127.0.0.1", 0)) as free_port:
+            folder = create_cluster(scratch / "cluster", f"127.0.0.1:{free_port.getsockname()[1]}")
+        scheduler = stack.enter_context(_cluster_process("listens", "scheduler", folder.path))
         workers = [
-            stack.enter_context(_running("has joined", "worker", folder.path, "--jobs", JOBS))
+            stack.enter_context(_cluster_process("has joined", "worker", folder.path, "--jobs", JOBS))
             for _ in range(WORKERS)
         ]
         for _ in range(passes):
-            for load in LOADS:
-                figures[load].append(_play(load, desk, Cluster(folder, 60), Meter(load, scheduler, workers)))
+            for workload in WORKLOADS:
+                figures[workload].append(
+                    _play(workload, scratch, Cluster(folder, 60), Meter(workload, scheduler, workers))
+                )
     _report(figures, passes)
 
 

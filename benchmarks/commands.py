@@ -1,4 +1,4 @@
-"""Runs a command as a whole process, and measures it."""
+"""Runs a command in its own process, and measures its time and memory."""
 
 import json
 import os
@@ -21,24 +21,28 @@ MB = 1024**2
 
 
 @dataclass(frozen=True)
-class Measured:
+class Measurement:
+    """The wall-clock time, standard output and memory of one run of a command."""
+
     seconds: float
     output: str
     memory: int
-    """The peaks of the command and of its workers, added up. Bots are left out."""
+    """The sum of the peak memory of the command and its workers, in bytes. Bots are not counted."""
 
     @property
     def json(self) -> Any:
+        """The command's output, parsed as JSON."""
         return json.loads(self.output)
 
     @property
     def decisions_per_second(self) -> float:
+        """The speed of a match or league that was run with `--json`."""
         return float(self.json["decisions"] / self.seconds)
 
 
 @contextmanager
 def pinned(cores: int) -> Iterator[None]:
-    """To this many cores, with all that is started meanwhile."""
+    """Restricts this process, and any that it starts inside the block, to this many cores."""
     allowed = os.sched_getaffinity(0)
     os.sched_setaffinity(0, sorted(allowed)[:cores])
     try:
@@ -47,24 +51,27 @@ def pinned(cores: int) -> Iterator[None]:
         os.sched_setaffinity(0, allowed)
 
 
-def measure(*words: object, watch_memory: bool = False, program: Sequence[str] = (DOUBLOON,)) -> Measured:
+def measure(
+    *arguments: object, watch_memory: bool = False, program: Sequence[str] = (DOUBLOON,)
+) -> Measurement:
+    """Runs `program` with the arguments in a temporary folder. Exits with its error output if it fails."""
     peaks: dict[int, int] = {}
     with (
         tempfile.TemporaryDirectory() as folder,
         tempfile.TemporaryFile() as out,
         tempfile.TemporaryFile() as err,
     ):
-        began = time.perf_counter()
-        process = subprocess.Popen([*program, *map(str, words)], cwd=folder, stdout=out, stderr=err)
+        started = time.perf_counter()
+        process = subprocess.Popen([*program, *map(str, arguments)], cwd=folder, stdout=out, stderr=err)
         while watch_memory and process.poll() is None:
             with suppress(psutil.Error):
                 for pid in process.pid, *(child.pid for child in psutil.Process(process.pid).children()):
                     peaks[pid] = max(peaks.get(pid, 0), peak_memory(pid))
             time.sleep(0.02)
         status = process.wait()
-        seconds = time.perf_counter() - began
+        seconds = time.perf_counter() - started
         out.seek(0)
         err.seek(0)
         if status != 0:
-            sys.exit(f"{words} exited with {status}:\n{err.read().decode()}")
-        return Measured(seconds, out.read().decode(), sum(peaks.values()))
+            sys.exit(f"{arguments} exited with {status}:\n{err.read().decode()}")
+        return Measurement(seconds, out.read().decode(), sum(peaks.values()))

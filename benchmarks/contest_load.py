@@ -1,9 +1,9 @@
-"""A crowd submits to a contest whose ladder is playing, and has many games stored.
+"""Measures a contest server while many entrants submit, its ladder plays, and many games are stored.
 
 python benchmarks/contest_load.py [--entrants 100] [--seconds 60] [--games 100000] [--rounds 4]
 
 The server, its sandbox and the checks are real, under the contest.toml that `init` writes, except that games
-are short, so that two cores are done in minutes. The stored games are made up, and belong to
+are short, so that it takes minutes on two cores. The stored games are fake, and belong to
 earlier versions of the entrants. Exits with 1 if a target is missed.
 """
 
@@ -32,12 +32,12 @@ from doubloon_tournaments.store.store import now
 
 SEATS, LEAGUE_GAMES = 4, 64
 TARGET_MS = 200
-ADDRESSES = ("/api/v1/standings", "/")
-THINKER = """
+PATHS = ("/api/v1/standings", "/")
+BUSY_BOT = """
 import time
 from doubloon import run, skull_king
 
-class Thinker(skull_king.Bot):
+class BusyBot(skull_king.Bot):
     def bid(self, view):
         done = time.process_time() + 0.02
         while time.process_time() < done:
@@ -47,17 +47,17 @@ class Thinker(skull_king.Bot):
     def play(self, view):
         return self.random.choice(view.legal_cards)
 
-run(Thinker)
+run(BusyBot)
 """
 
 
-def make_up_games(database: ContestDatabase, games: int) -> int:
-    """Returns the number of leagues."""
+def store_fake_games(database: ContestDatabase, games: int) -> int:
+    """Inserts ladder games with random results, and returns the number of leagues that they fill."""
     random, leagues = Random(1), -(-games // LEAGUE_GAMES)
-    everyone = entrants.entrants(database)
+    all_entrants = entrants.entrants(database)
     with transaction(database):
         versions = [
-            enter_version(database, each.id, f"{old:064x}", {}) for each in everyone for old in (1, 2)
+            enter_version(database, item.id, f"{old:064x}", {}) for item in all_entrants for old in (1, 2)
         ]
         for league in range(1, leagues + 1):
             database.execute(
@@ -74,7 +74,7 @@ def make_up_games(database: ContestDatabase, games: int) -> int:
                 for bot, place in enumerate(random.sample(range(1, SEATS + 1), SEATS))
             ]
             database.executemany("INSERT INTO seats VALUES (?,?,?,?,?,0,?,1,NULL,NULL)", seats)
-        # So that the made-up games are linked to the anchor, and every fit has to take them in.
+        # This links the fake games to the anchor bot, so that every fit of the ratings includes them.
         database.execute(
             "INSERT INTO entrants (name, house, invited_at) VALUES ('heuristic', 1, ?)", (now(),)
         )
@@ -83,16 +83,16 @@ def make_up_games(database: ContestDatabase, games: int) -> int:
     return leagues
 
 
-def zip_of(number: int, home: Path) -> Path:
-    """Every tenth bot thinks for 20 ms over each bid."""
-    code = THINKER if number % 10 == 0 else sample_bots("skull-king")["heuristic"].read_text()
-    file = home / f"entry_{number}.py"
+def pack_entry(number: int, scratch: Path) -> Path:
+    """Packs the bot of this entrant, and returns the zip. Every tenth bot computes for 20 ms on each bid."""
+    code = BUSY_BOT if number % 10 == 0 else sample_bots("skull-king")["heuristic"].read_text()
+    file = scratch / f"entry_{number}.py"
     file.write_text(f"{code}\n# {number}\n")
     return pack_bot(str(file), file.with_suffix(".zip"), 1 << 20).file
 
 
 def submit(url: str, token: str, zip_path: Path, at: float) -> tuple[str, float, float]:
-    """Returns the verdict, when the upload was acknowledged, and the wait from then on."""
+    """Uploads a bot at time `at`. Returns the verdict, the time of acknowledgement, and the wait since."""
     time.sleep(max(at - time.monotonic(), 0))
     client = Client(url, token)
     submission = client.send(zip_path)
@@ -100,36 +100,38 @@ def submit(url: str, token: str, zip_path: Path, at: float) -> tuple[str, float,
     return client.await_verdict(submission)["status"], acknowledged, time.monotonic() - acknowledged
 
 
-def crowd(url: str, tokens: list[str], zips: list[Path], seconds: float) -> bool:
-    opener, began = build_opener(ProxyHandler({})), time.monotonic()
-    times: dict[str, list[float]] = {address: [] for address in ADDRESSES}
+def run_load(url: str, tokens: list[str], zips: list[Path], seconds: float) -> bool:
+    """Submits the bots over `seconds` while timing page requests. Returns whether the targets were met."""
+    opener, started = build_opener(ProxyHandler({})), time.monotonic()
+    times: dict[str, list[float]] = {path: [] for path in PATHS}
     with ThreadPoolExecutor(len(tokens)) as threads:
-        sent = [
-            threads.submit(submit, url, token, zip_path, began + seconds * number / len(tokens))
+        uploads = [
+            threads.submit(submit, url, token, zip_path, started + seconds * number / len(tokens))
             for number, (token, zip_path) in enumerate(zip(tokens, zips, strict=True))
         ]
-        while not all(each.done() for each in sent):
-            for address in ADDRESSES:
-                asked = time.monotonic()
-                with opener.open(url + address) as answer:
-                    answer.read()
-                times[address].append((time.monotonic() - asked) * 1000)
+        while not all(item.done() for item in uploads):
+            for path in PATHS:
+                requested = time.monotonic()
+                with opener.open(url + path) as response:
+                    response.read()
+                times[path].append((time.monotonic() - requested) * 1000)
                 time.sleep(0.2)
-    statuses, acknowledged, waits = zip(*(each.result() for each in sent), strict=True)
-    print(f"{len(tokens)} uploads acknowledged in {max(acknowledged) - began:.1f} s")
+    statuses, acknowledged, waits = zip(*(item.result() for item in uploads), strict=True)
+    print(f"{len(tokens)} uploads acknowledged in {max(acknowledged) - started:.1f} s")
     print(
         f"Verdicts: {dict(Counter(statuses))}; median wait {median(waits):.1f} s, longest {max(waits):.1f} s"
     )
-    slow_ends = {address: quantiles(taken, n=20, method="inclusive")[-1] for address, taken in times.items()}
-    for address, taken in times.items():
+    p95 = {path: quantiles(latencies, n=20, method="inclusive")[-1] for path, latencies in times.items()}
+    for path, latencies in times.items():
         print(
-            f"GET {address}: median {median(taken):.0f} ms, 95th percentile {slow_ends[address]:.0f} ms, "
-            f"of {len(taken)} requests (target: under {TARGET_MS})"
+            f"GET {path}: median {median(latencies):.0f} ms, 95th percentile {p95[path]:.0f} ms, "
+            f"of {len(latencies)} requests (target: under {TARGET_MS})"
         )
-    return set(statuses) == {"passed"} and max(slow_ends.values()) < TARGET_MS
+    return set(statuses) == {"passed"} and max(p95.values()) < TARGET_MS
 
 
 def ladder_was_fair(contest: Contest) -> bool:
+    """Returns whether the ladder played games during the load, and no bot had a fault in them."""
     games, seats = 0, []
     for file in contest.folder.glob("ladder/*/results.sqlite"):
         with Store.open(file) as store:
@@ -141,17 +143,18 @@ def ladder_was_fair(contest: Contest) -> bool:
     return games > 0 and not faults
 
 
-def main(count: int, seconds: float, games: int, rounds: int, home: Path) -> bool:
-    contest = Contest.create(home / "contest", "skull-king")
+def main(count: int, seconds: float, games: int, rounds: int, scratch: Path) -> bool:
+    """Runs the benchmark with `count` entrants, and returns whether every target was met."""
+    contest = Contest.create(scratch / "contest", "skull-king")
     file = contest.folder / "contest.toml"
     file.write_text(file.read_text().replace("# rounds = ", f"rounds = {list(range(1, rounds + 1))} # "))
     with contest.database() as database:
         tokens = [entrants.invite(contest, database, f"team-{number}")[1] for number in range(count)]
-        print(f"{make_up_games(database, games) * LEAGUE_GAMES:,} games stored", flush=True)
-    zips = [zip_of(number, home) for number in range(count)]
+        print(f"{store_fake_games(database, games) * LEAGUE_GAMES:,} games stored", flush=True)
+    zips = [pack_entry(number, scratch) for number in range(count)]
     command = [sys.executable, "-m", "doubloon_tournaments", "contest", "serve", str(contest.folder)]
     with (
-        (home / "server.log").open("w") as log,
+        (scratch / "server.log").open("w") as log,
         subprocess.Popen(
             [*command, "--listen", "127.0.0.1:0", "--json"], stdout=subprocess.PIPE, stderr=log
         ) as server,
@@ -159,13 +162,13 @@ def main(count: int, seconds: float, games: int, rounds: int, home: Path) -> boo
         try:
             assert server.stdout is not None
             if not (ready := server.stdout.readline()):
-                sys.exit((home / "server.log").read_text())
-            served = crowd(json.loads(ready)["url"], tokens, zips, seconds)
+                sys.exit((scratch / "server.log").read_text())
+            load_ok = run_load(json.loads(ready)["url"], tokens, zips, seconds)
         finally:
             server.terminate()
-    troubles = [line for line in (home / "server.log").read_text().splitlines() if " ERROR " in line]
-    print(*troubles, sep="\n", end="\n" * bool(troubles))
-    return ladder_was_fair(contest) and served and not troubles
+    errors = [line for line in (scratch / "server.log").read_text().splitlines() if " ERROR " in line]
+    print(*errors, sep="\n", end="\n" * bool(errors))
+    return ladder_was_fair(contest) and load_ok and not errors
 
 
 if __name__ == "__main__":
@@ -174,8 +177,8 @@ if __name__ == "__main__":
     parser.add_argument("--seconds", type=float, default=60)
     parser.add_argument("--games", type=int, default=100_000)
     parser.add_argument("--rounds", type=int, default=4)
-    asked = parser.parse_args()
+    options = parser.parse_args()
     with tempfile.TemporaryDirectory(prefix="doubloon-") as scratch:
-        met = main(asked.entrants, asked.seconds, asked.games, asked.rounds, Path(scratch))
+        met = main(options.entrants, options.seconds, options.games, options.rounds, Path(scratch))
     print("Every target was met." if met else "A target was missed.")
     sys.exit(not met)

@@ -1,4 +1,4 @@
-"""How many times fewer games duplicate deals need than fresh ones, for an interval of the same width.
+"""Measures how many times fewer games duplicate deals need than fresh ones, for an equally wide interval.
 
 python benchmarks/duplicate_gain.py [BLOCKS]
 
@@ -25,64 +25,78 @@ RESAMPLINGS = 1000
 
 
 @dataclass(frozen=True)
-class Field:
+class Lineup:
+    """The bots at one table, which give one row of the output."""
+
     title: str
     game: str
     bots: tuple[str, ...]
-    edit: dict[str, float] | None = None
-    """Parameters for the first bot, which then swaps seats with the second as in `compare`."""
+    changed_params: dict[str, float] | None = None
+    """If set, the first bot gets these parameters, and swaps seats with the second as in `compare`."""
 
     def schedule(self, blocks: int) -> Schedule:
+        """Returns a schedule of this many blocks."""
         seats = len(self.bots)
-        return compare_schedule(seats, 2 * blocks) if self.edit else match_schedule(seats, seats * blocks)
+        return (
+            compare_schedule(seats, 2 * blocks)
+            if self.changed_params
+            else match_schedule(seats, seats * blocks)
+        )
 
     def pairs(self) -> list[tuple[int, int]]:
-        every = combinations(range(len(self.bots)), 2)
-        return [(0, 1)] if self.edit else [(a, b) for a, b in every if self.bots[a] != self.bots[b]]
+        """Returns the pairs of bots whose results are compared."""
+        all_pairs = combinations(range(len(self.bots)), 2)
+        return (
+            [(0, 1)]
+            if self.changed_params
+            else [(a, b) for a, b in all_pairs if self.bots[a] != self.bots[b]]
+        )
 
 
-FIELDS = (
-    Field("Four unlike bots", "skull-king", ("heuristic", "counter", "cautious", "greedy")),
-    Field("`compare` of a small edit", "skull-king", ("heuristic",) * 4, {"daring": -0.1}),
-    Field("Two unlike bots, twice each", "skull", ("heuristic", "heuristic", "random", "random")),
-    Field("`compare` of a small edit", "skull", ("heuristic",) * 4, {"skulls": 0.45}),
+LINEUPS = (
+    Lineup("Four unlike bots", "skull-king", ("heuristic", "counter", "cautious", "greedy")),
+    Lineup("`compare` of a small edit", "skull-king", ("heuristic",) * 4, {"daring": -0.1}),
+    Lineup("Two unlike bots, twice each", "skull", ("heuristic", "heuristic", "random", "random")),
+    Lineup("`compare` of a small edit", "skull", ("heuristic",) * 4, {"skulls": 0.45}),
 )
 
 
 def bot_class(game: str, name: str) -> Any:
+    """Returns the class of the sample bot with this name."""
     file = sample_bots(game)[name]
     return getattr(import_module(f"doubloon_bots.{file.parent.name}.{file.stem}"), f"{name.title()}Bot")
 
 
-def shares(field: Field, schedule: Schedule) -> Iterator[list[float]]:
-    """For each game, the first bot's share of each pair, or NaN where the two are no pair."""
-    bots = [bot_class(field.game, name) for name in field.bots]
+def shares(lineup: Lineup, schedule: Schedule) -> Iterator[list[float]]:
+    """Plays each game, and yields the first bot's share of each pair, or NaN if the pair does not count."""
+    bots = [bot_class(lineup.game, name) for name in lineup.bots]
     for index in range(schedule.games):
         seating = schedule.seating(index)
-        params = [field.edit if bot == 0 and field.edit else {} for bot in seating]
+        params = [lineup.changed_params if bot == 0 and lineup.changed_params else {} for bot in seating]
         places = play_game([bots[bot] for bot in seating], seed=schedule.deal(index), params=params).places
         place = dict(zip(seating, places, strict=True))
-        level = np.nan if field.game == "skull" else 0.5
-        yield [level if place[a] == place[b] else float(place[a] < place[b]) for a, b in field.pairs()]
+        tie = np.nan if lineup.game == "skull" else 0.5
+        yield [tie if place[a] == place[b] else float(place[a] < place[b]) for a, b in lineup.pairs()]
 
 
 def gain(blocks: NDArray[np.float64]) -> float:
-    """From shares by block, game and pair."""
-    surprise = np.nan_to_num(blocks - np.nanmean(blocks, axis=(0, 1)))
-    return float((surprise**2).sum() / (surprise.sum(axis=1) ** 2).sum())
+    """Returns the ratio of fresh deals' variance to duplicates', from shares by block, game and pair."""
+    deviations = np.nan_to_num(blocks - np.nanmean(blocks, axis=(0, 1)))
+    return float((deviations**2).sum() / (deviations.sum(axis=1) ** 2).sum())
 
 
 def main(count: int) -> None:
+    """Takes the measurements and prints them."""
     print("| Game | Field | Games | Times fewer games | 95% interval |\n|---|---|---|---|---|")
     random = np.random.default_rng(1)
-    for field in FIELDS:
-        schedule = field.schedule(count)
-        blocks = np.array(list(shares(field, schedule))).reshape(count, schedule.block_size, -1)
+    for lineup in LINEUPS:
+        schedule = lineup.schedule(count)
+        blocks = np.array(list(shares(lineup, schedule))).reshape(count, schedule.block_size, -1)
         low, high = np.percentile(
             [gain(random.choice(blocks, count)) for _ in range(RESAMPLINGS)], [2.5, 97.5]
         )
         figures = f"{schedule.games:,} | {gain(blocks):.2f} | {low:.2f} to {high:.2f}"
-        print(f"| {field.game} | {field.title} | {figures} |")
+        print(f"| {lineup.game} | {lineup.title} | {figures} |")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""How long it takes from nothing to a first result: `doubloon new`, and then a match with the new bot.
+"""Measures the time to a first result: `doubloon new`, and then a match with the new bot.
 
 python benchmarks/first_match.py [--games N] [--repeats N]
 """
@@ -12,10 +12,11 @@ import time
 
 from doubloon_rules.registry import GAMES
 
-MOST_SECONDS = 5
+MAX_SECONDS = 5
 
 
 def seconds_for(*commands: str) -> float:
+    """Runs Python with each string of arguments in a temporary folder, and returns the total seconds."""
     with tempfile.TemporaryDirectory() as folder:
         started = time.perf_counter()
         for command in commands:
@@ -24,6 +25,7 @@ def seconds_for(*commands: str) -> float:
 
 
 def main() -> None:
+    """Prints the measurements, and exits with status 1 if a target is missed."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--games", type=int, default=20)
     parser.add_argument("--repeats", type=int, default=5)
@@ -33,16 +35,16 @@ def main() -> None:
     for game in GAMES:
         new = f"-m doubloon_tournaments new {game} my_bot"
         match = f"-m doubloon_tournaments match {game} my_bot heuristic --seats 4 --games {arguments.games}"
-        times, starts = [], []
+        times, imports = [], []
         for _ in range(arguments.repeats):
             times.append(seconds_for(new, match))
-            starts.append(seconds_for("-c __import__('grpc')"))
+            imports.append(seconds_for("-c __import__('grpc')"))
         medians.append(statistics.median(times))
         print(
-            f"{game:10}{medians[-1]:6.2f} s{max(times):7.2f} s{medians[-1] / statistics.median(starts):6.1f}"
+            f"{game:10}{medians[-1]:6.2f} s{max(times):7.2f} s{medians[-1] / statistics.median(imports):6.1f}"
         )
-    if max(medians) > MOST_SECONDS:
-        raise SystemExit(f"A first match must take under {MOST_SECONDS} s.")
+    if max(medians) > MAX_SECONDS:
+        raise SystemExit(f"A first match must take under {MAX_SECONDS} s.")
 
 
 if __name__ == "__main__":

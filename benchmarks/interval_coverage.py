@@ -1,4 +1,4 @@
-"""How often the 95% intervals hold the true rating, in seeded leagues of bots with known strengths.
+"""Measures how often the 95% intervals contain the true rating, in seeded leagues of known strengths.
 
 python benchmarks/interval_coverage.py [--leagues N]
 """
@@ -19,15 +19,18 @@ TRUE_ELO = np.linspace(-150, 150, 8)
 
 @dataclass(frozen=True)
 class Outcome:
+    """The share of intervals that contained the true rating, and their median half-width in Elo."""
+
     coverage: float
     margin: float
     games_per_bot: int
 
 
 def simulate(seats: int, games_per_bot: int, shared_luck: float, leagues: int) -> Outcome:
-    """Places go by strength plus Gumbel luck, under which every pair follows Bradley-Terry exactly.
+    """Simulates leagues, fits their ratings, and compares the intervals with the true ratings.
 
-    A share `shared_luck` of a block's games reuse one draw of each bot's luck, so they are not independent.
+    Places are decided by strength plus Gumbel noise, under which every pair follows the Bradley-Terry model
+    exactly. A fraction `shared_luck` of a block's games reuse the same noise, so they are not independent.
     """
     random = np.random.default_rng([seats, games_per_bot])
     schedule = league_schedule([None] * len(TRUE_ELO), seats, games_per_bot)
@@ -37,11 +40,11 @@ def simulate(seats: int, games_per_bot: int, shared_luck: float, leagues: int) -
     for _ in range(leagues):
         block_luck = random.gumbel(size=(blocks[-1] + 1, len(TRUE_ELO)))[blocks[:, None], bots]
         reused = random.random((schedule.games, 1)) < shared_luck
-        form = TRUE_ELO[bots] / ELO_PER_LOG_ODDS + np.where(
+        performance = TRUE_ELO[bots] / ELO_PER_LOG_ODDS + np.where(
             reused, block_luck, random.gumbel(size=bots.shape)
         )
         pairings = Pairings(len(TRUE_ELO))
-        pairings.add_games(blocks, bots, (-form).argsort().argsort(), np.ones(bots.shape, dtype=bool))
+        pairings.add_games(blocks, bots, (-performance).argsort().argsort(), np.ones(bots.shape, dtype=bool))
         ratings = fit(pairings)
         for bot, truth in enumerate(CENTRE + TRUE_ELO):
             rating = ratings[bot]
@@ -53,6 +56,7 @@ def simulate(seats: int, games_per_bot: int, shared_luck: float, leagues: int) -
 
 
 def main() -> None:
+    """Prints the measurements, and exits with status 1 if a target is missed."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--leagues", type=int, default=200, help="for each row")
     leagues = parser.parse_args().leagues

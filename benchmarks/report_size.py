@@ -1,4 +1,4 @@
-"""How long `doubloon report` takes for a large league, and how large its pages are.
+"""Measures how long `doubloon report` takes for a large league, and how large its pages are.
 
 python benchmarks/report_size.py [--games N] [--bots N]
 
@@ -15,11 +15,12 @@ from tempfile import TemporaryDirectory
 
 from big_store import fill_store
 
-MOST_SECONDS = 60
-LARGEST_FIRST_PAGE = 1_000_000
+MAX_SECONDS = 60
+MAX_FIRST_PAGE_BYTES = 1_000_000
 
 
 def seconds_for(command: str, folder: Path) -> float:
+    """Runs a `doubloon` command on the results folder, and returns the seconds that it took."""
     started = time.perf_counter()
     subprocess.run(
         [sys.executable, "-m", "doubloon_tournaments", command, folder], check=True, stdout=subprocess.DEVNULL
@@ -28,26 +29,28 @@ def seconds_for(command: str, folder: Path) -> float:
 
 
 def size_of(folder: Path, *patterns: str) -> int:
+    """Returns the total bytes of the files in `folder` that match the patterns."""
     return sum(file.stat().st_size for pattern in patterns for file in folder.glob(pattern))
 
 
 def main() -> None:
+    """Prints the measurements, and exits with status 1 if a target is missed."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--games", type=int, default=100_000)
     parser.add_argument("--bots", type=int, default=8)
-    asked = parser.parse_args()
+    options = parser.parse_args()
     with TemporaryDirectory() as scratch:
         folder, site = Path(scratch), Path(scratch, "report")
-        games = fill_store(folder, asked.games, asked.bots)
+        games = fill_store(folder, options.games, options.bots)
         standings, report = seconds_for("standings", folder), seconds_for("report", folder)
-        # With every asset, though it loads only some.
+        # This counts every asset, although the first page loads only some of them.
         first_page = size_of(site, "index.html", "assets/*")
-        print(f"{games:,} games among {asked.bots} bots")
-        print(f"report      {report:.1f} s (target {MOST_SECONDS} s), {report / standings:.1f} x standings")
-        print(f"first page  {first_page / 1e3:,.0f} kB (target {LARGEST_FIRST_PAGE / 1e3:,.0f} kB)")
+        print(f"{games:,} games among {options.bots} bots")
+        print(f"report      {report:.1f} s (target {MAX_SECONDS} s), {report / standings:.1f} x standings")
+        print(f"first page  {first_page / 1e3:,.0f} kB (target {MAX_FIRST_PAGE_BYTES / 1e3:,.0f} kB)")
         print(f"replays     {size_of(site, 'games/*') / 1e6:,.1f} MB")
         print(f"download    {size_of(site, 'games.sqlite') / 1e6:,.1f} MB")
-    sys.exit(report > MOST_SECONDS or first_page > LARGEST_FIRST_PAGE)
+    sys.exit(report > MAX_SECONDS or first_page > MAX_FIRST_PAGE_BYTES)
 
 
 if __name__ == "__main__":

@@ -1,9 +1,9 @@
-"""The runner as a whole process, with `random` bots at four seats, against the yardstick.
+"""Measures whole commands, with `random` bots at four seats, against the yardstick.
 
 python benchmarks/runner_speed.py [--passes N] [--only WORD]
 
 Each pass runs every row once, and a ratio is taken within its pass, so that a machine whose speed drifts
-moves both sides alike.
+affects both sides of the ratio equally.
 """
 
 import argparse
@@ -31,6 +31,7 @@ REPEATS = 7
 
 
 def match_rate(game: str, games: int, jobs: int, *rules: str) -> float:
+    """Plays a match on `jobs` cores, and returns its decisions per second."""
     flags = [f"--rule={rule}" for rule in rules]
     with pinned(jobs):
         return measure(
@@ -39,34 +40,37 @@ def match_rate(game: str, games: int, jobs: int, *rules: str) -> float:
 
 
 def against_yardstick(rate: Callable[[], float]) -> tuple[float, float]:
-    """The rate, and the mean of the yardstick's just before and just after."""
+    """Returns the result of `rate()`, and the mean of the yardstick's rates just before and just after."""
     with pinned(1):
         before = yardstick.decisions_per_second(YARDSTICK_SECONDS)
         measured = rate()
         return measured, (before + yardstick.decisions_per_second(YARDSTICK_SECONDS)) / 2
 
 
-def against_import(*words: object) -> tuple[float, float]:
-    """The median seconds of a short command, and of importing gRPC, taken in turns."""
+def against_import(*arguments: object) -> tuple[float, float]:
+    """Returns the median seconds of a short command and of importing gRPC, which are timed alternately."""
     pairs = [
-        (measure(*words).seconds, measure("-c", "import grpc", program=[sys.executable]).seconds)
+        (measure(*arguments).seconds, measure("-c", "import grpc", program=[sys.executable]).seconds)
         for _ in range(REPEATS)
     ]
-    ours, theirs = zip(*pairs, strict=True)
-    return statistics.median(ours), statistics.median(theirs)
+    measured, baseline = zip(*pairs, strict=True)
+    return statistics.median(measured), statistics.median(baseline)
 
 
 class Pass:
-    """Each measure gives a figure, and what that figure is held against."""
+    """One pass over the rows. Each method returns a measurement and the baseline to compare it with."""
 
     @cached_property
     def base(self) -> tuple[float, float]:
+        """The rate of the base game on one core, which other rows reuse as their baseline."""
         return against_yardstick(lambda: match_rate("skull-king", 2000, 1))
 
     def two_jobs(self) -> tuple[float, float]:
+        """Measures two jobs on two cores, against one job."""
         return match_rate("skull-king", 2000, 2), self.base[0]
 
     def league(self) -> tuple[float, float]:
+        """Measures a league of eight bots on one core, against the yardstick."""
         with tempfile.TemporaryDirectory() as folder:
             file = Path(folder, "league.toml")
             file.write_text(LEAGUE)
@@ -75,14 +79,17 @@ class Pass:
             )
 
     def skull(self) -> tuple[float, float]:
-        # About as many decisions as the base game's 2,000, so that start-up weighs the same.
+        """Measures Skull, against the base game of Skull King."""
+        # This makes about as many decisions as 2,000 games of Skull King, so start-up has the same weight.
         return match_rate("skull", 5500, 1), self.base[0]
 
     def variants(self) -> tuple[float, float]:
+        """Measures Skull King with every variant, against the base game."""
         return match_rate("skull-king", 2000, 1, *VARIANTS), self.base[0]
 
 
 def memory() -> tuple[float, float]:
+    """Returns the peak megabytes of a match of 20,000 games, and of one of 2,000."""
     small, large = (
         measure(
             "match", "skull-king", *BOTS, "--games", games, "--jobs", 1, "--json", watch_memory=True
@@ -95,6 +102,8 @@ def memory() -> tuple[float, float]:
 
 @dataclass(frozen=True)
 class Row:
+    """One row of the output table. With `once`, it is measured only in the first pass."""
+
     title: str
     measure: Callable[[Pass], tuple[float, float]]
     unit: str
@@ -129,6 +138,7 @@ ROWS = (
 
 
 def main() -> None:
+    """Takes the measurements and prints them."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--passes", type=int, default=3)
     parser.add_argument("--only", default="", help="only the rows with this in their title")
@@ -138,19 +148,19 @@ def main() -> None:
     }
     for number in range(options.passes):
         run = Pass()
-        for row, found in results.items():
-            if not (row.once and found):
+        for row, samples in results.items():
+            if not (row.once and samples):
                 print(f"pass {number + 1}: {row.title}", file=sys.stderr)
-                found.append(row.measure(run))
+                samples.append(row.measure(run))
     print("| Measure | Median | Against | Ratio | Spread | Target |\n|---|---|---|---|---|---|")
-    for row, found in results.items():
-        ours, theirs = (_shown(statistics.median(side)) for side in zip(*found, strict=True))
-        ratios = sorted(one / other for one, other in found)
+    for row, samples in results.items():
+        measured, baseline = (_format_figure(statistics.median(side)) for side in zip(*samples, strict=True))
+        ratios = sorted(one / other for one, other in samples)
         spread = f"{ratios[0]:.2f} to {ratios[-1]:.2f}" if len(ratios) > 1 else "one run"
         cells = (
             row.title,
-            f"{ours} {row.unit}",
-            f"{row.against}, {theirs}",
+            f"{measured} {row.unit}",
+            f"{row.against}, {baseline}",
             f"{statistics.median(ratios):.2f}",
             spread,
             row.target,
@@ -158,7 +168,7 @@ def main() -> None:
         print(f"| {' | '.join(cells)} |")
 
 
-def _shown(figure: float) -> str:
+def _format_figure(figure: float) -> str:
     return f"{figure:,.0f}" if figure >= 10 else f"{figure:.3f}"
 
 

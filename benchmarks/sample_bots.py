@@ -1,4 +1,4 @@
-"""How strong the sample bots are at four seats, and with --times how long `search` thinks.
+"""Measures the strength of the sample bots at four seats, or with --times how long `search` thinks.
 
 One bot meets three copies of another, in each seat in turn on every deal. The games are seeded and have no
 clock, so the strengths are the same on any machine. Exits with 1 if an interval reaches below its target.
@@ -38,66 +38,69 @@ BOTS: dict[str, dict[str, Any]] = {
 }
 
 
-class Meeting(NamedTuple):
+class Matchup(NamedTuple):
+    """One bot against three copies of an opponent, with the Elo lead that it must reach, if any."""
+
     game: str
     bot: str
-    rival: str
+    opponent: str
     deals: int
-    least_elo: float | None = None
+    min_elo: float | None = None
 
 
-MEETINGS = (
-    # A lead of 676 is the better place in 98% of meetings.
-    Meeting("skull-king", "heuristic", "random", 300, 676.1),
-    Meeting("skull-king", "search", "heuristic", 30, 100),
-    Meeting("skull-king", "counter", "heuristic", 100),
-    Meeting("skull-king", "cautious", "heuristic", 100),
-    Meeting("skull-king", "greedy", "heuristic", 100),
-    Meeting("skull", "heuristic", "random", 1000, 100),
-    Meeting("skull", "search", "heuristic", 30, 100),
-    Meeting("skull", "search", "random", 30, 100),
+MATCHUPS = (
+    # A lead of 676 Elo means finishing above the opponent 98% of the time.
+    Matchup("skull-king", "heuristic", "random", 300, 676.1),
+    Matchup("skull-king", "search", "heuristic", 30, 100),
+    Matchup("skull-king", "counter", "heuristic", 100),
+    Matchup("skull-king", "cautious", "heuristic", 100),
+    Matchup("skull-king", "greedy", "heuristic", 100),
+    Matchup("skull", "heuristic", "random", 1000, 100),
+    Matchup("skull", "search", "heuristic", 30, 100),
+    Matchup("skull", "search", "random", 30, 100),
 )
 
 
-def lead(meeting: Meeting, deals: int) -> Rating:
-    bots = BOTS[meeting.game]
+def elo_lead(matchup: Matchup, deals: int) -> Rating:
+    """Plays each deal with the bot in every seat, and returns its Elo lead over the opponent."""
+    bots = BOTS[matchup.game]
     pairings = Pairings(2)
     for deal in range(deals):
         for own_seat in range(SEATS):
             sides = [int(seat != own_seat) for seat in range(SEATS)]
             places = play_game(
-                [bots[meeting.rival if side else meeting.bot] for side in sides], seed=deal
+                [bots[matchup.opponent if side else matchup.bot] for side in sides], seed=deal
             ).places
-            # In Skull, two seats that both lost are no pair.
-            contested = [meeting.game != "skull" or place == 1 for place in places]
+            # In Skull, two seats that both lost are not compared with each other.
+            contested = [matchup.game != "skull" or place == 1 for place in places]
             pairings.add_games([deal], [sides], [places], [contested])
     return fit(pairings).difference(0, 1)
 
 
 def print_strengths(scale: float) -> bool:
-    """Returns whether every target is met."""
+    """Prints a row for each matchup, and returns whether every target was met."""
     print("| Game | Bot | Against three | Games | Elo lead (95%) | Places above (95%) | Target |")
     print("|---|---|---|---|---|---|---|")
     all_met = True
-    for meeting in MEETINGS:
-        deals = max(round(meeting.deals * scale), 1)
-        rating = lead(meeting, deals)
+    for matchup in MATCHUPS:
+        deals = max(round(matchup.deals * scale), 1)
+        rating = elo_lead(matchup, deals)
         figures = (rating.elo, rating.low, rating.high)
         elo = ["open" if figure is None else f"{figure:+.0f}" for figure in figures]
         share = ["open" if figure is None else f"{expected_score(figure):.1%}" for figure in figures]
         target = ""
-        if meeting.least_elo is not None:
-            met = rating.low is not None and rating.low >= meeting.least_elo
-            target = f"{meeting.least_elo:+.0f}: {'met' if met else 'MISSED'}"
+        if matchup.min_elo is not None:
+            met = rating.low is not None and rating.low >= matchup.min_elo
+            target = f"{matchup.min_elo:+.0f}: {'met' if met else 'MISSED'}"
             all_met &= met
-        cells = [meeting.game, f"`{meeting.bot}`", f"`{meeting.rival}`", str(deals * SEATS)]
+        cells = [matchup.game, f"`{matchup.bot}`", f"`{matchup.opponent}`", str(deals * SEATS)]
         cells += ["{} ({} to {})".format(*elo), "{} ({} to {})".format(*share), target]
         print(f"| {' | '.join(cells)} |", flush=True)
     return all_met
 
 
 def thinking_times(game: str, seats: int, games: int) -> list[float]:
-    """The processor time of each of `search`'s decisions, in milliseconds."""
+    """Returns the processor time of each of `search`'s decisions, in milliseconds."""
     bots, times = BOTS[game], []
 
     def timed(bot: Any, view: Any) -> Any:
@@ -106,13 +109,14 @@ def thinking_times(game: str, seats: int, games: int) -> list[float]:
         times.append(1000 * (time.process_time() - start))
         return move
 
-    watched = type("Watched", (bots["search"],), {"_decide": timed})
+    timed_bot = type("TimedBot", (bots["search"],), {"_decide": timed})
     for seed in range(games):
-        play_game([watched] + [bots["heuristic"]] * (seats - 1), seed=seed)
+        play_game([timed_bot] + [bots["heuristic"]] * (seats - 1), seed=seed)
     return times
 
 
 def print_times(scale: float) -> None:
+    """Prints the mean and the longest thinking time of `search`, for each game and table size."""
     print("| Game | Seats | Mean, ms | Slowest, ms |")
     print("|---|---|---|---|")
     for game in BOTS:
@@ -122,6 +126,7 @@ def print_times(scale: float) -> None:
 
 
 def main() -> None:
+    """Prints the measurements, and exits with status 1 if a target is missed."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--scale", type=float, default=1.0, help="multiplies the number of deals")
     parser.add_argument("--times", action="store_true", help="time search's decisions instead")

@@ -1,4 +1,4 @@
-"""How fast a league is in the sandbox, as a share of its speed without one. The target is 0.85.
+"""Measures a league's speed in the sandbox, as a fraction of its speed without one. The target is 0.85.
 
 python benchmarks/sandbox_cost.py [GAMES] [PASSES] [JOBS]
 
@@ -21,6 +21,7 @@ BOTS = "".join(f'{name} = "random"\n' for name in "abcd")
 
 
 def seconds_for(mode: str, games: int, jobs: int) -> float:
+    """Runs a league with this `sandbox` setting, and returns the seconds that it took."""
     with tempfile.TemporaryDirectory() as folder:
         settings = f'game = "skull-king"\ngames_per_bot = {games}\nseed = 1\nsandbox = "{mode}"\n'
         Path(folder, "league.toml").write_text(f"{settings}[bots]\n{BOTS}")
@@ -37,6 +38,7 @@ def seconds_for(mode: str, games: int, jobs: int) -> float:
 
 
 def main(games: int = 2000, passes: int = 5, jobs: int = 0) -> None:
+    """Takes the measurements and prints them."""
     jobs = jobs or cores()
     print("Protections:", ", ".join(choose_sandbox("required").protections))
     times: dict[str, list[float]] = {"off": [], "required": []}
@@ -46,7 +48,7 @@ def main(games: int = 2000, passes: int = 5, jobs: int = 0) -> None:
     for mode, seconds in times.items():
         spread = f"{min(seconds):.2f} to {max(seconds):.2f}"
         print(f"sandbox = {mode:9} {statistics.median(seconds):6.2f} s ({spread})")
-    ratios = [off / walled for off, walled in zip(times["off"], times["required"], strict=True)]
+    ratios = [off / sandboxed for off, sandboxed in zip(times["off"], times["required"], strict=True)]
     print(
         f"{games:,} games, --jobs {jobs}: {statistics.median(ratios):.2f} times as fast in the sandbox "
         f"({min(ratios):.2f} to {max(ratios):.2f}); the target is {TARGET}."

@@ -1,4 +1,4 @@
-"""How long a large league takes to schedule, and how near it comes to the fewest tables possible.
+"""Measures how long a large league takes to schedule, and how close it comes to the fewest tables possible.
 
 python benchmarks/scheduling.py [--bots N]
 """
@@ -9,10 +9,11 @@ from math import comb
 
 from doubloon_tournaments.schedule import MOST_BOTS, balance, league_schedule
 
-MOST_SECONDS = 10
+MAX_SECONDS = 10
 
 
 def main() -> None:
+    """Prints the measurements, and exits with status 1 if a target is missed."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--bots", type=int, default=MOST_BOTS)
     bots = parser.parse_args().bots
@@ -31,8 +32,8 @@ def main() -> None:
                 f"{seats:5}{per_owner:15}{seconds:9.2f}{tables:9}{tables / fewest:16.2f}x"
                 f"{found.games[0]:13}  {found.fewest_meetings} to {found.most_meetings}"
             )
-    if slowest > MOST_SECONDS:
-        raise SystemExit(f"Scheduling must take under {MOST_SECONDS} s.")
+    if slowest > MAX_SECONDS:
+        raise SystemExit(f"Scheduling must take under {MAX_SECONDS} s.")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""How often the test behind `compare` gives the wrong verdict, in seeded comparisons with a known gain.
+"""Measures how often `compare`'s sequential test gives the wrong verdict, in seeded runs with a known gain.
 
 python benchmarks/sequential_errors.py [--runs N]
 """
@@ -13,13 +13,19 @@ from doubloon_tournaments.ratings.elo import expected_score
 
 @dataclass(frozen=True)
 class Outcome:
+    """The results of many simulated comparisons."""
+
     better: float
-    """The share of runs with this verdict; the rest ended in "no_gain"."""
+    """The fraction of runs whose verdict was "better". The rest ended in "no_gain"."""
     blocks: float
+    """The mean number of blocks that a run needed."""
 
 
 def simulate(true_gain: float, min_gain: float, alike: float, runs: int) -> Outcome:
-    """In a share `alike` of the blocks both bots play the same moves, and so win one game each."""
+    """Simulates comparisons in which the new bot is `true_gain` Elo stronger than the old one.
+
+    In a fraction `alike` of the blocks, both bots play the same moves, and so win one game each.
+    """
     random = Random(f"{true_gain} {min_gain} {alike}")
     chance = 0.5 + (expected_score(true_gain) - 0.5) / (1 - alike)
     better = blocks = 0
@@ -34,6 +40,7 @@ def simulate(true_gain: float, min_gain: float, alike: float, runs: int) -> Outc
 
 
 def main() -> None:
+    """Prints the measurements, and exits with status 1 if a target is missed."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=2000, help="for each figure")
     runs = parser.parse_args().runs

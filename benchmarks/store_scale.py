@@ -1,4 +1,4 @@
-"""How `standings` and the store grow with the games: 10,000 of them, and then 100,000.
+"""Measures the time and memory of `standings`, and the size of the store, at 10,000 and 100,000 games.
 
 python benchmarks/store_scale.py
 """
@@ -15,6 +15,7 @@ REPEATS = 5
 
 
 def main() -> None:
+    """Takes the measurements and prints them."""
     figures = []
     print("| Games | `standings` | Its memory | Bytes a game |\n|---|---|---|---|")
     for games in SIZES:

@@ -1,8 +1,8 @@
-"""Where the processor time of a 2,000-game match on one core goes.
+"""Measures where the processor time of a 2,000-game match on one core goes.
 
 python benchmarks/time_spent.py
 
-What starting and ending cost is taken from a match with the same sittings, and next to no play.
+The cost of starting and exiting is measured in a match that has the same sittings, but almost no play.
 """
 
 import json
@@ -16,8 +16,8 @@ import psutil
 from commands import DOUBLOON, pinned
 
 
-class Spent(NamedTuple):
-    """In seconds."""
+class CpuTimes(NamedTuple):
+    """The processor seconds that each part of a match used."""
 
     runner: float
     referee: float
@@ -25,8 +25,8 @@ class Spent(NamedTuple):
     bots: float
 
 
-def spent_on(*flags: str) -> tuple[Spent, int]:
-    """With the number of decisions."""
+def measure_match(*flags: str) -> tuple[CpuTimes, int]:
+    """Plays a match with these flags, and returns its processor times and its number of decisions."""
     command = [DOUBLOON, "match", "skull-king", "random", "--seats=4", "--jobs=1", "--json", *flags]
     before = sum(psutil.Process().cpu_times()[2:4])
     runner = worker = referee = 0.0
@@ -42,12 +42,13 @@ def spent_on(*flags: str) -> tuple[Spent, int]:
             time.sleep(0.02)
         decisions = json.load(match.stdout)["decisions"]
     whole = sum(psutil.Process().cpu_times()[2:4]) - before
-    return Spent(runner, referee, worker - referee, whole - runner - worker), decisions
+    return CpuTimes(runner, referee, worker - referee, whole - runner - worker), decisions
 
 
 def main() -> None:
-    idle, _ = spent_on("--games=4", "--rule=rounds=1")
-    busy, decisions = spent_on("--games=2000")
+    """Takes the measurements and prints them."""
+    idle, _ = measure_match("--games=4", "--rule=rounds=1")
+    busy, decisions = measure_match("--games=2000")
     shares = {
         "The referee: rules, views, clocks and checks": busy.referee - idle.referee,
         "The bots: reading, choosing and answering, with their gRPC": busy.bots - idle.bots,

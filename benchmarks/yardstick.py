@@ -1,8 +1,8 @@
-"""The least that any referee must do for a decision: one line of JSON to a child process, and one back.
+"""Measures the least that any referee must do for a decision: exchange a line of JSON with a child process.
 
 python benchmarks/yardstick.py [SECONDS]
 
-It knows no rules and stores nothing. Speed targets are multiples of it, so that they hold on any machine.
+This baseline has no rules and stores nothing. Speed targets are multiples of it, so they suit any machine.
 """
 
 import json
@@ -31,7 +31,10 @@ while line := questions.readline():
 
 
 def decisions_per_second(seconds: float) -> float:
-    """Two children are asked in turn. Their start and exit are counted, as a bot's are."""
+    """Returns the rate of exchanges with two child processes, which are asked in turn.
+
+    The time includes their start and exit, as it does for bots.
+    """
     started = time.perf_counter()
     with _start_player() as first, _start_player() as second:
         for asked, player in enumerate(cycle([first, second]), 1):
