@@ -66,7 +66,7 @@ def exit_message(*classes, **options):
         ((BidWithoutView,), "def bid(self, view):"),
         ((ObserveWithoutEvent,), "def observe(self, event):"),
         ((AsyncPlay,), "must begin: def play(self, view):"),
-        ((InitWithArgument,), "def __init__(self); use self.params"),
+        ((InitWithArgument,), "def __init__(self) and use self.params"),
         ((ValidBot, ValidBot), "one for each game"),
     ],
 )

@@ -11,7 +11,7 @@ from math import prod
 from operator import add
 
 from doubloon import run, skull
-from doubloon.skull import Bid, Card, Move, View
+from doubloon.skull import Bid, Card, Move, PastRound, View
 from doubloon_bots.skull.heuristic import HeuristicBot
 from doubloon_rules.skull import Game
 
@@ -26,7 +26,8 @@ VALUE_OF_A_SUCCESS = 2.5
 def estimate_noise(view: View, seat: int) -> float:
     """Estimates the fraction of an opponent's moves that are random, from its needlessly high bids."""
     reckless = careful = 0.5
-    for bidding in *view.past_rounds, view:
+    rounds: list[PastRound | View] = [*view.past_rounds, view]
+    for bidding in rounds:
         high = 0
         for caller, number in bidding.calls:
             if caller == seat and number > max(high + 1, bidding.stack_sizes[seat]):

@@ -31,7 +31,7 @@ def _check_arguments(bot_class: type[BaseBot], base: type) -> None:
     """
     name = bot_class.__name__
     if not _accepts(bot_class.__init__, 1):
-        raise TypeError(f"{name}.__init__() gets no arguments. Write def __init__(self); use self.params.")
+        raise TypeError(f"{name}.__init__() gets no arguments. Write def __init__(self) and use self.params.")
     for method, base_method in inspect.getmembers(base, inspect.isfunction):
         override = inspect.getattr_static(bot_class, method)
         if override is base_method or method.startswith("_"):

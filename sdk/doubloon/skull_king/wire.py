@@ -69,7 +69,7 @@ class SkullKingWire(Wire):
     )
 
     def write_rules(self, rules: Rules) -> pb.SkullKingRules:
-        values = asdict(rules) | {"scoring": f"SKULL_KING_SCORING_{rules.scoring.upper()}"}
+        values: dict[str, Any] = asdict(rules) | {"scoring": f"SKULL_KING_SCORING_{rules.scoring.upper()}"}
         return pb.SkullKingRules(**values)
 
     def read_rules(self, message: pb.SkullKingRules) -> Rules:
