@@ -1,4 +1,4 @@
-"""Real Chromium, and pages that must log no error and ask for nothing outside their site."""
+"""Starts real Chromium, and opens pages that must log no error and request nothing outside their site."""
 
 import os
 import shutil
@@ -9,8 +9,8 @@ from playwright.sync_api import sync_playwright
 
 from tests.commands import PATIENCE
 
-_NAMES = ("chromium", "chromium-browser", "google-chrome")
-_QUIET = [
+_EXECUTABLES = ("chromium", "chromium-browser", "google-chrome")
+_FLAGS = [
     "--disable-gpu",
     "--disable-quic",
     "--no-first-run",
@@ -22,25 +22,25 @@ _QUIET = [
 
 @contextmanager
 def chromium():
-    """For a module's fixture: Playwright cannot be started twice at once in one thread."""
-    found = next(filter(None, map(shutil.which, _NAMES)), None)
+    """Yields a browser. Use it in a module's fixture, since Playwright cannot run twice in one thread."""
+    found = next(filter(None, map(shutil.which, _EXECUTABLES)), None)
     if found is None:
-        give_up = pytest.fail if os.environ.get("CI") else pytest.skip
-        give_up("No Chromium is on PATH. Install one, as with: sudo apt-get install chromium")
+        fail_or_skip = pytest.fail if os.environ.get("CI") else pytest.skip
+        fail_or_skip("No Chromium is on PATH. Install one, as with: sudo apt-get install chromium")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=found, args=_QUIET, timeout=PATIENCE * 1000)
+        yield playwright.chromium.launch(executable_path=found, args=_FLAGS, timeout=PATIENCE * 1000)
 
 
 @contextmanager
 def watched_page(browser, site, **options):
-    """`site` is what every address that the page asks for must begin with."""
-    page, trouble = browser.new_page(**options), []
+    """Yields a page, and then asserts that it logged no error and requested only URLs under `site`."""
+    page, problems = browser.new_page(**options), []
     page.set_default_timeout(PATIENCE * 1000)
-    page.on("console", lambda message: message.type == "error" and trouble.append(message.text))
-    page.on("pageerror", trouble.append)
-    page.on("request", lambda request: request.url.startswith(site) or trouble.append(request.url))
+    page.on("console", lambda message: message.type == "error" and problems.append(message.text))
+    page.on("pageerror", problems.append)
+    page.on("request", lambda request: request.url.startswith(site) or problems.append(request.url))
     try:
         yield page
     finally:
         page.close()
-    assert trouble == []
+    assert problems == []

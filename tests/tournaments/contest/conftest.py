@@ -1,7 +1,7 @@
 import pytest
 
 from doubloon_server.progress import RunObserver
-from doubloon_tournaments.contest.versions import admit_house
+from doubloon_tournaments.contest.versions import admit_house_bots
 from doubloon_tournaments.runner.pool import LocalPool
 from tests.tournaments.contest.contests import admitter_for, make_contest
 
@@ -25,4 +25,4 @@ def pool():
 
 @pytest.fixture
 def house(contest, database, pool):
-    admit_house(database, contest.settings.house, admitter_for(contest), pool)
+    admit_house_bots(database, contest.settings.house, admitter_for(contest), pool)

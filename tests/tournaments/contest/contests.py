@@ -1,4 +1,4 @@
-"""Small contests for tests: their folders and their servers."""
+"""Helpers that create small contests and run their servers."""
 
 import io
 import json
@@ -44,7 +44,7 @@ TERMS = """
 
 
 def make_contest(folder, **settings):
-    """Short games at two seats, with clocks that a busy machine cannot run down."""
+    """Creates a contest of short two-seat games, with time limits that a busy machine cannot exceed."""
     Contest.create(folder, "skull-king")
     write(folder / "contest.toml", TERMS)
     change_settings(folder, **settings)
@@ -56,7 +56,7 @@ def change_settings(folder, **settings):
     for key, value in settings.items():
         text, found = re.subn(rf"(?m)^{key} = .*$", f"{key} = {value}", text)
         assert found == 1
-    # In one step, since a server may be reading it.
+    # Replace the file atomically, since a server may be reading it.
     write(folder / "draft.toml", text).replace(folder / "contest.toml")
 
 
@@ -75,9 +75,9 @@ def received(contest, entrant, **lines):
 
 
 def waved_through(contest, database, entrant, **lines):
-    """A new active version, without the games of a check."""
+    """Submits a bot and makes it the active version, without playing the games of a check."""
     submission = received(contest, entrant, **lines)
-    submissions.give_verdict(contest, database, submission.id, CheckResult(entrant.name, submission.hash))
+    submissions.record_verdict(contest, database, submission.id, CheckResult(entrant.name, submission.hash))
     return submission
 
 
@@ -96,7 +96,7 @@ def zipped(files):
 
 
 @dataclass
-class Answer:
+class Response:
     status: int
     headers: HTTPMessage
     body: bytes
@@ -120,44 +120,44 @@ class Server:
     def connect(self):
         return closing(HTTPConnection(urlsplit(self.url).netloc, timeout=PATIENCE))
 
-    def ask(self, path, token=None, *, method="GET", body=None, headers=None):
-        """The token goes as the API takes it, and as the pages do."""
-        shown = {"Authorization": f"Bearer {token}", "Cookie": f"{cookie_name(self.contest)}={token}"}
+    def request(self, path, token=None, *, method="GET", body=None, headers=None):
+        """Sends a request. The token is sent both as the API's header and as the pages' cookie."""
+        credentials = {"Authorization": f"Bearer {token}", "Cookie": f"{cookie_name(self.contest)}={token}"}
         with self.connect() as connection:
-            connection.request(method, path, body, (shown if token else {}) | (headers or {}))
-            answer = connection.getresponse()
-            return Answer(answer.status, answer.headers, answer.read())
+            connection.request(method, path, body, (credentials if token else {}) | (headers or {}))
+            response = connection.getresponse()
+            return Response(response.status, response.headers, response.read())
 
     def upload(self, token, data):
-        return self.ask("/api/v1/submissions", token, method="POST", body=data)
+        return self.request("/api/v1/submissions", token, method="POST", body=data)
 
     def verdict(self, token, submission):
-        def given():
-            found = self.ask(f"/api/v1/submissions/{submission}", token).json
+        def checked():
+            found = self.request(f"/api/v1/submissions/{submission}", token).json
             return found["status"] != "waiting" and found
 
-        return self.wait_until(given)
+        return self.wait_until(checked)
 
     def row(self, name):
-        return next(row for row in self.ask("/api/v1/standings").json["standings"] if row["bot"] == name)
+        return next(row for row in self.request("/api/v1/standings").json["standings"] if row["bot"] == name)
 
     def wait_until(self, condition):
-        """Gently, since each look costs the server a request."""
+        """Polls slowly, since each poll costs the server a request."""
 
-        def look():
+        def poll_once():
             assert self.process.poll() is None, self.log.read_text()
             return condition() or time.sleep(0.1)
 
-        return wait_until(look)
+        return wait_until(poll_once)
 
 
 @contextmanager
 def serving(folder, jobs=1, env=None):
     log = folder.parent / "server.log"
-    words = "contest", "serve", folder, "--listen", "127.0.0.1:0", "--jobs", jobs, "--json"
+    arguments = "contest", "serve", folder, "--listen", "127.0.0.1:0", "--jobs", jobs, "--json"
     with (
         log.open("a") as errors,
-        start_doubloon(*words, cwd=folder.parent, env=env, stderr=errors) as process,
+        start_doubloon(*arguments, cwd=folder.parent, env=env, stderr=errors) as process,
     ):
         try:
             yield Server(Contest(folder), process, log)

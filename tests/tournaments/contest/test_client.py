@@ -1,4 +1,4 @@
-"""What an entrant is told by something that is not a working contest."""
+"""The client's messages when the address is not a working contest."""
 
 import json
 import threading
@@ -12,13 +12,13 @@ from doubloon_tournaments.contest.client import Client
 
 
 @contextmanager
-def answering(*answers):
-    """Each is a status and a body. Gives the address, and the paths that were asked for."""
-    waiting, asked = list(answers), []
+def fake_server(*responses):
+    """Serves these (status, body) pairs in turn. Yields the address and the list of requested paths."""
+    waiting, requested = list(responses), []
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
-            asked.append(self.path)
+            requested.append(self.path)
             status, body = waiting.pop(0)
             self.send_response(status)
             self.send_header("Location", "/elsewhere")
@@ -28,29 +28,29 @@ def answering(*answers):
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         try:
-            yield f"127.0.0.1:{server.server_port}", asked
+            yield f"127.0.0.1:{server.server_port}", requested
         finally:
             server.shutdown()
 
 
 @pytest.mark.parametrize(
-    ("answer", "complaint"),
+    ("response", "message"),
     [
         ((200, "<html>"), "does not answer as a Doubloon contest"),
         ((200, "{}"), "does not answer as a Doubloon contest"),
         ((404, "Not found"), "does not answer as a Doubloon contest"),
         ((200, '{"game": "whist", "seats": 4, "rules": {}}'), "Upgrade it"),
-        ((301, ""), "leads on to /elsewhere"),
+        ((301, ""), "redirects to /elsewhere"),
         ((502, "Bad gateway"), "is down"),
     ],
 )
-def test_a_strange_answer_gets_a_message_and_is_not_followed(answer, complaint):
-    with answering(answer) as (url, asked), pytest.raises(BadInput, match=complaint):
+def test_an_unexpected_response_gets_a_message_and_no_redirect_is_followed(response, message):
+    with fake_server(response) as (url, requested), pytest.raises(BadInput, match=message):
         Client(url, "token").conditions()
-    assert asked == ["/api/v1/contest"]
+    assert requested == ["/api/v1/contest"]
 
 
 def test_the_wait_for_a_verdict_outlasts_a_restart():
     verdict = {"id": 7, "status": "passed"}
-    with answering((502, ""), (200, json.dumps(verdict))) as (url, _):
+    with fake_server((502, ""), (200, json.dumps(verdict))) as (url, _):
         assert Client(url, "token").await_verdict({"id": 7, "status": "waiting"}) == verdict

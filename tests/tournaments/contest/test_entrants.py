@@ -13,14 +13,14 @@ from doubloon_tournaments.contest.finals import run_finals
 from tests.tournaments.contest.contests import change_settings
 
 
-def command(*words):
-    return CliRunner().invoke(app, ["contest", *map(str, words)], catch_exceptions=False).stdout
+def command(*arguments):
+    return CliRunner().invoke(app, ["contest", *map(str, arguments)], catch_exceptions=False).stdout
 
 
 def test_a_token_is_shown_once_and_stored_nowhere(contest, database):
     invitation = json.loads(command("invite", contest.folder, "team-a", "--json"))
     assert invitation.keys() == {"name", "token"}
-    assert entrants.holder_of(database, invitation["token"]).name == "team-a"
+    assert entrants.authenticate(database, invitation["token"]).name == "team-a"
     stored = b"".join(file.read_bytes() for file in contest.folder.rglob("*") if file.is_file())
     assert b"team-a" in stored
     assert invitation["token"].encode() not in stored
@@ -30,22 +30,22 @@ def test_a_token_is_shown_once_and_stored_nowhere(contest, database):
 def test_a_replaced_token_stops_working(contest, database):
     _, old = entrants.invite(contest, database, "Ada")
     new = command("token", contest.folder, "ada").strip()
-    assert entrants.holder_of(database, new).name == "Ada"
+    assert entrants.authenticate(database, new).name == "Ada"
     with pytest.raises(Unauthorized):
-        entrants.holder_of(database, old)
+        entrants.authenticate(database, old)
 
 
 @pytest.mark.parametrize(
-    ("name", "complaint"),
+    ("name", "message"),
     [
         (" ADA", "already an entrant called Ada"),
         ("Random", "already a house bot"),
         ("a\nb", "cannot be a name"),
     ],
 )
-def test_a_name_that_could_be_taken_for_another_is_refused(contest, database, name, complaint):
+def test_a_name_that_could_be_taken_for_another_is_refused(contest, database, name, message):
     entrants.invite(contest, database, "Ada")
-    with pytest.raises(BadInput, match=complaint):
+    with pytest.raises(BadInput, match=message):
         entrants.invite(contest, database, name)
 
 
@@ -59,7 +59,7 @@ def test_the_list_says_who_is_disqualified_and_why(contest, database):
         command("token", contest.folder, "redada")
 
 
-def test_finals_that_cannot_be_held_close_nothing(contest, database, pool):
+def test_finals_that_cannot_be_run_do_not_close_the_contest(contest, database, pool):
     with pytest.raises(BadInput, match=r"open until 2999-01-01 18:00 \+05:30"):
         run_finals(contest, pool, RunObserver())
     change_settings(contest.folder, deadline="2001-01-01T00:00:00Z")

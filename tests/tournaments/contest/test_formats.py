@@ -21,46 +21,48 @@ from doubloon_tournaments.contest.folder import CONTEST_FORMAT, Contest
 from doubloon_tournaments.contest.web import api, pages
 from tests.tournaments.contest.contests import change_settings, serving, zipped
 
-KEPT = Path(__file__).with_name("formats")
-TAKEN_AWAY = "Entrants' scripts and links depend on these, so none may be removed or renamed. Add beside it."
-NOT_LISTED = "Once released these must work for good. If they should, list them in this file."
+STORED_FORMATS = Path(__file__).with_name("formats")
+REMOVED_HINT = (
+    "Entrants' scripts and links depend on these, so none may be removed or renamed. Add a new one."
+)
+UNLISTED_HINT = "Once released these must work for ever. If that is intended, list them in this file."
 
 
-def under(holder, names):
-    return {holder, *(f"{holder}.{name}" for name in names)}
+def nested(parent, names):
+    return {parent, *(f"{parent}.{name}" for name in names)}
 
 
-def named(words):
-    return set(words.split())
+def fields(names):
+    return set(names.split())
 
 
-RATING = named("elo elo_low elo_high")
-FAULT = under("fault", named("kind move"))
-SUBMISSION = named("id received_at hash status version active reason warnings")
+RATING = fields("elo elo_low elo_high")
+FAULT = nested("fault", fields("kind move"))
+SUBMISSION = fields("id received_at hash status version active reason warnings")
 ACCOUNT = (
-    named("name submissions_left cannot_submit")
-    | under("versions", named("version hash created_at active benched games faults") | RATING)
-    | under("submissions", SUBMISSION)
+    fields("name submissions_left cannot_submit")
+    | nested("versions", fields("version hash created_at active benched games faults") | RATING)
+    | nested("submissions", SUBMISSION)
 )
-LEAGUE = named("id published_at games has_replays") | under(
-    "bots", named("bot owner version hash house mean_place faults")
+LEAGUE = fields("id published_at games has_replays") | nested(
+    "bots", fields("bot owner version hash house mean_place faults")
 )
-LEAGUES = {"next_before"} | under("leagues", LEAGUE)
-RECORD = named("league bot") | under("faults", named("game move kind message"))
-RECORD |= under("log", named("game move text"))
-ROW = named("rank bot owner hash version house status reason games wins mean_score think_ms faults") | RATING
-LIMITS = named("move_time time_bank startup_time memory build_time size games_per_sitting")
+LEAGUES = {"next_before"} | nested("leagues", LEAGUE)
+RECORD = fields("league bot") | nested("faults", fields("game move kind message"))
+RECORD |= nested("log", fields("game move text"))
+ROW = fields("rank bot owner hash version house status reason games wins mean_score think_ms faults") | RATING
+LIMITS = fields("move_time time_bank startup_time memory build_time size games_per_sitting")
 FIELDS = {
-    "GET /health": named("status waiting_submissions"),
-    "GET /contest": named("name game seats rules deadline open submissions_per_day commitment committed_at")
-    | under("limits", LIMITS),
-    "GET /standings": named("name game seats games decisions finished anchor updated_at")
-    | under("standings", ROW),
+    "GET /health": fields("status waiting_submissions"),
+    "GET /contest": fields("name game seats rules deadline open submissions_per_day commitment committed_at")
+    | nested("limits", LIMITS),
+    "GET /standings": fields("name game seats games decisions finished anchor updated_at")
+    | nested("standings", ROW),
     "GET /leagues": LEAGUES,
     "GET /leagues/{league}": LEAGUE
-    | under("results", named("id deal") | under("seats", named("bot score place") | FAULT)),
-    "GET /leagues/{league}/games/{game}": under("seats", named("bot seed score place") | FAULT)
-    | named("format version event id game rules rules_version move_time time_bank shuffles moves"),
+    | nested("results", fields("id deal") | nested("seats", fields("bot score place") | FAULT)),
+    "GET /leagues/{league}/games/{game}": nested("seats", fields("bot seed score place") | FAULT)
+    | fields("format version event id game rules rules_version move_time time_bank shuffles moves"),
     "GET /me": ACCOUNT,
     "GET /me/leagues": LEAGUES,
     "GET /me/leagues/{league}": RECORD,
@@ -96,51 +98,51 @@ def fields_in(value):
         return set().union(*map(fields_in, value))
     found = set()
     for key, inner in value.items() if isinstance(value, dict) else ():
-        found |= under(key, () if key in KEYED_BY_DATA and isinstance(inner, dict) else fields_in(inner))
+        found |= nested(key, () if key in KEYED_BY_DATA and isinstance(inner, dict) else fields_in(inner))
     return found
 
 
-def assert_just(found, promised):
-    assert not promised - found, TAKEN_AWAY
-    assert not found - promised, NOT_LISTED
+def assert_exactly(found, promised):
+    assert not promised - found, REMOVED_HINT
+    assert not found - promised, UNLISTED_HINT
 
 
-def assert_still_holds(now, then, place):
-    """Fields may have been added since."""
+def assert_unchanged(now, then, place):
+    """Asserts that `now` has every value that `then` had. Fields may have been added since."""
     if isinstance(then, dict):
         for key in then:
-            assert key in now, f"{place} has lost {key}. {TAKEN_AWAY}"
-            assert_still_holds(now[key], then[key], f"{place} {key}")
+            assert key in now, f"{place} has lost {key}. {REMOVED_HINT}"
+            assert_unchanged(now[key], then[key], f"{place} {key}")
     elif isinstance(then, list):
         for pair in zip(now, then, strict=True):
-            assert_still_holds(*pair, place)
+            assert_unchanged(*pair, place)
     else:
         assert now == (pytest.approx(then, abs=0.01) if isinstance(then, float) else then), place
 
 
 @pytest.fixture(scope="module", params=range(1, CONTEST_FORMAT.format + 1))
 def stored(request, tmp_path_factory, pool):
-    """What a stored contest answers as it is served again, takes an upload, closes and holds its finals."""
-    folder, kept = tmp_path_factory.mktemp("stored") / "cup", KEPT / str(request.param)
-    shutil.unpack_archive(kept / "contest.zip", folder)
-    then = json.loads((kept / "then.json").read_text())
+    """Serves a stored contest, uploads to it, closes it and runs its finals. Yields the responses."""
+    folder, stored_format = tmp_path_factory.mktemp("stored") / "cup", STORED_FORMATS / str(request.param)
+    shutil.unpack_archive(stored_format / "contest.zip", folder)
+    then = json.loads((stored_format / "then.json").read_text())
     contest = Contest(folder)
     with contest.database() as database:
-        # So that the ratings must come from the stored games.
+        # Clear the ratings, so that they must be refitted from the stored games.
         database.execute("UPDATE versions SET elo = NULL")
 
     def call(route):
         method, path = route.split()
         body = zipped({"notes.txt": "No bot."}) if route == "POST /submissions" else None
         path = re.sub(r"\{\w+\}", "1", path.replace("{league}", "2"))
-        return server.ask(f"/api/v1{path}", then["token"], method=method, body=body).json
+        return server.request(f"/api/v1{path}", then["token"], method=method, body=body).json
 
     with serving(folder) as server:
         server.wait_until(lambda: server.row("ada")["elo"])
-        now = {path: server.ask(path, then["token"]).json for path in then["answers"]}
+        now = {path: server.request(path, then["token"]).json for path in then["answers"]}
         answers = {route: call(route) for route in FIELDS}
-        (folder / "download.sqlite").write_bytes(server.ask("/api/v1/leagues/2/games.sqlite").body)
-        old_front = server.ask("/").text
+        (folder / "download.sqlite").write_bytes(server.request("/api/v1/leagues/2/games.sqlite").body)
+        old_front = server.request("/").text
         change_settings(folder, deadline="2001-01-01T00:00:00Z")
         finals = run_finals(contest, pool, RunObserver())
         answers["GET /me/finals"] = call("GET /me/finals")
@@ -157,16 +159,16 @@ def stored(request, tmp_path_factory, pool):
 def test_the_routes_are_those_that_were_promised():
     routes = (*api.router.routes, *pages.router.routes)
     found = {f"{method} {route.path}" for route in routes for method in route.methods}
-    assert_just(found, {route.replace(" ", " /api/v1") for route in FIELDS} | OTHER_ROUTES)
+    assert_exactly(found, {route.replace(" ", " /api/v1") for route in FIELDS} | OTHER_ROUTES)
 
 
 @pytest.mark.parametrize("route", FIELDS)
 def test_a_route_has_the_fields_that_were_promised(stored, route):
-    assert_just(fields_in(stored.answers[route]), FIELDS[route])
+    assert_exactly(fields_in(stored.answers[route]), FIELDS[route])
 
 
 def test_a_stored_contest_answers_as_it_did(stored):
-    assert_still_holds(stored.now, stored.then, "The answer to")
+    assert_unchanged(stored.now, stored.then, "The answer to")
     assert Results(stored.server.contest.folder / "download.sqlite").verify() is None
 
 
@@ -181,12 +183,12 @@ def test_a_stored_contest_plays_its_finals_with_its_own_bots_and_secret(stored):
 def test_only_an_open_contest_asks_people_to_take_part(stored):
     for invitation in "Take part", "doubloon submit", "Submit a":
         assert invitation in stored.old_front
-        assert invitation not in stored.server.ask("/").text
+        assert invitation not in stored.server.request("/").text
 
 
 @pytest.mark.parametrize("page", ["/finals/", "/finals/bots/0.html", "/finals/games/1.html"])
 def test_the_report_of_the_finals_leads_back_to_the_contest(stored, page):
-    [link] = re.findall(r'href="([^"]*)">Contest<', stored.server.ask(page).text)
+    [link] = re.findall(r'href="([^"]*)">Contest<', stored.server.request(page).text)
     assert urljoin(page, link) == "/"
 
 

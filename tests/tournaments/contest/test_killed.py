@@ -60,7 +60,7 @@ def test_after_sigkill_every_acknowledged_submission_and_finished_game_is_there(
             server.wait_until(lambda: published() > before)
             change_settings(contest.folder, games_per_hour=0)
             server.wait_until(lambda: not ladder.unfinished(database))
-            standings = server.ask("/api/v1/standings").json
+            standings = server.request("/api/v1/standings").json
 
     leagues = list(contest.folder.glob("ladder/*"))
     assert played

@@ -14,12 +14,12 @@ from tests.tournaments.contest.contests import change_settings, invited, play_ne
 pytestmark = pytest.mark.usefixtures("house")
 
 
-def rung(contest, database, name):
+def ladder_row(contest, database, name):
     Rater().refit(database, "random")
     return next(row for row in ladder_standings(contest, database).standings if row.bot == name)
 
 
-def test_a_league_keeps_the_version_that_it_pinned_and_the_next_is_rated_afresh(contest, database, pool):
+def test_a_league_keeps_the_version_that_it_opened_with_and_the_next_is_rated_afresh(contest, database, pool):
     ada = invited(contest, database, "ada")
     old = waved_through(contest, database, ada, top="print('the old one')")
     league = ladder.open_next(contest, database, Random(1))
@@ -39,14 +39,17 @@ def test_a_league_keeps_the_version_that_it_pinned_and_the_next_is_rated_afresh(
         "the old one\n"
     }
     assert Results(contest.league(league)).verify() is None
-    row = rung(contest, database, "ada")
+    row = ladder_row(contest, database, "ada")
     assert (row.hash, row.status, row.games) == (new.hash, "unrated", 0)
 
-    versions.go_back(contest, database, ada, 1)
-    assert (rung(contest, database, "ada").rank, rung(contest, database, "random").elo) == (1, 1500)
+    versions.activate_version(contest, database, ada, 1)
+    assert (ladder_row(contest, database, "ada").rank, ladder_row(contest, database, "random").elo) == (
+        1,
+        1500,
+    )
 
 
-def test_leagues_share_one_build_and_the_oldest_make_room_but_keep_their_results(contest, database, pool):
+def test_leagues_share_one_build_and_the_oldest_are_deleted_but_keep_their_results(contest, database, pool):
     ada = invited(contest, database, "ada")
     bot = waved_through(contest, database, ada)
     first = play_next(contest, database, pool)
@@ -63,9 +66,9 @@ def test_leagues_share_one_build_and_the_oldest_make_room_but_keep_their_results
     assert mark.exists()
     assert [path.name for path in contest.league(first).parent.iterdir()] == [str(second)]
     assert not list(contest.league(second).rglob("*.py"))
-    with archive.league_store(contest, database, second) as store:
+    with archive.league_store(contest, second) as store:
         assert store.stages()[0].secret != secret
-        assert rung(contest, database, "ada").games == len(results) + store.games.count()
+        assert ladder_row(contest, database, "ada").games == len(results) + store.games.count()
     with pytest.raises(Gone):
         archive.own_record(contest, database, ada, first)
     assert archive.league_results(database, first).results == results
@@ -76,7 +79,7 @@ def test_a_bot_that_always_crashes_is_benched_and_told_why(contest, database, po
     ada = invited(contest, database, "ada")
     waved_through(contest, database, ada, bid="os._exit(7)")
     league = play_next(contest, database, pool)
-    row = rung(contest, database, "ada")
+    row = ladder_row(contest, database, "ada")
     assert (row.status, row.rank) == ("failed", None)
     assert "forfeited all 10 games of a ladder league (10 crash)" in row.reason
     assert "7" in archive.own_record(contest, database, ada, league).faults[0].message
@@ -89,8 +92,8 @@ def test_a_bot_that_cannot_be_built_again_stops_nothing_and_rates_nobody(contest
     bot = waved_through(contest, database, invited(contest, database, "ada"))
     (frozen_folder(contest.bot_store, bot.hash) / "bot.py").write_text("damaged")
     play_next(contest, database, pool)
-    assert "could not be built again" in rung(contest, database, "ada").reason
-    assert rung(contest, database, "random").status == "unrated"
+    assert "could not be built again" in ladder_row(contest, database, "ada").reason
+    assert ladder_row(contest, database, "random").status == "unrated"
     assert {bot.bot: bot.faults for bot in archive.published_league(database, 1).bots} == {
         "random": {},
         "ada v1": {"startup": 10},
@@ -98,11 +101,13 @@ def test_a_bot_that_cannot_be_built_again_stops_nothing_and_rates_nobody(contest
 
 
 def test_the_pages_of_leagues_lead_through_all_of_them_and_no_further(database):
-    for league in range(1, 2 * archive.PAGE + 1):
+    for league in range(1, 2 * archive.PAGE_SIZE + 1):
         database.execute("INSERT INTO leagues VALUES (?,0,0,?,'',NULL)", (league, league))
     first = archive.recent_leagues(database)
     second = archive.recent_leagues(database, first.next_before)
-    assert [league.id for league in first.leagues + second.leagues] == list(range(2 * archive.PAGE, 0, -1))
+    assert [league.id for league in first.leagues + second.leagues] == list(
+        range(2 * archive.PAGE_SIZE, 0, -1)
+    )
     assert second.next_before is None
 
 

@@ -1,4 +1,4 @@
-"""Made-up results at two seats, drawn from known strengths, and held against choix."""
+"""Ratings of simulated two-seat results, drawn from known strengths and compared with choix."""
 
 import math
 from random import Random
@@ -16,7 +16,7 @@ from tests.tournaments.contest.contests import invited
 GAMES = 32
 
 
-class MadeUp:
+class SimulatedLadder:
     def __init__(self, contest, database):
         self.contest, self.database, self.random = contest, database, Random(1)
         self.strengths, self.wins, self.leagues = {}, [], 0
@@ -62,87 +62,87 @@ class MadeUp:
 
 
 @pytest.fixture
-def made_up(contest, database):
-    return MadeUp(contest, database)
+def simulated(contest, database):
+    return SimulatedLadder(contest, database)
 
 
-def test_a_retired_version_still_links_its_rivals_to_the_anchor(made_up, database):
-    old, bob = made_up.version("ada", 1600), made_up.version("bob", 1700)
+def test_a_retired_version_still_links_its_rivals_to_the_anchor(simulated, database):
+    old, bob = simulated.version("ada", 1600), simulated.version("bob", 1700)
     for _ in range(10):
-        made_up.league(old, made_up.anchor)
-        made_up.league(old, bob)
-    made_up.version("ada", 1000)
+        simulated.league(old, simulated.anchor)
+        simulated.league(old, bob)
+    simulated.version("ada", 1000)
     Rater().refit(database, "random")
-    assert made_up.rows()["bob"].elo == pytest.approx(made_up.reference()[bob], abs=3)
-    assert made_up.rows()["ada"].status == "unrated"
+    assert simulated.rows()["bob"].elo == pytest.approx(simulated.reference()[bob], abs=3)
+    assert simulated.rows()["ada"].status == "unrated"
 
 
-def test_a_disqualified_entrants_games_stop_counting(made_up, database):
-    ada, cheat, fitter = made_up.version("ada", 1500), made_up.version("cheat", 1500), Rater()
-    for strength, rival in ((1500, None), (1000, ada), (2000, made_up.anchor)) * 5:
-        made_up.strengths[cheat] = strength
-        made_up.league(*((cheat, rival) if rival else (ada, made_up.anchor)))
-    fitter.refit(database, "random")
-    assert made_up.rows()["ada"].elo > 1600
+def test_a_disqualified_entrants_games_stop_counting(simulated, database):
+    ada, cheat, ladder_rater = simulated.version("ada", 1500), simulated.version("cheat", 1500), Rater()
+    for strength, rival in ((1500, None), (1000, ada), (2000, simulated.anchor)) * 5:
+        simulated.strengths[cheat] = strength
+        simulated.league(*((cheat, rival) if rival else (ada, simulated.anchor)))
+    ladder_rater.refit(database, "random")
+    assert simulated.rows()["ada"].elo > 1600
     entrants.disqualify(database, "cheat", "It threw games.")
-    fitter.refit(database, "random")
-    assert made_up.rows()["ada"].elo == pytest.approx(made_up.reference(without=cheat)[ada], abs=2)
-    assert (made_up.rows()["cheat"].status, made_up.rows()["cheat"].elo) == ("disqualified", None)
+    ladder_rater.refit(database, "random")
+    assert simulated.rows()["ada"].elo == pytest.approx(simulated.reference(without=cheat)[ada], abs=2)
+    assert (simulated.rows()["cheat"].status, simulated.rows()["cheat"].elo) == ("disqualified", None)
 
 
-def test_a_hundred_versions_are_rated_in_a_small_fit_much_as_in_a_whole_one(made_up, database, monkeypatch):
+def test_a_hundred_versions_are_rated_in_a_small_fit_much_as_in_a_whole_one(simulated, database, monkeypatch):
     sizes, real_fit = [], rater.fit
-    monkeypatch.setattr(rater, "ROOM", 20)
+    monkeypatch.setattr(rater, "SPARE_INDICES", 20)
     monkeypatch.setattr(
         rater, "fit", lambda pairs, anchor: sizes.append(pairs.bots) or real_fit(pairs, anchor=anchor)
     )
-    fitter, random = Rater(retired_apart=5), made_up.random
-    active = {name: made_up.version(name, 1500) for name in "abcd"}
+    ladder_rater, random = Rater(max_retired=5), simulated.random
+    active = {name: simulated.version(name, 1500) for name in "abcd"}
     first = active["a"]
     for turn in range(100):
         name = "abcd"[turn % 4]
-        for rival in (*(version for other, version in active.items() if other != name), made_up.anchor):
-            made_up.league(active[name], rival)
+        for rival in (*(version for other, version in active.items() if other != name), simulated.anchor):
+            simulated.league(active[name], rival)
         if turn % 20 == 0:
-            fitter.refit(database, "random")
+            ladder_rater.refit(database, "random")
         if turn < 96:
-            active[name] = made_up.version(name, random.gauss(1600, 80))
+            active[name] = simulated.version(name, random.gauss(1600, 80))
     database.execute("UPDATE entrants SET active = ? WHERE name = 'a'", (first,))
-    made_up.league(first, active["b"])
-    fitter.refit(database, "random")
-    elos, reference = made_up.elos(), made_up.reference()
+    simulated.league(first, active["b"])
+    ladder_rater.refit(database, "random")
+    elos, reference = simulated.elos(), simulated.reference()
     assert max(sizes) < 70
     for version in first, active["b"], active["c"], active["d"]:
         assert elos[version] == pytest.approx(reference[version], abs=10)
 
 
-def test_reading_only_the_new_leagues_gives_what_reading_all_does(made_up, database):
-    fitter, field = Rater(), [made_up.anchor]
+def test_reading_only_the_new_leagues_gives_what_reading_all_does(simulated, database):
+    ladder_rater, field = Rater(), [simulated.anchor]
     for name in "abc":
-        field.append(made_up.version(name, 1550))
-        made_up.league(*field[-2:])
-        fitter.refit(database, "random")
-    stepwise = made_up.elos()
+        field.append(simulated.version(name, 1550))
+        simulated.league(*field[-2:])
+        ladder_rater.refit(database, "random")
+    stepwise = simulated.elos()
     database.execute("UPDATE versions SET elo = NULL")
     Rater().refit(database, "random")
-    assert made_up.elos() == pytest.approx(stepwise, abs=0.01)
+    assert simulated.elos() == pytest.approx(stepwise, abs=0.01)
 
 
-def test_a_lucky_start_ranks_below_a_proven_bot_and_a_sure_loser_is_not_chased(made_up, database):
-    made_up.league(made_up.version("lucky", 2500), made_up.anchor, games=4)
-    proven, loser = made_up.version("proven", 1600), made_up.version("loser", -5000)
+def test_a_lucky_start_ranks_below_a_proven_bot_and_a_sure_loser_is_not_chased(simulated, database):
+    simulated.league(simulated.version("lucky", 2500), simulated.anchor, games=4)
+    proven, loser = simulated.version("proven", 1600), simulated.version("loser", -5000)
     for _ in range(10):
-        made_up.league(proven, made_up.anchor)
-        made_up.league(loser, made_up.anchor)
+        simulated.league(proven, simulated.anchor)
+        simulated.league(loser, simulated.anchor)
     Rater().refit(database, "random")
-    rows = made_up.rows()
+    rows = simulated.rows()
     assert rows["lucky"].elo > rows["proven"].elo
     assert [rows[name].rank for name in ("proven", "lucky", "loser", "random")] == [1, 2, 3, None]
     assert rows["loser"].elo_low is None
     seated = []
     for _ in range(30):
         database.execute("UPDATE leagues SET opened = 0")
-        league = ladder.open_next(made_up.contest, database, made_up.random)
+        league = ladder.open_next(simulated.contest, database, simulated.random)
         database.execute("UPDATE leagues SET published = id")
         seated += [
             name for [name] in database.execute("SELECT name FROM lineups WHERE league = ?", (league,))

@@ -4,7 +4,7 @@ from random import Random
 
 import pytest
 
-from doubloon_tournaments.contest.seating import REST, Contender, choose_table, deals_for
+from doubloon_tournaments.contest.seating import REST_FACTOR, Contender, choose_table, deals_for
 
 HOUSE = [Contender(-1, "anchor", games=9000, rated=True), Contender(-2, "filler", games=9000, rated=True)]
 
@@ -13,15 +13,15 @@ def veterans(count):
     return [Contender(n, f"bot-{n}", games=5000, think_seconds=5, rated=True) for n in range(count)]
 
 
-def run_ladder(field, leagues, paces=None):
-    """On one core, where a game takes the referee 50 ms. Returns the tables, and how long each took."""
+def run_ladder(field, leagues, seconds_per_game=None):
+    """Simulates one core, where a game takes the referee 50 ms. Returns each table and its duration."""
     field, random, clock = {each.version: each for each in field}, Random(1), 0.0
     rests_until, history = Counter(), []
     for league in range(1, leagues + 1):
         now = [replace(each, resting=rests_until[each.version] > clock) for each in field.values()]
         table = choose_table(now, HOUSE, 4, league, random)
         games = deals_for(table) * 4
-        thought = {each.version: games * (paces or {}).get(each.version, 0.001) for each in table}
+        thought = {each.version: games * (seconds_per_game or {}).get(each.version, 0.001) for each in table}
         history.append(({each.version for each in table}, games * 0.05 + sum(thought.values())))
         clock += history[-1][1]
         for each in table:
@@ -31,7 +31,7 @@ def run_ladder(field, leagues, paces=None):
                     "think_seconds": each.think_seconds + thought[each.version],
                 }
                 field[each.version] = replace(each, **sums, rated=True, last_league=league)
-                rests_until[each.version] = clock + REST * thought[each.version]
+                rests_until[each.version] = clock + REST_FACTOR * thought[each.version]
     return history
 
 
@@ -53,12 +53,12 @@ def test_a_crowd_of_new_versions_is_seated_in_turn_and_tied_to_the_anchor():
 @pytest.mark.parametrize("others", [1, 3, 20])
 def test_a_bot_that_uses_all_its_time_does_not_take_over(others):
     history = run_ladder([*veterans(others), Contender(99, "slow")], 2000, {99: 11.5})
-    its = [seconds for table, seconds in history if 99 in table]
-    assert len(its) > 3
-    assert sum(its) < 0.3 * sum(seconds for _, seconds in history)
+    with_slow_bot = [seconds for table, seconds in history if 99 in table]
+    assert len(with_slow_bot) > 3
+    assert sum(with_slow_bot) < 0.3 * sum(seconds for _, seconds in history)
 
 
-def test_a_slow_bot_holds_only_one_core():
+def test_a_slow_bot_uses_only_one_core():
     slow = Contender(1, "slow", games=16, think_seconds=160, rated=True, playing=True)
     assert choose_table([slow], HOUSE, 4, 1, Random(1)) == []
 

@@ -78,7 +78,7 @@ def test_a_bot_that_faults_in_its_check_leaves_the_earlier_version_playing(conte
     waved_through(contest, database, ada)
     broken = received(contest, ada, bid="print('about to divide'); 1 / 0")
     verdict = submissions.check(contest, database, broken.id, admitter_for(contest), pool)
-    submissions.give_verdict(contest, database, broken.id, verdict)
+    submissions.record_verdict(contest, database, broken.id, verdict)
     found = submissions.own_submission(database, ada, broken.id)
     assert (found.status, found.version, active(database)) == ("faulty", None, 1)
     assert "ZeroDivisionError" in found.reason
@@ -96,21 +96,21 @@ def test_going_back_wins_over_a_submission_that_was_still_waiting(contest, datab
     waved_through(contest, database, ada, top="# one")
     waved_through(contest, database, ada, top="# two")
     third = received(contest, ada, top="# three")
-    versions.go_back(contest, database, ada, 1)
-    submissions.give_verdict(contest, database, third.id, CheckResult("ada", third.hash))
+    versions.activate_version(contest, database, ada, 1)
+    submissions.record_verdict(contest, database, third.id, CheckResult("ada", third.hash))
     assert active(database) == 1
     waved_through(contest, database, ada, top="# four")
     assert active(database) == 4
     with pytest.raises(NotFound):
-        versions.go_back(contest, database, ada, 5)
+        versions.activate_version(contest, database, ada, 5)
 
 
 def test_the_days_submissions_run_out_and_come_back(contest, database, ada):
     change_settings(contest.folder, submissions_per_day=2)
-    submissions.give_up(database, received(contest, ada).id)
+    submissions.mark_unchecked(database, received(contest, ada).id)
     oldest = received(contest, ada)
     receive(contest, ada, b"no zip")
-    with pytest.raises(TooManyRequests, match=r"the 2 submissions .* can come at .* \+05:30"):
+    with pytest.raises(TooManyRequests, match=r"the 2 submissions .* can submit again at .* \+05:30"):
         received(contest, ada)
     database.execute(
         "UPDATE submissions SET received_at = '2001-01-01T00:00:00+00:00' WHERE id = ?", (oldest.id,)
@@ -124,9 +124,9 @@ def test_after_the_deadline_only_what_came_in_time_changes_the_version(contest, 
     change_settings(contest.folder, deadline="2001-01-01T09:00:00-08:00")
     with pytest.raises(Forbidden, match="2001-01-01 09:00 -08:00"):
         received(contest, ada, top="# late")
-    submissions.give_verdict(contest, database, in_time.id, CheckResult("ada", in_time.hash))
+    submissions.record_verdict(contest, database, in_time.id, CheckResult("ada", in_time.hash))
     with pytest.raises(Forbidden):
-        versions.go_back(contest, database, ada, 1)
+        versions.activate_version(contest, database, ada, 1)
     assert active(database) == 2
 
 

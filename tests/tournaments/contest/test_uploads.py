@@ -12,14 +12,16 @@ from doubloon_tournaments.contest.web.uploads import save_upload
 from tests.tournaments.contest.contests import change_settings, invited, zipped
 
 
-@pytest.mark.parametrize(("pause", "silence", "seconds"), [(1000, 0.01, 1000), (0.001, 1000, 0.01)])
-def test_a_body_that_stalls_or_trickles_is_given_up(monkeypatch, pause, silence, seconds):
+@pytest.mark.parametrize(("pause", "stall_timeout", "seconds"), [(1000, 0.01, 1000), (0.001, 1000, 0.01)])
+def test_a_body_that_stalls_or_trickles_is_given_up(monkeypatch, pause, stall_timeout, seconds):
     async def receive():
         await asyncio.sleep(pause)
         return {"type": "http.request", "body": b"x", "more_body": True}
 
-    monkeypatch.setattr(uploads, "SILENCE_SECONDS", silence)
-    request = uploads.metered(Request({"type": "http", "headers": []}, receive), 1000, "Too large.", seconds)
+    monkeypatch.setattr(uploads, "STALL_TIMEOUT", stall_timeout)
+    request = uploads.with_body_limits(
+        Request({"type": "http", "headers": []}, receive), 1000, "Too large.", seconds
+    )
     with pytest.raises(TooSlow):
         asyncio.run(request.body())
 
@@ -39,7 +41,7 @@ def upload(contest, entrant, before_last_byte=lambda: None, after_last_byte=lamb
 
     request = Request({"type": "http", "headers": []}, receive)
     with patch.object(uploads, "save_upload", save):
-        return asyncio.run(uploads.Uploads(contest).take(request, entrant))
+        return asyncio.run(uploads.Uploads(contest).receive(request, entrant))
 
 
 def close(contest):

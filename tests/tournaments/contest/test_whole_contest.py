@@ -1,4 +1,4 @@
-"""From `init` to `verify`, with the real commands, the real server and the sandbox."""
+"""Runs a contest from `init` to `verify`, with the real commands, the real server and the sandbox."""
 
 import hashlib
 import shutil
@@ -24,11 +24,11 @@ PROCESSES = """
 
 
 def test_a_contest_runs_from_init_to_verified_finals(tmp_path):
-    def run(*words, **how):
-        return doubloon(*words, cwd=tmp_path, **how)
+    def run(*arguments, **options):
+        return doubloon(*arguments, cwd=tmp_path, **options)
 
-    def submit(name, bot, *more, **how):
-        return run("submit", server.url, bot, "--token", tokens[name], *more, **how)
+    def submit(name, bot, *more, **options):
+        return run("submit", server.url, bot, "--token", tokens[name], *more, **options)
 
     cup = tmp_path / "cup"
     commitment = run("contest", "init", cup, "--game", "skull-king", "--json").json["commitment"]
@@ -46,8 +46,8 @@ def test_a_contest_runs_from_init_to_verified_finals(tmp_path):
         tokens = {
             name: run("contest", "invite", cup, name, "--json").json["token"] for name in (*names, "dee")
         }
-        assert commitment in server.ask("/").text
-        assert "2999-01-01 18:00 +05:30" in server.ask("/").text
+        assert commitment in server.request("/").text
+        assert "2999-01-01 18:00 +05:30" in server.request("/").text
         sent = {"ada": "ada.py", "bob": "bob", "cy": "cy.py"}
         hashes = {name: submit(name, bot, "--json").json["hash"] for name, bot in sent.items()}
         assert "no_such_module" in submit("ada", "broken.py", status=1).out
@@ -68,15 +68,17 @@ def test_a_contest_runs_from_init_to_verified_finals(tmp_path):
         change_settings(cup, deadline=passed.isoformat(timespec="seconds"))
         assert "+13:00" in submit("cy", "cy.py", status=2).err
         assert "no active version" in submit("dee", "cy.py", status=2).err
-        assert server.ask("/api/v1/me/versions/1/activate", tokens["cy"], method="POST").status == 403
+        assert server.request("/api/v1/me/versions/1/activate", tokens["cy"], method="POST").status == 403
 
-        league = server.ask("/api/v1/me/leagues", tokens["cy"]).json["leagues"][0]["id"]
-        (tmp_path / "game.json").write_bytes(server.ask(f"/api/v1/leagues/{league}/games/1").body)
-        (tmp_path / "league.sqlite").write_bytes(server.ask(f"/api/v1/leagues/{league}/games.sqlite").body)
+        league = server.request("/api/v1/me/leagues", tokens["cy"]).json["leagues"][0]["id"]
+        (tmp_path / "game.json").write_bytes(server.request(f"/api/v1/leagues/{league}/games/1").body)
+        (tmp_path / "league.sqlite").write_bytes(
+            server.request(f"/api/v1/leagues/{league}/games.sqlite").body
+        )
         run("replay", "game.json", "--seat", "cy v2", "--bot", "cy-2.py")
         assert Results(tmp_path / "league.sqlite").verify() is None
 
-        assert server.ask("/api/v1/me/finals", tokens["cy"]).status == 404
+        assert server.request("/api/v1/me/finals", tokens["cy"]).status == 404
         played = run("contest", "finals", cup, "--jobs", 1, "--json")
         assert "dee has no bot that passed" in played.err
         finals = played.json
@@ -86,16 +88,16 @@ def test_a_contest_runs_from_init_to_verified_finals(tmp_path):
         assert hashlib.sha256(bytes.fromhex(deals["secret"])).hexdigest() == commitment
         assert deals["before_entries"]
         assert "network" in deals["protections"]
-        assert deals["secret"] in server.ask("/finals/").text
-        assert server.ask("/api/v1/standings").json["finished"]
-        assert "/me/finals" in server.ask("/me", tokens["cy"]).text
-        assert "second\n" in server.ask("/me/finals", tokens["cy"]).text
-        assert server.ask("/api/v1/me/finals", tokens["ada"]).json["log"] == []
+        assert deals["secret"] in server.request("/finals/").text
+        assert server.request("/api/v1/standings").json["finished"]
+        assert "/me/finals" in server.request("/me", tokens["cy"]).text
+        assert "second\n" in server.request("/me/finals", tokens["cy"]).text
+        assert server.request("/api/v1/me/finals", tokens["ada"]).json["log"] == []
 
         run("contest", "disqualify", cup, "bob", "--reason", "Late fee unpaid")
-        assert "Late fee unpaid" in server.ask("/finals/").text
+        assert "Late fee unpaid" in server.request("/finals/").text
         assert server.row("bob")["status"] == "disqualified"
-        (tmp_path / "finals.sqlite").write_bytes(server.ask("/finals/games.sqlite").body)
+        (tmp_path / "finals.sqlite").write_bytes(server.request("/finals/games.sqlite").body)
     assert Results(tmp_path / "finals.sqlite").verify() is None
     run("verify", cup / "finals")
     assert not any(token in server.log.read_text() for token in tokens.values())

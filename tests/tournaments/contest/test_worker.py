@@ -15,35 +15,35 @@ from tests.tournaments.leagues import stored_games
 
 
 @pytest.mark.slow
-def test_checks_and_the_ladder_together_hold_no_more_sittings_than_there_are_lanes(
+def test_checks_and_the_ladder_together_run_no_more_sittings_than_there_are_threads(
     contest, database, monkeypatch
 ):
-    held, counts, lock = set(), [], threading.Lock()
+    running, counts, lock = set(), [], threading.Lock()
 
     class CountingPool(LocalPool):
         def submit(self, job):
             with lock:
-                held.add(job.id)
-                counts.append(len(held))
+                running.add(job.id)
+                counts.append(len(running))
             super().submit(job)
 
         def next_event(self, timeout):
-            news = super().next_event(timeout)
-            if isinstance(news, JobDone | JobFailed):
-                held.remove(news.job)
-            return news
+            event = super().next_event(timeout)
+            if isinstance(event, JobDone | JobFailed):
+                running.remove(event.job)
+            return event
 
     monkeypatch.setattr(worker, "LocalPool", CountingPool)
     waved_through(contest, database, invited(contest, database, "early"))
     for name in "abc":
         received(contest, invited(contest, database, name), top=f"# {name}")
-    with ContestWorker(contest, lanes=2):
+    with ContestWorker(contest, threads=2):
         wait_until(lambda: archive.recent_leagues(database).leagues)
         wait_until(lambda: not submissions.waiting(database))
     assert max(counts) == 2
 
 
-def test_a_league_gives_way_to_a_check_between_sittings_and_then_goes_on(contest, database, monkeypatch):
+def test_a_league_pauses_for_a_check_between_sittings_and_then_resumes(contest, database, monkeypatch):
     waved_through(contest, database, invited(contest, database, "early"))
     late, stored_at_check = [invited(contest, database, "late")], []
 
@@ -60,13 +60,13 @@ def test_a_league_gives_way_to_a_check_between_sittings_and_then_goes_on(contest
     change_settings(contest.folder, games_per_hour=1)
     monkeypatch.setattr(worker, "LocalPool", Interrupted)
     monkeypatch.setattr(submissions, "check", check)
-    with ContestWorker(contest, lanes=1):
+    with ContestWorker(contest, threads=1):
         [league] = wait_until(lambda: archive.recent_leagues(database).leagues)
     [stored] = stored_at_check
     assert 0 < stored < league.games == stored_games(contest.league(1))
 
 
-def test_a_check_that_the_machine_fails_is_tried_again_and_then_not_held_against_the_bot(
+def test_a_check_that_the_machine_fails_is_retried_and_then_not_blamed_on_the_bot(
     contest, database, monkeypatch
 ):
     tries = []
@@ -79,7 +79,7 @@ def test_a_check_that_the_machine_fails_is_tried_again_and_then_not_held_against
     monkeypatch.setattr(submissions, "check", no_index)
     ada = invited(contest, database, "ada")
     number = received(contest, ada).id
-    with ContestWorker(contest, lanes=1) as working:
+    with ContestWorker(contest, threads=1) as working:
         wait_until(lambda: not submissions.waiting(database))
         assert working.is_working
     assert (len(tries), submissions.own_submission(database, ada, number).status) == (3, "unchecked")
@@ -90,7 +90,7 @@ def test_a_check_that_the_machine_fails_is_tried_again_and_then_not_held_against
 def test_with_no_server_the_finals_check_what_came_in_time_and_stay_closed(contest, database, pool):
     in_time = received(contest, invited(contest, database, "ada"))
     change_settings(contest.folder, deadline="2001-01-01T00:00:00Z")
-    # As a server that was killed in the middle of an upload leaves it.
+    # This is what a server leaves behind if it is killed during an upload.
     (contest.scratch / "upload").mkdir(parents=True)
     submissions.mark_arrival(contest.scratch / "upload")
     standings = run_finals(contest, pool, RunObserver())
@@ -104,14 +104,14 @@ def test_the_finals_wait_for_an_upload_that_a_server_is_still_storing(contest, d
     class Waiting(Exception):
         pass
 
-    class Impatient(RunObserver):
+    class RaisingObserver(RunObserver):
         def info(self, text):
             raise Waiting
 
     waved_through(contest, database, invited(contest, database, "ada"))
-    with submissions.scratch_folder(contest) as place:
-        submissions.mark_arrival(place)
+    with submissions.scratch_folder(contest) as folder:
+        submissions.mark_arrival(folder)
         change_settings(contest.folder, deadline="2001-01-01T00:00:00Z")
         with pytest.raises(Waiting):
-            run_finals(contest, pool, Impatient())
-    assert not contest.is_pinned(database)
+            run_finals(contest, pool, RaisingObserver())
+    assert not contest.finalists_are_fixed(database)

@@ -1,4 +1,4 @@
-"""Leagues that are played in this process from their own secret, so that they are quick and still verify."""
+"""Stores of leagues that are played in this process from their own secret, so they are quick and verify."""
 
 import hashlib
 from dataclasses import replace
@@ -37,7 +37,7 @@ PRIVATE = "not-for-the-public"
 
 
 def play(setup, key, random, fault=None):
-    """A game of random moves. `fault` is the number of a move at which whoever is due forfeits."""
+    """Plays a game of random moves. If `fault` is a move number, the seat that is due then forfeits."""
     deal = Deal(key)
     table = Table(setup, deal)
     while legal := table.game.legal_moves:
@@ -53,7 +53,11 @@ def play(setup, key, random, fault=None):
 def league(
     folder, game, seats, rules=None, *, names=None, games_per_bot=1, faults=None, only=None, seed=1, more=()
 ):
-    """`faults` has a move by game, `only` the games of an unfinished league, and `more` idle bots."""
+    """Stores a league in `folder`, and returns the folder.
+
+    `faults` maps game ids to the move that is forfeited, `only` lists the games played in an unfinished
+    league, and `more` adds bots that play no games.
+    """
     setup, random = Setup.read(game, seats, rules or {}), Random(1)
     names = names or [f"bot-{number}" for number in range(seats)]
     settings = {"games_per_bot": games_per_bot, "named_bots": [f"{PRIVATE} setting"]}
@@ -64,8 +68,8 @@ def league(
         for number, name in enumerate(names)
     ]
     folder.mkdir(parents=True)
-    event = Competition("league", "Winter <league>", setup, Limits(), settings)
-    with Store.create(folder, event, new_secret(seed), seed) as store, store.writing():
+    competition = Competition("league", "Winter <league>", setup, Limits(), settings)
+    with Store.create(folder, competition, new_secret(seed), seed) as store, store.writing():
         store.add_bots([*(replace(bot, params={"depth": PRIVATE}) for bot in bots), *more])
         store.schedule_stage(
             1, league_schedule([None] * len(names), seats, games_per_bot), ("files", "network")

@@ -1,4 +1,4 @@
-"""What the viewer is given of a game, held against the game itself."""
+"""Compares the viewer's frames with the game that they were built from."""
 
 import json
 import re
@@ -22,27 +22,27 @@ SETUPS = [
 every_setup = pytest.mark.parametrize("setup", SETUPS, ids=lambda setup: f"{setup.game}-{setup.seats}")
 
 
-def filmed(setup, seed=1, fault=None):
+def record_and_frames(setup, seed=1, fault=None):
     record = play(setup, bytes([seed]) * 32, Random(seed), fault)
     return record, json.loads(json.dumps(PRESENTATIONS[setup.game].frame_builder(record).build_frames()))
 
 
-def moments(film):
+def moments(data):
     table, own = {}, {}
-    for frame in film["frames"]:
+    for frame in data["frames"]:
         table = table | frame["table"]
         own = own | {int(seat): own.get(int(seat), {}) | new for seat, new in frame["own"].items()}
         yield frame, table, own
 
 
-def lines(film):
-    return [line for frame in film["frames"] for line in frame["lines"]]
+def lines(data):
+    return [line for frame in data["frames"] for line in frame["lines"]]
 
 
 @every_setup
 def test_before_each_move_the_frames_show_what_each_seat_sees(setup):
-    record, film = filmed(setup)
-    after = {frame["move"]: (table, own) for frame, table, own in moments(film)}
+    record, data = record_and_frames(setup)
+    after = {frame["move"]: (table, own) for frame, table, own in moments(data)}
     playback = Playback(record)
     for step in playback:
         table, own = after[step.number - 1]
@@ -63,26 +63,28 @@ def test_before_each_move_the_frames_show_what_each_seat_sees(setup):
 
 
 def test_nothing_public_names_a_card_before_it_is_played_or_a_bid_before_all_are_in():
-    _, film = filmed(SETUPS[2])
-    for frame, table, _ in moments(film):
+    _, data = record_and_frames(SETUPS[2])
+    for frame, table, _ in moments(data):
         public = json.dumps([table, [line for line in frame["lines"] if "only" not in line]])
         named = set(re.findall(r"(green|yellow|purple|black)[- ](\d+)", public))
         assert {"-".join(card) for card in named} <= {card for _, card in table["trick"]}
-    for line in lines(film):
+    for line in lines(data):
         assert ("only" in line) == bool(re.search("^It is|draws|looks at", line["text"]))
 
 
 def test_only_its_owner_is_told_what_a_face_down_or_lost_card_is():
-    _, film = filmed(SETUPS[-1])
-    told = lines(film)
-    secrets = [index for index, line in enumerate(told) if re.match("It (is|was) a", line["text"])]
-    assert any("It was" in told[index]["text"] for index in secrets)
+    _, data = record_and_frames(SETUPS[-1])
+    narration = lines(data)
+    secrets = [index for index, line in enumerate(narration) if re.match("It (is|was) a", line["text"])]
+    assert any("It was" in narration[index]["text"] for index in secrets)
     for index in secrets:
-        assert told[index - 1]["text"].startswith(f"{{{told[index]['only']}}}")
+        assert narration[index - 1]["text"].startswith(f"{{{narration[index]['only']}}}")
 
 
-def test_every_variant_is_told_of():
-    text = " ".join(line["text"] for seed in range(4) for line in lines(filmed(SETUPS[2], seed)[1]))
+def test_every_variant_is_narrated():
+    text = " ".join(
+        line["text"] for seed in range(4) for line in lines(record_and_frames(SETUPS[2], seed)[1])
+    )
     for words in "Rosie,", "Bendt,", "the Rascal,", "Juanita,", "Harry,", "Cannonballs:", "Loot allies":
         assert words in text
     assert "Nobody takes the trick. The Kraken destroys the trick." in text
@@ -90,15 +92,15 @@ def test_every_variant_is_told_of():
 
 
 def test_graybeard_has_a_frame_for_each_of_his_cards():
-    _, film = filmed(SETUPS[0])
-    his = [frame for frame in film["frames"] if re.match(r"\{2\} (plays|leads)", frame["lines"][0]["text"])]
-    assert (film["ghosts"], len(his)) == (["Graybeard"], 55)
+    _, data = record_and_frames(SETUPS[0])
+    his = [frame for frame in data["frames"] if re.match(r"\{2\} (plays|leads)", frame["lines"][0]["text"])]
+    assert (data["ghosts"], len(his)) == (["Graybeard"], 55)
 
 
 @every_setup
 def test_a_fault_shows_its_kind_at_its_move_and_never_its_message(setup):
-    record, film = filmed(setup, fault=4)
+    record, data = record_and_frames(setup, fault=4)
     [seat] = record.faults
-    frame, table, _ = next(moment for moment in moments(film) if any(moment[1]["faults"]))
+    frame, table, _ = next(moment for moment in moments(data) if any(moment[1]["faults"]))
     assert (frame["move"], frame["lines"][0]["fault"], table["faults"][seat]) == (4, "timeout", "timeout")
-    assert PRIVATE not in json.dumps(film)
+    assert PRIVATE not in json.dumps(data)

@@ -1,4 +1,4 @@
-"""Reports in real Chromium, from disk and from a server with a strict content security policy."""
+"""Tests reports in real Chromium, from disk and from a server with a strict content security policy."""
 
 import threading
 from functools import partial
@@ -64,7 +64,7 @@ def stored(home, name, game=1):
         return store.games.record(game)
 
 
-def figures(page, selector):
+def numbers(page, selector):
     return [int(text.replace("\N{MINUS SIGN}", "-")) for text in page.locator(selector).all_inner_texts()]
 
 
@@ -80,8 +80,8 @@ def test_stepping_through_a_game_ends_at_the_stored_scores(page, home, name):
     visit(page, home, name, "games/1.html")
     assert page.evaluate(STEP_TO_THE_END) == len(record.moves)
     scores = [result.score for result in record.results]
-    assert figures(page, ".seat .score") == figures(page, "#sheet tfoot td") == scores
-    assert figures(page, "#story .chip") == [
+    assert numbers(page, ".seat .score") == numbers(page, "#sheet tfoot td") == scores
+    assert numbers(page, "#narration .chip") == [
         seat for seat, result in enumerate(record.results) if result.wins
     ]
 
@@ -91,10 +91,10 @@ def test_a_seat_is_shown_its_own_cards_and_no_others(page, home):
     first, second = ([str(card) for card in playback.table.game.view(seat).hand] for seat in (0, 1))
     visit(page, home, "ghost", "games/1.html#move=1")
     assert hands(page)[:2] == [first, second]
-    assert "It is" in page.inner_text("#story")
-    page.select_option("#watching", "1")
+    assert "It is" in page.inner_text("#narration")
+    page.select_option("#viewpoint", "1")
     assert hands(page) == [["face down"] * 2, second, ["face down"] * 2]
-    assert "It is" not in page.inner_text("#story")
+    assert "It is" not in page.inner_text("#narration")
     assert page.locator(".seat .badge").all_inner_texts() == ["sealed bid", "took 0"]
 
 
@@ -111,11 +111,11 @@ def test_the_keyboard_slider_and_address_move_through_a_game(page, home):
         page.keyboard.press(key)
         assert page.inner_text("#link") == f"Move {move} of 14"
     page.fill("#slider", "7")
-    story = page.inner_text("#story")
-    assert "takes the trick" in story
+    narration = page.inner_text("#narration")
+    assert "takes the trick" in narration
     page.wait_for_url("**#move=4&step=1")
     page.reload()
-    assert page.inner_text("#story") == story
+    assert page.inner_text("#narration") == narration
 
 
 def test_play_goes_on_until_it_is_paused(page, home):
@@ -145,7 +145,7 @@ def test_hostile_names_stay_text_and_fit_a_phone(browser, home):
             assert set(page.locator("main bdi").all_text_contents()) >= set(HOSTILE_NAMES)
             assert page.locator("main img").count() == 0
             assert page.evaluate("document.documentElement.scrollWidth") <= 360, address
-        assert page.inner_text("#story .badge") == "timeout"
+        assert page.inner_text("#narration .badge") == "timeout"
 
 
 class StrictHandler(SimpleHTTPRequestHandler):
@@ -164,6 +164,6 @@ def test_a_report_works_under_any_path_of_a_strict_host(browser, home):
                 page.click(".standings tbody tr:last-child a")
                 page.click("#worst a")
                 page.wait_for_selector(".seat .card")
-                assert page.input_value("#watching") != ""
+                assert page.input_value("#viewpoint") != ""
         finally:
             server.shutdown()

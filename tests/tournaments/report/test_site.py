@@ -1,4 +1,4 @@
-"""What a report holds, what it must not, and where it may be written."""
+"""What a report contains, what it must not contain, and where it may be written."""
 
 import re
 import shutil
@@ -12,7 +12,7 @@ from doubloon_server.log import LogEntry
 from doubloon_tournaments import NotVerified, Results
 from doubloon_tournaments.config.limits import Limits
 from doubloon_tournaments.league.amend import disqualify
-from doubloon_tournaments.report.folder import LIST, replacing
+from doubloon_tournaments.report.folder import FILE_LIST, replacing
 from doubloon_tournaments.report.replays import replay_data
 from doubloon_tournaments.report.site import write_report
 from doubloon_tournaments.store import Competition, Store, StoredBot
@@ -72,7 +72,7 @@ def test_the_front_page_has_the_amendments_commitment_and_protections(results):
     assert commitment["secret"] in page
     assert "Shared &lt;code&gt; with c" in page
     assert ">failed<" in page
-    assert '"held"> A bot has no network' in page
+    assert '"enforced"> A bot has no network' in page
     assert "Not in force: A bot has one core" in page
     assert "of 12 of the 12 games" in page
 
@@ -122,7 +122,7 @@ def test_an_unfinished_league_shows_no_secret_and_no_deal_that_is_still_in_play(
         with pytest.raises(BadInput, match="every seating"):
             replay_data(store, 2)
     hidden = [stage.secret.hex(), str(SEED), *([stage.commitment] if seed else [])]
-    assert not [word for word in hidden for content in site.values() if word.encode() in content]
+    assert not [secret for secret in hidden for content in site.values() if secret.encode() in content]
 
 
 def test_a_late_entry_takes_the_shared_seed_and_the_download_out_of_a_report(tmp_path):
@@ -140,15 +140,15 @@ def test_a_late_entry_takes_the_shared_seed_and_the_download_out_of_a_report(tmp
 
 def test_a_league_that_has_no_bots_yet_has_a_report_of_its_commitment(results, tmp_path):
     with Store.open(results) as other:
-        event = Competition("league", "Early", other.competition.setup, Limits())
-    with Store.create(tmp_path, event, new_secret(None), None, early=True) as store:
+        competition = Competition("league", "Early", other.competition.setup, Limits())
+    with Store.create(tmp_path, competition, new_secret(None), None, early=True) as store:
         page = write_report(store, None, 10).index.read_text(encoding="utf-8")
         assert store.stages()[0].commitment in page
 
 
 def test_a_match_has_a_report_too(tmp_path):
-    words = ("--games", 3, "--jobs", 1, "--move-time", "30s", "--startup-time", "170s", "--out", "match")
-    doubloon("match", "skull", "random", "random", *words, cwd=tmp_path)
+    flags = ("--games", 3, "--jobs", 1, "--move-time", "30s", "--startup-time", "170s", "--out", "match")
+    doubloon("match", "skull", "random", "random", *flags, cwd=tmp_path)
     assert doubloon("report", "match", "--replays", 2, "--json", cwd=tmp_path).json == {
         "index": "match/report/index.html",
         "games": 3,
@@ -157,8 +157,8 @@ def test_a_match_has_a_report_too(tmp_path):
         "download": "match/report/games.sqlite",
     }
     assert Results(tmp_path / "match/report/games.sqlite").verify() is None
-    said = doubloon("report", "match", "--out", "my site", cwd=tmp_path).out
-    assert said.splitlines()[-1] == f"Open {(tmp_path / 'my site/index.html').as_uri()}"
+    output = doubloon("report", "match", "--out", "my site", cwd=tmp_path).out
+    assert output.splitlines()[-1] == f"Open {(tmp_path / 'my site/index.html').as_uri()}"
 
 
 def test_a_rebuild_replaces_the_report_and_keeps_what_was_put_beside_it(results, tmp_path):
@@ -175,7 +175,7 @@ def test_a_rebuild_replaces_the_report_and_keeps_what_was_put_beside_it(results,
         ("index.html", ".", "not a report"),
         ("file", "file", "is a file"),
         ("file", "file/below", "Cannot write"),
-        (LIST, ".", "not as a report left it"),
+        (FILE_LIST, ".", "changed after the report was written"),
     ],
 )
 def test_nothing_else_is_overwritten(results, tmp_path, name, out, cause):
@@ -197,9 +197,9 @@ def test_a_file_in_the_way_leaves_the_earlier_report_as_it_was(results, tmp_path
 def test_a_list_of_files_cannot_reach_outside_its_report(results, tmp_path):
     precious = write(tmp_path / "precious", "mine")
     report(results, tmp_path / "site", replays=0)
-    with (tmp_path / "site" / LIST).open("a") as listing:
+    with (tmp_path / "site" / FILE_LIST).open("a") as listing:
         listing.write("../precious\n")
-    with pytest.raises(BadInput, match="not as a report left it"):
+    with pytest.raises(BadInput, match="changed after the report was written"):
         report(results, tmp_path / "site")
     assert precious.exists()
 

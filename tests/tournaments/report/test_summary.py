@@ -1,4 +1,4 @@
-"""The statistics of the bots' pages, held against plain sums over the stored games."""
+"""Compares the statistics on the bots' pages with plain sums over the stored games."""
 
 from statistics import fmean
 
@@ -16,20 +16,20 @@ NAMES = ["a", "b", "c", "d"]
 
 @pytest.fixture(scope="module")
 def store(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("survey") / "league"
+    folder = tmp_path_factory.mktemp("summary") / "league"
     league(folder, "skull-king", 3, {"rounds": [3, 4]}, names=NAMES, games_per_bot=72, faults={5: 2, 40: 9})
     with Store.open(folder) as opened:
         yield opened
 
 
 @pytest.fixture(scope="module")
-def survey(store):
+def summary(store):
     return ResultsSummary(store)
 
 
-def test_the_worst_deals_are_those_furthest_below_others_in_the_same_seat(store, survey):
+def test_the_worst_deals_are_those_furthest_below_others_in_the_same_seat(store, summary):
     games = list(store.games.read())
-    for name, dossier in zip(NAMES, survey.dossiers, strict=True):
+    for name, bot_summary in zip(NAMES, summary.bots, strict=True):
         gaps = []
         for game in games:
             for number, seat in enumerate(game.seats):
@@ -39,44 +39,48 @@ def test_the_worst_deals_are_those_furthest_below_others_in_the_same_seat(store,
                 if seat.bot == name and not seat.fault:
                     gap = fmean(peer.score for peer in peers if not peer.fault) - seat.score
                     gaps.append((gap, game.id, number, seat.score))
-        assert dossier.worst == sorted(gaps, key=lambda gap: -gap[0])[:5]
+        assert bot_summary.worst == sorted(gaps, key=lambda gap: -gap[0])[:5]
 
 
-def test_results_by_seat_and_faults_are_the_stored_ones(store, survey):
-    for name, dossier in zip(NAMES, survey.dossiers, strict=True):
-        for number, sums in enumerate(dossier.by_seat):
+def test_results_by_seat_and_faults_are_the_stored_ones(store, summary):
+    for name, bot_summary in zip(NAMES, summary.bots, strict=True):
+        for number, sums in enumerate(bot_summary.by_seat):
             seats = [game.seats[number] for game in store.games.read() if game.seats[number].bot == name]
             assert (sums.games, sums.score) == (len(seats), sum(seat.score for seat in seats))
             assert sums.place == sum(seat.place for seat in seats)
-    forfeits = sorted((found.game, found.move) for dossier in survey.dossiers for found in dossier.forfeits)
+    forfeits = sorted(
+        (found.game, found.move) for bot_summary in summary.bots for found in bot_summary.forfeits
+    )
     assert forfeits == [(5, 2), (40, 9)]
 
 
-def test_a_stand_in_adds_nothing_to_the_habits_of_a_bot(store, survey):
-    assert sum(dossier.rounds.total() for dossier in survey.dossiers) == 2 * (3 * store.games.count() - 2)
+def test_a_stand_in_adds_nothing_to_the_statistics_of_a_bot(store, summary):
+    assert sum(bot_summary.rounds.total() for bot_summary in summary.bots) == 2 * (
+        3 * store.games.count() - 2
+    )
 
 
-def test_the_history_ends_at_the_standings(store, survey):
+def test_the_history_ends_at_the_standings(store, summary):
     elos = {row.bot: row.elo for row in compute_standings(store).rows}
-    assert survey.history[-1].games == store.games.count()
-    assert survey.history[-1].elos == pytest.approx([elos[name] for name in NAMES], abs=0.001)
-    assert len(survey.history) > 10
+    assert summary.history[-1].games == store.games.count()
+    assert summary.history[-1].elos == pytest.approx([elos[name] for name in NAMES], abs=0.001)
+    assert len(summary.history) > 10
 
 
-def test_replays_begin_with_each_bots_worst_deal_and_are_as_many_as_asked(store, survey):
-    chosen = choose_replays(store, survey, range(4), 12)
+def test_replays_begin_with_each_bots_worst_deal_and_are_as_many_as_asked(store, summary):
+    chosen = choose_replays(store, summary, range(4), 12)
     assert len(chosen) == 12
-    assert {dossier.worst[0].game for dossier in survey.dossiers} <= set(chosen)
+    assert {bot_summary.worst[0].game for bot_summary in summary.bots} <= set(chosen)
     assert len({store.games.get(game).deal for game in chosen}) == 4
-    assert choose_replays(store, survey, range(4), 0) == []
-    assert choose_replays(store, survey, range(4), 1000) == list(store.games.ids())
+    assert choose_replays(store, summary, range(4), 0) == []
+    assert choose_replays(store, summary, range(4), 1000) == list(store.games.ids())
 
 
-def rates(habits):
-    return {rate.label: (rate.part, rate.whole) for rate in habits.rates}
+def rates(statistics):
+    return {rate.label: (rate.part, rate.whole) for rate in statistics.rates}
 
 
-def test_skull_king_habits_count_bids_and_bonuses():
+def test_skull_king_statistics_count_bids_and_bonuses():
     # Cards, bid, tricks, bonus and points, by round.
     rounds = {
         (1, (1, 0, 0, 0, 10)): 3,
@@ -84,8 +88,8 @@ def test_skull_king_habits_count_bids_and_bonuses():
         (2, (2, 2, 2, 30, 70)): 1,
         (2, (2, 2, 0, 0, -20)): 3,
     }
-    habits = PRESENTATIONS["skull-king"].statistics(rounds)
-    assert rates(habits) == {
+    statistics = PRESENTATIONS["skull-king"].statistics(rounds)
+    assert rates(statistics) == {
         "Exact bids": (4, 8),
         "Took too many": (1, 8),
         "Took too few": (3, 8),
@@ -95,11 +99,11 @@ def test_skull_king_habits_count_bids_and_bonuses():
         "Bonuses on exact bids": (30, 8),
         "Points": (30, 8),
     }
-    assert [share.value for share in habits.bars[0].shares] == [0.75, 0.25]
-    assert habits.grids[0].counts == {(0, 0): 3, (0, 1): 1, (2, 2): 1, (2, 0): 3}
+    assert [share.value for share in statistics.bars[0].shares] == [0.75, 0.25]
+    assert statistics.grids[0].counts == {(0, 0): 3, (0, 1): 1, (2, 2): 1, (2, 0): 3}
 
 
-def test_skull_habits_count_challenges_bluffs_and_lost_cards():
+def test_skull_statistics_count_challenges_bluffs_and_lost_cards():
     # Placed, bid, bluffed, challenged and succeeded, by round.
     rounds = {
         (1, (1, 2, 0, 1, 1)): 2,

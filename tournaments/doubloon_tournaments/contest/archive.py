@@ -1,4 +1,4 @@
-"""What can be looked up of the ladder's leagues. Nothing of one shows until it is published."""
+"""Queries about the ladder's leagues. Nothing of a league is visible until it is published."""
 
 from __future__ import annotations
 
@@ -10,17 +10,19 @@ from itertools import groupby, islice
 
 from doubloon_tournaments.contest.entrants import Entrant
 from doubloon_tournaments.contest.errors import Gone, NotFound
-from doubloon_tournaments.contest.folder import Contest, ContestDatabase, decoded
+from doubloon_tournaments.contest.folder import Contest, ContestDatabase, decode_row
 from doubloon_tournaments.report.public import PublicFault, PublicGame, PublicSeat
 from doubloon_tournaments.store import Store
 from doubloon_tournaments.store.folder import has_results
 
-PAGE = 25
-MOST_FAULTS = 200
+PAGE_SIZE = 25
+MAX_FAULTS = 200
 
 
 @dataclass(frozen=True)
 class LeagueBot:
+    """One bot's results in a ladder league."""
+
     bot: str
     owner: str | None
     version: int
@@ -32,6 +34,8 @@ class LeagueBot:
 
 @dataclass(frozen=True)
 class League:
+    """A published ladder league, with its bots in the order of their mean place."""
+
     id: int
     published_at: str
     games: int
@@ -41,18 +45,24 @@ class League:
 
 @dataclass(frozen=True)
 class Leagues:
+    """One page of the list of published leagues."""
+
     leagues: list[League]
     next_before: int | None
-    """The `before` that gives the next page, if there is one."""
+    """The value of `before` that returns the next page, or None on the last page."""
 
 
 @dataclass(frozen=True)
 class LeagueResults(League):
+    """A published league with the result of every game."""
+
     results: list[PublicGame]
 
 
 @dataclass(frozen=True)
 class OwnFault:
+    """A fault with its message, which only the bot's owner may see."""
+
     game: int
     move: int
     kind: str
@@ -61,6 +71,8 @@ class OwnFault:
 
 @dataclass(frozen=True)
 class LogLine:
+    """A piece of a bot's output, with the game and move during which it was printed, if known."""
+
     game: int | None
     move: int | None
     text: str
@@ -68,8 +80,10 @@ class LogLine:
 
 @dataclass(frozen=True)
 class OwnRecord:
+    """The faults and output of an entrant's bot in one league. Only the entrant may see them."""
+
     league: int | None
-    """None for the finals."""
+    """The id of the ladder league, or None for the finals."""
     bot: str
     faults: list[OwnFault]
     log: list[LogLine]
@@ -78,26 +92,25 @@ class OwnRecord:
 def recent_leagues(
     database: ContestDatabase, before: int | None = None, entrant: Entrant | None = None
 ) -> Leagues:
-    """A page of them, newest first. With an entrant, only those that it played in."""
+    """Returns a page of published leagues, newest first, and only those of `entrant` if one is given."""
     own = """AND id IN (
         SELECT league FROM versions JOIN lineups ON version = versions.id WHERE entrant = :entrant)"""
-    # The plus keeps SQLite off the index of `published`, which would have it sort every league.
+    # The unary plus stops SQLite from using the index on `published`, which would sort every league.
     rows = database.execute(
         f"""SELECT id FROM leagues WHERE +published IS NOT NULL AND id < :before {own if entrant else ""}
-            ORDER BY id DESC LIMIT {PAGE + 1}""",
+            ORDER BY id DESC LIMIT {PAGE_SIZE + 1}""",
         {"before": before or 2**62, "entrant": entrant and entrant.id},
     ).fetchall()
-    page = [published_league(database, league) for [league] in rows[:PAGE]]
-    return Leagues(page, page[-1].id if rows[PAGE:] else None)
+    page = [published_league(database, league) for [league] in rows[:PAGE_SIZE]]
+    return Leagues(page, page[-1].id if rows[PAGE_SIZE:] else None)
 
 
 def published_league(database: ContestDatabase, league: int) -> League:
+    """Returns a league's summary. Raises NotFound unless the league is published."""
     query = "SELECT published_at, games, bytes FROM leagues WHERE id = ? AND published IS NOT NULL"
     row = database.execute(query, (league,)).fetchone()
     if row is None:
-        raise NotFound(
-            f"There is no ladder league {league}. A league is published once its last game is played."
-        )
+        raise NotFound(f"There is no ladder league {league}. A league is published after its last game.")
     lineup = database.execute(
         """SELECT lineups.name AS bot, CASE WHEN NOT house THEN entrants.name END AS owner,
                   number AS version, hash, house, round(avg(place), 2) AS mean_place,
@@ -107,15 +120,16 @@ def published_league(database: ContestDatabase, league: int) -> League:
            WHERE lineups.league = ? GROUP BY lineups.bot ORDER BY avg(place)""",
         (league,),
     )
-    bots = [LeagueBot(**decoded(bot, house=bool, faults=_by_kind)) for bot in lineup]
+    bots = [LeagueBot(**decode_row(bot, house=bool, faults=_count_by_kind)) for bot in lineup]
     return League(league, row["published_at"], row["games"], row["bytes"] is not None, bots)
 
 
-def _by_kind(kinds: str | None) -> dict[str, int]:
+def _count_by_kind(kinds: str | None) -> dict[str, int]:
     return dict(Counter((kinds or "").split()))
 
 
 def league_results(database: ContestDatabase, league: int) -> LeagueResults:
+    """Returns a league with all its games' results. Raises NotFound unless the league is published."""
     summary = published_league(database, league)
     rows = database.execute(
         """SELECT game, deal, name, score, place, fault_kind, fault_move
@@ -123,42 +137,44 @@ def league_results(database: ContestDatabase, league: int) -> LeagueResults:
         (league,),
     )
     games = [
-        PublicGame(game, deal, [_seat(*seat[2:]) for seat in seats])
+        PublicGame(game, deal, [_public_seat(*seat[2:]) for seat in seats])
         for (game, deal), seats in groupby(rows, lambda row: row[:2])
     ]
     return LeagueResults(**vars(summary), results=games)
 
 
-def _seat(bot: str, score: int, place: int, fault_kind: str | None, fault_move: int) -> PublicSeat:
+def _public_seat(bot: str, score: int, place: int, fault_kind: str | None, fault_move: int) -> PublicSeat:
     return PublicSeat(bot, score, place, PublicFault(fault_kind, fault_move) if fault_kind else None)
 
 
 @contextmanager
-def league_store(contest: Contest, database: ContestDatabase, league: int, game: int = 1) -> Iterator[Store]:
-    """Of a league that is published, and has this game."""
-    summary = published_league(database, league)
+def league_store(contest: Contest, league: int, game: int = 1) -> Iterator[Store]:
+    """Opens the results store of a published league.
+
+    Raises NotFound if there is no such league or game, and Gone if the store was deleted to free disk space.
+    """
+    with contest.database() as database:
+        summary = published_league(database, league)
     if game > summary.games:
         raise NotFound(f"Ladder league {league} has only {summary.games} games.")
     if not summary.has_replays or not has_results(contest.league(league)):
-        raise Gone(f"The replays and logs of league {league} were dropped to make room. Its results stay.")
+        raise Gone(f"The replays and logs of league {league} were deleted to free space. Its results remain.")
     with Store.open(contest.league(league)) as store:
         yield store
 
 
 def own_record(contest: Contest, database: ContestDatabase, entrant: Entrant, league: int) -> OwnRecord:
-    """The messages of the entrant's faults in one league, and what its bot printed."""
-    seat = database.execute(
-        """SELECT bot, name FROM lineups JOIN versions ON versions.id = version
-           WHERE league = ? AND entrant = ?""",
-        (league, entrant.id),
-    ).fetchone()
+    """Returns the faults and output of the entrant's bot in one ladder league."""
+    query = "SELECT name FROM lineups JOIN versions ON versions.id = version WHERE league = ? AND entrant = ?"
+    seat = database.execute(query, (league, entrant.id)).fetchone()
     if seat is None:
         raise NotFound(f"No bot of yours has played in ladder league {league}.")
-    with league_store(contest, database, league) as store:
+    with league_store(contest, league) as store:
         return _record(store, league, seat["name"])
 
 
 def own_finals(contest: Contest, entrant: Entrant) -> OwnRecord:
+    """Returns the faults and output of the entrant's bot in the finals, once they are finished."""
     with Store.open(contest.finals) as store:
         if not store.finished or all(bot.name != entrant.name for bot in store.bots()):
             raise NotFound("You have no log of the finals. A finalist gets one after their last game.")
@@ -174,4 +190,4 @@ def _record(store: Store, league: int | None, name: str) -> OwnRecord:
     )
     bot = next(bot.id for bot in store.bots() if bot.name == name)
     log = [LogLine(*entry) for entry in store.logs.read(bot)]
-    return OwnRecord(league, name, list(islice(faults, MOST_FAULTS)), log)
+    return OwnRecord(league, name, list(islice(faults, MAX_FAULTS)), log)

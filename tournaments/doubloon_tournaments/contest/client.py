@@ -1,4 +1,4 @@
-"""A contest as an entrant's commands reach it. This needs only the standard library."""
+"""The HTTP client for a contest's API. It uses urllib, so entrants do not need the `contest` extra."""
 
 from __future__ import annotations
 
@@ -19,24 +19,27 @@ from doubloon_tournaments.config.conditions import Conditions
 from doubloon_tournaments.config.limits import LIMIT_READERS, Limits
 from doubloon_tournaments.entrant_tools.check_result import CheckStatus
 
-PATIENCE = 120.0
-"""Seconds, for one answer; and for a server to come back while a verdict is awaited."""
-_LARGEST_ANSWER = 16 << 20
-_GATEWAY_TROUBLE = (502, 503, 504)
+TIMEOUT = 120.0
+"""The seconds to wait for one response, and for a server to come back while a verdict is awaited."""
+Json = dict[str, Any]
+_MAX_RESPONSE_BYTES = 16 << 20
+_GATEWAY_ERRORS = (502, 503, 504)
 
 
 class Unreachable(BadInput):
-    pass
+    """The contest's server did not respond, or a proxy reported that it is down."""
 
 
-class _StayPut(HTTPRedirectHandler):
-    """A redirect would take the token along to wherever it leads."""
+class _NoRedirects(HTTPRedirectHandler):
+    """Refuses redirects, because following one would send the token to another address."""
 
     def redirect_request(self, *_: object, **__: object) -> None:
         return None
 
 
 class Client:
+    """Calls the API of the contest at `url`. Raises BadInput if the address or token is malformed."""
+
     def __init__(self, url: str, token: str | None = None) -> None:
         url = url.strip()
         try:
@@ -45,18 +48,17 @@ class Client:
         except ValueError:
             parts = urlsplit("")
         if parts.scheme not in ("http", "https") or not parts.hostname or "@" in parts.netloc:
-            raise BadInput(
-                "A contest's address reads like https://contest.example.org or http://127.0.0.1:8000."
-            )
+            raise BadInput("A contest's address looks like https://cup.example.org or http://127.0.0.1:8000.")
         if "://" not in url and not self.is_local:
             parts = parts._replace(scheme="https")
-        # The address of any of its pages will do.
+        # The path is dropped, so that the address of any of the contest's pages works.
         self.url = f"{parts.scheme}://{parts.netloc}"
-        self._headers = {} if token is None else {"Authorization": f"Bearer {_checked(token)}"}
-        self._opener = build_opener(_StayPut, ProxyHandler({} if self.is_local else None))
+        self._headers = {} if token is None else {"Authorization": f"Bearer {_checked_token(token)}"}
+        self._opener = build_opener(_NoRedirects, ProxyHandler({} if self.is_local else None))
 
     def conditions(self) -> Conditions:
-        about = self._ask("contest")
+        """Downloads the contest's game, seats, rules and limits."""
+        about = self._request("contest")
         try:
             Setup.read(about["game"], about["seats"], about["rules"])
             limits = Limits()
@@ -64,80 +66,79 @@ class Client:
                 if (limit := about["limits"][key]) is not None:
                     limits = limits.changed(key, f"{limit}B" if key in ("memory", "size") else limit)
         except BadInput as error:
-            raise BadInput(
-                f"{self.url} has rules that this Doubloon cannot play. Upgrade it. {error}"
-            ) from None
+            raise BadInput(f"This Doubloon cannot play {self.url}'s rules. Upgrade it. {error}") from None
         except (KeyError, TypeError, AttributeError):
-            raise self._no_contest() from None
+            raise self._not_a_contest() from None
         return Conditions(about["game"], about["seats"], about["rules"], limits)
 
-    def send(self, zip_path: Path) -> dict[str, Any]:
-        # Asked first, since a refusal in the middle of an upload can look like a broken connection.
-        if refusal := self._ask("me").get("cannot_submit"):
-            raise BadInput(refusal)
+    def send(self, zip_path: Path) -> Json:
+        """Uploads a zipped bot, and returns the new submission as the API describes it."""
+        # Ask first, because a rejection in the middle of an upload can look like a broken connection.
+        if reason := self._request("me").get("cannot_submit"):
+            raise BadInput(reason)
         headers = {"Content-Type": "application/zip", "Content-Length": str(zip_path.stat().st_size)}
         with zip_path.open("rb") as file:
-            return self._ask("submissions", file, headers)
+            return self._request("submissions", file, headers)
 
-    def await_verdict(self, submission: dict[str, Any]) -> dict[str, Any]:
-        pause, heard = 0.1, time.monotonic()
+    def await_verdict(self, submission: Json) -> Json:
+        """Polls until the submission has been checked, and returns it. The server may restart meanwhile."""
+        delay, last_contact = 0.1, time.monotonic()
         while submission["status"] == CheckStatus.WAITING:
-            time.sleep(pause)
-            pause = min(pause * 1.3, 3)
+            time.sleep(delay)
+            delay = min(delay * 1.3, 3)
             try:
-                submission, heard = self._ask(f"submissions/{int(submission['id'])}"), time.monotonic()
+                submission, last_contact = (
+                    self._request(f"submissions/{int(submission['id'])}"),
+                    time.monotonic(),
+                )
             except Unreachable as error:
-                if time.monotonic() - heard > PATIENCE:
-                    raise MachineFailure(
-                        f"{error}\nThe bot was received. Its verdict will be at {self.url}/me"
-                    ) from None
+                if time.monotonic() - last_contact > TIMEOUT:
+                    advice = f"The bot was received. Its verdict will be at {self.url}/me"
+                    raise MachineFailure(f"{error}\n{advice}") from None
         return submission
 
-    def _ask(
+    def _request(
         self, path: str, body: BinaryIO | None = None, headers: dict[str, str] | None = None
-    ) -> dict[str, Any]:
+    ) -> Json:
         request = Request(f"{self.url}/api/v1/{path}", body, self._headers | (headers or {}))
         try:
             try:
-                with self._opener.open(request, timeout=PATIENCE) as answer:
-                    return self._read(answer.read(_LARGEST_ANSWER))
+                with self._opener.open(request, timeout=TIMEOUT) as response:
+                    return self._parse(response.read(_MAX_RESPONSE_BYTES))
             except HTTPError as error:
                 with error:
-                    raise self._refusal(error) from None
+                    raise self._error_for(error) from None
         except (OSError, HTTPException, UnicodeError) as error:
             cause = getattr(error, "reason", error)
             raise Unreachable(f"Cannot reach {self.url}: {cause}. Check the address, or try later.") from None
 
-    def _read(self, data: bytes) -> dict[str, Any]:
+    def _parse(self, data: bytes) -> Json:
         try:
-            found = json.loads(data)
+            parsed = json.loads(data)
         except (ValueError, RecursionError):
-            found = None
-        if not isinstance(found, dict):
-            raise self._no_contest()
-        return found
+            parsed = None
+        if not isinstance(parsed, dict):
+            raise self._not_a_contest()
+        return parsed
 
-    def _refusal(self, error: HTTPError) -> Exception:
-        if error.code in _GATEWAY_TROUBLE:
+    def _error_for(self, error: HTTPError) -> Exception:
+        if error.code in _GATEWAY_ERRORS:
             return Unreachable(f"The contest at {self.url} is down (HTTP {error.code}). Try later.")
         if error.code < 400:
-            return BadInput(f"{self.url} leads on to {error.headers.get('Location')}. Give that address.")
+            return BadInput(f"{self.url} redirects to {error.headers.get('Location')}. Use that address.")
         try:
-            message = str(self._read(error.read(_LARGEST_ANSWER))["error"])
+            message = str(self._parse(error.read(_MAX_RESPONSE_BYTES))["error"])
         except (BadInput, KeyError):
-            if error.code == 413:
-                return BadInput(
-                    f"A proxy in front of {self.url} refuses a bot this large. Tell the organizer."
-                )
-            return self._no_contest()
+            too_large = f"A proxy in front of {self.url} refuses a bot this large. Tell the organizer."
+            return BadInput(too_large) if error.code == 413 else self._not_a_contest()
         return MachineFailure(message) if error.code >= 500 else BadInput(message)
 
-    def _no_contest(self) -> BadInput:
+    def _not_a_contest(self) -> BadInput:
         return BadInput(f"{self.url} does not answer as a Doubloon contest does. Check the address.")
 
 
-def _checked(token: str) -> str:
-    """The message never quotes it, since it may be a real token with one slip in it."""
+def _checked_token(token: str) -> str:
+    """Returns the token without quotes. The error omits it, since it may be a real token with one typo."""
     token = token.strip().strip("\"'")
     if not re.fullmatch(r"[!-~]{1,256}", token):
         raise BadInput("That is not a token. It is one word of letters and digits, from the organizer.")

@@ -1,4 +1,4 @@
-"""Who takes part: their names and tokens."""
+"""A contest's entrants: their names, tokens and disqualification."""
 
 from __future__ import annotations
 
@@ -17,8 +17,8 @@ from doubloon_tournaments.store.database import transaction
 from doubloon_tournaments.store.games import storable
 from doubloon_tournaments.store.store import now
 
-MOST_ENTRANTS = MOST_BOTS - MOST_HOUSE_BOTS
-"""The finals are one league."""
+MAX_ENTRANTS = MOST_BOTS - MOST_HOUSE_BOTS
+"""The finals are one league, which must have room for every entrant and house bot."""
 
 _SELECT = """
     SELECT entrants.id, name, invited_at, number, hash, disqualified,
@@ -28,33 +28,39 @@ _SELECT = """
 
 @dataclass(frozen=True)
 class Entrant:
+    """A person or team that was invited to the contest. House bots are not entrants."""
+
     id: int
     name: str
     invited_at: str
     version: int | None
-    """The number of the active one."""
+    """The number of the active version, or None if no submission has passed."""
     hash: str | None
     disqualified: str | None
-    """The reason."""
+    """The reason for the disqualification, or None."""
     submissions: int
 
     def as_json(self) -> dict[str, Any]:
+        """Returns the fields that `--json` prints."""
         return {key: value for key, value in vars(self).items() if key != "id"}
 
 
 def entrants(database: ContestDatabase) -> list[Entrant]:
+    """Returns all entrants, in the order in which they were invited."""
     return [Entrant(*row) for row in database.execute(f"{_SELECT} ORDER BY entrants.id")]
 
 
-def entrant_named(database: ContestDatabase, spelt: str) -> Entrant:
+def entrant_named(database: ContestDatabase, name: str) -> Entrant:
+    """Returns the entrant whose normalized name matches. Raises BadInput if there is none."""
     everyone = entrants(database)
     for entrant in everyone:
-        if normalized_name(entrant.name) == normalized_name(spelt):
+        if normalized_name(entrant.name) == normalized_name(name):
             return entrant
-    raise unknown_choice("entrant", spelt, [entrant.name for entrant in everyone])
+    raise unknown_choice("entrant", name, [entrant.name for entrant in everyone])
 
 
-def holder_of(database: ContestDatabase, token: str | None) -> Entrant:
+def authenticate(database: ContestDatabase, token: str | None) -> Entrant:
+    """Returns the entrant who owns the token. Raises Unauthorized if it is missing or unknown."""
     if not token:
         raise Unauthorized("This needs the token that the organizer gave you.")
     row = database.execute(f"{_SELECT} AND token_hash = ?", (hash_token(token.strip().lower()),)).fetchone()
@@ -64,38 +70,38 @@ def holder_of(database: ContestDatabase, token: str | None) -> Entrant:
 
 
 def token_hash(database: ContestDatabase, entrant: Entrant) -> bytes:
-    return bytes(
-        database.execute("SELECT token_hash FROM entrants WHERE id = ?", (entrant.id,)).fetchone()[0]
-    )
+    """Returns the stored hash of the entrant's current token."""
+    row = database.execute("SELECT token_hash FROM entrants WHERE id = ?", (entrant.id,)).fetchone()
+    return bytes(row["token_hash"])
 
 
 def invite(contest: Contest, database: ContestDatabase, name: str) -> tuple[str, str]:
-    """Returns the name and the token. Only a hash of the token is kept."""
+    """Adds an entrant, and returns its name and token. Only a hash of the token is stored."""
     name, token = checked_name(name), new_token()
     with transaction(database):
         house = [entry.name for entry in contest.settings.house]
         taken = [*database.execute("SELECT name, house FROM entrants"), *((other, True) for other in house)]
         for other, is_house in taken:
             if normalized_name(other) == normalized_name(name):
-                cure = "" if is_house else ", or replace a lost token with `doubloon contest token`"
+                hint = "" if is_house else ", or replace a lost token with `doubloon contest token`"
                 kind = "a house bot" if is_house else "an entrant"
-                raise BadInput(f"There is already {kind} called {other}. Choose another name{cure}.")
-        if sum(not is_house for _, is_house in taken) >= MOST_ENTRANTS:
-            raise BadInput(f"A contest takes at most {MOST_ENTRANTS} entrants.")
-        database.execute(
-            "INSERT INTO entrants (name, house, token_hash, invited_at) VALUES (?,0,?,?)",
-            (name, hash_token(token), now()),
-        )
+                raise BadInput(f"There is already {kind} called {other}. Choose another name{hint}.")
+        if sum(not is_house for _, is_house in taken) >= MAX_ENTRANTS:
+            raise BadInput(f"A contest takes at most {MAX_ENTRANTS} entrants.")
+        query = "INSERT INTO entrants (name, house, token_hash, invited_at) VALUES (?,0,?,?)"
+        database.execute(query, (name, hash_token(token), now()))
     return name, token
 
 
 def replace_token(database: ContestDatabase, name: str) -> tuple[str, str]:
+    """Gives the entrant a new token, which revokes the old one. Returns its name and the token."""
     entrant, token = entrant_named(database, name), new_token()
     database.execute("UPDATE entrants SET token_hash = ? WHERE id = ?", (hash_token(token), entrant.id))
     return entrant.name, token
 
 
 def disqualify(database: ContestDatabase, name: str, reason: str) -> Entrant:
+    """Marks the entrant as disqualified, and returns it. `finals.disqualify` also amends the finals."""
     reason = checked_reason(reason)
     with transaction(database):
         entrant = entrant_named(database, name)
@@ -107,10 +113,9 @@ def disqualify(database: ContestDatabase, name: str, reason: str) -> Entrant:
 
 
 def check_may_change(contest: Contest, database: ContestDatabase, entrant: Entrant, is_open: bool) -> None:
-    """Raises unless the entrant may still change which bot plays."""
-    reason, active = database.execute(
-        "SELECT disqualified, active FROM entrants WHERE id = ?", (entrant.id,)
-    ).fetchone()
+    """Raises Forbidden unless the entrant may still change which bot plays."""
+    query = "SELECT disqualified, active FROM entrants WHERE id = ?"
+    reason, active = database.execute(query, (entrant.id,)).fetchone()
     if reason:
         raise Forbidden(f"You are disqualified. {reason}")
     if not is_open:

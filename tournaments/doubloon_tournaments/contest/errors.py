@@ -1,31 +1,31 @@
-"""The ways in which a contest says no. The server gives each its own status."""
+"""The errors with which a contest rejects a request. The server maps each to an HTTP status."""
 
 from doubloon_common.errors import BadInput
 
 
 class Unauthorized(BadInput):
-    """No token, or one that is nobody's."""
+    """The token is missing, or belongs to no entrant."""
 
 
 class Forbidden(BadInput):
-    """Too late, or disqualified."""
+    """The deadline has passed, or the entrant is disqualified."""
 
 
 class NotFound(BadInput):
-    """There is no such thing, or it is somebody else's."""
+    """The requested item does not exist, or belongs to another entrant."""
 
 
 class Gone(BadInput):
-    """It made room on the disk."""
+    """The requested replays or logs were deleted to free disk space."""
 
 
 class TooLarge(BadInput):
-    pass
+    """The request's body exceeds its size limit."""
 
 
 class TooSlow(BadInput):
-    pass
+    """The request's body stalled, or took too long to arrive."""
 
 
 class TooManyRequests(BadInput):
-    pass
+    """The entrant has reached a limit on uploads or submissions."""

@@ -33,43 +33,48 @@ if TYPE_CHECKING:
 def run_finals(
     contest: Contest, pool: Pool, observer: RunObserver, cluster: Cluster | None = None
 ) -> Standings:
-    """Starts or resumes them, and writes the report that the server shows."""
+    """Starts or resumes the finals, writes the report that the server shows, and returns the standings."""
     with contest.database() as database:
         plan = None
         if not has_started(contest.finals):
-            _pin(contest, database, observer)
+            _fix_finalists(contest, database, observer)
             plan = _plan(contest, database)
             for entrant in entrants.entrants(database):
                 if not entrant.hash and not entrant.disqualified:
                     observer.warn(f"{entrant.name} has no bot that passed its check, and does not play.")
         contest.link_bot_store(contest.finals)
         start_or_resume_league(plan, contest.finals, pool, observer, cluster)
-        return _announce(contest, database)
+        return _publish(contest, database)
 
 
 def disqualify(contest: Contest, name: str, reason: str) -> entrants.Entrant:
-    """From the ladder, and from the finals at whatever stage they are."""
+    """Disqualifies an entrant from the ladder, and from the finals even if they have started or ended."""
     with contest.database() as database:
         entrant = entrants.disqualify(database, name, reason)
         if has_started(contest.finals):
-            _announce(contest, database)
+            _publish(contest, database)
     return entrant
 
 
-def _announce(contest: Contest, database: ContestDatabase) -> Standings:
+def _publish(contest: Contest, database: ContestDatabase) -> Standings:
+    """Applies disqualifications, writes the report if the finals are over, and returns the standings."""
     with open_league(contest.finals) as store:
-        seated = {bot.name for bot in store.bots() if bot.id not in store.disqualified()}
+        competing = {bot.name for bot in store.bots() if bot.id not in store.disqualified()}
         for entrant in entrants.entrants(database):
-            if entrant.disqualified and entrant.name in seated:
+            if entrant.disqualified and entrant.name in competing:
                 amend.disqualify(contest.finals, entrant.name, entrant.disqualified)
         if store.finished:
             write_report(store, contest.report, USUAL_REPLAYS)
         return compute_standings(store)
 
 
-def _pin(contest: Contest, database: ContestDatabase, observer: RunObserver) -> None:
-    """What came in time is checked first, and the ladder leaves the cores to the finals."""
-    told = False
+def _fix_finalists(contest: Contest, database: ContestDatabase, observer: RunObserver) -> None:
+    """Fixes which versions play the finals. Raises BadInput while entries are open.
+
+    It first waits until every submission that arrived in time is checked, and until the ladder has finished
+    and freed its cores. If no server is running, it does that work itself.
+    """
+    announced = False
     while True:
         with transaction(database):
             if contest.is_open(database):
@@ -77,20 +82,18 @@ def _pin(contest: Contest, database: ContestDatabase, observer: RunObserver) -> 
                     f"Entries are open until {show_deadline(contest.settings.deadline)}. To close them now, "
                     f"put the deadline in the past in {contest.folder / FILE}."
                 )
-            if not (
-                submissions.any_being_stored(contest)
-                or submissions.waiting(database)
-                or ladder.unfinished(database)
-            ):
+            has_work = submissions.waiting(database) or ladder.unfinished(database)
+            if not (has_work or submissions.any_being_stored(contest)):
+                # This raises if the finals cannot be played, so that entries can still be reopened.
                 _plan(contest, database)
                 database.execute("UPDATE contest SET pinned_at = coalesce(pinned_at, ?)", (now(),))
                 return
-        if not told:
-            observer.info("First, the last submissions are checked and the ladder's last leagues finished.")
-            told = True
+        if not announced:
+            observer.info("Waiting for the last submissions to be checked and the ladder to finish.")
+            announced = True
         with contest.worker_lock() as no_server:
             if no_server:
-                ContestWorker(contest, lanes=0).finish()
+                ContestWorker(contest, threads=0).finish()
         time.sleep(IDLE_SECONDS)
 
 
@@ -104,10 +107,10 @@ def _plan(contest: Contest, database: ContestDatabase) -> LeaguePlan:
     if not finalists:
         raise BadInput("No entrant has a bot that passed its check. Move the deadline to open entries again.")
     check_house_names(database, settings.house)
-    house, spare = list(settings.house), cycle(settings.house)
+    house, fillers = list(settings.house), cycle(settings.house)
     while len(house) + len(finalists) < settings.setup.seats:
-        twin = next(spare)
-        house.append(replace(twin, name=unique_name(twin.name, [each.name for each in (*house, *finalists)])))
+        copy = next(fillers)
+        house.append(replace(copy, name=unique_name(copy.name, [each.name for each in (*house, *finalists)])))
     return LeaguePlan(
         name=f"{settings.name}, finals",
         conditions=settings.conditions,

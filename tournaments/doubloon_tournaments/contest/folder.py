@@ -1,11 +1,12 @@
-"""A contest's folder.
+"""A contest's folder, which contains:
 
-contest.toml     what the organizer decides
+contest.toml     the organizer's settings
 contest.sqlite   entrants, submissions, versions, and the ladder's results
-bots/            the shelf of every frozen bot, which the ladder and the finals share
+bots/            the bot store, which the ladder and the finals share
 ladder/N/        the results folder of one ladder league
-finals/          the results folder of the finals, committed to its secret since `init`
-desk/            uploads on their way in, and the games of checks
+finals/          the results folder of the finals, whose secret is drawn by `init`
+desk/            the scratch folder, for uploads in progress and the games of checks
+steward.lock     the lock that the process running the contest worker holds
 """
 
 from __future__ import annotations
@@ -35,47 +36,48 @@ CONTEST_FORMAT = DatabaseFormat(
     "a Doubloon contest", int.from_bytes(b"DBLC"), Path(__file__).with_name("schema.sql"), {}
 )
 ContestDatabase = sqlite3.Connection
+SCRATCH_FOLDER, WORKER_LOCK_FILE = "desk", "steward.lock"
 
 log = logging.getLogger("doubloon.contest")
 
 
-def decoded(row: sqlite3.Row, **readers: Callable[[Any], Any]) -> dict[str, Any]:
-    """A row by its columns' names, with those that SQLite has no type for put through their readers."""
-    return dict(row) | {column: read(row[column]) for column, read in readers.items()}
+def decode_row(row: sqlite3.Row, **converters: Callable[[Any], Any]) -> dict[str, Any]:
+    """Returns a row as a dict, with a converter applied to each column whose type SQLite lacks."""
+    return dict(row) | {column: convert(row[column]) for column, convert in converters.items()}
 
 
 class Contest:
-    """Threads may share one. Each opens the books for itself."""
+    """An existing contest folder. Threads may share one, since each opens its own database connection."""
 
     def __init__(self, folder: Path) -> None:
         if folder.name == FILE:
             folder = folder.parent
         if not has_contest(folder):
             raise BadInput(
-                f"There is no contest in {folder}. Make one with: doubloon contest init DIR --game GAME"
+                f"There is no contest in {folder}. Make one: doubloon contest init DIR --game GAME"
             )
         self.folder = folder
         self.bot_store = folder.absolute() / BOT_STORE
-        self.scratch = folder.absolute() / "desk"
+        self.scratch = folder.absolute() / SCRATCH_FOLDER
         self.finals = folder / FINALS
         self.report = self.finals / REPORT
-        self._read_as_of = self._stamp()
+        self._settings_stamp = self._file_stamp()
         self._settings = self._read_settings()
         with self.database() as database:
-            self.commitment: str
-            self.commitment, self.committed_at = database.execute(
-                "SELECT commitment, committed_at FROM contest"
-            ).fetchone()
+            row = database.execute("SELECT commitment, committed_at FROM contest").fetchone()
+        self.commitment: str = row["commitment"]
+        self.committed_at: str = row["committed_at"]
 
     @classmethod
     def create(cls, folder: Path, game: str) -> Contest:
+        """Creates a contest in a new or empty folder, and commits to the secret of its finals."""
         game = game_named(game)
         if folder.is_file() or any(item.name != ".DS_Store" for item in folder.glob("*")):
             raise BadInput(f"{folder} already holds something. A contest needs a new or empty folder.")
         name = sanitized_name(folder.resolve().name)
         try:
             folder.mkdir(parents=True, exist_ok=True)
-            # Also if it was there before, since it will hold every entrant's code.
+            # An existing folder is made private too, since it will contain every entrant's code.
             folder.chmod(0o700)
             (folder / FILE).write_text(starter_file(name, game), encoding="utf-8")
         except (PermissionError, NotADirectoryError, FileExistsError, FileNotFoundError) as error:
@@ -86,53 +88,57 @@ class Contest:
                 row = stage.commitment, stage.committed_at
                 database.execute("INSERT INTO contest (commitment, committed_at) VALUES (?,?)", row)
         except BaseException:
-            # So that the same command can be run again.
+            # Remove the partial contest, so that the same command can be run again.
             shutil.rmtree(folder, ignore_errors=True)
             raise
         return cls(folder)
 
     @contextmanager
     def database(self) -> Iterator[ContestDatabase]:
+        """Opens a new connection to contest.sqlite."""
         with closing(open_database(self.folder / CONTEST_DATABASE, CONTEST_FORMAT)) as database:
             database.row_factory = sqlite3.Row
             yield database
 
     @property
     def settings(self) -> ContestSettings:
-        """As the file stands; or while it has a mistake, as it last stood without one."""
-        if (stamp := self._stamp()) != self._read_as_of:
+        """The settings in contest.toml, reloaded when it changes. An invalid edit is logged and ignored."""
+        if (stamp := self._file_stamp()) != self._settings_stamp:
             try:
                 settings = self._read_settings()
                 if settings.conditions.game != self._settings.conditions.game:
-                    raise BadInput("A change of game needs other house bots, and so a restart.")
+                    raise BadInput("Changing the game needs other house bots, so restart the server.")
                 self._settings = settings
             except BadInput as error:
                 log.warning("The contest goes on as it was. %s", error)
-            self._read_as_of = stamp
+            self._settings_stamp = stamp
         return self._settings
 
-    def is_pinned(self, database: ContestDatabase) -> bool:
+    def finalists_are_fixed(self, database: ContestDatabase) -> bool:
+        """Returns whether the finals have begun, after which no active version can change."""
         return database.execute("SELECT pinned_at FROM contest").fetchone()[0] is not None
 
     def is_open(self, database: ContestDatabase, at: datetime | None = None) -> bool:
-        return not self.is_pinned(database) and (at or datetime.now(UTC)) < self.settings.deadline
+        """Returns whether entries are open at the given time, which defaults to now."""
+        return not self.finalists_are_fixed(database) and (at or datetime.now(UTC)) < self.settings.deadline
 
     def league(self, number: int) -> Path:
+        """Returns the results folder of a ladder league."""
         return self.folder / "ladder" / str(number)
 
     def link_bot_store(self, results: Path) -> None:
-        """A league then plays the very builds that were checked, and copies nothing."""
+        """Links the bot store into a results folder, so that its league runs the builds that were checked."""
         if not (results / BOT_STORE).exists():
             up = [".."] * len(results.relative_to(self.folder).parts)
             (results / BOT_STORE).symlink_to(Path(*up, BOT_STORE), target_is_directory=True)
 
     @contextmanager
     def worker_lock(self) -> Iterator[bool]:
-        """Whether this process has become the one that checks submissions and plays the ladder."""
-        with (self.folder / "steward.lock").open("ab") as lock:
+        """Tries to take the lock that allows running the contest worker, and yields whether it succeeded."""
+        with (self.folder / WORKER_LOCK_FILE).open("ab") as lock:
             yield system.try_lock(lock)
 
-    def _stamp(self) -> tuple[int, int] | None:
+    def _file_stamp(self) -> tuple[int, int] | None:
         try:
             status = (self.folder / FILE).stat()
         except OSError:
@@ -144,10 +150,10 @@ class Contest:
         with self.database() as database:
             [fixed] = database.execute("SELECT setup FROM contest").fetchone()
         if fixed is not None:
-            before, written = json.loads(fixed), settings.setup.as_dict()
-            before, written = (setup.pop("rules") | setup for setup in (before, written))
+            before, current = json.loads(fixed), settings.setup.as_dict()
+            before, current = (setup.pop("rules") | setup for setup in (before, current))
             for key in ("game", *before):
-                if before[key] != written.get(key):
+                if before[key] != current.get(key):
                     raise BadInput(
                         f"{self.folder / FILE}: {key} cannot change after the first submission, since games "
                         f"under other rules would share one rating. Set it back to {json.dumps(before[key])}."

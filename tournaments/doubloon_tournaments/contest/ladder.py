@@ -1,4 +1,4 @@
-"""The ladder: an endless series of leagues of one table. Each is opened, played, and then published whole."""
+"""The ladder: an endless series of one-table leagues. Each is opened, played, and then published whole."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from doubloon_common.errors import BadInput
 from doubloon_server.progress import RunObserver
 from doubloon_tournaments.config.names import unique_name
 from doubloon_tournaments.contest.folder import Contest, ContestDatabase
-from doubloon_tournaments.contest.seating import REST, Contender, choose_table, deals_for
+from doubloon_tournaments.contest.seating import REST_FACTOR, Contender, choose_table, deals_for
 from doubloon_tournaments.launch.bot_store import remove_tree
 from doubloon_tournaments.league.run import admitter_for, open_league, play_league
 from doubloon_tournaments.runner.admission import Admitter
@@ -26,24 +26,22 @@ from doubloon_tournaments.store.store import now
 
 
 def unfinished(database: ContestDatabase) -> list[int]:
-    return [
-        league for [league] in database.execute("SELECT id FROM leagues WHERE published IS NULL ORDER BY id")
-    ]
+    """Returns the ids of the leagues that are opened but not yet published, oldest first."""
+    rows = database.execute("SELECT id FROM leagues WHERE published IS NULL ORDER BY id")
+    return [league for [league] in rows]
 
 
 def open_next(contest: Contest, database: ContestDatabase, random: Random) -> int | None:
-    """Pins the versions of a new league, if one is due."""
+    """Opens a new league and fixes its lineup. Returns its id, or None if none is due or nobody can play."""
     settings = contest.settings
     last = database.execute("SELECT id, opened, games FROM leagues ORDER BY id DESC LIMIT 1").fetchone()
-    # The distance either way, so that a clock that is put back does not stop the ladder.
+    # The absolute difference is used, so that setting the clock back does not stop the ladder.
     too_soon = last and abs(time.time() - last["opened"]) * settings.games_per_hour < last["games"] * 3600
     if too_soon or not settings.games_per_hour or not contest.is_open(database):
         return None
     league = last["id"] + 1 if last else 1
     with transaction(database):
-        house = sorted(
-            _contenders(database, house=True), key=lambda contender: contender.name != settings.anchor
-        )
+        house = sorted(_contenders(database, house=True), key=lambda bot: bot.name != settings.anchor)
         table = choose_table(_contenders(database, house=False), house, settings.setup.seats, league, random)
         if not table:
             return None
@@ -52,10 +50,8 @@ def open_next(contest: Contest, database: ContestDatabase, random: Random) -> in
         names: list[str] = []
         for bot, contender in enumerate(table):
             names.append(unique_name(contender.name, names))
-            database.execute(
-                "INSERT INTO lineups (league, bot, name, version) VALUES (?,?,?,?)",
-                (league, bot, names[-1], contender.version),
-            )
+            query = "INSERT INTO lineups (league, bot, name, version) VALUES (?,?,?,?)"
+            database.execute(query, (league, bot, names[-1], contender.version))
     return league
 
 
@@ -74,16 +70,16 @@ def _contenders(database: ContestDatabase, *, house: bool) -> list[Contender]:
 
 
 def play(contest: Contest, database: ContestDatabase, league: int, sandbox: str, pool: Pool) -> None:
-    """Starts or resumes a league, and publishes it."""
+    """Starts or resumes a league, and publishes it once every game is played."""
     folder = contest.league(league)
     [games] = database.execute("SELECT games FROM leagues WHERE id = ?", (league,)).fetchone()
     with locked(folder):
         if not has_results(folder):
             settings = contest.settings
             name = f"{settings.name}, ladder league {league}"
-            stored_settings = {"sandbox": sandbox, "games_per_bot": games}
-            event = Competition("league", name, settings.setup, settings.conditions.limits, stored_settings)
-            Store.create(folder, event, new_secret(None), None).close()
+            options = {"sandbox": sandbox, "games_per_bot": games}
+            competition = Competition("league", name, settings.setup, settings.conditions.limits, options)
+            Store.create(folder, competition, new_secret(None), None).close()
         contest.link_bot_store(folder)
         with open_league(folder) as store:
             admitter = admitter_for(store)
@@ -92,14 +88,14 @@ def play(contest: Contest, database: ContestDatabase, league: int, sandbox: str,
             try:
                 play_league(store, pool, RunObserver(), sandbox=admitter.sandbox)
             except BadInput:
-                if not _excuse_the_unready(store, admitter):
+                if not _excuse_unbuildable_bots(store, admitter):
                     raise
                 play_league(store, pool, RunObserver(), sandbox=admitter.sandbox)
         (folder / BOT_STORE).unlink()
         size = (folder / DATABASE).stat().st_size
         with open_league(folder) as store:
             _publish(database, league, store, size)
-    _drop_oldest(contest, database)
+    _delete_oldest_replays(contest, database)
 
 
 def _schedule(
@@ -119,8 +115,8 @@ def _schedule(
         store.schedule_stage(1, match_schedule(len(lineup), games), protections)
 
 
-def _excuse_the_unready(store: Store, admitter: Admitter) -> bool:
-    """A bot that no longer builds must not hold up the others. Returns whether there was one."""
+def _excuse_unbuildable_bots(store: Store, admitter: Admitter) -> bool:
+    """Disqualifies bots that no longer build, so that the others can play. Returns whether it found any."""
     found = False
     for bot in store.bots():
         try:
@@ -162,28 +158,27 @@ def _add_results(
 ) -> None:
     wins, score, decisions, think_micros = map(sum, zip(*games, strict=True))
     [earlier] = database.execute("SELECT faults FROM versions WHERE id = ?", (version,)).fetchone()
-    all_faults, thought = json.dumps(faults + Counter(json.loads(earlier))), think_micros / 1e6
+    all_faults, seconds = json.dumps(faults + Counter(json.loads(earlier))), think_micros / 1e6
+    rests_until = time.time() + REST_FACTOR * seconds
     database.execute(
         """UPDATE versions SET games = games + ?, wins = wins + ?, score = score + ?,
                decisions = decisions + ?, think_seconds = think_seconds + ?, faults = ?, rests_until = ?
            WHERE id = ?""",
-        (len(games), wins, score, decisions, thought, all_faults, time.time() + REST * thought, version),
+        (len(games), wins, score, decisions, seconds, all_faults, rests_until, version),
     )
     if faults.total() == len(games):
         kinds = ", ".join(f"{count} {kind}" for kind, count in faults.most_common())
         _bench(database, version, f"It forfeited all {len(games)} games of a ladder league ({kinds}).")
 
 
-def _bench(database: ContestDatabase, version: int, why: str) -> None:
-    database.execute(
-        """UPDATE versions SET benched = ?
-           WHERE id = ? AND NOT (SELECT house FROM entrants WHERE entrants.id = entrant)""",
-        (f"{why} The ladder no longer seats it.", version),
-    )
+def _bench(database: ContestDatabase, version: int, reason: str) -> None:
+    query = """UPDATE versions SET benched = ?
+               WHERE id = ? AND NOT (SELECT house FROM entrants WHERE entrants.id = entrant)"""
+    database.execute(query, (f"{reason} The ladder no longer seats it.", version))
 
 
-def _drop_oldest(contest: Contest, database: ContestDatabase) -> None:
-    """Until the replays and logs are within their cap."""
+def _delete_oldest_replays(contest: Contest, database: ContestDatabase) -> None:
+    """Deletes the oldest leagues' folders until the replays and logs fit within the disk limit."""
     [total] = database.execute("SELECT total(bytes) FROM leagues WHERE bytes IS NOT NULL").fetchone()
     excess = total - contest.settings.ladder_disk
     oldest = "SELECT id, bytes FROM leagues WHERE bytes IS NOT NULL ORDER BY published LIMIT 1"

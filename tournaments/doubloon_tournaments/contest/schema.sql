@@ -1,14 +1,14 @@
 -- Format 1. A change here needs a migration in folder.py, and a stored fixture in the tests.
 
--- One row.
+-- This table has one row.
 CREATE TABLE contest (
-    commitment TEXT NOT NULL,      -- to the secret of the finals, which is in their own results file
+    commitment TEXT NOT NULL,      -- the hash of the finals' secret, which is in their own results file
     committed_at TEXT NOT NULL,
-    setup TEXT,                    -- JSON: game, seats and rules, from the first submission on
-    pinned_at TEXT                 -- the finals have begun, and no active version changes again
+    setup TEXT,                    -- JSON: game, seats and rules, set by the first submission
+    pinned_at TEXT                 -- when the finalists were fixed; no active version changes after that
 );
 
--- House bots too.
+-- House bots are stored here too.
 CREATE TABLE entrants (
     id INTEGER PRIMARY KEY,
     name TEXT NOT NULL UNIQUE,
@@ -37,7 +37,7 @@ CREATE TABLE versions (
     think_seconds REAL NOT NULL DEFAULT 0,
     faults TEXT NOT NULL DEFAULT '{}',         -- JSON: by kind
     rests_until REAL NOT NULL DEFAULT 0,       -- Unix time
-    -- From the last fit that rated it apart from other versions.
+    -- These come from the last fit that rated this version on its own, rather than in a band.
     elo REAL,
     elo_low REAL,
     elo_high REAL,
@@ -59,14 +59,14 @@ CREATE TABLE submissions (
 CREATE INDEX submissions_by_entrant ON submissions (entrant, received_at);
 CREATE INDEX waiting ON submissions (id) WHERE status = 'waiting';
 
--- The ladder's. Each is played in a results folder of its own.
+-- The ladder's leagues. Each is played in a results folder of its own.
 CREATE TABLE leagues (
     id INTEGER PRIMARY KEY,
     opened REAL NOT NULL,          -- Unix time
     games INTEGER NOT NULL,
     published INTEGER UNIQUE,      -- from 1, in the order that they were finished in
     published_at TEXT,
-    bytes INTEGER                  -- of its folder, while that is published and not dropped
+    bytes INTEGER                  -- the size of its folder; null until published, and once deleted
 );
 
 CREATE INDEX kept ON leagues (published, bytes) WHERE bytes IS NOT NULL;
@@ -82,7 +82,7 @@ CREATE TABLE lineups (
 
 CREATE INDEX lineups_by_version ON lineups (version, league);
 
--- Copied from a league as it is published, and never dropped.
+-- These rows are copied from a league when it is published, and never deleted.
 CREATE TABLE seats (
     league INTEGER NOT NULL REFERENCES leagues,
     game INTEGER NOT NULL,

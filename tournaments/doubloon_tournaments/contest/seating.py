@@ -1,4 +1,4 @@
-"""Who sits at the ladder's next table, and for how many deals."""
+"""Chooses which bots play the ladder's next league, and how many deals they play."""
 
 from __future__ import annotations
 
@@ -10,19 +10,20 @@ from random import Random
 
 from doubloon_tournaments.runner.probation import PROBATION_GAMES
 
-FEWEST_DEALS, MOST_DEALS = 4, 16
+MIN_DEALS, MAX_DEALS = 4, 16
 LEAGUE_SECONDS = 60.0
-"""Slow bots get as many deals as they can think through in this long."""
-REST = 3
-"""A slow version rests this many times as long as it has just thought, while any other can play."""
-ANCHOR_EVERY = 4
-"""In every so many leagues the anchor has a seat, so that the field stays tied to the scale."""
-_SLOW = 0.5
-"""Seconds of thought in a game."""
+"""The thinking time that a league aims to stay within. Slow bots get fewer deals to fit it."""
+REST_FACTOR = 3
+"""A slow version rests this many times as long as it has just thought, if any other version can play."""
+ANCHOR_INTERVAL = 4
+"""The anchor is seated once in this many leagues, which keeps all ratings tied to its scale."""
+_SLOW_SECONDS_PER_GAME = 0.5
 
 
 @dataclass(frozen=True)
 class Contender:
+    """An active version that could be seated in the next league."""
+
     version: int
     name: str
     games: int = 0
@@ -33,38 +34,40 @@ class Contender:
     resting: bool = False
 
     @property
-    def pace(self) -> float:
-        """The seconds that it thinks in a game. Until that is known it is taken to be slow."""
+    def seconds_per_game(self) -> float:
+        """The mean thinking time per game. A version that has not played is assumed to be slow."""
         return self.think_seconds / self.games if self.games else LEAGUE_SECONDS
 
     @property
     def is_slow(self) -> bool:
-        return self.pace > _SLOW
+        """Whether the version thinks long enough to be limited to one league at a time, with rests."""
+        return self.seconds_per_game > _SLOW_SECONDS_PER_GAME
 
 
 def choose_table(
-    field: Sequence[Contender], house: Sequence[Contender], seats: int, league: int, random: Random
+    entrants: Sequence[Contender], house: Sequence[Contender], seats: int, league: int, random: Random
 ) -> list[Contender]:
-    """For the league with this number; empty if nobody can play just now. The anchor is first in `house`.
+    """Returns the lineup of the league with this number, or an empty list if nobody can play now.
 
-    Doubt is measured in games. The width of an interval would do for most, but that of a bot that always
-    loses never closes.
+    The anchor must be first in `house`. Versions whose ratings are least certain play most. Uncertainty is
+    measured by the number of games rather than the interval's width, because the interval of a bot that
+    always loses never closes.
     """
 
-    def claim(contender: Contender) -> tuple[bool, float]:
+    def priority(contender: Contender) -> tuple[bool, float]:
         if not contender.games:
             return True, -contender.version
-        # Without the jitter, the same bots would fall due together for ever.
+        # Without the jitter, the same bots would always be due together.
         return False, (league - contender.last_league) / sqrt(contender.games) * random.uniform(0.5, 1)
 
-    free = [contender for contender in field if not (contender.is_slow and contender.playing)]
-    awake = [contender for contender in free if not (contender.is_slow and contender.resting)]
-    table = sorted(awake or free, key=claim, reverse=True)[:seats]
+    available = [contender for contender in entrants if not (contender.is_slow and contender.playing)]
+    rested = [contender for contender in available if not (contender.is_slow and contender.resting)]
+    table = sorted(rested or available, key=priority, reverse=True)[:seats]
     if not table:
         return []
     anchor, *others = house
     random.shuffle(others)
-    if league % ANCHOR_EVERY == 0 or not any(contender.rated for contender in table):
+    if league % ANCHOR_INTERVAL == 0 or not any(contender.rated for contender in table):
         table, fillers = table[: seats - 1], [anchor, *others]
     else:
         fillers = [*others, anchor]
@@ -72,7 +75,8 @@ def choose_table(
 
 
 def deals_for(table: Sequence[Contender]) -> int:
-    """Always enough games to tell a bot that forfeits every one."""
+    """Returns how many deals the table plays: always enough to detect a bot that forfeits every game."""
     seats = len(table)
-    affordable = int(LEAGUE_SECONDS / max(seats * sum(contender.pace for contender in table), 1e-6))
-    return max(min(affordable, MOST_DEALS), FEWEST_DEALS, -(-PROBATION_GAMES // seats))
+    seconds_per_deal = seats * sum(contender.seconds_per_game for contender in table)
+    affordable = int(LEAGUE_SECONDS / max(seconds_per_deal, 1e-6))
+    return max(min(affordable, MAX_DEALS), MIN_DEALS, -(-PROBATION_GAMES // seats))

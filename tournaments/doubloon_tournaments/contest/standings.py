@@ -1,9 +1,10 @@
-"""The ladder's table, from the sums and ratings that were stored after its last league."""
+"""The ladder's standings, read from the totals and ratings that were stored after its last league."""
 
 from __future__ import annotations
 
 import json
 import sqlite3
+from bisect import bisect_left
 from dataclasses import dataclass, replace
 from math import inf
 
@@ -17,7 +18,7 @@ _STATUS_ORDER = (BotStatus.RATED, BotStatus.UNRATED, BotStatus.FAILED, BotStatus
 
 @dataclass(frozen=True)
 class LadderRow:
-    """An entrant, with the results of its active version. The names are those of a league's row."""
+    """An entrant or house bot with the results of its active version. Field names match `StandingsRow`."""
 
     rank: int | None
     bot: str
@@ -39,6 +40,8 @@ class LadderRow:
 
 @dataclass(frozen=True)
 class LadderStandings:
+    """The ladder's rows, best first, with totals over all published leagues."""
+
     name: str
     game: str
     seats: int
@@ -51,6 +54,7 @@ class LadderStandings:
 
 
 def ladder_standings(contest: Contest, database: ContestDatabase) -> LadderStandings:
+    """Returns the ladder's current standings."""
     settings = contest.settings
     with transaction(database, write=False):
         rows = database.execute(
@@ -70,13 +74,13 @@ def ladder_standings(contest: Contest, database: ContestDatabase) -> LadderStand
         finished=finished,
         anchor=settings.anchor,
         updated_at=updated_at,
-        standings=_ranked([_rung(row) for row in rows]),
+        standings=_ranked([_ladder_row(row) for row in rows]),
     )
 
 
-def _rung(row: sqlite3.Row) -> LadderRow:
+def _ladder_row(row: sqlite3.Row) -> LadderRow:
     games, decisions = row["games"] or 0, row["decisions"]
-    rung = LadderRow(
+    result = LadderRow(
         rank=None,
         bot=row["name"],
         owner=None if row["house"] else row["name"],
@@ -90,26 +94,24 @@ def _rung(row: sqlite3.Row) -> LadderRow:
         version=row["number"],
     )
     if row["disqualified"]:
-        return replace(rung, status=BotStatus.DISQUALIFIED, reason=row["disqualified"])
+        return replace(result, status=BotStatus.DISQUALIFIED, reason=row["disqualified"])
     if row["benched"]:
-        return replace(rung, status=BotStatus.FAILED, reason=row["benched"])
+        return replace(result, status=BotStatus.FAILED, reason=row["benched"])
     if row["elo"] is None:
         reason = "No ladder game links it to the others yet." if row["hash"] else "No bot has passed yet."
-        return replace(rung, status=BotStatus.UNRATED, reason=reason)
-    return replace(rung, elo=row["elo"], elo_low=row["elo_low"], elo_high=row["elo_high"])
+        return replace(result, status=BotStatus.UNRATED, reason=reason)
+    return replace(result, elo=row["elo"], elo_low=row["elo_low"], elo_high=row["elo_high"])
 
 
-def _ranked(rungs: list[LadderRow]) -> list[LadderRow]:
-    """By the low end of the interval, so that a lucky start does not lead."""
+def _ranked(rows: list[LadderRow]) -> list[LadderRow]:
+    """Sorts and ranks the rows by the low end of the interval, so that a lucky start does not lead."""
 
-    def merit(rung: LadderRow) -> tuple[float, float]:
-        return -inf if rung.elo_low is None else rung.elo_low, rung.elo or 0
+    def rating_key(row: LadderRow) -> tuple[float, float]:
+        return inf if row.elo_low is None else -row.elo_low, -(row.elo or 0)
 
-    rungs.sort(key=lambda rung: rung.bot)
-    rungs.sort(key=lambda rung: (-_STATUS_ORDER.index(rung.status), merit(rung)), reverse=True)
-    ranks: dict[tuple[float, float], int] = {}
-    ranked = [rung for rung in rungs if rung.status == BotStatus.RATED and not rung.house]
-    for place, rung in enumerate(ranked, 1):
-        ranks.setdefault(merit(rung), place)
-    names = {rung.bot for rung in ranked}
-    return [replace(rung, rank=ranks[merit(rung)]) if rung.bot in names else rung for rung in rungs]
+    rows.sort(key=lambda row: (_STATUS_ORDER.index(row.status), rating_key(row), row.bot))
+    keys = {row.bot: rating_key(row) for row in rows if row.status == BotStatus.RATED and not row.house}
+    order = list(keys.values())
+    # Rows with equal keys share the rank of the first of them.
+    ranks = {bot: bisect_left(order, key) + 1 for bot, key in keys.items()}
+    return [replace(row, rank=ranks.get(row.bot)) for row in rows]

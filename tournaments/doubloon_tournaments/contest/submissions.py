@@ -1,4 +1,4 @@
-"""A submission is frozen as it arrives, waits for its check, and gets a verdict."""
+"""Submissions. Each is frozen when it arrives, waits for its check, and then gets a verdict."""
 
 from __future__ import annotations
 
@@ -15,9 +15,9 @@ from pathlib import Path
 from doubloon_common.errors import BadInput
 from doubloon_tournaments.contest.entrants import Entrant, check_may_change
 from doubloon_tournaments.contest.errors import NotFound, TooManyRequests
-from doubloon_tournaments.contest.folder import Contest, ContestDatabase, decoded
+from doubloon_tournaments.contest.folder import Contest, ContestDatabase, decode_row
 from doubloon_tournaments.contest.settings import show_deadline
-from doubloon_tournaments.contest.versions import drop_idle_builds, enter_version
+from doubloon_tournaments.contest.versions import enter_version, remove_unused_builds
 from doubloon_tournaments.entrant_tools.check import Check
 from doubloon_tournaments.entrant_tools.check_result import CheckResult, CheckStatus
 from doubloon_tournaments.launch.bot_store import frozen_folder
@@ -29,10 +29,10 @@ from doubloon_tournaments.runner.jobs import Pool
 from doubloon_tournaments.store.database import transaction
 from doubloon_tournaments.store.games import storable
 
-LONGEST_TEXT = 32_000
-"""Of a verdict's reason, and of its log. These are never dropped, so they are kept short."""
+MAX_TEXT_LENGTH = 32_000
+"""The limit on a verdict's reason, and on its log. They are never deleted, so they are kept short."""
 _DAY = timedelta(days=1)
-_ARRIVED = "arrived"
+_ARRIVAL_MARKER = "arrived"
 _SELECT = """SELECT submissions.id, received_at, submissions.hash, status, number AS version,
                     version IS NOT NULL AND version IS active AS active, reason, warnings
              FROM submissions JOIN entrants ON entrants.id = submissions.entrant
@@ -41,6 +41,8 @@ _SELECT = """SELECT submissions.id, received_at, submissions.hash, status, numbe
 
 @dataclass(frozen=True)
 class Submission:
+    """One upload of an entrant's, with its verdict once it has been checked."""
+
     id: int
     received_at: str
     hash: str | None
@@ -53,16 +55,19 @@ class Submission:
 
 @dataclass(frozen=True)
 class LoggedSubmission(Submission):
+    """A submission with what the bot printed during its check."""
+
     log: str
 
 
-def submissions_of(database: ContestDatabase, entrant: Entrant, most: int) -> list[Submission]:
-    """Newest first."""
-    rows = database.execute(f"{_SELECT} ORDER BY submissions.id DESC LIMIT ?", (entrant.id, most))
+def submissions_of(database: ContestDatabase, entrant: Entrant, limit: int) -> list[Submission]:
+    """Returns up to `limit` of the entrant's submissions, newest first."""
+    rows = database.execute(f"{_SELECT} ORDER BY submissions.id DESC LIMIT ?", (entrant.id, limit))
     return [_submission(row) for row in rows]
 
 
 def own_submission(database: ContestDatabase, entrant: Entrant, number: int) -> LoggedSubmission:
+    """Returns a submission with its log. Raises NotFound unless it belongs to the entrant."""
     with transaction(database, write=False):
         row = database.execute(f"{_SELECT} AND submissions.id = ?", (entrant.id, number)).fetchone()
         if row is None:
@@ -72,88 +77,90 @@ def own_submission(database: ContestDatabase, entrant: Entrant, number: int) -> 
 
 
 def _submission(row: sqlite3.Row) -> Submission:
-    return Submission(**decoded(row, active=bool, warnings=json.loads))
+    return Submission(**decode_row(row, active=bool, warnings=json.loads))
 
 
 def left_today(contest: Contest, database: ContestDatabase, entrant: Entrant) -> int:
+    """Returns how many more submissions the daily limit allows the entrant now."""
     return max(contest.settings.submissions_per_day - len(_counted_today(database, entrant)), 0)
 
 
 def check_may_submit(
     contest: Contest, database: ContestDatabase, entrant: Entrant, at: datetime | None = None
 ) -> None:
+    """Raises Forbidden or TooManyRequests unless the entrant may submit at that time (by default, now)."""
     check_may_change(contest, database, entrant, contest.is_open(database, at))
     settings, today = contest.settings, _counted_today(database, entrant)
     if len(today) >= settings.submissions_per_day:
-        freed = datetime.fromisoformat(today[-settings.submissions_per_day]) + _DAY
+        next_allowed = datetime.fromisoformat(today[-settings.submissions_per_day]) + _DAY
         raise TooManyRequests(
             f"You have used the {settings.submissions_per_day} submissions that are allowed in 24 hours. "
-            f"The next can come at {show_deadline(freed.astimezone(settings.deadline.tzinfo))}."
+            f"You can submit again at {show_deadline(next_allowed.astimezone(settings.deadline.tzinfo))}."
         )
 
 
 def _counted_today(database: ContestDatabase, entrant: Entrant) -> list[str]:
     query = """SELECT received_at FROM submissions
                WHERE entrant = ? AND received_at > ? AND status != 'unchecked' ORDER BY received_at"""
-    return [at for [at] in database.execute(query, (entrant.id, _stamp(datetime.now(UTC) - _DAY)))]
+    return [at for [at] in database.execute(query, (entrant.id, _timestamp(datetime.now(UTC) - _DAY)))]
 
 
-def _stamp(moment: datetime) -> str:
+def _timestamp(moment: datetime) -> str:
     return moment.isoformat(timespec="seconds")
 
 
 @contextmanager
 def scratch_folder(contest: Contest) -> Iterator[Path]:
+    """Yields a temporary folder inside the contest's scratch folder."""
     contest.scratch.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory(dir=contest.scratch) as folder:
         yield Path(folder)
 
 
-def mark_arrival(place: Path) -> datetime:
-    """For the last byte of an upload. The finals then wait until its place on the desk is cleared."""
-    # The mark comes first, so finals that find none after the deadline have missed nothing that was in time.
-    (place / _ARRIVED).touch()
+def mark_arrival(folder: Path) -> datetime:
+    """Records that an upload's last byte has arrived in `folder`, and returns the time.
+
+    The finals wait until that folder is removed.
+    """
+    # The marker is written before the time is read. So if the finals find no marker after the deadline, they
+    # have missed no upload that was in time.
+    (folder / _ARRIVAL_MARKER).touch()
     return datetime.now(UTC)
 
 
 def any_being_stored(contest: Contest) -> bool:
-    return any(contest.scratch.glob(f"*/{_ARRIVED}"))
+    """Returns whether an upload has arrived in full but is not yet stored as a submission."""
+    return any(contest.scratch.glob(f"*/{_ARRIVAL_MARKER}"))
 
 
 def receive(contest: Contest, entrant: Entrant, upload: Path, arrived: datetime) -> LoggedSubmission:
-    """Once this returns, the submission outlasts any crash. One that is no bot has its verdict already."""
-    settings = contest.settings
+    """Freezes an upload and stores it as a submission, which survives any crash once this returns.
+
+    An upload that cannot be frozen as a bot is stored with the verdict `refused`.
+    """
+    settings, source = contest.settings, Source(upload, entrant.name)
     bot_hash = reason = None
     with contest.database() as database:
         check_may_submit(contest, database, entrant, arrived)
         try:
-            bot_hash = freeze(
-                Source(upload, entrant.name), contest.bot_store, settings.conditions.limits.size
-            )
-            _flush(frozen_folder(contest.bot_store, bot_hash))
+            bot_hash = freeze(source, contest.bot_store, settings.conditions.limits.size)
+            _sync_to_disk(frozen_folder(contest.bot_store, bot_hash))
         except BadInput as refusal:
-            reason = _clipped(str(refusal))
+            reason = _truncated(str(refusal))
         with transaction(database):
             check_may_submit(contest, database, entrant, arrived)
-            database.execute(
-                "UPDATE contest SET setup = coalesce(setup, ?)", (json.dumps(settings.setup.as_dict()),)
-            )
-            number = database.execute(
-                "INSERT INTO submissions (entrant, received_at, hash, status, reason) VALUES (?,?,?,?,?)",
-                (
-                    entrant.id,
-                    _stamp(arrived),
-                    bot_hash,
-                    CheckStatus.REFUSED if reason else CheckStatus.WAITING,
-                    reason,
-                ),
-            ).lastrowid
+            setup = json.dumps(settings.setup.as_dict())
+            database.execute("UPDATE contest SET setup = coalesce(setup, ?)", (setup,))
+            status = CheckStatus.REFUSED if reason else CheckStatus.WAITING
+            query = "INSERT INTO submissions (entrant, received_at, hash, status, reason) VALUES (?,?,?,?,?)"
+            row = entrant.id, _timestamp(arrived), bot_hash, status, reason
+            number = database.execute(query, row).lastrowid
             assert number is not None
             return own_submission(database, entrant, number)
 
 
-def _flush(folder: Path) -> None:
-    """Else a power cut could keep the row, and lose the bot."""
+def _sync_to_disk(folder: Path) -> None:
+    """Flushes a folder to disk. Otherwise a power cut could keep the database row and lose the bot."""
     for path in (*folder.rglob("*"), folder, folder.parent):
         handle = os.open(path, os.O_RDONLY)
         try:
@@ -163,7 +170,7 @@ def _flush(folder: Path) -> None:
 
 
 def waiting(database: ContestDatabase) -> list[tuple[int, int]]:
-    """Each with its entrant, oldest first."""
+    """Returns the submission id and entrant id of each submission that awaits its check, oldest first."""
     rows = database.execute("SELECT id, entrant FROM submissions WHERE status = 'waiting' ORDER BY id")
     return [(number, entrant) for number, entrant in rows]
 
@@ -171,6 +178,7 @@ def waiting(database: ContestDatabase) -> list[tuple[int, int]]:
 def check(
     contest: Contest, database: ContestDatabase, number: int, admitter: Admitter, pool: Pool
 ) -> CheckResult:
+    """Builds a submission, plays its test games, and returns the verdict without storing it."""
     query = """SELECT name, hash FROM submissions JOIN entrants ON entrants.id = entrant
                WHERE submissions.id = ?"""
     name, bot_hash = database.execute(query, (number,)).fetchone()
@@ -178,31 +186,28 @@ def check(
         return Check(admitter).of(Entry(name, bot_hash, contest.bot_store), folder, pool)
 
 
-def give_verdict(contest: Contest, database: ContestDatabase, number: int, verdict: CheckResult) -> None:
-    """A bot that passed becomes the active version, unless the entrant has chosen another since."""
+def record_verdict(contest: Contest, database: ContestDatabase, number: int, verdict: CheckResult) -> None:
+    """Stores a verdict. A bot that passed becomes active, unless the entrant has chosen a version since."""
     findings = (f"{found.kind}: {found.message}\n{found.cure}" for found in verdict.findings)
-    reason = _clipped(verdict.failure_details or "\n\n".join(findings)) or None
-    log = "" if verdict.refusal else _clipped("".join(entry.text for entry in verdict.log))
+    reason = _truncated(verdict.failure_details or "\n\n".join(findings)) or None
+    log = "" if verdict.refusal else _truncated("".join(entry.text for entry in verdict.log))
     with transaction(database):
         query = "SELECT entrant, hash FROM submissions WHERE id = ?"
         entrant, bot_hash = database.execute(query, (number,)).fetchone()
-        version = (
-            enter_version(database, entrant, bot_hash, {}) if verdict.status == CheckStatus.PASSED else None
-        )
+        passed = verdict.status == CheckStatus.PASSED
+        version = enter_version(database, entrant, bot_hash, {}) if passed else None
         database.execute(
             "UPDATE submissions SET status = ?, version = ?, reason = ?, warnings = ?, log = ? WHERE id = ?",
             (verdict.status, version, reason, json.dumps(list(map(storable, verdict.warnings))), log, number),
         )
         if version is not None:
-            database.execute(
-                """UPDATE entrants SET active = :version, chosen_after = :number
-                   WHERE id = :entrant AND chosen_after < :number""",
-                {"version": version, "number": number, "entrant": entrant},
-            )
-    drop_idle_builds(contest, database, entrant)
+            query = "UPDATE entrants SET active = ?, chosen_after = ? WHERE id = ? AND chosen_after < ?"
+            database.execute(query, (version, number, entrant, number))
+    remove_unused_builds(contest, database, entrant)
 
 
-def give_up(database: ContestDatabase, number: int) -> None:
+def mark_unchecked(database: ContestDatabase, number: int) -> None:
+    """Records that a submission could not be checked. It then does not count toward the daily limit."""
     reason = (
         "The contest's machine could not check it, which need not be the bot's fault. This does not count "
         "toward your submissions for the day. Send it again, or tell the organizer."
@@ -211,6 +216,6 @@ def give_up(database: ContestDatabase, number: int) -> None:
     database.execute(query, (reason, number))
 
 
-def _clipped(text: str) -> str:
-    half = LONGEST_TEXT // 2
-    return storable(text if len(text) <= LONGEST_TEXT else f"{text[:half]}\n[...]\n{text[-half:]}")
+def _truncated(text: str) -> str:
+    half = MAX_TEXT_LENGTH // 2
+    return storable(text if len(text) <= MAX_TEXT_LENGTH else f"{text[:half]}\n[...]\n{text[-half:]}")

@@ -1,16 +1,16 @@
-"""Checks submissions and plays the ladder.
+"""The contest worker, which checks submissions and plays the ladder.
 
-There is one lane for each core, and a lane holds one sitting or one build at a time. So however much work is
+It has one thread for each core, and a thread runs one sitting or one build at a time. So however much work is
 waiting, no bot shares its core.
 """
 
 from __future__ import annotations
 
-import threading
 import time
 from collections import Counter
 from collections.abc import Callable
 from random import Random
+from threading import Lock, Thread
 from typing import Self
 
 from doubloon_common.errors import BadInput, MachineFailure
@@ -19,7 +19,7 @@ from doubloon_server.progress import RunObserver
 from doubloon_tournaments.contest import ladder, submissions
 from doubloon_tournaments.contest.folder import Contest, ContestDatabase, log
 from doubloon_tournaments.contest.rater import Rater
-from doubloon_tournaments.contest.versions import admit_house
+from doubloon_tournaments.contest.versions import admit_house_bots
 from doubloon_tournaments.launch.bot_store import remove_tree
 from doubloon_tournaments.launch.sandbox.detection import choose_sandbox
 from doubloon_tournaments.runner.admission import Admitter
@@ -31,22 +31,22 @@ IDLE_SECONDS = 0.2
 RETRY_SECONDS = 20.0
 
 
-class _GiveWay(Exception):
-    """A league stops between two sittings, and is resumed later."""
+class _Preempted(Exception):
+    """Pauses a league between two sittings, so that a check can run. The league is resumed later."""
 
 
-class _YieldingPool:
-    """A pool of one worker that lets more urgent work go first, between two sittings."""
+class _PreemptiblePool:
+    """Wraps a pool of one worker, and raises _Preempted before a sitting if more urgent work is waiting."""
 
     capacity = 1
 
-    def __init__(self, pool: Pool, gives_way: Callable[[], bool]) -> None:
-        self._pool, self._gives_way = pool, gives_way
+    def __init__(self, pool: Pool, should_yield: Callable[[], bool]) -> None:
+        self._pool, self._should_yield = pool, should_yield
         self.stop_token = pool.stop_token
 
     def submit(self, job: Job) -> None:
-        if self._gives_way():
-            raise _GiveWay
+        if self._should_yield():
+            raise _Preempted
         self._pool.submit(job)
 
     def next_event(self, timeout: float) -> WorkerEvent | None:
@@ -57,53 +57,52 @@ class _YieldingPool:
 
 
 class ContestWorker:
-    """Works while it is entered. The caller holds the contest's stewardship."""
+    """Runs its threads for the length of a `with` block. The caller must hold `Contest.worker_lock`."""
 
-    def __init__(self, contest: Contest, lanes: int) -> None:
+    def __init__(self, contest: Contest, threads: int) -> None:
         self._contest, self._sandbox_mode = contest, contest.settings.sandbox
         self._sandbox = choose_sandbox(self._sandbox_mode)
         self._rater, self._random = Rater(), Random()
-        self._stopping, self._lock = StopToken(), threading.Lock()
-        self._entrants_in_hand: set[int] = set()
-        self._leagues_in_hand: set[int] = set()
-        self._failures: Counter[int] = Counter()
-        self._retry_at: dict[int, float] = {}
-        """These two are by submission."""
+        self._stop, self._lock = StopToken(), Lock()
+        self._entrants_being_checked: set[int] = set()
+        self._leagues_being_played: set[int] = set()
+        # The next two are keyed by submission id.
+        self._check_failures: Counter[int] = Counter()
+        self._check_retry_at: dict[int, float] = {}
         self._ladder_retry_at = 0.0
-        # With a lane to spare, a flood of submissions does not stop the ladder.
-        self._threads = [
-            threading.Thread(target=self._work, args=(lane == 1,), daemon=True) for lane in range(lanes)
-        ]
+        # The second thread, if there is one, puts the ladder first, so a flood of submissions cannot stop it.
+        self._threads = [Thread(target=self._work, args=(n == 1,), daemon=True) for n in range(threads)]
 
     def __enter__(self) -> Self:
         if self._sandbox.warning:
             log.warning("%s", self._sandbox.warning)
         remove_tree(self._contest.scratch)
         with self._contest.database() as database:
-            if not self._contest.is_pinned(database):
+            if not self._contest.finalists_are_fixed(database):
                 with LocalPool(len(self._threads), RunObserver()) as pool:
-                    admit_house(database, self._contest.settings.house, self._admitter(), pool)
+                    admit_house_bots(database, self._contest.settings.house, self._admitter(), pool)
         for thread in self._threads:
             thread.start()
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._stopping.set()
-        # A build is not waited for. It dies with this process, and is begun again.
+        self._stop.set()
+        # This does not wait for a build. The build dies with this process, and the next server restarts it.
         deadline = time.monotonic() + TIME_TO_STOP
         for thread in self._threads:
             thread.join(max(deadline - time.monotonic(), 0))
 
     @property
     def is_working(self) -> bool:
+        """Whether every thread is still alive."""
         return all(thread.is_alive() for thread in self._threads)
 
     def finish(self) -> None:
-        """Does what is left after the deadline, in this thread. The first failure stops it."""
+        """Does the work left after the deadline, in the calling thread. Raises on the first failure."""
         remove_tree(self._contest.scratch)
         with self._contest.database() as database, LocalPool(1, RunObserver()) as pool:
             for number, _ in submissions.waiting(database):
-                self._give_verdict(database, number, pool)
+                self._check_and_record(database, number, pool)
             for league in ladder.unfinished(database):
                 ladder.play(self._contest, database, league, self._sandbox_mode, pool)
             self._rater.refit(database, self._contest.settings.anchor)
@@ -113,37 +112,33 @@ class ContestWorker:
         return Admitter(settings.setup, settings.conditions.limits, self._contest.bot_store, self._sandbox)
 
     def _work(self, ladder_first: bool) -> None:
-        while not self._stopping.is_set():
+        while not self._stop.is_set():
             try:
-                with (
-                    self._contest.database() as database,
-                    LocalPool(1, RunObserver(), self._stopping) as pool,
-                ):
-                    while not self._stopping.is_set():
-                        self._take_turn(database, pool, ladder_first)
+                with self._contest.database() as database, LocalPool(1, RunObserver(), self._stop) as pool:
+                    while not self._stop.is_set():
+                        self._do_next_task(database, pool, ladder_first)
             except Stopped:
                 return
             except Exception as error:
                 expected = isinstance(error, BadInput | MachineFailure | OSError)
-                log.error("The work is kept, and will be tried again. %s", error, exc_info=not expected)
-                self._stopping.wait(RETRY_SECONDS / 10)
+                log.error("A task failed, and will resume where it stopped. %s", error, exc_info=not expected)
+                self._stop.wait(RETRY_SECONDS / 10)
 
-    def _take_turn(self, database: ContestDatabase, pool: Pool, ladder_first: bool) -> None:
+    def _do_next_task(self, database: ContestDatabase, pool: Pool, ladder_first: bool) -> None:
         self._rater.refit(database, self._contest.settings.anchor)
         if ladder_first:
-            busy = self._play(database, pool, lambda: False) or self._check(database, pool)
+            busy = self._play(database, pool, preemptible=False) or self._check(database, pool)
         else:
-            busy = self._check(database, pool) or self._play(
-                database, pool, lambda: bool(self._next_check(database))
-            )
+            busy = self._check(database, pool) or self._play(database, pool, preemptible=True)
         if not busy:
-            # However many lanes are idle, together they look for work at about the same rate.
-            self._stopping.wait(IDLE_SECONDS * self._random.uniform(0.5, len(self._threads)))
+            # The wait grows with the number of threads, so that together they poll at about the same rate.
+            self._stop.wait(IDLE_SECONDS * self._random.uniform(0.5, len(self._threads)))
 
     def _next_check(self, database: ContestDatabase) -> tuple[int, int] | None:
-        """One of an entrant's at a time, so that nobody fills every lane."""
+        """Returns the next submission to check. An entrant gets one thread at most, so none takes all."""
         for number, entrant in submissions.waiting(database):
-            if entrant not in self._entrants_in_hand and self._retry_at.get(number, 0) <= time.monotonic():
+            is_due = self._check_retry_at.get(number, 0) <= time.monotonic()
+            if is_due and entrant not in self._entrants_being_checked:
                 return number, entrant
         return None
 
@@ -152,45 +147,45 @@ class ContestWorker:
             if (found := self._next_check(database)) is None:
                 return False
             number, entrant = found
-            self._entrants_in_hand.add(entrant)
+            self._entrants_being_checked.add(entrant)
         try:
-            self._give_verdict(database, number, pool)
+            self._check_and_record(database, number, pool)
         except Exception:
-            self._failures[number] += 1
-            self._retry_at[number] = time.monotonic() + RETRY_SECONDS
-            if self._failures[number] >= TRIES:
-                submissions.give_up(database, number)
+            self._check_failures[number] += 1
+            self._check_retry_at[number] = time.monotonic() + RETRY_SECONDS
+            if self._check_failures[number] >= TRIES:
+                submissions.mark_unchecked(database, number)
             raise
         finally:
-            self._entrants_in_hand.remove(entrant)
+            self._entrants_being_checked.remove(entrant)
         return True
 
-    def _give_verdict(self, database: ContestDatabase, number: int, pool: Pool) -> None:
+    def _check_and_record(self, database: ContestDatabase, number: int, pool: Pool) -> None:
         verdict = submissions.check(self._contest, database, number, self._admitter(), pool)
-        # The signal that stops the server may have ended a build too.
-        if not self._stopping.is_set():
-            submissions.give_verdict(self._contest, database, number, verdict)
+        # The signal that stops the server may also have killed a build, which would make the verdict wrong.
+        if not self._stop.is_set():
+            submissions.record_verdict(self._contest, database, number, verdict)
             log.info("Submission %d, from %r: %s.", number, verdict.bot, verdict.status)
 
-    def _play(self, database: ContestDatabase, pool: Pool, gives_way: Callable[[], bool]) -> bool:
+    def _play(self, database: ContestDatabase, pool: Pool, *, preemptible: bool) -> bool:
         if time.monotonic() < self._ladder_retry_at:
             return False
         with self._lock:
-            idle = (league for league in ladder.unfinished(database) if league not in self._leagues_in_hand)
+            idle = (each for each in ladder.unfinished(database) if each not in self._leagues_being_played)
             league = next(idle, None) or ladder.open_next(self._contest, database, self._random)
             if league is None:
                 return False
-            self._leagues_in_hand.add(league)
+            self._leagues_being_played.add(league)
         try:
-            lane = _YieldingPool(pool, gives_way)
-            ladder.play(self._contest, database, league, self._sandbox_mode, lane)
+            pool = _PreemptiblePool(pool, lambda: preemptible and bool(self._next_check(database)))
+            ladder.play(self._contest, database, league, self._sandbox_mode, pool)
             log.info("Ladder league %d is published.", league)
-        except _GiveWay:
+        except _Preempted:
             pass
         except Exception:
             log.error("Ladder league %d has stopped.", league)
             self._ladder_retry_at = time.monotonic() + RETRY_SECONDS
             raise
         finally:
-            self._leagues_in_hand.remove(league)
+            self._leagues_being_played.remove(league)
         return True

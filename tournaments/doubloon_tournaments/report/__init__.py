@@ -1,3 +1,3 @@
-"""Internal. A match or league as web pages, whose templates a contest shares. See docs/report.md."""
+"""Internal. Writes a match or league as web pages. A contest shares the templates. See docs/report.md."""
 
 USUAL_REPLAYS = 200

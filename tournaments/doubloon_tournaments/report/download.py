@@ -1,7 +1,7 @@
-"""All the games of a finished match or league as one file that anyone may have, and `verify` accepts.
+"""Writes all games of a finished match or league as one public file that `verify` accepts.
 
-It is a new database, and gets only what is named here. So a column that is added to the store stays private
-until it is added here too, and no free page can hold what was once private.
+The file is a new database that gets only the columns listed here. So a column that is added to the store
+stays private until it is added here too, and no free page can contain data that was once private.
 """
 
 from __future__ import annotations
@@ -11,7 +11,7 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from doubloon_tournaments.report.public import FAILED
+from doubloon_tournaments.report.public import PUBLIC_FAILURE_REASON
 from doubloon_tournaments.store import Store
 from doubloon_tournaments.store.database import new_database
 
@@ -30,22 +30,22 @@ _PUBLIC_COLUMNS = {
 
 
 def write_download(store: Store, path: Path) -> None:
+    """Writes the public database to `path`. Raises ValueError if the run is unfinished."""
     settings = {key: value for key, value in store.competition.settings.items() if key in _PUBLIC_SETTINGS}
-    stand_ins = {"event": {"settings": json.dumps(settings)}, "bots": {"params": "{}", "source": ""}}
+    replacements = {"event": {"settings": json.dumps(settings)}, "bots": {"params": "{}", "source": ""}}
     with store.reading(), new_database(path) as download:
         if not store.finished:
             raise ValueError("The secret of an unfinished stage cannot be published.")
         for table, public in _PUBLIC_COLUMNS.items():
-            columns, others = public.split(), stand_ins.get(table, {})
-            selected = ", ".join([*columns, *"?" * len(others)])
-            rows = store.connection.execute(f"SELECT {selected} FROM {table}", [*others.values()])
-            names = [*columns, *others]
-            download.executemany(
-                f"INSERT INTO {table} ({', '.join(names)}) VALUES ({','.join('?' * len(names))})", rows
-            )
-        failed = [(FAILED, bot.id) for bot in store.bots() if bot.failure]
+            columns, replaced = public.split(), replacements.get(table, {})
+            selected = ", ".join([*columns, *"?" * len(replaced)])
+            rows = store.connection.execute(f"SELECT {selected} FROM {table}", [*replaced.values()])
+            names = [*columns, *replaced]
+            placeholders = ",".join("?" * len(names))
+            download.executemany(f"INSERT INTO {table} ({', '.join(names)}) VALUES ({placeholders})", rows)
+        failed = [(PUBLIC_FAILURE_REASON, bot.id) for bot in store.bots() if bot.failure]
         download.executemany("UPDATE bots SET failure = ? WHERE id = ?", failed)
-    # Reading a WAL file needs other files beside it.
+    # Leave WAL mode, in which reading the database needs other files beside it.
     with closing(sqlite3.connect(path)) as download:
         download.execute("PRAGMA journal_mode = DELETE")
     path.chmod(0o644)

@@ -1,4 +1,4 @@
-"""The templates, and the addresses that pages know each other by."""
+"""The Jinja environment, static files and links that reports and contest pages share."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from doubloon_common.formatting import counted, show_size
+from doubloon_common.formatting import counted, show_seconds, show_size
 from doubloon_tournaments.presentation.registry import PRESENTATIONS, viewer_script
 from doubloon_tournaments.report import charts
 
@@ -21,21 +21,21 @@ ASSETS |= {f"{game}.js": viewer_script(game) for game in PRESENTATIONS}
 
 @dataclass(frozen=True)
 class Links:
-    """Addresses as seen from one page. A bot or game that has no page gives None."""
+    """The addresses that one page links to. `bot` and `game` return None if there is no such page."""
 
     home: str
     assets: str
     bot: Callable[[str], str | None]
     game: Callable[[int], str | None]
     menu: tuple[tuple[str, str], ...]
-    """Labels, each with its address."""
+    """The label and address of each item in the site's menu."""
     more_styles: tuple[str, ...] = ()
-    """Under `assets`."""
+    """The names of extra style sheets under `assets`."""
 
 
 def environment(*more_templates: Path) -> Environment:
-    """Templates in the given folders can extend and import the report's."""
-    made = Environment(
+    """Returns the Jinja environment. Templates in the given folders can extend and import the report's."""
+    jinja = Environment(
         loader=FileSystemLoader([*more_templates, TEMPLATES]),
         autoescape=True,
         undefined=StrictUndefined,
@@ -43,11 +43,11 @@ def environment(*more_templates: Path) -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    made.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
-    made.filters.update(number=_number, elo=_elo, score=_score, percent=_percent, counted=counted)
-    made.filters.update(duration=_duration, moment=_moment, size=show_size)
-    made.globals["charts"] = charts
-    return made
+    jinja.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
+    jinja.filters.update(number=_number, elo=_elo, score=_score, percent=_percent, counted=counted)
+    jinja.filters.update(duration=show_seconds, timestamp=_timestamp, size=show_size)
+    jinja.globals["charts"] = charts
+    return jinja
 
 
 def _number(value: float | None, decimals: int = 0) -> str:
@@ -66,9 +66,5 @@ def _percent(share: float | None) -> str:
     return "\N{EN DASH}" if share is None else f"{share:.0%}"
 
 
-def _duration(seconds: float) -> str:
-    return f"{seconds * 1000:.3g} ms" if 0 < seconds < 0.9995 else f"{round(seconds, 2):g} s"
-
-
-def _moment(stored: str) -> str:
+def _timestamp(stored: str) -> str:
     return f"{datetime.fromisoformat(stored):%Y-%m-%d %H:%M %Z}"

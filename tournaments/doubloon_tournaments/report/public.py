@@ -1,4 +1,4 @@
-"""What anyone may know of a league's results."""
+"""The parts of a league's results that may be published."""
 
 from __future__ import annotations
 
@@ -7,18 +7,22 @@ from dataclasses import dataclass, replace
 from doubloon_tournaments.results.standings import BotStatus, Standings, compute_standings
 from doubloon_tournaments.store import Store, StoredGame
 
-FAILED = "It did not build or start."
-"""In place of the reason, which can quote a bot's code."""
+PUBLIC_FAILURE_REASON = "It did not build or start."
+"""This replaces the real reason, which can quote a bot's code."""
 
 
 @dataclass(frozen=True)
 class PublicFault:
+    """A fault without its message, which is private."""
+
     kind: str
     move: int
 
 
 @dataclass(frozen=True)
 class PublicSeat:
+    """One seat's result in a game."""
+
     bot: str
     score: int
     place: int
@@ -27,12 +31,15 @@ class PublicSeat:
 
 @dataclass(frozen=True)
 class PublicGame:
+    """A game's result, without its moves."""
+
     id: int
     deal: int
     seats: list[PublicSeat]
 
 
 def public_game(game: StoredGame) -> PublicGame:
+    """Returns the result of a stored game without its private details."""
     seats = []
     for seat in game.seats:
         fault = PublicFault(seat.fault.kind, seat.fault.move) if seat.fault else None
@@ -41,9 +48,13 @@ def public_game(game: StoredGame) -> PublicGame:
 
 
 def public_standings(store: Store) -> Standings:
-    """Without why a bot failed. Stages can share a seed, so no secret shows until the last has ended."""
+    """Returns the standings without the reasons why bots failed.
+
+    Stages can share a seed, so every secret is left out until the last stage has ended.
+    """
     standings = compute_standings(store)
-    rows = [replace(row, reason=FAILED) if row.status == BotStatus.FAILED else row for row in standings.rows]
+    reason = PUBLIC_FAILURE_REASON
+    rows = [replace(row, reason=reason) if row.status == BotStatus.FAILED else row for row in standings.rows]
     commitments = standings.commitments
     if not standings.finished:
         commitments = [replace(commitment, seed=None, secret=None) for commitment in commitments]

@@ -1,4 +1,4 @@
-"""Which games a report shows, and all that the viewer is given of one."""
+"""Chooses the games that a report can replay, and builds the viewer's data for one game."""
 
 from __future__ import annotations
 
@@ -16,43 +16,45 @@ from doubloon_tournaments.store import Stage, Store, StoredGame
 
 
 def replay_data(store: Store, game: int) -> dict[str, Any]:
-    """As JSON holds it, and fit to publish. Raises BadInput for a game that may not be shown yet."""
+    """Returns the viewer's data for a game, as public JSON. Raises BadInput if it may not be shown yet."""
     with store.reading():
         stored = store.games.get(game)
         seatings = _seatings(store, game)
         record = stored_game(store, game).record
-    film = PRESENTATIONS[record.setup.game].frame_builder(record).build_frames()
+    frames = PRESENTATIONS[record.setup.game].frame_builder(record).build_frames()
     others = [asdict(public_game(other)) for other in seatings]
-    return {**asdict(public_game(stored)), "seatings": others, **film}
+    return {**asdict(public_game(stored)), "seatings": others, **frames}
 
 
-def choose_replays(store: Store, survey: ResultsSummary, ranking: Sequence[int], most: int) -> list[int]:
-    """A deal at a time: first those that the bots' pages name, then others from all through the schedule."""
+def choose_replays(store: Store, summary: ResultsSummary, ranking: Sequence[int], limit: int) -> list[int]:
+    """Returns the ids of up to `limit` games to replay, chosen a whole deal at a time.
+
+    The deals that the bots' pages link to come first, and then deals from throughout the schedule.
+    """
     stages = store.stages()
     chosen: dict[int, None] = {}
-    for game in chain(_named_games(survey, ranking), _spread(survey, most)):
-        if len(chosen) >= most:
+    for game in chain(_linked_games(summary, ranking), _spread_games(summary, limit)):
+        if len(chosen) >= limit:
             break
         chosen |= dict.fromkeys([game, *store.games.ids(_block(_stage_of(stages, game), game))])
-    return sorted(list(chosen)[:most])
+    return sorted(list(chosen)[:limit])
 
 
-def _named_games(survey: ResultsSummary, ranking: Sequence[int]) -> Iterator[int]:
-    """The bots take turns, so that each has its worst deal shown before any has its second."""
-    wishes = []
+def _linked_games(summary: ResultsSummary, ranking: Sequence[int]) -> Iterator[int]:
+    """Yields the games that the bots' pages link to. The bots take turns, each starting with its worst."""
+    per_bot = []
     for bot in ranking:
-        dossier = survey.dossiers[bot]
-        wishes.append(
-            [found.game for pair in zip_longest(dossier.worst, dossier.forfeits) for found in pair if found]
-        )
-    return (game for turn in zip_longest(*wishes) for game in turn if game is not None)
+        pairs = zip_longest(summary.bots[bot].worst, summary.bots[bot].forfeits)
+        per_bot.append([found.game for pair in pairs for found in pair if found])
+    return (game for turn in zip_longest(*per_bot) for game in turn if game is not None)
 
 
-def _spread(survey: ResultsSummary, most: int) -> list[int]:
-    """Up to `most` deals, in such an order that any first few of them lie far apart."""
-    deals = survey.deals()
-    even = deals[:: max(len(deals) // max(most, 1), 1)].tolist()
-    return [even[index] for index in sorted(range(len(even)), key=lambda index: f"{index:032b}"[::-1])]
+def _spread_games(summary: ResultsSummary, limit: int) -> list[int]:
+    """Returns the first games of about `limit` deals, ordered so that any prefix spans the schedule."""
+    deals = summary.deals()
+    evenly_spaced = deals[:: max(len(deals) // max(limit, 1), 1)].tolist()
+    bit_reversed = sorted(range(len(evenly_spaced)), key=lambda index: f"{index:032b}"[::-1])
+    return [evenly_spaced[index] for index in bit_reversed]
 
 
 def _stage_of(stages: Sequence[Stage], game: int) -> Stage:
@@ -63,7 +65,7 @@ def _stage_of(stages: Sequence[Stage], game: int) -> Stage:
 
 
 def _block(stage: Stage, game: int) -> range:
-    """The games that are scheduled on this game's deal."""
+    """Returns the ids of the games that are scheduled on this game's deal."""
     assert stage.schedule is not None
     size = stage.schedule.block_size if stage.schedule.duplicate else 1
     first = game - (game - stage.first_game) % size

@@ -19,11 +19,13 @@ from doubloon_tournaments.report.summary import ResultsSummary
 from doubloon_tournaments.store import Store
 from doubloon_tournaments.store.folder import REPORT, is_served_by_contest
 
-MOST_REPLAYS = 10_000
+MAX_REPLAYS = 10_000
 
 
 @dataclass(frozen=True)
 class Report:
+    """Describes a report that was written. `download` is None while the run is unfinished."""
+
     index: Path
     games: int
     replays: int
@@ -32,16 +34,16 @@ class Report:
 
 
 def write_report(store: Store, out: Path | None, replays: int) -> Report:
-    """With up to `replays` games in the viewer. Without `out` it goes in the results folder."""
-    if not 0 <= replays <= MOST_REPLAYS:
-        raise BadInput(f"--replays must be from 0 to {MOST_REPLAYS:,}, not {replays:,}.")
+    """Writes a report with up to `replays` games in the viewer, by default into the results folder."""
+    if not 0 <= replays <= MAX_REPLAYS:
+        raise BadInput(f"--replays must be from 0 to {MAX_REPLAYS:,}, not {replays:,}.")
     out = out or store.folder / REPORT
     with replacing(out) as draft, store.reading():
         site = _Site(store, draft, replays, in_contest=is_served_by_contest(out))
         site.write()
     finished = site.standings.finished
     download = out / DOWNLOAD if finished else None
-    return Report(out / "index.html", site.standings.games, len(site.shown), finished, download)
+    return Report(out / "index.html", site.standings.games, len(site.replayed), finished, download)
 
 
 class _Site:
@@ -49,10 +51,10 @@ class _Site:
         self._store, self._folder, self._templates = store, folder, environment()
         self._in_contest = in_contest
         self._ids = {bot.name: bot.id for bot in store.bots()}
-        self._survey = ResultsSummary(store)
+        self._summary = ResultsSummary(store)
         self.standings = public_standings(store)
         ranking = [self._ids[row.bot] for row in self.standings.rows]
-        self.shown = dict.fromkeys(choose_replays(store, self._survey, ranking, replays))
+        self.replayed = dict.fromkeys(choose_replays(store, self._summary, ranking, replays))
 
     def write(self) -> None:
         for folder in "assets", "bots", "games":
@@ -61,9 +63,9 @@ class _Site:
             (self._folder / "assets" / name).write_bytes(asset.read_bytes())
         self._write_front_page()
         self._write_bots()
-        games = [public_game(self._store.games.get(game)) for game in self.shown]
-        self._write_page("games.html", "games.html", games=games)
-        for game in self.shown:
+        games = [public_game(self._store.games.get(game)) for game in self.replayed]
+        self._write_page("games.html", games=games)
+        for game in self.replayed:
             self._write_page(f"games/{game}.html", "replay.html", replay=replay_data(self._store, game))
 
     def _write_front_page(self) -> None:
@@ -71,37 +73,33 @@ class _Site:
         if self.standings.finished:
             write_download(self._store, self._folder / DOWNLOAD)
             download = {"name": DOWNLOAD, "size": (self._folder / DOWNLOAD).stat().st_size}
-        history = self._survey.history
-        trails = {
+        history = self._summary.history
+        histories = {
             name: [(point.games, point.elos[bot]) for point in history if point.elos[bot] is not None]
             for name, bot in self._ids.items()
         }
-        self._write_page("index.html", "index.html", download=download, trails=trails, promises=PROTECTIONS)
+        self._write_page("index.html", download=download, histories=histories, protections=PROTECTIONS)
 
     def _write_bots(self) -> None:
-        statistics, dossiers = (
-            PRESENTATIONS[self._store.competition.setup.game].statistics,
-            self._survey.dossiers,
-        )
-        everyone: Counter[tuple[int, tuple[int, ...]]] = Counter()
-        for dossier in dossiers:
-            everyone.update(dossier.rounds)
-        field = statistics(everyone)
+        statistics = PRESENTATIONS[self._store.competition.setup.game].statistics
+        all_rounds: Counter[tuple[int, tuple[int, ...]]] = Counter()
+        for summary in self._summary.bots:
+            all_rounds.update(summary.rounds)
+        overall = statistics(all_rounds)
         for row in self.standings.rows:
             bot = self._ids[row.bot]
-            habits = statistics(dossiers[bot].rounds)
-            self._write_page(
-                f"bots/{bot}.html", "bot.html", row=row, dossier=dossiers[bot], habits=habits, field=field
-            )
+            summary = self._summary.bots[bot]
+            name, own = f"bots/{bot}.html", statistics(summary.rounds)
+            self._write_page(name, "bot.html", row=row, summary=summary, statistics=own, overall=overall)
 
-    def _write_page(self, name: str, template: str, **values: Any) -> None:
-        event = self._store.competition
-        page = self._templates.get_template(template).render(
-            site=event.name,
-            setup=event.setup,
-            limits=event.limits,
+    def _write_page(self, name: str, template: str | None = None, **values: Any) -> None:
+        competition = self._store.competition
+        page = self._templates.get_template(template or name).render(
+            site=competition.name,
+            setup=competition.setup,
+            limits=competition.limits,
             standings=self.standings,
-            shown=self.shown,
+            replayed=self.replayed,
             links=self._links("../" * name.count("/")),
             **values,
         )
@@ -113,6 +111,6 @@ class _Site:
             home=f"{root}index.html",
             assets=f"{root}assets/",
             bot=lambda name: f"{root}bots/{self._ids[name]}.html",
-            game=lambda game: f"{root}games/{game}.html" if game in self.shown else None,
+            game=lambda game: f"{root}games/{game}.html" if game in self.replayed else None,
             menu=(("Standings", f"{root}index.html"), ("Replays", f"{root}games.html"), *back),
         )

@@ -1,6 +1,6 @@
-"""One pass over the stored results, for all that a report says beyond the standings. Nothing is replayed.
+"""Computes all that a report shows beyond the standings, in one pass that replays no game.
 
-Only the games that count for the ratings are looked at, so no deal that is still being played shows here.
+It reads only the games that count for the ratings, so it reveals no deal that is still being played.
 """
 
 from __future__ import annotations
@@ -18,10 +18,10 @@ from doubloon_tournaments.results.standings import GameBatch, anchor_of, game_ba
 from doubloon_tournaments.store import Store
 from doubloon_tournaments.store.packing import unpack_tally
 
-WORST_DEALS = 5
-FAULTS_LISTED = 5
+MAX_WORST_DEALS = 5
+MAX_LISTED_FAULTS = 5
 _CHECKPOINTS = 30
-_LARGEST_SHEAF = 4200
+_MAX_BATCH_GAMES = 4200
 
 
 class Shortfall(NamedTuple):
@@ -34,12 +34,16 @@ class Shortfall(NamedTuple):
 
 
 class Forfeit(NamedTuple):
+    """A game that a bot forfeited, with the kind of fault and the move at which it happened."""
+
     game: int
     kind: str
     move: int
 
 
 class SeatSums(NamedTuple):
+    """A bot's totals over the games that it played from one seat."""
+
     games: float
     wins: float
     score: float
@@ -47,14 +51,16 @@ class SeatSums(NamedTuple):
 
 
 class Checkpoint(NamedTuple):
+    """The ratings after a number of games: one point in the chart of ratings over time."""
+
     games: int
     elos: list[float | None]
-    """By bot."""
+    """Each bot's rating, indexed by its id."""
 
 
 @dataclass
 class BotSummary:
-    """Of one bot."""
+    """What one bot's page shows beyond its row in the standings."""
 
     rounds: Counter[tuple[int, tuple[int, ...]]] = field(default_factory=Counter)
     by_seat: list[SeatSums] = field(default_factory=list)
@@ -64,50 +70,52 @@ class BotSummary:
 
 
 class ResultsSummary:
+    """Summarizes a store. `bots` has a summary for each bot id, and `history` the ratings over time."""
+
     def __init__(self, store: Store) -> None:
         self._store, self._seats = store, store.competition.setup.seats
-        self.dossiers = [BotSummary() for _ in store.bots()]
+        self.bots = [BotSummary() for _ in store.bots()]
         self.history: list[Checkpoint] = []
         self.games = 0
-        self._sums = np.zeros((len(SeatSums._fields), len(self.dossiers) * self._seats))
+        self._sums = np.zeros((len(SeatSums._fields), len(self.bots) * self._seats))
         self._deals: list[NDArray[np.int64]] = []
         self._read()
 
     def deals(self) -> NDArray[np.int64]:
-        """The first game of each deal."""
+        """Returns the id of the first game of each deal."""
         return np.concatenate([np.zeros(0, np.int64), *self._deals])
 
     def _read(self) -> None:
         store = self._store
-        pairings, numbers = Pairings(len(self.dossiers)), rated_numbers(store)
+        pairings, numbers = Pairings(len(self.bots)), rated_numbers(store)
         stride = max(store.games.count() // _CHECKPOINTS, 1)
-        anchor, noted, fits = anchor_of(store), 0, []
-        for batch in game_batches(store, min(stride, _LARGEST_SHEAF)):
+        anchor, games_at_last_fit, fits = anchor_of(store), 0, []
+        for batch in game_batches(store, min(stride, _MAX_BATCH_GAMES)):
             batch.add_to(pairings, numbers)
             self._add(batch)
-            if self.games >= noted + stride:
-                noted = self.games
+            if self.games >= games_at_last_fit + stride:
+                games_at_last_fit = self.games
                 fits.append((self.games, fit(pairings, anchor=anchor)))
-        if self.games > noted:
+        if self.games > games_at_last_fit:
             fits.append((self.games, fit(pairings, anchor=anchor)))
         self.history = _history(fits)
-        by_bot = self._sums.T.reshape(len(self.dossiers), self._seats, len(SeatSums._fields)).tolist()
-        for dossier, by_seat in zip(self.dossiers, by_bot, strict=True):
-            dossier.by_seat = [SeatSums(*sums) for sums in by_seat]
+        by_bot = self._sums.T.reshape(len(self.bots), self._seats, len(SeatSums._fields)).tolist()
+        for bot_summary, by_seat in zip(self.bots, by_bot, strict=True):
+            bot_summary.by_seat = [SeatSums(*sums) for sums in by_seat]
 
     def _add(self, batch: GameBatch) -> None:
-        kept = batch.counts
-        if not kept.any():
+        counted = batch.counts
+        if not counted.any():
             return
-        self.games += int(kept.sum())
-        self._deals.append(batch.game[kept][np.unique(batch.deal[kept], return_index=True)[1]])
-        cell = (batch.bot[kept] * self._seats + np.arange(self._seats)).ravel()
+        self.games += int(counted.sum())
+        self._deals.append(batch.game[counted][np.unique(batch.deal[counted], return_index=True)[1]])
+        cell = (batch.bot[counted] * self._seats + np.arange(self._seats)).ravel()
         columns = (np.ones_like(batch.wins), batch.wins, batch.score, batch.place)
-        self._sums += [np.bincount(cell, column[kept].ravel(), self._sums.shape[1]) for column in columns]
+        self._sums += [np.bincount(cell, column[counted].ravel(), self._sums.shape[1]) for column in columns]
         self._find_worst(batch, self._add_seats(batch))
 
     def _add_seats(self, batch: GameBatch) -> NDArray[np.bool_]:
-        """Returns which seats faulted."""
+        """Adds each seat's tally, time and fault to its bot's summary. Returns which seats faulted."""
         names = ("game", "bot", "tally", "slowest_micros", "fault_kind", "fault_move")
         rows = self._store.games.columns(names, range(int(batch.game[0]), int(batch.game[-1]) + 1))
         counted = set(batch.game[batch.counts].tolist())
@@ -115,48 +123,51 @@ class ResultsSummary:
         for game, bot, tally, slowest, fault, move in rows:
             if game not in counted:
                 continue
-            dossier = self.dossiers[bot]
-            dossier.slowest_seconds = max(dossier.slowest_seconds, slowest / 1e6)
+            bot_summary = self.bots[bot]
+            bot_summary.slowest_seconds = max(bot_summary.slowest_seconds, slowest / 1e6)
             # After a fault the play is the stand-in's, and says nothing of the bot.
             if fault is None:
-                dossier.rounds.update(enumerate(unpack_tally(tally, width), 1))
-            elif len(dossier.forfeits) < FAULTS_LISTED:
-                dossier.forfeits.append(Forfeit(game, fault, move))
+                bot_summary.rounds.update(enumerate(unpack_tally(tally, width), 1))
+            elif len(bot_summary.forfeits) < MAX_LISTED_FAULTS:
+                bot_summary.forfeits.append(Forfeit(game, fault, move))
         return np.array([fault is not None for *_, fault, _ in rows]).reshape(batch.bot.shape)
 
     def _find_worst(self, batch: GameBatch, faulted: NDArray[np.bool_]) -> None:
         sizes = np.bincount(batch.deal - batch.deal[0])
-        whole = batch.counts & (sizes[batch.deal - batch.deal[0]] == sizes.max())
+        complete = batch.counts & (sizes[batch.deal - batch.deal[0]] == sizes.max())
         shape = (-1, int(sizes.max()), self._seats)
-        bot, score, sound = (column[whole].reshape(shape) for column in (batch.bot, batch.score, ~faulted))
-        # By deal, game, other game and seat: whether another bot played that seat there, to the end.
-        peers = (bot[:, :, None] != bot[:, None]) & sound[:, :, None] & sound[:, None]
+        bot, score, clean = (column[complete].reshape(shape) for column in (batch.bot, batch.score, ~faulted))
+        # Indexed by deal, game, other game and seat: whether a different bot had that seat in the other game,
+        # and neither bot faulted.
+        peers = (bot[:, :, None] != bot[:, None]) & clean[:, :, None] & clean[:, None]
         gaps = (score[:, None] - score[:, :, None]) * peers
         shortfall = (gaps.sum(axis=2) / np.maximum(peers.sum(axis=2), 1)).ravel()
-        games, bot, score = batch.game[whole], bot.ravel(), score.ravel()
+        games, bot, score = batch.game[complete], bot.ravel(), score.ravel()
         for number in np.unique(bot[shortfall > 0]):
             own = np.flatnonzero((bot == number) & (shortfall > 0))
-            worst = self.dossiers[number].worst
-            for index in own[np.argsort(-shortfall[own], kind="stable")[:WORST_DEALS]].tolist():
+            worst = self.bots[number].worst
+            for index in own[np.argsort(-shortfall[own], kind="stable")[:MAX_WORST_DEALS]].tolist():
                 row, seat = divmod(index, self._seats)
                 worst.append(Shortfall(float(shortfall[index]), int(games[row]), seat, float(score[index])))
             worst.sort(key=lambda found: -found.points)
-            del worst[WORST_DEALS:]
+            del worst[MAX_WORST_DEALS:]
 
 
 def _history(fits: list[tuple[int, Ratings]]) -> list[Checkpoint]:
-    """Each fit is moved to the last one's scale. Else all lines would jump as one whenever a bot's interval
-    closes, and it begins to count for the centre."""
+    """Returns the checkpoints, with each fit shifted to the scale of the last one.
+
+    Otherwise all lines would jump together whenever a bot's interval closes and it starts to count toward the
+    centre.
+    """
     history = []
     for games, ratings in fits:
         last, bots = fits[-1][1], range(len(ratings))
         shifts = [
-            final.elo - then.elo
+            final.elo - past.elo
             for bot in (bots if last.anchor is None else [last.anchor])
-            if (final := last[bot]) and (then := ratings[bot]) and None not in (final.low, final.high)
+            if (final := last[bot]) and (past := ratings[bot]) and None not in (final.low, final.high)
         ]
         shift = fmean(shifts or [0])
-        history.append(
-            Checkpoint(games, [then.elo + shift if (then := ratings[bot]) else None for bot in bots])
-        )
+        elos = [past.elo + shift if (past := ratings[bot]) else None for bot in bots]
+        history.append(Checkpoint(games, elos))
     return history

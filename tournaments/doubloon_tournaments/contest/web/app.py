@@ -1,4 +1,4 @@
-"""Puts the routes together, and turns every refusal into JSON or a page."""
+"""Builds the FastAPI application, and turns errors into JSON responses or error pages."""
 
 from __future__ import annotations
 
@@ -34,47 +34,43 @@ _STATUSES = {
 
 @dataclass(frozen=True)
 class Refusal:
+    """The body of every error response from the API."""
+
     error: str
 
 
 def make_app(contest: Contest, is_working: Callable[[], bool]) -> FastAPI:
-    # FastAPI's own pages for the API fetch their scripts from other sites.
-    app = FastAPI(
-        title="Doubloon contest",
-        version=__version__,
-        openapi_url=f"{api.PREFIX}/openapi.json",
-        docs_url=None,
-        redoc_url=None,
-    )
+    """Returns the contest's application. The health route calls `is_working` to check the worker."""
+    # FastAPI's documentation pages are turned off, because they load scripts from other sites.
+    title, openapi_url = "Doubloon contest", f"{api.PREFIX}/openapi.json"
+    app = FastAPI(title=title, version=__version__, openapi_url=openapi_url, docs_url=None, redoc_url=None)
     app.state.contest, app.state.uploads, app.state.is_working = contest, Uploads(contest), is_working
     app.include_router(api.router, responses={"4XX": {"model": Refusal}})
     app.include_router(pages.router)
-    _answer_head(app, api.router, pages.router)
+    _add_head_routes(app, api.router, pages.router)
     app.add_middleware(SecurityMiddleware)
     for kind in BadInput, HTTPException, RequestValidationError, ClientDisconnect, OSError, sqlite3.Error:
-        app.add_exception_handler(kind, _refuse)
+        app.add_exception_handler(kind, _error_response)
     return app
 
 
-def _answer_head(app: FastAPI, *routers: APIRouter) -> None:
-    """Monitors ask with HEAD, which FastAPI does not add to a GET. uvicorn drops the body."""
+def _add_head_routes(app: FastAPI, *routers: APIRouter) -> None:
+    """Adds the HEAD routes that monitors use and FastAPI leaves out. uvicorn drops the body."""
     for router in routers:
         for route in router.routes:
             if isinstance(route, APIRoute) and route.methods == {"GET"}:
                 app.add_api_route(route.path, route.endpoint, methods=["HEAD"], include_in_schema=False)
 
 
-def _refuse(request: Request, error: Exception) -> Response:
-    status, message = _explain(error)
-    contest = request.app.state.contest
+def _error_response(request: Request, error: Exception) -> Response:
+    status, message = _status_and_message(error)
     if request.url.path.startswith("/api/"):
         response: Response = JSONResponse(vars(Refusal(message)), status)
     elif status == 401 and request.method in ("GET", "HEAD"):
         response = RedirectResponse("/sign-in", 303)
-    elif status == 401:
-        response = pages.page(contest, "sign-in.html", status, message=message)
     else:
-        response = pages.page(contest, "refusal.html", status, message=message)
+        template = "sign-in.html" if status == 401 else "error.html"
+        response = pages.page(request.app.state.contest, template, status, message=message)
     if response.status_code == 401:
         response.headers["WWW-Authenticate"] = "Bearer"
     if isinstance(error, HTTPException):
@@ -82,17 +78,15 @@ def _refuse(request: Request, error: Exception) -> Response:
     return response
 
 
-def _explain(error: Exception) -> tuple[int, str]:
+def _status_and_message(error: Exception) -> tuple[int, str]:
     if isinstance(error, BadInput):
         return _STATUSES.get(type(error), 400), str(error)
     if isinstance(error, HTTPException):
-        return (
-            error.status_code,
-            "There is nothing at this address." if error.status_code == 404 else error.detail,
-        )
+        status = error.status_code
+        return status, "There is nothing at this address." if status == 404 else error.detail
     if isinstance(error, RequestValidationError):
         return 400, f"In this address, the {error.errors()[0]['loc'][-1]} must be a whole number from 1 up."
     if isinstance(error, ClientDisconnect):
         return 400, "The upload was cut off."
     log.error("A request failed: %s", error)
-    return 500, "The contest's machine failed, perhaps for a full disk. Try later, or tell the organizer."
+    return 500, "The server failed, perhaps because its disk is full. Try later, or tell the organizer."

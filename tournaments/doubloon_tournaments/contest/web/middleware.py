@@ -1,4 +1,4 @@
-"""What every request passes through: the refusal of other sites' forms, the headers, and the log."""
+"""The middleware that every request passes through."""
 
 from __future__ import annotations
 
@@ -20,17 +20,19 @@ _HEADERS = {
     "Referrer-Policy": "same-origin",
     "Cache-Control": "no-store",
 }
-_LIKE_A_TOKEN = re.compile(r"[0-9a-f]{16,}", re.IGNORECASE)
+_POSSIBLE_TOKEN = re.compile(r"[0-9a-f]{16,}", re.IGNORECASE)
 
 
 class SecurityMiddleware:
+    """Rejects forms posted from other sites, adds security headers, and logs each request."""
+
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        began, status = time.monotonic(), 500
+        started, status = time.monotonic(), 500
 
-        async def send_guarded(message: Message) -> None:
+        async def send_with_headers(message: Message) -> None:
             nonlocal status
             if message["type"] == "http.response.start":
                 status, headers = message["status"], MutableHeaders(scope=message)
@@ -42,16 +44,16 @@ class SecurityMiddleware:
         if scope["method"] not in ("GET", "HEAD") and _is_from_another_site(Headers(scope=scope)):
             app = JSONResponse({"error": "Another site cannot send this. Use the contest's own pages."}, 403)
         try:
-            await app(scope, receive, send_guarded)
+            await app(scope, receive, send_with_headers)
         finally:
-            # No query, and nothing that could be a token put in the wrong place.
-            asked = _LIKE_A_TOKEN.sub("...", ascii(f"{scope['method']} {scope['path'][:300]}")[1:-1])
+            # The log omits the query, and anything in the path that could be a misplaced token.
+            request_line = _POSSIBLE_TOKEN.sub("...", ascii(f"{scope['method']} {scope['path'][:300]}")[1:-1])
             client = ascii((scope.get("client") or "-")[0][:50])[1:-1]
-            log.info("%s %s %d %.0f ms", client, asked, status, (time.monotonic() - began) * 1000)
+            log.info("%s %s %d %.0f ms", client, request_line, status, (time.monotonic() - started) * 1000)
 
 
 def _is_from_another_site(headers: Headers) -> bool:
-    """Browsers send the first header over HTTPS and to this machine, and the second with every form."""
+    """Checks Sec-Fetch-Site, which browsers send over HTTPS and to localhost, or else a form's Origin."""
     if "sec-fetch-site" in headers:
         return headers["sec-fetch-site"] not in ("same-origin", "none")
     try:

@@ -1,4 +1,4 @@
-"""An OpenAPI document, made ready for a page that needs no script and no network."""
+"""Summarizes the OpenAPI document for a documentation page that needs no script and no network."""
 
 from __future__ import annotations
 
@@ -10,16 +10,18 @@ Json = dict[str, Any]
 
 @dataclass(frozen=True)
 class Route:
+    """What the documentation page shows about one route."""
+
     method: str
     path: str
     description: str
     needs_token: bool
     query: dict[str, str]
-    answer: str
+    response: str
 
 
 def describe(document: Json) -> tuple[list[Route], dict[str, dict[str, str]]]:
-    """The routes; and for each kind of object, the types of its fields."""
+    """Returns the routes, and the field types of each schema."""
     routes = [
         Route(
             method=method.upper(),
@@ -31,27 +33,27 @@ def describe(document: Json) -> tuple[list[Route], dict[str, dict[str, str]]]:
                 for parameter in operation.get("parameters", ())
                 if parameter["in"] == "query"
             },
-            answer=_answer(operation["responses"]),
+            response=_describe_response(operation["responses"]),
         )
         for path, operations in document["paths"].items()
         for method, operation in operations.items()
     ]
-    shapes = {
-        name: {field: _type(schema) for field, schema in shape["properties"].items()}
-        for name, shape in document["components"]["schemas"].items()
+    schemas = {
+        name: {field: _type_name(schema) for field, schema in model["properties"].items()}
+        for name, model in document["components"]["schemas"].items()
     }
-    return routes, shapes
+    return routes, schemas
 
 
-def _answer(responses: Json) -> str:
+def _describe_response(responses: Json) -> str:
     status = min(responses)
     schema = responses[status].get("content", {}).get("application/json", {}).get("schema")
-    return f"{status}, {_type(schema) if schema else 'a file'}"
+    return f"{status}, {_type_name(schema) if schema else 'a file'}"
 
 
-def _type(schema: Json) -> str:
+def _type_name(schema: Json) -> str:
     if "$ref" in schema:
         return str(schema["$ref"]).rpartition("/")[2]
     if "anyOf" in schema:
-        return " or ".join(map(_type, schema["anyOf"]))
-    return f"list of {_type(schema['items'])}" if "items" in schema else str(schema["type"])
+        return " or ".join(map(_type_name, schema["anyOf"]))
+    return f"list of {_type_name(schema['items'])}" if "items" in schema else str(schema["type"])

@@ -1,4 +1,4 @@
-"""Runs a contest: its pages and API on uvicorn, and its steward beside them."""
+"""Runs a contest: its pages and API on uvicorn, and the contest worker beside them."""
 
 from __future__ import annotations
 
@@ -14,27 +14,30 @@ from doubloon_tournaments.contest.folder import Contest
 from doubloon_tournaments.contest.web.app import make_app
 from doubloon_tournaments.contest.worker import ContestWorker
 
-SECONDS_TO_FINISH_REQUESTS = 5
+SHUTDOWN_TIMEOUT = 5
 
 
-def serve(contest: Contest, address: Address, lanes: int, ready: Callable[[Address], None]) -> None:
-    """Until Ctrl-C or SIGTERM. `ready` is told the address, whose port the system may have chosen."""
+def serve(contest: Contest, address: Address, threads: int, on_ready: Callable[[Address], None]) -> None:
+    """Serves the contest until Ctrl-C or SIGTERM, with `threads` worker threads.
+
+    `on_ready` is called with the address that the server listens on, whose port the system may have chosen.
+    """
     system.allow_many_connections()
-    with contest.worker_lock() as held:
-        if not held:
+    with contest.worker_lock() as acquired:
+        if not acquired:
             raise BadInput(f"Another server is using {contest.folder}. Stop it first.")
-        with _listener(address) as listener, ContestWorker(contest, lanes) as steward:
+        with _listener(address) as listener, ContestWorker(contest, threads) as worker:
             config = uvicorn.Config(
-                make_app(contest, lambda: steward.is_working),
+                make_app(contest, lambda: worker.is_working),
                 # The usual request log would show the query, where a person may have put a token.
                 access_log=False,
                 log_config=None,
                 lifespan="off",
                 ws="none",
                 server_header=False,
-                timeout_graceful_shutdown=SECONDS_TO_FINISH_REQUESTS,
+                timeout_graceful_shutdown=SHUTDOWN_TIMEOUT,
             )
-            ready(Address(address.host, listener.getsockname()[1]))
+            on_ready(Address(address.host, listener.getsockname()[1]))
             uvicorn.Server(config).run([listener])
 
 
@@ -44,6 +47,6 @@ def _listener(address: Address) -> socket.socket:
         listener = socket.create_server(address, family=family, backlog=2048)
     except (OSError, TypeError) as error:
         raise BadInput(f"Cannot listen on {address}: {error}. Choose another --listen.") from None
-    # Connections inherit this. Without it, an answer's body can wait 40 ms behind its headers.
+    # Connections inherit this option. Without it, a response's body can lag 40 ms behind its headers.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener

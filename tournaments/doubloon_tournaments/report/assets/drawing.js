@@ -1,5 +1,5 @@
-// What the viewer and the games' scripts draw with. These are plain scripts that share one global,
-// because browsers refuse modules on a page that is opened from disk.
+// The drawing helpers that the viewer and the games' scripts use. These are plain scripts that share one
+// global, because browsers refuse modules on a page that is opened from disk.
 
 (() => {
   function fill(element, attributes, children) {
@@ -9,7 +9,7 @@
     return element;
   }
 
-  /** An element from "tag.class.class". Children that are false, null or empty are left out. */
+  /** Returns an element for "tag.class.class". Children that are false, null or empty are left out. */
   function html(selector, ...children) {
     const [tag, ...classes] = selector.split(".").filter(Boolean);
     return fill(document.createElement(tag), classes.length ? { class: classes.join(" ") } : {}, children);
@@ -19,7 +19,7 @@
     return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
   }
 
-  /** A card of this size in its own units, named for those who cannot see it. */
+  /** Returns a card of this size in SVG units, with a label for screen readers. */
   function card(label, width, height, ...children) {
     const attributes = { class: "card", viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": label };
     return svg("svg", attributes, svg("title", {}, label), ...children);
@@ -28,7 +28,7 @@
   /** Draws `solid` and `lines`, which are paths in a square of 24 units, centred at x and y. */
   function emblem({ solid, lines }, colour, x, y, size) {
     const transform = `translate(${x - size / 2} ${y - size / 2}) scale(${size / 24})`;
-    const pen = {
+    const stroke = {
       fill: "none",
       stroke: colour,
       "stroke-width": 2,
@@ -39,15 +39,16 @@
       "g",
       { transform },
       solid && svg("path", { d: solid, fill: colour, "fill-rule": "evenodd" }),
-      lines && svg("path", { d: lines, ...pen }),
+      lines && svg("path", { d: lines, ...stroke }),
     );
   }
 
-  /** A circle as part of a path. */
+  /** Returns the SVG path data of a circle. */
   function dot(x, y, radius) {
     return `M${x - radius} ${y}a${radius} ${radius} 0 1 0 ${2 * radius} 0a${radius} ${radius} 0 1 0 ${-2 * radius} 0z`;
   }
 
+  /** Returns a row of overlapping cards. */
   function fan(cards, classes = "") {
     return html(
       `div.fan.${classes}`,
@@ -67,7 +68,7 @@
     return Array.from({ length: count }, (_, index) => make(index));
   }
 
-  /** So many places in the middle. `draw` gives the state, card and nameplate of each that is filled. */
+  /** Returns the slots in the table's centre. `draw` returns a filled slot's state, card and nameplate. */
   function plays(places, played, draw, classes = "") {
     const place = (position) => {
       if (position >= played.length)
@@ -78,6 +79,7 @@
     return html(`div.plays.${classes}`, times(places, place));
   }
 
+  /** Formats a number with a real minus sign. */
   function figure(number) {
     return String(number).replace("-", "−");
   }

@@ -1,4 +1,4 @@
-// Draws one moment of a replay: the table, the commentary and the score sheet.
+// Draws one moment of a replay: the table, the narration and the score sheet.
 // The game's script sets `doubloon.game`: `badges(scene, seat)` and `cards(scene, seat)` fill a seat,
 // `centre(scene)` the middle, and `retired(scene, seat)`, if there is one, dims a seat that is out.
 
@@ -8,7 +8,7 @@
   const names = [...replay.seats.map((seat) => seat.bot), ...replay.ghosts];
   const seats = replay.seats.length;
 
-  /** Each frame holds only what changed. These hold everything, and count the frames within each move. */
+  /** A frame contains only what changed. A moment is the full state, with its step within the move. */
   const moments = [];
   for (const frame of replay.frames) {
     const before = moments.at(-1);
@@ -22,7 +22,7 @@
   }
 
   function chip(seat) {
-    return html(`span.chip.ink-${seat}`, seat);
+    return html(`span.chip.colour-${seat}`, seat);
   }
 
   function name(seat) {
@@ -90,15 +90,15 @@
       .replaceChildren(html("thead", html("tr", html("td"), heads)), html("tbody", rounds), foot);
   }
 
-  /** The index of a round's first moment, or -1. */
+  /** Returns the index of a round's first moment, or -1. */
   function startOf(round) {
     return moments.findIndex((moment) => moment.table.round === round);
   }
 
-  /** `watching` is a seat, or null for everything. A game's script is handed nothing that the seat did not know. */
-  function draw(index, watching, address) {
+  /** Draws a moment with only what the seat `viewpoint` knew, or with everything if that is null. */
+  function draw(index, viewpoint, address) {
     const { table, own, lines } = moments[index];
-    const known = (seat) => watching === null || seat === watching;
+    const known = (seat) => viewpoint === null || seat === viewpoint;
     const scene = {
       table,
       own: own.map((secrets, seat) => (known(seat) ? secrets : null)),
@@ -108,8 +108,8 @@
     };
     drawTable(scene);
     drawSheet(scene, address);
-    const heard = lines.filter((line) => !("only" in line) || known(line.only));
-    document.getElementById("story").replaceChildren(...heard.map(drawLine));
+    const visible = lines.filter((line) => !("only" in line) || known(line.only));
+    document.getElementById("narration").replaceChildren(...visible.map(drawLine));
   }
 
   doubloon.scene = { moments, seats, startOf, draw };

@@ -1,21 +1,21 @@
-// Moves through a replay: the buttons, the slider, the keyboard and the address.
+// Navigates a replay with the buttons, the slider, the keyboard and the URL's fragment.
 
 (() => {
   const { moments, seats, startOf, draw } = doubloon.scene;
   const LAST = moments.length - 1;
   const PAUSE_MS = 550;
-  const MS_A_LETTER = 12;
+  const MS_PER_CHARACTER = 12;
   // Browsers throw if the address is replaced many times a second.
   const ADDRESS_DELAY_MS = 150;
   const control = (id) => document.getElementById(id);
 
   let index = 0;
-  let watching = null;
+  let viewpoint = null;
   let playTimer = null;
   let addressTimer = null;
 
   function fragment(fields) {
-    const given = Object.entries({ ...fields, seat: watching }).filter(([, value]) => value !== null);
+    const given = Object.entries({ ...fields, seat: viewpoint }).filter(([, value]) => value !== null);
     return `#${new URLSearchParams(given)}`;
   }
 
@@ -26,7 +26,7 @@
   function readAddress() {
     const fields = new URLSearchParams(location.hash.slice(1));
     const number = (name) => (/^\d+$/.test(fields.get(name)) ? Number(fields.get(name)) : null);
-    watching = number("seat") < seats ? number("seat") : null;
+    viewpoint = number("seat") < seats ? number("seat") : null;
     const wanted = moments.findLastIndex(
       ({ move, step }) => move < number("move") || (move === number("move") && step <= number("step")),
     );
@@ -36,10 +36,10 @@
   function show(at) {
     index = Math.max(0, Math.min(at, LAST));
     const { move, table } = moments[index];
-    draw(index, watching, address);
+    draw(index, viewpoint, address);
     control("slider").value = index;
     control("slider").ariaValueText = `Move ${move}`;
-    control("watching").value = watching ?? "";
+    control("viewpoint").value = viewpoint ?? "";
     control("link").textContent = `Move ${move} of ${moments[LAST].move}`;
     control("link").href = address(index);
     // The moves of another seating differ, but its rounds have the same cards.
@@ -62,8 +62,8 @@
   function playFrom(at) {
     show(at);
     if (index === LAST) return pause();
-    const reading = PAUSE_MS + MS_A_LETTER * control("story").textContent.length;
-    playTimer = setTimeout(() => playFrom(index + 1), reading / control("pace").value);
+    const readingMs = PAUSE_MS + MS_PER_CHARACTER * control("narration").textContent.length;
+    playTimer = setTimeout(() => playFrom(index + 1), readingMs / control("speed").value);
     control("play").ariaPressed = "true";
   }
 
@@ -99,8 +99,8 @@
   control("forward").addEventListener("click", () => go(index + 1));
   control("last").addEventListener("click", () => go(LAST));
   control("slider").addEventListener("input", (event) => go(Number(event.target.value)));
-  control("watching").addEventListener("change", (event) => {
-    watching = event.target.value === "" ? null : Number(event.target.value);
+  control("viewpoint").addEventListener("change", (event) => {
+    viewpoint = event.target.value === "" ? null : Number(event.target.value);
     show(index);
   });
   window.addEventListener("hashchange", readAddress);

@@ -1,23 +1,23 @@
-// Keeps the element with the id "live" up to date, for as long as it says how often.
+// Reloads the element with the id "live" at the interval in its data-seconds, for as long as it has one.
 
 (() => {
-  function later() {
+  function scheduleRefresh() {
     const seconds = document.getElementById("live")?.dataset.seconds;
     if (seconds) setTimeout(refresh, seconds * 1000);
   }
 
   async function refresh() {
     try {
-      const answer = document.hidden ? null : await fetch(location.href);
-      if (answer?.ok) {
-        const page = new DOMParser().parseFromString(await answer.text(), "text/html");
+      const response = document.hidden ? null : await fetch(location.href);
+      if (response?.ok) {
+        const page = new DOMParser().parseFromString(await response.text(), "text/html");
         document.getElementById("live").replaceWith(page.getElementById("live"));
       }
     } catch {
       // The server may be restarting.
     }
-    later();
+    scheduleRefresh();
   }
 
-  later();
+  scheduleRefresh();
 })();
