@@ -1,6 +1,7 @@
-"""The referee's own rules, as a simulator: pure, deterministic and cheap to copy.
+"""The rules that the referee enforces, usable as a simulator. Games are deterministic and cheap to copy.
 
-Only the names in `__all__`, here and in each game's package, are public. Every other module is internal.
+The package does no I/O. Only the names in `__all__`, here and in each game's package, are public. Every other
+module is internal.
 """
 
 from doubloon.internal.faults import IllegalMove

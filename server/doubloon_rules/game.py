@@ -1,4 +1,4 @@
-"""The one interface of every game: whose turn it is, what they may do, and what each seat may know."""
+"""The interface that every game implements: whose turn it is, what is legal, and what each seat may know."""
 
 from __future__ import annotations
 
@@ -18,30 +18,35 @@ RulesT = TypeVar("RulesT")
 ViewT = TypeVar("ViewT", bound=BaseView)
 MoveT = TypeVar("MoveT")
 T = TypeVar("T")
-Note = tuple[Any, ...]
-"""An event's class and then its fields. Most events are never read, so they are not made until then."""
+LazyEvent = tuple[Any, ...]
+"""An event's class followed by its fields. Most events are never read, so they are built only on demand."""
 
-USUAL_SEATS = 4
+DEFAULT_SEATS = 4
 
 
 class BaseGame(ABC, Generic[RulesT, ViewT, MoveT]):
-    """A game in progress. Its attributes hold only immutable values, so that a copy is a shallow one."""
+    """A game in progress. Its attributes hold only immutable values, so a shallow copy is enough."""
 
     _rules_type: ClassVar[type[Any]]
     _seat_counts: ClassVar[range]
 
     seats: int
+    """The number of seats. They are numbered from 0, clockwise."""
     rules: RulesT
+    """The variants that this game is played with."""
     round: int
+    """The number of the current round, counted from 1."""
     phase: Any
+    """The kind of decision that is due."""
     turn: int
-    """The seat to move."""
+    """The seat whose turn it is."""
     legal_moves: tuple[MoveT, ...]
-    """What that seat may do, sorted. Empty once the game is over."""
+    """The moves that the seat `turn` may make, sorted. It is empty once the game is over."""
     scores: tuple[int, ...]
+    """The score of each seat so far."""
     _shuffler: Shuffler
-    # Only a refereed game takes notes: a search has no use for them.
-    _notes: list[Note] | None
+    # The event log. It is None unless the referee runs the game, because a search has no use for events.
+    _notes: list[LazyEvent] | None
 
     def __init__(
         self,
@@ -50,58 +55,71 @@ class BaseGame(ABC, Generic[RulesT, ViewT, MoveT]):
         seed: int | None = None,
         rules: RulesT | Mapping[str, object] | None = None,
     ) -> None:
-        """With a seed, the cards are those of the first deal of `doubloon match --seed`."""
-        seats = self._usual_seats() if seats is None else seats
-        self._set_out(seats, self._checked_rules(seats, rules), first_deal(seed), None)
-        self._begin()
+        """Starts a game with this many seats, or with four by default.
+
+        With a `seed`, the cards are those of the first deal of `doubloon match --seed`. Without one they are
+        random. `rules` selects variants, as the game's `Rules` or as a dict. Raises ValueError if the seat
+        count or the rules cannot be played.
+        """
+        seats = self._default_seats() if seats is None else seats
+        self._init_state(seats, self._checked_rules(seats, rules), first_deal(seed), None)
+        self._start_game()
 
     @property
     def over(self) -> bool:
+        """Whether the game has ended."""
         return not self.legal_moves
 
     def apply(self, move: MoveT) -> None:
-        """Make a move for the seat whose turn it is. Raises IllegalMove, and changes nothing, unless it
-        is one of `legal_moves`."""
+        """Makes a move for the seat whose turn it is.
+
+        Raises IllegalMove, and changes nothing, if the move is not one of `legal_moves`.
+        """
         legal = self.legal_moves
         # Most moves are the very object that was listed, and `is` is much quicker than `==` on cards.
         for listed in legal:
             if listed is move:
-                self._make(move)
+                self._apply_legal(move)
                 return
         try:
-            # The listed move, so that an equal of another type, such as NumPy's 2, does not get in.
+            # Use the listed object, so that an equal value of another type, such as NumPy's 2, is not stored.
             move = legal[legal.index(move)]
         except ValueError:
-            raise IllegalMove(self._refusal(move) if legal else "The game is over.") from None
-        self._make(move)
+            raise IllegalMove(self._explain_illegal(move) if legal else "The game is over.") from None
+        self._apply_legal(move)
 
     def copy(self) -> Self:
-        """An independent game in the same position, with the same cards to come."""
-        twin = object.__new__(type(self))
-        twin.__dict__.update(self.__dict__)
-        twin._notes = None
-        return twin
+        """Returns an independent game in the same position, with the same cards to come."""
+        clone = object.__new__(type(self))
+        clone.__dict__.update(self.__dict__)
+        clone._notes = None
+        return clone
 
     @abstractmethod
     def view(self, seat: int) -> ViewT:
-        """All that this seat may know."""
+        """Returns everything that this seat may know. Raises ValueError if there is no such seat."""
 
     @classmethod
     @abstractmethod
     def sample(cls, view: ViewT, random: Random) -> Self:
-        """One of the games that agree with all that this view's seat has seen, drawn with `random`."""
+        """Returns a game that is consistent with the view, with the hidden cards drawn using `random`.
+
+        A search bot calls this to get games that it can play forward. Raises ValueError if no game is
+        consistent with the view.
+        """
 
     @classmethod
-    def _refereed(cls, seats: int, rules: RulesT, shuffler: Shuffler, notes: list[Note]) -> Self:
+    def _for_referee(cls, seats: int, rules: RulesT, shuffler: Shuffler, log: list[LazyEvent]) -> Self:
+        """Starts a game that appends its events to `log`. The caller has checked the seats and rules."""
         game = object.__new__(cls)
-        game._set_out(seats, rules, shuffler, notes)
-        game._begin()
+        game._init_state(seats, rules, shuffler, log)
+        game._start_game()
         return game
 
     @classmethod
-    def _usual_seats(cls, bots: int | None = None) -> int:
-        """Where nobody chooses: four, or all the bots if they are fewer, as nearly as the game allows."""
-        wanted = USUAL_SEATS if bots is None else min(bots, USUAL_SEATS)
+    def _default_seats(cls, bots: int | None = None) -> int:
+        """Returns the allowed seat count nearest to four, or to the number of bots if that is smaller."""
+        wanted = DEFAULT_SEATS if bots is None else min(bots, DEFAULT_SEATS)
         return min(cls._seat_counts, key=lambda seats: abs(seats - wanted))
 
     @classmethod
@@ -115,17 +133,22 @@ class BaseGame(ABC, Generic[RulesT, ViewT, MoveT]):
 
     @classmethod
     def _check_variants(cls, seats: int, rules: RulesT) -> None:
-        """Raises BadInput for rules that are each of the right type but cannot be played."""
+        """Raises BadInput if the rules cannot be played, although each has the right type."""
 
-    def _set_out(self, seats: int, rules: RulesT, shuffler: Shuffler, notes: list[Note] | None) -> None:
-        self.seats, self.rules, self._shuffler, self._notes = seats, rules, shuffler, notes
+    def _init_state(self, seats: int, rules: RulesT, shuffler: Shuffler, log: list[LazyEvent] | None) -> None:
+        self.seats, self.rules, self._shuffler, self._notes = seats, rules, shuffler, log
 
-    def _tell(self, *note: object) -> None:
+    def _emit(self, *event: object) -> None:
+        """Logs an event, given as its class followed by its fields."""
         if self._notes is not None:
-            self._notes.append(note)
+            self._notes.append(event)
+
+    def _ask(self, phase: Any, seat: int, legal_moves: tuple[MoveT, ...]) -> None:
+        """Gives the turn to a seat, which must choose one of these moves."""
+        self.phase, self.turn, self.legal_moves = phase, seat, legal_moves
 
     def _draft_view(self, seat: int) -> ViewDraft:
-        """With the fields that the views of every game have."""
+        """Returns an unfinished view that has the fields common to every game."""
         if not 0 <= seat < self.seats:
             raise ValueError(f"There is no seat {seat}: they run from 0 to {self.seats - 1}.")
         view = ViewDraft()
@@ -140,32 +163,34 @@ class BaseGame(ABC, Generic[RulesT, ViewT, MoveT]):
         return view
 
     @abstractmethod
-    def _begin(self) -> None:
-        """Set up the first round."""
+    def _start_game(self) -> None:
+        """Sets up the first round."""
 
     @abstractmethod
-    def _make(self, move: MoveT) -> None:
-        """Make a legal move, and go on to the next decision."""
+    def _apply_legal(self, move: MoveT) -> None:
+        """Makes a move that is known to be legal, and advances to the next decision."""
 
     @abstractmethod
-    def _refusal(self, move: object) -> str:
-        """The rule that an illegal move breaks, and the legal moves."""
+    def _explain_illegal(self, move: object) -> str:
+        """Returns a message that names the rule that the move breaks, and lists the legal moves."""
 
 
 def first_deal(seed: int | None) -> Deal:
+    """Returns the first deal of a match with this seed, or a random deal if the seed is None."""
     return Deal(SystemRandom().randbytes(KEY_SIZE) if seed is None else deal_key(secret_from_seed(seed), 1))
 
 
 def replace_at(values: tuple[T, ...], index: int, value: T) -> tuple[T, ...]:
+    """Returns a copy of the tuple with `value` at `index`."""
     changed = [*values]
     changed[index] = value
     return tuple(changed)
 
 
 def without(values: tuple[T, ...], value: T) -> tuple[T, ...]:
-    """Less the first such card. Equal cards are one object."""
-    left, index = [*values], 0
-    while left[index] is not value:
+    """Returns the cards without the first `value`. Equal cards are one object, so it compares with `is`."""
+    rest, index = [*values], 0
+    while rest[index] is not value:
         index += 1
-    del left[index]
-    return tuple(left)
+    del rest[index]
+    return tuple(rest)

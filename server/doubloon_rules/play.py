@@ -1,4 +1,4 @@
-"""Plays bot classes in the caller's process, with no clock."""
+"""Plays a game between bot classes in the caller's process, with no time limits."""
 
 from __future__ import annotations
 
@@ -19,8 +19,12 @@ from doubloon_rules.table import Table
 
 @dataclass(frozen=True)
 class Outcome:
+    """The result of `play_game`."""
+
     scores: tuple[int, ...]
+    """The final score of each seat."""
     places: tuple[int, ...]
+    """The place of each seat, counted from 1. Seats that tie share a place."""
 
 
 def play_game(
@@ -30,10 +34,13 @@ def play_game(
     rules: Any = None,
     params: Sequence[Mapping[str, Any]] | None = None,
 ) -> Outcome:
-    """One game, with a seat for each class and optionally a dict of `params` for each.
+    """Plays one game in this process, with a seat for each bot class, and returns its scores and places.
 
-    The bots get just what a referee would send them. What they raise passes through, and an illegal move
-    raises IllegalMove.
+    `seed` fixes the cards and each bot's `self.random`. `rules` selects variants, as the game's `Rules` or as
+    a dict. `params` holds one dict of parameters for each seat.
+
+    The bots receive exactly what a referee would send them, but are not timed. An exception in a bot
+    propagates to the caller, and an illegal move raises IllegalMove.
     """
     for bot in bots:
         check_bot_class(bot)
@@ -44,16 +51,16 @@ def play_game(
         raise ValueError(f"Give one dict of params for each of the {len(bots)} seats.")
     setup = Setup.read(games.pop(), len(bots), as_mapping(rules))
     table = Table(setup, first_deal(seed))
-    players = [
-        Dispatcher(bot, setup.welcome(), params[seat] if params else {}) for seat, bot in enumerate(bots)
-    ]
+    params = params or [{} for _ in bots]
+    dispatchers = [Dispatcher(bot, setup.welcome(), params[seat]) for seat, bot in enumerate(bots)]
 
     def ask(seat: int) -> pb.Answer:
         request = table.request(seat, game_id=1, move_time=DEFAULT_MOVE_TIME, time_bank=DEFAULT_TIME_BANK)
-        return pb.Answer(**players[seat].answer(request))
+        return pb.Answer(**dispatchers[seat].answer(request))
 
     while not table.game.over:
         table.answer(table.read(ask(table.game.turn)))
+    # The last request tells each bot the result.
     for seat in range(setup.seats):
         ask(seat)
     results = table.record().results

@@ -1,4 +1,4 @@
-"""Steps a Table through a record."""
+"""Replays a recorded game on a `Table`, one move at a time."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from doubloon_rules.table import Table
 
 
 class InvalidRecord(ValueError):
-    """The record is not a game that these rules can have played."""
+    """The record does not describe a game that is possible under its rules."""
 
 
 @dataclass(frozen=True)
@@ -22,11 +22,14 @@ class Step:
     seat: int
     move: Any
     fault: Fault | None
-    """The seat forfeits here."""
+    """The fault with which the seat forfeits at this move, if it does."""
     by_stand_in: bool
+    """Whether a stand-in makes the move, because the seat has forfeited."""
 
 
-class _RecordedChance:
+class _RecordedRandomness:
+    """A `RandomSource` that returns the shuffles and seeds stored in a record."""
+
     def __init__(self, record: Record) -> None:
         self._record = record
 
@@ -43,11 +46,15 @@ class _RecordedChance:
 
 
 class Playback:
-    """Iterate for each step. `table` stands just before that step, and at the end after the last."""
+    """Yields a `Step` for each recorded move. Raises InvalidRecord if the record is damaged.
+
+    While a step is being handled, `table` is in the position just before its move. After the last step,
+    `table` is in the final position.
+    """
 
     def __init__(self, record: Record) -> None:
         self._record = record
-        self.table = Table(record.setup, _RecordedChance(record))
+        self.table = Table(record.setup, _RecordedRandomness(record))
 
     def __iter__(self) -> Iterator[Step]:
         table, move_code = self.table, self._record.setup.ruleset.move_code

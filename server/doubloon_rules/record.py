@@ -1,4 +1,4 @@
-"""A finished game: its own cards, every move, and the results. It plays back without any key."""
+"""The record of a game: its shuffles, moves and results."""
 
 from __future__ import annotations
 
@@ -13,51 +13,62 @@ from doubloon_rules.ruleset import Ruleset
 
 @dataclass(frozen=True)
 class Fault:
-    """Why a seat forfeited. Only the kind and the move are public: the message can hold a hand."""
+    """The reason why a seat forfeited.
+
+    Other seats are told only the kind and the move number, because the message can reveal a hand.
+    """
 
     kind: FaultKind
     move: int
     message: str
     fatal: bool = False
-    """The bot crashed or hung, so that it had to be started again."""
+    """Whether the bot crashed or hung, so that its process had to be restarted."""
 
     def as_json(self) -> dict[str, Any]:
+        """Returns the fault as it appears in JSON output."""
         return {"kind": self.kind.value, "message": self.message, "move": self.move}
 
 
 @dataclass(frozen=True)
 class SeatResult:
+    """One seat's result in a finished game."""
+
     score: int
     place: int
     wins: float
     """This seat's share of the game's one win."""
     contested: bool
-    """Two seats count as a pair for the ratings if this holds for either."""
+    """Whether the seat was a contender or faulted. Ratings compare two seats if this is true of either."""
     tally: tuple[tuple[int, ...], ...]
-    """A row of the game's `tally_columns` for each round."""
+    """The seat's statistics: for each round, one row with the ruleset's `tally_columns`."""
 
 
 @dataclass(frozen=True)
 class Record:
+    """Everything that is stored about one game. It can be replayed without the deal's key."""
+
     setup: Setup
     shuffles: Mapping[int, bytes]
-    """By round."""
+    """The shuffle of each round, by round number."""
     seeds: tuple[int, ...]
-    """What each seat's `self.random` was seeded with."""
+    """The seed of each seat's `self.random`."""
     moves: bytes
-    """A `move_code` for each move, the stand-in's included."""
+    """The `move_code` of each move, including the moves of stand-ins."""
     faults: Mapping[int, Fault]
-    """By seat."""
+    """The fault of each seat that forfeited, by seat."""
     results: tuple[SeatResult, ...]
 
 
-def results_of(ruleset: Ruleset, game: Any, faulted: Set[int]) -> tuple[SeatResult, ...]:
-    """Seats that faulted share the last place, and the others are placed among themselves."""
-    merits, contenders = ruleset.merits(game), ruleset.contenders(game)
-    sound = [merit for seat, merit in enumerate(merits) if seat not in faulted]
+def seat_results(ruleset: Ruleset, game: Any, faulted: Set[int]) -> tuple[SeatResult, ...]:
+    """Returns each seat's result in a finished game.
+
+    Seats that faulted share the last place, and the others are ranked among themselves.
+    """
+    ranking, contenders = ruleset.ranking_scores(game), ruleset.contenders(game)
+    unfaulted = [score for seat, score in enumerate(ranking) if seat not in faulted]
     places = [
-        1 + (len(sound) if seat in faulted else sum(other > merit for other in sound))
-        for seat, merit in enumerate(merits)
+        1 + (len(unfaulted) if seat in faulted else sum(other > score for other in unfaulted))
+        for seat, score in enumerate(ranking)
     ]
     winners = [seat for seat in contenders - faulted if places[seat] == 1]
     return tuple(

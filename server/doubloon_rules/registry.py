@@ -1,4 +1,4 @@
-"""Where games are registered, and the choice of game, seats and rules that a table is set up with."""
+"""The registry of games, and `Setup`: the choice of game, seat count and rules for a table."""
 
 from __future__ import annotations
 
@@ -33,16 +33,21 @@ class UnknownRulesVersion(BadInput):
     """A game was played under a version of the rules that this release does not have."""
 
 
-def game_named(spelt: str) -> str:
-    """A game's proper name, from any letter case and with spaces or underscores for the hyphen."""
-    name = "-".join(spelt.lower().replace("_", " ").split())
+def game_named(text: str) -> str:
+    """Returns the registered name of a game. Raises BadInput if there is no such game.
+
+    Letter case is ignored, and spaces or underscores may replace the hyphen.
+    """
+    name = "-".join(text.lower().replace("_", " ").split())
     if name not in GAMES:
-        raise unknown_choice("game", spelt, GAMES)
+        raise unknown_choice("game", text, GAMES)
     return name
 
 
 @dataclass(frozen=True)
 class Setup:
+    """What a table plays: a game, a seat count, the variants and a version of the rules."""
+
     game: str
     seats: int
     rules: Any
@@ -54,20 +59,20 @@ class Setup:
         game: str,
         seats: int,
         rules: Mapping[str, object],
-        words: Iterable[str] = (),
+        overrides: Iterable[str] = (),
         rules_version: int | None = None,
     ) -> Setup:
         """Checks a game's name, seat count and variants. Raises BadInput if they cannot be played.
 
-        `words` are variants as typed on a command line, and override `rules`. Without `rules_version`, the
-        newest is used. An unknown version is refused only by `ruleset`, so that its standings still open.
+        `overrides` are variants as typed on a command line, such as `kraken=true`, and take precedence over
+        `rules`. Without `rules_version`, the newest is used. An unknown version is accepted here and refused
+        by `ruleset`, so that the standings of games played under it can still be read.
         """
         name = game_named(game)
         version = GAMES[name].version if rules_version is None else rules_version
-        kind = RULESETS.get((name, version), GAMES[name]).game
-        return cls(
-            name, seats, kind._checked_rules(seats, read_rules(kind._rules_type, rules, words)), version
-        )
+        ruleset = RULESETS.get((name, version), GAMES[name])
+        variants = read_rules(ruleset.rules_type, rules, overrides)
+        return cls(name, seats, ruleset.game._checked_rules(seats, variants), version)
 
     @property
     def ruleset(self) -> Ruleset:
@@ -81,13 +86,12 @@ class Setup:
         return RULESETS[self.game, self.rules_version]
 
     def as_dict(self) -> dict[str, Any]:
-        """As JSON holds it, and as `read` takes it."""
-        rules = {
-            key: list(rule) if isinstance(rule, tuple) else rule for key, rule in vars(self.rules).items()
-        }
+        """Returns the game, seats and rules as JSON-compatible values, which `read` accepts as arguments."""
+        rules = {key: list(rule) if type(rule) is tuple else rule for key, rule in vars(self.rules).items()}
         return {"game": self.game, "seats": self.seats, "rules": rules}
 
     def welcome(self) -> pb.Welcome:
+        """Returns the message that tells a newly connected bot about this setup."""
         wire = self.ruleset.wire
         rules: dict[str, Any] = {wire.field: wire.write_rules(self.rules)}
         return pb.Welcome(protocol_version=PROTOCOL_VERSION, game=self.game, seats=self.seats, **rules)

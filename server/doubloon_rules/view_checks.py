@@ -1,4 +1,4 @@
-"""What every game's `make_view` checks of a position that a person wrote down."""
+"""Argument checks that the `make_view` functions of all games share."""
 
 from __future__ import annotations
 
@@ -11,11 +11,13 @@ T = TypeVar("T")
 
 
 def check_seat(seat: int, seats: int) -> None:
+    """Raises BadInput if a table of this size has no such seat."""
     if seat not in range(seats):
         raise BadInput(f"There is no seat {seat!r}: they run from 0 to {seats - 1}.")
 
 
-def by_seat(what: str, given: Sequence[T], seats: int) -> tuple[T, ...]:
+def one_per_seat(name: str, given: Sequence[T], seats: int) -> tuple[T, ...]:
+    """Returns the argument called `name` as a tuple. Raises BadInput unless it has one entry per seat."""
     if not isinstance(given, list | tuple) or len(given) != seats:
-        raise BadInput(f"{what} must be a list with an entry for each of the {seats} seats, not {given!r}.")
+        raise BadInput(f"{name} must be a list with an entry for each of the {seats} seats, not {given!r}.")
     return tuple(given)

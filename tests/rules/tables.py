@@ -1,4 +1,4 @@
-"""Every way to set a table, and random play at one."""
+"""Helpers that list every setup of a game, and play games at random."""
 
 from contextlib import suppress
 from importlib import import_module
@@ -14,8 +14,8 @@ from doubloon_rules.table import Table
 GAMES_AND_SEATS = [(game, seats) for game, ruleset in GAMES.items() for seats in ruleset.seat_counts]
 
 
-def particulars(game, module="particulars"):
-    """A module of the game's own folder of tests. docs/adding-a-game.md says what it must hold."""
+def game_test_module(game, module="suite_config"):
+    """Imports a module from the game's own test folder. docs/adding-a-game.md says what it must define."""
     return import_module(f"tests.rules.{GAMES[game].wire.field}.{module}")
 
 
@@ -24,18 +24,18 @@ def usual_setup(game):
 
 
 def with_all_variants(game, seats, **changes):
-    return Setup.read(game, seats, particulars(game).all_variants(seats) | changes)
+    return Setup.read(game, seats, game_test_module(game).all_variants(seats) | changes)
 
 
 def every_setup(game, seats):
     keys = list(Setup.read(game, seats, {}).as_dict()["rules"])
-    for values in product(*(particulars(game).RULE_VALUES.get(key, [False, True]) for key in keys)):
+    for values in product(*(game_test_module(game).RULE_VALUES.get(key, [False, True]) for key in keys)):
         with suppress(BadInput):
             yield Setup.read(game, seats, dict(zip(keys, values, strict=True)))
 
 
 def played_at_random(setup, seed, forfeits=()):
-    """`forfeits` are the numbers of the moves at which the seat to move forfeits."""
+    """Returns a table after a random game. The seat to move forfeits at each move number in `forfeits`."""
     table, random = Table(setup, first_deal(seed)), Random(seed)
     while not table.game.over:
         if table.move_number in forfeits:

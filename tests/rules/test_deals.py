@@ -10,8 +10,8 @@ from doubloon.skull import LostCardSeen
 from doubloon_rules.deals import Deal, deal_key, secret_from_seed
 from doubloon_rules.game import first_deal
 from doubloon_rules.skull_king import Game
-from tests.rules import deals_by_the_page as by_the_page
-from tests.rules.skull.stage import stage, told
+from tests.rules import reference_deals
+from tests.rules.skull.scripted import events_of, scripted_table
 
 PAGE = (Path(__file__).parents[2] / "docs" / "deals.md").read_text(encoding="utf-8")
 VECTORS = dict(re.findall(r"^\| ([^|]+) \| `(.+)` \|$", PAGE.partition("## Test vectors")[2], re.MULTILINE))
@@ -55,32 +55,34 @@ def test_the_referee_gives_the_published_vectors():
 
 
 def test_the_published_method_gives_the_published_vectors():
-    page = by_the_page
-    assert vectors(page.secret, page.key, page.shuffle, page.stand_in, page.seat_seed, page.hand) == VECTORS
+    ref = reference_deals
+    assert vectors(ref.secret, ref.key, ref.shuffle, ref.stand_in, ref.seat_seed, ref.hand) == VECTORS
 
 
 @pytest.mark.parametrize("size", [1, 2, 3, 70, 74, 129, 256])
 def test_the_referee_draws_as_the_page_says_also_where_many_bytes_are_skipped(size):
     for seed in range(-5, 45):
-        deal, key = first_deal(seed), by_the_page.key(by_the_page.secret(seed), 1)
-        assert list(deal.shuffle(3, size)) == by_the_page.shuffle(key, 3, size)
+        deal, key = first_deal(seed), reference_deals.key(reference_deals.secret(seed), 1)
+        assert list(deal.shuffle(3, size)) == reference_deals.shuffle(key, 3, size)
         for move in range(1, 20):
-            assert deal.stand_in(move, size) == by_the_page.stand_in(key, move, size)
+            assert deal.stand_in(move, size) == reference_deals.stand_in(key, move, size)
 
 
-def test_the_deck_lies_and_is_cut_as_the_page_says_in_every_variant():
-    key = by_the_page.key(by_the_page.secret(7), 1)
+def test_the_deck_is_ordered_and_dealt_as_documented_in_every_variant():
+    key = reference_deals.key(reference_deals.secret(7), 1)
     for switches in product([False, True], repeat=4):
         rules = dict(zip(["loot", "kraken", "white_whale", "pirate_abilities"], switches, strict=True))
         for seat in range(7):
-            assert dealt(7, 1, seat, rounds=[10], **rules) == by_the_page.hand(key, 1, 10, seat, **rules)
+            assert dealt(7, 1, seat, rounds=[10], **rules) == reference_deals.hand(key, 1, 10, seat, **rules)
 
 
 def test_skulls_lost_card_is_drawn_as_the_page_says():
     for seed in range(30):
         deal = first_deal(seed)
-        (lost,) = told(stage("F F 1 pass F S 2 @1", seats=2, chance=deal), LostCardSeen)
-        assert lost.card == ["flower", "flower", "flower", "skull"][by_the_page.shuffle(deal.key, 2, 4)[0]]
+        (lost,) = events_of(scripted_table("F F 1 pass F S 2 @1", seats=2, chance=deal), LostCardSeen)
+        assert (
+            lost.card == ["flower", "flower", "flower", "skull"][reference_deals.shuffle(deal.key, 2, 4)[0]]
+        )
 
 
 def chi_square(counts, cells):

@@ -4,8 +4,8 @@ from doubloon.internal.events import Forfeited
 from doubloon.internal.faults import FaultKind
 from doubloon.v1 import referee_pb2 as pb
 from doubloon_rules.record import Fault
-from tests.rules.skull import stage as skull
-from tests.rules.skull_king import stage as skull_king
+from tests.rules.skull import scripted as skull
+from tests.rules.skull_king import scripted as skull_king
 
 
 def results(table):
@@ -14,7 +14,7 @@ def results(table):
 
 def one_trick(bids, forfeits=()):
     """Seat 3 takes it, so that a bid of 1 scores 20 there and -10 elsewhere."""
-    table = skull_king.stage("green-1", "green-2", "green-3", "green-4", bids=bids)
+    table = skull_king.scripted_table("green-1", "green-2", "green-3", "green-4", bids=bids)
     while not table.game.over:
         if table.game.turn in forfeits:
             table.forfeit(FaultKind.TIMEOUT, "Too slow.")
@@ -55,7 +55,7 @@ def test_in_skull_king_every_seat_is_compared_with_every_other():
     ids=["a loser forfeits", "the stand-in wins, so that the others share place 1 and nobody has a win"],
 )
 def test_places_in_skull_after_a_forfeit(before, expected, contested):
-    table = skull.stage(before, seats=4)
+    table = skull.scripted_table(before, seats=4)
     table.forfeit(FaultKind.CRASH, "Gone.")
     skull.play(table, ("F F F F 1 pass pass pass " * 2).removeprefix(before))
     assert results(table) == expected
@@ -63,7 +63,7 @@ def test_places_in_skull_after_a_forfeit(before, expected, contested):
 
 
 def test_the_record_keeps_a_faults_message_and_the_event_only_its_kind_and_move():
-    table = skull.stage("F")
+    table = skull.scripted_table("F")
     assert table.forfeit(FaultKind.EXCEPTION, "My hand.") == Fault(
         FaultKind.EXCEPTION, 2, "My hand.", fatal=False
     )

@@ -55,13 +55,13 @@ def test_each_seat_gets_its_own_params_and_an_illegal_move_is_raised():
 
 
 @pytest.mark.parametrize(
-    ("arguments", "cure"),
+    ("arguments", "advice"),
     [
         ({"bots": [BidsAndPlays, Bluffer]}, "all for the same game"),
         ({"bots": []}, "one bot class for each seat"),
         ({"bots": [Bluffer] * 3, "params": [{}]}, "each of the 3 seats"),
     ],
 )
-def test_a_table_that_cannot_be_set_is_refused(arguments, cure):
-    with pytest.raises(ValueError, match=cure):
+def test_bots_or_params_that_do_not_fit_one_game_are_refused(arguments, advice):
+    with pytest.raises(ValueError, match=advice):
         play_game(**arguments)

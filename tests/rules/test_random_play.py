@@ -1,4 +1,4 @@
-"""What every registered game must hold to, at every seat count and under every combination of rules."""
+"""Properties that every registered game must have, at every seat count and with all rule combinations."""
 
 import pickle
 from random import Random
@@ -15,31 +15,31 @@ from doubloon_rules.table import Table
 from tests.rules.tables import (
     GAMES_AND_SEATS,
     every_setup,
-    particulars,
+    game_test_module,
     played_at_random,
     usual_setup,
     with_all_variants,
 )
 
-MOST_MOVES = 5000
-LEAST_GAMES = 6
+MAX_MOVES = 5000
+MIN_GAMES = 6
 
 every_table = pytest.mark.parametrize(("game", "seats"), GAMES_AND_SEATS)
 
 
 def setups(game, seats):
-    """Each combination of rules at least once, with a seed."""
+    """Returns pairs of a seed and a setup, with each combination of rules at least once."""
     found = list(every_setup(game, seats))
-    return enumerate(found * -(-LEAST_GAMES // len(found)), 1000 * seats)
+    return enumerate(found * -(-MIN_GAMES // len(found)), 1000 * seats)
 
 
 def positions(game, seats):
-    """A table before each move of a random game, and at its end."""
+    """Yields the table before each move of some random games, and at the end of each."""
     for seed, setup in setups(game, seats):
         table, random = Table(setup, first_deal(seed)), Random(seed)
         yield table
         while not table.game.over:
-            assert table.move_number < MOST_MOVES
+            assert table.move_number < MAX_MOVES
             table.answer(random.choice(table.game.legal_moves))
             yield table
 
@@ -49,20 +49,20 @@ def all_views(game):
 
 
 @pytest.mark.parametrize("game", GAMES)
-def test_every_table_has_some_rules_to_be_tried_with(game):
+def test_every_seat_count_has_at_least_one_setup_to_test(game):
     assert all(any(every_setup(game, seats)) for seats in GAMES[game].seat_counts)
 
 
 @every_table
 def test_a_game_ends_and_its_cards_are_conserved(game, seats):
-    conserved = particulars(game).cards_are_conserved
+    conserved = game_test_module(game).cards_are_conserved
     for table in positions(game, seats):
         assert conserved(table)
 
 
 @every_table
 def test_a_move_is_accepted_exactly_when_it_was_listed(game, seats):
-    random, offers = Random(seats), [*particulars(game).EVERY_MOVE, None, "pass"]
+    random, offers = Random(seats), [*game_test_module(game).EVERY_MOVE, None, "pass"]
     for table in positions(game, seats):
         legal, before = table.game.legal_moves, vars(table.game).copy()
         assert list(legal) == sorted(set(legal))
@@ -96,14 +96,14 @@ def test_a_copy_is_independent_and_has_the_same_future(game, seats):
         for _ in range(random.randrange(5 * seats)):
             if not table.game.over:
                 table.answer(random.choice(table.game.legal_moves))
-        before, twin, moves = (all_views(table.game), table.events.copy()), table.game.copy(), []
-        while not twin.over:
-            moves.append(random.choice(twin.legal_moves))
-            twin.apply(moves[-1])
+        before, clone, moves = (all_views(table.game), table.events.copy()), table.game.copy(), []
+        while not clone.over:
+            moves.append(random.choice(clone.legal_moves))
+            clone.apply(moves[-1])
         assert (all_views(table.game), table.events) == before
         for move in moves:
             table.answer(move)
-        assert all_views(table.game) == all_views(twin)
+        assert all_views(table.game) == all_views(clone)
 
 
 @every_table
@@ -136,10 +136,10 @@ def test_games_and_views_can_be_pickled_and_views_hashed(game):
         view = playback.table.game.view(step.seat)
         assert pickle.loads(pickle.dumps(view)) in {view}
     simulated = GAMES[game].game(seed=1)
-    twin = pickle.loads(pickle.dumps(simulated))
+    clone = pickle.loads(pickle.dumps(simulated))
     for step in Playback(table.record()):
-        twin.apply(pickle.loads(pickle.dumps(step.move)))
-    assert twin.scores == table.game.scores
+        clone.apply(pickle.loads(pickle.dumps(step.move)))
+    assert clone.scores == table.game.scores
 
 
 @every_table

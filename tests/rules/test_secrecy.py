@@ -1,4 +1,4 @@
-"""At each point of a game, all that a seat cannot know is dealt again. What it was sent must not change."""
+"""Redeals all that a seat cannot know, at each point of a game, and checks that it is sent the same bytes."""
 
 from dataclasses import replace
 from random import Random
@@ -16,7 +16,7 @@ from doubloon_rules.registry import GAMES
 from doubloon_rules.skull import Game as Skull
 from doubloon_rules.skull_king import Game as SkullKing
 from doubloon_rules.table import Table
-from tests.rules.tables import GAMES_AND_SEATS, particulars, usual_setup, with_all_variants
+from tests.rules.tables import GAMES_AND_SEATS, game_test_module, usual_setup, with_all_variants
 
 
 class Leak(AssertionError):
@@ -31,8 +31,8 @@ class Turn(NamedTuple):
     forfeits: bool
 
 
-class OtherChance:
-    """These shuffles and the viewer's own seed. All else comes from another deal."""
+class RedealtRandomness:
+    """Returns the given shuffles and the viewer's own seed, and takes everything else from another deal."""
 
     def __init__(self, shuffles, viewer, seed):
         self._shuffles, self._seeds, self._deal = shuffles, {viewer: seed}, first_deal(-1)
@@ -44,31 +44,33 @@ class OtherChance:
         return self._seeds.get(seat) or self._deal.seat_seed(seat)
 
 
-class Witness:
-    """A table, and every byte that one of its seats has been sent."""
+class RecordingTable:
+    """A table that keeps every byte that one of its seats has been sent."""
 
-    def __init__(self, setup, chance, viewer):
-        self.table, self._viewer = Table(setup, chance), viewer
-        self._wrong_moves = [None, *particulars(setup.game).WRONG_MOVES]
+    def __init__(self, setup, randomness, viewer):
+        self.table, self._viewer = Table(setup, randomness), viewer
+        self._wrong_moves = [None, *game_test_module(setup.game).WRONG_MOVES]
         self._sent = [setup.welcome().SerializeToString()]
 
-    def take(self, move, forfeits):
+    def apply(self, move, forfeits):
         table = self.table
         if table.game.turn == self._viewer:
             self._sent = self.sent()
             wrong = self._wrong_moves[table.move_number % len(self._wrong_moves)]
             if wrong not in table.game.legal_moves:
-                self._sent.append(self._refusal(wrong).encode())
+                self._sent.append(self._error_for(wrong).encode())
         if forfeits:
             # A fault's message can give the seat's hand away.
-            table.forfeit(FaultKind.ILLEGAL, f"{self._refusal(None)} {table.game.view(table.game.turn).hand}")
+            table.forfeit(
+                FaultKind.ILLEGAL, f"{self._error_for(None)} {table.game.view(table.game.turn).hand}"
+            )
         table.answer(move)
 
     def sent(self):
-        """With the request that the seat would get now, whoever is to move."""
+        """Returns all that was sent, plus the request that the seat would get now, even out of turn."""
         return [*self._sent, self.table.packed_request(self._viewer, with_events=True)]
 
-    def _refusal(self, move):
+    def _error_for(self, move):
         try:
             self.table.answer(move)
         except IllegalMove as refusal:
@@ -78,15 +80,17 @@ class Witness:
 
 def check_secrecy(setup, seed, every=1):
     random, viewer = Random(seed), seed % setup.seats
-    real, turns = Witness(setup, first_deal(seed), viewer), []
-    game, redeal = real.table.game, particulars(setup.game, "redeal").redeal
+    real, turns = RecordingTable(setup, first_deal(seed), viewer), []
+    game, redeal = real.table.game, game_test_module(setup.game, "redeal").redeal
     while True:
         if game.over or (seed + len(turns)) % every == 0:
             shuffles, moves = redeal(real.table, turns, viewer, random)
-            twin = Witness(setup, OtherChance(shuffles, viewer, first_deal(seed).seat_seed(viewer)), viewer)
+            redealt = RecordingTable(
+                setup, RedealtRandomness(shuffles, viewer, first_deal(seed).seat_seed(viewer)), viewer
+            )
             for turn, move in zip(turns, moves, strict=True):
-                twin.take(move, turn.forfeits)
-            if twin.sent() != real.sent():
+                redealt.apply(move, turn.forfeits)
+            if redealt.sent() != real.sent():
                 raise Leak(
                     f"Seat {viewer} can tell two games apart after {len(turns)} moves, on seed {seed}."
                 )
@@ -94,7 +98,7 @@ def check_secrecy(setup, seed, every=1):
             return
         forfeits = game.turn not in real.table.faults and random.random() < 0.03
         turns.append(Turn(game.turn, game.round, game.phase, random.choice(game.legal_moves), forfeits))
-        real.take(turns[-1].move, forfeits)
+        real.apply(turns[-1].move, forfeits)
 
 
 @pytest.mark.parametrize(("game", "seats"), GAMES_AND_SEATS)
@@ -158,39 +162,41 @@ SKULL_LEAKS = {
 }
 
 
-def plant(monkeypatch, game_type, leak):
-    honest = game_type.view
+def inject_leak(monkeypatch, game_type, leak):
+    real_view = game_type.view
     monkeypatch.setattr(
-        game_type, "view", lambda game, seat: replace(view := honest(game, seat), **leak(game, view))
+        game_type, "view", lambda game, seat: replace(view := real_view(game, seat), **leak(game, view))
     )
 
 
 @pytest.mark.parametrize("leak", SKULL_KING_LEAKS)
 def test_a_leak_in_skull_kings_view_is_caught(leak, monkeypatch):
-    plant(monkeypatch, SkullKing, SKULL_KING_LEAKS[leak])
+    inject_leak(monkeypatch, SkullKing, SKULL_KING_LEAKS[leak])
     assert_caught("skull-king")
 
 
 def test_a_glimpse_of_graybeards_pile_is_caught(monkeypatch):
-    plant(monkeypatch, SkullKing, lambda game, view: {"undealt_seen": game._hands[2][:1]})
+    inject_leak(monkeypatch, SkullKing, lambda game, view: {"undealt_seen": game._hands[2][:1]})
     assert_caught("skull-king", seats=2)
 
 
 @pytest.mark.parametrize("leak", SKULL_LEAKS)
 def test_a_leak_in_skulls_view_is_caught(leak, monkeypatch):
-    plant(monkeypatch, Skull, SKULL_LEAKS[leak])
+    inject_leak(monkeypatch, Skull, SKULL_LEAKS[leak])
     assert_caught("skull")
 
 
 def test_a_refusal_that_says_where_a_card_is_is_caught(monkeypatch):
-    monkeypatch.setattr(SkullKing, "_refusal", lambda game, move: f"Undealt: {move in game._undealt}.")
+    monkeypatch.setattr(
+        SkullKing, "_explain_illegal", lambda game, move: f"Undealt: {move in game._undealt}."
+    )
     assert_caught("skull-king")
 
 
 @pytest.mark.parametrize("game", GAMES)
 def test_a_trace_of_another_seats_fault_message_is_caught(game, monkeypatch):
     def forfeit(table, kind, message):
-        table._notes.append((Forfeited, table.game.turn, kind, crc32(message.encode())))
+        table._event_log.append((Forfeited, table.game.turn, kind, crc32(message.encode())))
 
     monkeypatch.setattr(Table, "forfeit", forfeit)
     assert_caught(game, GAMES[game].usual_seats(3))

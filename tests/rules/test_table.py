@@ -13,7 +13,7 @@ from doubloon_rules.playback import InvalidRecord, Playback
 from doubloon_rules.record import Fault
 from doubloon_rules.registry import GAMES, Setup
 from doubloon_rules.table import Table
-from tests.rules.skull.stage import moves, play, stage
+from tests.rules.skull.scripted import moves, play, scripted_table
 from tests.rules.tables import played_at_random, usual_setup
 
 SHORT = Setup.read("skull-king", 3, {"rounds": [1, 2]})
@@ -24,14 +24,14 @@ def events_for(table, seat):
 
 
 def test_a_request_holds_the_events_since_the_seats_last_move():
-    table = stage("F")
+    table = scripted_table("F")
     assert events_for(table, 1) == events_for(table, 1) == [RoundStarted(1, 0), CardPlaced(0)]
     assert events_for(play(table, "F F F"), 1) == [CardPlaced(1), CardPlaced(2), CardPlaced(0)]
     assert not table.request(1, with_events=False).events
 
 
-def test_a_forfeited_seat_is_kept_all_that_happened_from_its_forfeit_on():
-    table = stage("F")
+def test_a_forfeited_seat_is_sent_every_event_from_its_forfeit_on():
+    table = scripted_table("F")
     table.forfeit(FaultKind.ILLEGAL, "No.")
     play(table, "F F F F")
     assert events_for(table, 1) == [Forfeited(1, "illegal", 2), *map(CardPlaced, [1, 2, 0, 1])]
@@ -66,7 +66,7 @@ def test_a_spectator_is_told_no_private_event():
 
 
 def test_a_record_has_results_only_once_the_game_is_over():
-    assert stage("F F").record().results == ()
+    assert scripted_table("F F").record().results == ()
 
 
 @pytest.mark.parametrize("game", GAMES)
@@ -83,7 +83,7 @@ def test_there_is_no_view_from_a_seat_that_does_not_exist(game):
             simulated.view(seat)
 
 
-def test_an_equal_of_another_type_is_taken_as_the_listed_move():
+def test_an_equal_value_of_another_type_is_replaced_by_the_listed_move():
     game = GAMES["skull-king"].game(seats=3)
     for _ in range(3):
         game.apply(numpy.int64(1))

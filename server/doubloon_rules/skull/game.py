@@ -1,4 +1,4 @@
-"""The course of a game of Skull: stack, bid, turn the cards, and pay for a skull."""
+"""The flow of a game of Skull: stacking, bidding, turning cards, and losing a card to a skull."""
 
 from __future__ import annotations
 
@@ -31,26 +31,37 @@ from doubloon.skull.wire import BIDS, DISCARDS, FLIPS, PASS, PLACES
 from doubloon_rules.deals import KEY_SIZE, Deal
 from doubloon_rules.game import BaseGame, replace_at, without
 from doubloon_rules.skull.sampling import Stacks, sample_cards
-from doubloon_rules.skull.validation import refusal
+from doubloon_rules.skull.validation import explain_illegal
 
 STARTING_CARDS = (Card.FLOWER, Card.FLOWER, Card.FLOWER, Card.SKULL)
 SUCCESSES_TO_WIN = 2
 
 
 @cache
-def _places(hand: tuple[Card, ...]) -> tuple[Move, ...]:
+def _place_moves(hand: tuple[Card, ...]) -> tuple[Move, ...]:
     return tuple(PLACES[card] for card in dict.fromkeys(hand))
 
 
 class Game(BaseGame[Rules, View, Move]):
-    """A game of Skull."""
+    """A game of Skull for 2 to 8 seats, which you can step through, copy and search.
+
+    A move is a `Place`, `Bid`, `Pass`, `Flip` or `Discard`. A seat's score is its number of successful
+    challenges.
+
+        game = Game(seats=4, seed=1)
+        while not game.over:
+            game.apply(random.choice(game.legal_moves))
+        print(game.winner)
+    """
 
     _rules_type = Rules
     _seat_counts = range(2, 9)
 
     phase: Phase
+    """The kind of decision that is due."""
     winner: int | None
-    """None until the game is over."""
+    """The seat that won, or None until the game is over."""
+    # Each seat's remaining cards, whether they are in its hand or on its stack.
     _owned: Stacks
     _calls: tuple[Call, ...]
     _past_rounds: tuple[PastRound, ...]
@@ -59,25 +70,26 @@ class Game(BaseGame[Rules, View, Move]):
     @classmethod
     def sample(cls, view: View, random: Random) -> Game:
         game = object.__new__(cls)
-        game._set_out(view.seats, view.rules, Deal(random.randbytes(KEY_SIZE)), None)
+        game._init_state(view.seats, view.rules, Deal(random.randbytes(KEY_SIZE)), None)
         game.round, game.scores, game._starter = view.round, view.scores, view.starter
         game._past_rounds, game._past_stacks = view.past_rounds, ()
         game._calls, game._turned = view.calls, view.turned
         game.winner = view.turn if view.phase is Phase.OVER else None
         game._hands, game._stacks = hands, stacks = sample_cards(view, random)
         game._owned = tuple([tuple(sorted(hand + stack)) for hand, stack in zip(hands, stacks, strict=True)])
-        game._ask_again(view)
+        game._restore_turn(view)
         return game
 
-    def _ask_again(self, view: View) -> None:
-        """Lists the legal moves of a sampled game, which depend on the cards of the seat to move."""
+    def _restore_turn(self, view: View) -> None:
+        """Sets the phase, turn and legal moves of a sampled game. The moves depend on the sampled cards."""
         if view.calls:
             self._high: Call = max(view.calls, key=lambda call: call.number)
         if view.phase is Phase.BID:
+            # Take the last call back and make it again, which finds the next seat and its legal moves.
             self._calls, (self.turn, number) = view.calls[:-1], view.calls[-1]
             self._call(number)
         elif view.phase is Phase.FLIP:
-            self._attempt()
+            self._continue_attempt()
         elif view.phase is Phase.DISCARD:
             self._fail(own_skull=True)
         elif view.phase is Phase.OVER:
@@ -97,10 +109,10 @@ class Game(BaseGame[Rules, View, Move]):
         view.past_rounds = self._past_rounds
         return view.finish(View)
 
-    def _refusal(self, move: object) -> str:
-        return refusal(self.view(self.turn), move)
+    def _explain_illegal(self, move: object) -> str:
+        return explain_illegal(self.view(self.turn), move)
 
-    def _make(self, move: Move) -> None:
+    def _apply_legal(self, move: Move) -> None:
         if isinstance(move, Place):
             self._place(move.card)
         elif isinstance(move, Bid):
@@ -108,15 +120,12 @@ class Game(BaseGame[Rules, View, Move]):
         elif isinstance(move, Flip):
             self._flip(move.seat)
         elif isinstance(move, Discard):
-            self._lose(move.card)
+            self._lose_card(move.card)
         else:
             self._call(0)
 
-    def _ask(self, phase: Phase, seat: int, legal_moves: tuple[Move, ...]) -> None:
-        self.phase, self.turn, self.legal_moves = phase, seat, legal_moves
-
     def _left_of(self, seat: int, passed: tuple[int, ...] = ()) -> int:
-        """The next seat that is still in, and has not passed."""
+        """Returns the next seat clockwise that still owns cards and is not in `passed`."""
         while True:
             seat = (seat + 1) % self.seats
             if self._owned[seat] and seat not in passed:
@@ -124,7 +133,7 @@ class Game(BaseGame[Rules, View, Move]):
 
     # The stacks
 
-    def _begin(self) -> None:
+    def _start_game(self) -> None:
         self.round, self.scores, self.winner = 0, (0,) * self.seats, None
         self._owned = (STARTING_CARDS,) * self.seats
         self._past_rounds = self._past_stacks = ()
@@ -133,7 +142,7 @@ class Game(BaseGame[Rules, View, Move]):
     def _start_round(self, starter: int) -> None:
         self.round += 1
         self._starter = starter
-        self._tell(RoundStarted, self.round, starter)
+        self._emit(RoundStarted, self.round, starter)
         self._clear_table()
         self._ask_for_card(starter)
 
@@ -144,7 +153,7 @@ class Game(BaseGame[Rules, View, Move]):
         self._turned: tuple[Turned, ...] = ()
 
     def _ask_for_card(self, seat: int) -> None:
-        places = _places(self._hands[seat])
+        places = _place_moves(self._hands[seat])
         if self._stacks[seat]:
             self._ask(Phase.ADD, seat, places + BIDS[1 : self._cards_on_table() + 1])
         else:
@@ -154,7 +163,7 @@ class Game(BaseGame[Rules, View, Move]):
         seat = self.turn
         self._hands = replace_at(self._hands, seat, without(self._hands[seat], card))
         self._stacks = replace_at(self._stacks, seat, (*self._stacks[seat], card))
-        self._tell(CardPlaced, seat)
+        self._emit(CardPlaced, seat)
         self._ask_for_card(self._left_of(seat))
 
     def _cards_on_table(self) -> int:
@@ -163,74 +172,75 @@ class Game(BaseGame[Rules, View, Move]):
     # The bidding
 
     def _call(self, number: int) -> None:
+        """Makes a bid, or passes if `number` is 0."""
         seat = self.turn
         self._calls += (Call(seat, number),)
         if number:
             self._high = self._calls[-1]
-            self._tell(BidMade, seat, number)
+            self._emit(BidMade, seat, number)
         else:
-            self._tell(Passed, seat)
-        following = self._left_of(seat, tuple([call.seat for call in self._calls if not call.number]))
-        most = self._cards_on_table()
-        if following == self._high.seat or number == most:
-            self._attempt()
+            self._emit(Passed, seat)
+        next_seat = self._left_of(seat, tuple([call.seat for call in self._calls if not call.number]))
+        max_bid = self._cards_on_table()
+        if next_seat == self._high.seat or number == max_bid:
+            self._continue_attempt()
         else:
-            self._ask(Phase.BID, following, (*BIDS[self._high.number + 1 : most + 1], PASS))
+            self._ask(Phase.BID, next_seat, (*BIDS[self._high.number + 1 : max_bid + 1], PASS))
 
     # The attempt
 
-    def _face_down(self, seat: int) -> int:
+    def _count_face_down(self, seat: int) -> int:
         return len(self._stacks[seat]) - [turned.seat for turned in self._turned].count(seat)
 
-    def _attempt(self) -> None:
+    def _continue_attempt(self) -> None:
+        """Succeeds if the bid is met. Otherwise turns the challenger's own card, or asks for a rival's."""
         challenger, bid = self._high
         if len(self._turned) == bid:
             self._succeed()
-        elif self._face_down(challenger):
+        elif self._count_face_down(challenger):
             self._flip(challenger)
         else:
-            flips = [FLIPS[seat] for seat in range(self.seats) if self._face_down(seat)]
+            flips = [FLIPS[seat] for seat in range(self.seats) if self._count_face_down(seat)]
             self._ask(Phase.FLIP, challenger, tuple(flips))
 
     def _flip(self, seat: int) -> None:
-        card = self._stacks[seat][self._face_down(seat) - 1]
+        card = self._stacks[seat][self._count_face_down(seat) - 1]
         self._turned += (Turned(seat, card),)
-        self._tell(CardTurned, seat, card)
+        self._emit(CardTurned, seat, card)
         if card is Card.SKULL:
             self._fail(own_skull=seat == self._high.seat)
         else:
-            self._attempt()
+            self._continue_attempt()
 
     # The aftermath
 
     def _succeed(self) -> None:
         challenger = self._high.seat
         self.scores = replace_at(self.scores, challenger, self.scores[challenger] + 1)
-        self._tell(ChallengeEnded, challenger, True)
+        self._emit(ChallengeEnded, challenger, True)
         self._end_round(winner=challenger if self.scores[challenger] == SUCCESSES_TO_WIN else None)
 
     def _fail(self, *, own_skull: bool) -> None:
         challenger = self._high.seat
         owned = self._owned[challenger]
-        self._tell(ChallengeEnded, challenger, False)
+        self._emit(ChallengeEnded, challenger, False)
         if own_skull:
             self._ask(Phase.DISCARD, challenger, tuple([DISCARDS[card] for card in dict.fromkeys(owned)]))
         else:
-            self._lose(owned[self._shuffler.shuffle(self.round, len(owned))[0]])
+            self._lose_card(owned[self._shuffler.shuffle(self.round, len(owned))[0]])
 
-    def _lose(self, card: Card) -> None:
+    def _lose_card(self, card: Card) -> None:
         challenger = self._high.seat
         self._owned = replace_at(self._owned, challenger, without(self._owned[challenger], card))
-        self._tell(CardLost, challenger, len(self._owned[challenger]))
-        self._tell(LostCardSeen, challenger, card)
+        self._emit(CardLost, challenger, len(self._owned[challenger]))
+        self._emit(LostCardSeen, challenger, card)
         still_in = [seat for seat, cards in enumerate(self._owned) if cards]
         self._end_round(winner=still_in[0] if len(still_in) == 1 else None)
 
     def _end_round(self, winner: int | None) -> None:
         challenger = self._high.seat
-        self._past_rounds += (
-            PastRound(self._starter, tuple(map(len, self._stacks)), self._calls, self._turned),
-        )
+        stack_sizes = tuple(map(len, self._stacks))
+        self._past_rounds += (PastRound(self._starter, stack_sizes, self._calls, self._turned),)
         self._past_stacks += (self._stacks,)
         if winner is None:
             self._start_round(challenger if self._owned[challenger] else self._left_of(challenger))

@@ -1,4 +1,4 @@
-"""Skull as the referee sees it."""
+"""The `Ruleset` of Skull."""
 
 from __future__ import annotations
 
@@ -13,22 +13,28 @@ from doubloon_rules.skull.view_encoder import SkullViewEncoder
 
 
 class Tally(NamedTuple):
-    """One seat's round."""
+    """One seat's statistics for one round."""
 
     placed: int
+    """The number of cards that the seat placed."""
     bid: int
+    """The seat's highest bid, or 0 if it made none."""
     bluffed: int
-    """The bid would have turned the seat's own skull."""
+    """1 if that bid would have turned the seat's own skull."""
     challenged: int
+    """1 if the seat was the challenger."""
     succeeded: int
+    """1 if the seat was the challenger and turned no skull."""
 
 
 class SkullRuleset(Ruleset):
+    """Skull's rules for the referee. The winner has place 1, and all other seats share place 2."""
+
     title = "Skull"
     version = 1
     wire = WIRE
     game = Game
-    writer = SkullViewEncoder
+    view_encoder = SkullViewEncoder
     tally_columns = Tally._fields
 
     def move_code(self, move: Move) -> int:
@@ -44,10 +50,10 @@ class SkullRuleset(Ruleset):
         return " ".join([type(move).__name__.lower(), *map(str, vars(move).values())])
 
     def most_moves(self, seats: int, rules: Rules) -> int:
-        # Four rounds a seat, each with about three moves a seat.
+        # A long game has four rounds per seat, and a round has about three moves per seat.
         return 12 * seats * seats
 
-    def merits(self, game: Game) -> Sequence[int]:
+    def ranking_scores(self, game: Game) -> Sequence[int]:
         return [seat == game.winner for seat in range(game.seats)]
 
     def contenders(self, game: Game) -> Set[int]:
@@ -63,7 +69,6 @@ class SkullRuleset(Ruleset):
                     bid = number
             bluffed = bid > 0 and Card.SKULL in stacks[seat][-bid:]
             challenged = bid == high_bid
-            rows.append(
-                (len(stacks[seat]), bid, int(bluffed), int(challenged), int(challenged and past.success))
-            )
+            succeeded = challenged and past.success
+            rows.append((len(stacks[seat]), bid, int(bluffed), int(challenged), int(succeeded)))
         return rows

@@ -1,4 +1,4 @@
-"""Writes a game's views for the wire. The SDK's `_wire.py` for the game reads them."""
+"""Serializes Skull views. `doubloon.skull.wire` reads them on the bot's side."""
 
 from __future__ import annotations
 
@@ -51,22 +51,24 @@ def _past_round(past: PastRound) -> bytes:
 
 
 class SkullViewEncoder:
+    """The `ViewEncoder` of Skull. It joins cached fields, which is faster than building a message."""
+
     def __init__(self) -> None:
         # The finished rounds are in every later view of the game, so their bytes are kept.
-        self._rounds = 0
-        self._past = b""
+        self._encoded_rounds = 0
+        self._past_bytes = b""
 
-    def write(self, view: View) -> bytes:
-        while self._rounds < len(view.past_rounds):
-            self._past += _past_round(view.past_rounds[self._rounds])
-            self._rounds += 1
-        written = (
+    def encode(self, view: View) -> bytes:
+        while self._encoded_rounds < len(view.past_rounds):
+            self._past_bytes += _past_round(view.past_rounds[self._encoded_rounds])
+            self._encoded_rounds += 1
+        parts = (
             _TURN[PHASE_CODES[view.phase], view.seat, view.starter, view.stack_sizes],
             _ROUND[view.round, view.cards_owned, view.scores],
             _OWN_CARDS[view.hand, view.my_stack],
             _LEGAL_MOVES[view.legal_moves],
             _CALLS[view.calls],
             _TURNED[view.turned],
-            self._past,
+            self._past_bytes,
         )
-        return b"".join(written)
+        return b"".join(parts)

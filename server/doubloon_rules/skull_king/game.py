@@ -1,4 +1,4 @@
-"""The course of a game of Skull King: deal, bid, play the tricks, score, and deal again."""
+"""The flow of a game of Skull King: dealing, bidding, playing the tricks and scoring each round."""
 
 from __future__ import annotations
 
@@ -47,70 +47,79 @@ from doubloon_rules.skull_king.deck import (
     hand_count,
     in_order,
 )
-from doubloon_rules.skull_king.sampling import Evidence
+from doubloon_rules.skull_king.sampling import CardSampler
 from doubloon_rules.skull_king.scoring import WAGERS, SheetLine, round_score
 from doubloon_rules.skull_king.tricks import judge_trick, legal_cards, order_of_play, suit_to_follow
 from doubloon_rules.skull_king.validation import check_variants, refusal
 
-# Looked up once, since every card played needs them.
+# These are looked up once, because they are needed for every card that is played.
 _PLAY, _CARD = Phase.PLAY, attrgetter("card")
 
 
 class Game(BaseGame[Rules, View, Move]):
-    """A game of Skull King. A move is what the bot's method for the `phase` would return."""
+    """A game of Skull King for 2 to 8 seats, which you can step through, copy and search.
+
+    A move is the value that a bot's method for the current `phase` would return: a `Card` to play or discard,
+    a bool for the cannonball, and otherwise an int. With two seats, the game plays Graybeard's cards itself.
+
+        game = Game(seats=4, seed=1, rules={"kraken": True})
+        while not game.over:
+            game.apply(random.choice(game.legal_moves))
+        print(game.scores)
+    """
 
     _rules_type = Rules
     _seat_counts = range(2, 9)
+    _check_variants = staticmethod(check_variants)
 
     phase: Phase
+    """The kind of decision that is due."""
+    # The score sheet: for each finished round, one line for each seat.
     _sheet: tuple[tuple[SheetLine, ...], ...]
 
     @classmethod
     def sample(cls, view: View, random: Random) -> Game:
-        public, evidence = cls._read_view(view)
-        game = public.copy()
+        public_game, sampler = cls._read_view(view)
+        game = public_game.copy()
         game._shuffler = Deal(random.randbytes(KEY_SIZE))
-        game._hands, game._undealt, game._drawn, game._discarded, game._undealt_seen = evidence.sample(random)
+        game._hands, game._undealt, game._drawn, game._discarded, game._undealt_seen = sampler.sample(random)
         if view.phase is Phase.BID:
-            # Bids that were equally likely would ask for several times the tricks that there are.
+            # The sealed bids are binomial. Uniform bids would add up to several times the number of tricks.
             share, cards = 1 / hand_count(view.seats), range(view.cards_dealt)
             game._sealed = tuple([sum([random.random() < share for _ in cards]) for _ in range(view.turn)])
         elif view.phase is Phase.CANNONBALL:
             game._sealed = tuple([random.random() < 0.5 for _ in range(view.turn)])
         elif view.phase is Phase.PLAY:
-            game._go_on()
+            game._advance()
         elif view.phase is Phase.DISCARD:
             game._ask_for_discard(view.turn)
         return game
 
     @classmethod
     @lru_cache(maxsize=8)
-    def _read_view(cls, view: View) -> tuple[Game, Evidence]:
-        """Returns a game with only the view's public state, and what the view proves about the hidden cards.
+    def _read_view(cls, view: View) -> tuple[Game, CardSampler]:
+        """Returns a game with only the view's public state, and a sampler for the hidden cards.
 
         The result is cached because a search samples one view many times.
         """
-        game, evidence, taking = object.__new__(cls), Evidence(view), None
-        game._set_out(view.seats, view.rules, Deal(b""), None)
+        game, sampler, winning_play = object.__new__(cls), CardSampler(view), None
+        game._init_state(view.seats, view.rules, Deal(b""), None)
         game.round, game.scores, game._cards_dealt = view.round, view.scores, view.cards_dealt
         game._sheet = ()
         game._clear_table()
         for trick in view.past_tricks:
             game._trick = trick
-            taking = game._gather_trick()
+            winning_play = game._finish_trick()
         game._give_lead(view.leader)
-        game._trick, game._bendt_seat, game._juanita_seat = (
-            view.trick,
-            evidence.bendt_seat,
-            evidence.juanita_seat,
-        )
+        game._trick = view.trick
+        game._bendt_seat, game._juanita_seat = sampler.bendt_seat, sampler.juanita_seat
         game._bids, game._cannonballs, game._wagers = view.bids, view.cannonballs, view.wagers
-        if taking and view.phase in (Phase.CHOOSE_LEADER, Phase.WAGER, Phase.ADJUST_BID):
-            game._use_ability(taking)
+        if winning_play and view.phase in (Phase.CHOOSE_LEADER, Phase.WAGER, Phase.ADJUST_BID):
+            game._use_ability(winning_play)
         else:
             sealed = {Phase.BID: tuple(range(view.cards_dealt + 1)), Phase.CANNONBALL: (False, True)}
             game._ask(view.phase, view.turn, sealed.get(view.phase, ()))
-        return game, evidence
+        return game, sampler
 
     def view(self, seat: int) -> View:
         has_bendt = seat == self._bendt_seat
@@ -129,25 +138,18 @@ class Game(BaseGame[Rules, View, Move]):
         view.undealt_seen = self._undealt_seen if seat == self._juanita_seat else ()
         return view.finish(View)
 
-    @classmethod
-    def _check_variants(cls, seats: int, rules: Rules) -> None:
-        check_variants(seats, rules)
-
-    def _refusal(self, move: object) -> str:
+    def _explain_illegal(self, move: object) -> str:
         return refusal(self.view(self.turn), move)
 
-    def _make(self, move: Any) -> None:
+    def _apply_legal(self, move: Any) -> None:
         if self.phase is _PLAY:
             self._play(move)
         else:
             _HANDLERS[self.phase](self, move)
 
-    def _ask(self, phase: Phase, seat: int, legal_moves: tuple[Move, ...]) -> None:
-        self.phase, self.turn, self.legal_moves = phase, seat, legal_moves
-
     # The deal and the bids
 
-    def _begin(self) -> None:
+    def _start_game(self) -> None:
         self.scores = (0,) * self.seats
         self._sheet = ()
         self._deal(1)
@@ -158,13 +160,13 @@ class Game(BaseGame[Rules, View, Move]):
         unshuffled = deck(self.rules)
         cards = itemgetter(*self._shuffler.shuffle(round_number, len(unshuffled)))(unshuffled)
         piles = [cards[hand * size : (hand + 1) * size] for hand in range(hand_count(self.seats))]
-        # Graybeard's pile stays as it was dealt.
+        # Graybeard's pile is not sorted, because he plays it from the top.
         self._hands = (*map(in_order, piles[: self.seats]), *piles[self.seats :])
         self._undealt = cards[len(piles) * size :]
         self._clear_table()
-        self._tell(RoundStarted, round_number, size, self._order[0])
+        self._emit(RoundStarted, round_number, size, self._order[0])
         for seat in range(self.seats):
-            self._tell(HandDealt, seat, self._hands[seat])
+            self._emit(HandDealt, seat, self._hands[seat])
         self._ask(Phase.BID, 0, tuple(range(size + 1)))
 
     def _clear_table(self) -> None:
@@ -183,8 +185,8 @@ class Game(BaseGame[Rules, View, Move]):
         self._undealt_seen: tuple[Card, ...] = ()
         self._give_lead((self.round - 1) % self.seats)
 
-    def _seal(self, choice: int) -> tuple[Any, ...]:
-        """Takes a sealed choice. Gives them all once the last is in, and until then none."""
+    def _add_sealed_choice(self, choice: int) -> tuple[Any, ...]:
+        """Stores a seat's sealed choice. Returns all the choices if it was the last, and otherwise ()."""
         self._sealed += (choice,)
         if len(self._sealed) < self.seats:
             self.turn += 1
@@ -193,27 +195,27 @@ class Game(BaseGame[Rules, View, Move]):
         return shown
 
     def _bid(self, bid: int) -> None:
-        self._bids = self._seal(bid)
+        self._bids = self._add_sealed_choice(bid)
         if self._bids:
-            self._tell(BidsShown, self._bids)
+            self._emit(BidsShown, self._bids)
             if self.rules.cannonball:
                 self._ask(Phase.CANNONBALL, 0, (False, True))
             else:
-                self._go_on()
+                self._advance()
 
     def _choose_cannonball(self, cannonball: bool) -> None:
-        self._cannonballs = self._seal(cannonball)
+        self._cannonballs = self._add_sealed_choice(cannonball)
         if self._cannonballs:
-            self._tell(CannonballsShown, self._cannonballs)
-            self._go_on()
+            self._emit(CannonballsShown, self._cannonballs)
+            self._advance()
 
     # The tricks
 
     def _give_lead(self, leader: int) -> None:
         self._order = order_of_play(self.seats, leader, (self.round - 1) % self.seats)
 
-    def _go_on(self) -> None:
-        """To the next card, or after the last trick to the scores."""
+    def _advance(self) -> None:
+        """Moves on to the next card of the trick, or scores the round after its last trick."""
         if len(self._past_tricks) == self._cards_dealt:
             self._score_round()
             return
@@ -221,10 +223,11 @@ class Game(BaseGame[Rules, View, Move]):
         self.turn = seat = self._order[len(trick)]
         hand = self._hands[seat]
         if seat < self.seats:
-            # Most tricks are led with a number, which settles the suit at a glance.
+            # Most tricks are led with a numbered card, whose suit saves the call to `suit_to_follow`.
             suit = trick[0].card.suit or suit_to_follow(map(_CARD, trick)) if trick else None
             self.phase, self.legal_moves = _PLAY, legal_cards(hand, suit)
         else:
+            # Graybeard plays his top card, and his Tigress is an Escape.
             self._play(TIGRESS_AS_ESCAPE if hand[0] is TIGRESS else hand[0])
 
     def _play(self, card: Card) -> None:
@@ -233,39 +236,39 @@ class Game(BaseGame[Rules, View, Move]):
         hands[seat] = without(hands[seat], card.undeclared)
         self._hands = tuple(hands)
         self._trick += (PLAYS[seat][card._code],)
-        self._tell(CardPlayed, seat, card)
+        self._emit(CardPlayed, seat, card)
         if len(self._trick) == len(self._order):
-            taking = self._gather_trick()
-            if taking and self.rules.pirate_abilities and self._use_ability(taking):
+            winning_play = self._finish_trick()
+            if winning_play and self.rules.pirate_abilities and self._use_ability(winning_play):
                 return
-        self._go_on()
+        self._advance()
 
-    def _gather_trick(self) -> Play | None:
-        """Returns the play that took it, if a seat's did."""
+    def _finish_trick(self) -> Play | None:
+        """Awards the completed trick. Returns the winning play, or None if Graybeard or nobody took it."""
         trick, self._trick = self._trick, ()
         self._past_tricks += (trick,)
-        verdict = judge_trick([*map(_CARD, trick)])
-        taking = None if verdict.winner is None else trick[verdict.winner]
-        self._give_lead(trick[verdict.next_leader].seat)
-        self._tell(TrickEnded, taking.seat if taking else None, self._order[0], verdict.bonus)
-        if taking is None or taking.seat >= self.seats:
+        result = judge_trick([*map(_CARD, trick)])
+        winning_play = None if result.winner is None else trick[result.winner]
+        self._give_lead(trick[result.next_leader].seat)
+        self._emit(TrickEnded, winning_play.seat if winning_play else None, self._order[0], result.bonus)
+        if winning_play is None or winning_play.seat >= self.seats:
             return None
-        taker = taking.seat
+        taker = winning_play.seat
         self._tricks_taken = replace_at(self._tricks_taken, taker, self._tricks_taken[taker] + 1)
-        if verdict.bonus:
-            self._bonuses = replace_at(self._bonuses, taker, self._bonuses[taker] + verdict.bonus)
+        if result.bonus:
+            self._bonuses = replace_at(self._bonuses, taker, self._bonuses[taker] + result.bonus)
         if self.rules.loot:
             for seat, card in trick:
                 if card.kind is Kind.LOOT and seat != taker:
                     self._alliances += ((seat, taker),)
-                    self._tell(AllianceMade, seat, taker)
-        return taking
+                    self._emit(AllianceMade, seat, taker)
+        return winning_play
 
     # The pirates' abilities
 
-    def _use_ability(self, taking: Play) -> bool:
-        """Returns whether it puts a question to the seat."""
-        seat, card = taking
+    def _use_ability(self, winning_play: Play) -> bool:
+        """Starts the ability of the card that took a trick. Returns whether its seat now has to decide."""
+        seat, card = winning_play
         if card is HARRY:
             changes = [change for change in (-1, 0, 1) if 0 <= self._bids[seat] + change <= self._cards_dealt]
             self._ask(Phase.ADJUST_BID, seat, tuple(changes))
@@ -279,19 +282,19 @@ class Game(BaseGame[Rules, View, Move]):
             self._bendt_seat, self._drawn = seat, in_order(self._undealt[:BENDT_DRAWS])
             self._undealt = self._undealt[BENDT_DRAWS:]
             self._hands = replace_at(self._hands, seat, in_order(self._hands[seat] + self._drawn))
-            self._tell(CardsDrawn, seat, self._drawn)
+            self._emit(CardsDrawn, seat, self._drawn)
             self._ask_for_discard(seat)
         else:
             if card is JUANITA:
                 self._juanita_seat, self._undealt_seen = seat, in_order(self._undealt)
-                self._tell(UndealtSeen, seat, self._undealt_seen)
+                self._emit(UndealtSeen, seat, self._undealt_seen)
             return False
         return True
 
     def _choose_leader(self, leader: int) -> None:
         self._give_lead(leader)
-        self._tell(LeaderChosen, self.turn, leader)
-        self._go_on()
+        self._emit(LeaderChosen, self.turn, leader)
+        self._advance()
 
     def _ask_for_discard(self, seat: int) -> None:
         self._ask(Phase.DISCARD, seat, tuple(dict.fromkeys(self._hands[seat])))
@@ -300,21 +303,21 @@ class Game(BaseGame[Rules, View, Move]):
         seat = self.turn
         self._hands = replace_at(self._hands, seat, without(self._hands[seat], card))
         self._discarded += (card,)
-        self._tell(CardDiscarded, seat, card)
+        self._emit(CardDiscarded, seat, card)
         if len(self._discarded) < len(self._drawn):
             self._ask_for_discard(seat)
         else:
-            self._go_on()
+            self._advance()
 
     def _wager(self, wager: int) -> None:
         self._wagers = replace_at((0,) * self.seats, self.turn, wager)
-        self._tell(WagerMade, self.turn, wager)
-        self._go_on()
+        self._emit(WagerMade, self.turn, wager)
+        self._advance()
 
     def _adjust_bid(self, change: int) -> None:
         self._bids = replace_at(self._bids, self.turn, self._bids[self.turn] + change)
-        self._tell(BidAdjusted, self.turn, change, self._bids[self.turn])
-        self._go_on()
+        self._emit(BidAdjusted, self.turn, change, self._bids[self.turn])
+        self._advance()
 
     # The scores
 
@@ -323,7 +326,7 @@ class Game(BaseGame[Rules, View, Move]):
         self._sheet += (lines,)
         points = tuple([line.points for line in lines])
         self.scores = tuple(map(add, self.scores, points))
-        self._tell(RoundScored, self.round, self._bids, self._tricks_taken, points, self.scores)
+        self._emit(RoundScored, self.round, self._bids, self._tricks_taken, points, self.scores)
         if self.round < len(self.rules.rounds):
             self._deal(self.round + 1)
         else:

@@ -1,15 +1,16 @@
-"""Who plays when in a trick, what may be played, who takes it, and its bonus."""
+"""The rules of one trick: the order of play, the legal cards, the winner and the bonus."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
+from typing import Any
 
-from doubloon.skull_king import Card, Kind, Suit
+from doubloon.skull_king import Card, Kind, Play, Suit
 from doubloon_rules.skull_king.deck import GRAYBEARD, TIGRESS, TIGRESS_AS_ESCAPE, TIGRESS_AS_PIRATE
 
-# Plain names, since looking a member up on its enum is slow enough to show in a search.
+# These are module constants because looking a member up on its enum measurably slows a search.
 NUMBERED, ESCAPE, LOOT = Kind.NUMBERED, Kind.ESCAPE, Kind.LOOT
 MERMAID, PIRATE, SKULL_KING = Kind.MERMAID, Kind.PIRATE, Kind.SKULL_KING
 KRAKEN, WHITE_WHALE = Kind.KRAKEN, Kind.WHITE_WHALE
@@ -21,15 +22,21 @@ class TrickResult:
     """How a trick ends. Positions count from 0 in order of play."""
 
     winner: int | None
-    """None if the trick is destroyed."""
+    """The position of the card that takes the trick, or None if the trick is destroyed."""
     next_leader: int
+    """The position of the card whose player leads the next trick."""
     bonus: int
     reason: str
+    """The rule that decided the trick, as a sentence without its full stop."""
 
 
 @cache
 def order_of_play(seats: int, leader: int, first_leader: int) -> tuple[int, ...]:
-    """Clockwise. With two seats Graybeard plays second, or leads to whoever led the round's first trick."""
+    """Returns the seats in the order in which they play a trick, which is clockwise from the leader.
+
+    With two seats, Graybeard plays second. If he leads, he is followed by `first_leader`, the seat that led
+    the round's first trick.
+    """
     if seats > 2:
         return tuple((leader + step) % seats for step in range(seats))
     if leader == GRAYBEARD:
@@ -38,7 +45,10 @@ def order_of_play(seats: int, leader: int, first_leader: int) -> tuple[int, ...]
 
 
 def suit_to_follow(trick: Iterable[Card]) -> Suit | None:
-    """Escapes and Loot pass the lead on. Any other special card that leads leaves no suit to follow."""
+    """Returns the suit that must be followed after these cards, or None if there is none.
+
+    Escapes and Loot pass the lead to the next card. If any other special card leads, the trick has no suit.
+    """
     for card in trick:
         if card.kind is not ESCAPE and card.kind is not LOOT:
             return card.suit
@@ -46,7 +56,10 @@ def suit_to_follow(trick: Iterable[Card]) -> Suit | None:
 
 
 def legal_cards(hand: Sequence[Card], suit: Suit | None) -> tuple[Card, ...]:
-    """From a sorted hand: sorted, without repeats, and with the Tigress declared in both ways."""
+    """Returns the cards of a sorted hand that may be played when `suit` must be followed.
+
+    They are sorted and distinct, and the Tigress is listed once for each way to declare her.
+    """
     following: list[Card] = []
     others: list[Card] = []
     special: tuple[Card, ...] = ()
@@ -65,7 +78,12 @@ def legal_cards(hand: Sequence[Card], suit: Suit | None) -> tuple[Card, ...]:
 
 
 def trick_winner(cards: Sequence[Card]) -> int | None:
-    """The position of the card that takes these cards, played in this order; None if they are destroyed."""
+    """Returns the index of the card that takes the trick, or None if the trick is destroyed.
+
+    `cards` are in order of play. They may be an unfinished trick, which tells you who is winning so far. Only
+    the Kraken and the White Whale can destroy a trick. Raises ValueError if there are no cards, or if the
+    Tigress is not declared as "tigress:pirate" or "tigress:escape".
+    """
     if not cards or not all(isinstance(card, Card) for card in cards):
         raise ValueError("Give one or more cards, as in trick_winner([play.card for play in view.trick]).")
     if TIGRESS in cards:
@@ -73,14 +91,23 @@ def trick_winner(cards: Sequence[Card]) -> int | None:
     return judge_trick(cards).winner
 
 
+def winning_play(trick: Sequence[Play]) -> Play | None:
+    """Returns the play that takes a completed trick, or None if the trick is destroyed."""
+    winner = judge_trick([play.card for play in trick]).winner
+    return None if winner is None else trick[winner]
+
+
 def judge_trick(cards: Sequence[Card]) -> TrickResult:
+    """Returns the winner, next leader and bonus of a trick whose cards are given in order of play."""
     kinds = [card.kind for card in cards]
-    present = set(kinds)
+    present = {*kinds}
     strongest, reason = _strongest(cards, kinds, present)
     if KRAKEN not in present and WHITE_WHALE not in present:
-        return TrickResult(
-            strongest, strongest, _fourteens(cards) + _captures(kinds[strongest], kinds), reason
-        )
+        bonus = _bonus_for_fourteens(cards)
+        if kinds[strongest] is not NUMBERED:
+            bonus += _bonus_for_captures(kinds[strongest], kinds)
+        return TrickResult(strongest, strongest, bonus, reason)
+    # If the Kraken and the White Whale are both played, only the later one acts.
     monsters = [kind for kind in kinds if kind is KRAKEN or kind is WHITE_WHALE]
     if monsters[-1] is KRAKEN:
         return TrickResult(None, strongest, 0, "The Kraken destroys the trick")
@@ -88,11 +115,16 @@ def judge_trick(cards: Sequence[Card]) -> TrickResult:
         return TrickResult(None, strongest, 0, "The White Whale leaves no card with any power")
     numbers = [card.number or 0 for card in cards]
     highest = numbers.index(max(numbers))
-    return TrickResult(highest, highest, _fourteens(cards), "Under the White Whale the highest number wins")
+    reason = "Under the White Whale the highest number wins"
+    return TrickResult(highest, highest, _bonus_for_fourteens(cards), reason)
 
 
-def _strongest(cards: Sequence[Card], kinds: list[Kind], present: set[Kind]) -> tuple[int, str]:
-    """The card that wins when Kraken and Whale are left out. Among equals, `index` finds the earlier."""
+# `cards` is typed with Any because mypy cannot tell that a card with a suit has a number.
+def _strongest(cards: Sequence[Any], kinds: list[Kind], present: set[Kind]) -> tuple[int, str]:
+    """Returns the position of the winning card, ignoring Kraken and Whale, and the rule by which it wins.
+
+    The first rule that applies decides. Among equal cards, `index` finds the one that was played first.
+    """
     if SKULL_KING in present:
         if MERMAID in present:
             return kinds.index(MERMAID), "A Mermaid captures the Skull King"
@@ -102,18 +134,22 @@ def _strongest(cards: Sequence[Card], kinds: list[Kind], present: set[Kind]) -> 
     if MERMAID in present:
         return kinds.index(MERMAID), "The first Mermaid beats all numbers"
     if NUMBERED in present:
-        best, suit, number = 0, None, 0
+        # The highest black card wins, or else the highest card in the suit of the first numbered card.
+        first_suit = cards[kinds.index(NUMBERED)].suit
+        highest_black = highest_in_suit = 0
         for position, card in enumerate(cards):
-            if card.number is None:
-                continue
-            if card.number > number if card.suit is suit else suit is None or card.suit is BLACK:
-                best, suit, number = position, card.suit, card.number
-        return best, "The highest trump wins" if suit is BLACK else "The highest card of the suit led wins"
+            if card.suit is BLACK and card.number > highest_black:
+                highest_black, black_position = card.number, position
+            elif card.suit is first_suit and card.number > highest_in_suit:
+                highest_in_suit, suit_position = card.number, position
+        if highest_black:
+            return black_position, "The highest trump wins"
+        return suit_position, "The highest card of the suit led wins"
     escapes = [position for position, kind in enumerate(kinds) if kind is ESCAPE or kind is LOOT]
     return escapes[0] if escapes else 0, "When all escape, the first takes the trick"
 
 
-def _fourteens(cards: Sequence[Card]) -> int:
+def _bonus_for_fourteens(cards: Sequence[Card]) -> int:
     bonus = 0
     for card in cards:
         if card.number == 14:
@@ -121,7 +157,7 @@ def _fourteens(cards: Sequence[Card]) -> int:
     return bonus
 
 
-def _captures(taker: Kind, kinds: list[Kind]) -> int:
+def _bonus_for_captures(taker: Kind, kinds: list[Kind]) -> int:
     if taker is PIRATE:
         return 20 * kinds.count(MERMAID)
     if taker is SKULL_KING:

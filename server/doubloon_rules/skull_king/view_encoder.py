@@ -1,4 +1,4 @@
-"""Writes a game's views for the wire. The SDK's `_wire.py` for the game reads them."""
+"""Serializes Skull King views. `doubloon.skull_king.wire` reads them on the bot's side."""
 
 from __future__ import annotations
 
@@ -26,14 +26,16 @@ def _codes(cards: Iterable[Any]) -> bytes:
 
 
 class SkullKingViewEncoder:
+    """The `ViewEncoder` of Skull King. It joins cached fields, which is faster than building a message."""
+
     def __init__(self) -> None:
         # The finished tricks are in every later view of their round, so their bytes are kept.
         self._tricks: tuple[tuple[Play, ...], ...] = ()
         self._seats, self._cards = bytearray(), bytearray()
 
-    def write(self, view: View) -> bytes:
+    def encode(self, view: View) -> bytes:
         if view.past_tricks is not self._tricks:
-            self._keep(view.past_tricks)
+            self._cache_past_tricks(view.past_tricks)
         seats, cards = self._seats.copy(), self._cards.copy()
         for play in view.trick:
             seats.append(play.seat)
@@ -44,7 +46,7 @@ class SkullKingViewEncoder:
             legal = _LEGAL_CARDS[len(legal)] + legal
         else:
             legal = _LEGAL_NUMBERS[tuple(map(int, view.legal_moves))]  # type: ignore[arg-type]
-        written = (
+        parts = (
             _TURN[PHASE_CODES[view.phase], view.seat, view.leader],
             _TRICKS_TAKEN[view.tricks_taken],
             _ROUND[view.round, view.cards_dealt, view.scores, view.bids, view.cannonballs, view.wagers],
@@ -54,9 +56,9 @@ class SkullKingViewEncoder:
             _PLAYED_CARDS[len(cards)] + cards,
             _abilities(view) if view.drawn or view.undealt_seen else b"",
         )
-        return b"".join(written)
+        return b"".join(parts)
 
-    def _keep(self, tricks: tuple[tuple[Play, ...], ...]) -> None:
+    def _cache_past_tricks(self, tricks: tuple[tuple[Play, ...], ...]) -> None:
         if tricks[: len(self._tricks)] != self._tricks:
             self._tricks, self._seats, self._cards = (), bytearray(), bytearray()
         for trick in tricks[len(self._tricks) :]:

@@ -1,4 +1,4 @@
-"""Another game of Skull that looks the same to one seat. It is worked out from the public events alone."""
+"""Builds another game of Skull that looks the same to one seat, using only the public events."""
 
 from collections import Counter, defaultdict
 
@@ -6,13 +6,13 @@ from doubloon.skull import Card, CardLost, CardPlaced, CardTurned, Discard, Plac
 
 
 def redeal(table, turns, viewer, random):
-    """Other draws of lost cards, and the move for each turn so far."""
+    """Returns shuffles that draw other lost cards, and the move to make at each turn so far."""
     shuffles, stacks, lost = dict(table.record().shuffles), {}, {}
     for seat in set(range(table.setup.seats)) - {viewer}:
-        seen = _seen_of(seat, table.events)
-        while (story := _invent(*seen, random)) is None:
+        seen = _public_history(seat, table.events)
+        while (history := _random_history(*seen, random)) is None:
             pass
-        stacks[seat], losses = story
+        stacks[seat], losses = history
         for number, (owned, card) in losses.items():
             lost[number] = card
             shuffles[number] = bytes(sorted(range(len(owned)), key=lambda index: owned[index] is not card))
@@ -27,7 +27,7 @@ def redeal(table, turns, viewer, random):
     return shuffles, moves
 
 
-def _seen_of(seat, events):
+def _public_history(seat, events):
     heights, turned, losing_rounds = Counter(), defaultdict(list), set()
     for event in events:
         if isinstance(event, RoundStarted):
@@ -41,8 +41,8 @@ def _seen_of(seat, events):
     return heights, turned, losing_rounds
 
 
-def _invent(heights, turned, losing_rounds, random):
-    """Stacks and losses at random, or None if they go against a card that was turned."""
+def _random_history(heights, turned, losing_rounds, random):
+    """Returns random stacks and lost cards, or None if they contradict a card that was turned."""
     owned, stacks, losses = [Card.FLOWER, Card.FLOWER, Card.FLOWER, Card.SKULL], {}, {}
     for number, height in heights.items():
         if Counter(turned[number]) - Counter(owned):

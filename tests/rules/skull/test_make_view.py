@@ -41,7 +41,7 @@ def test_a_seat_with_fewer_cards_keeps_its_skull_unless_the_hand_is_given():
 
 
 @pytest.mark.parametrize("seats", range(2, 9))
-def test_the_views_of_real_games_can_be_made_by_hand(seats):
+def test_make_view_can_rebuild_the_views_of_real_games(seats):
     random, game = Random(seats), Game(seats, seed=seats)
     while not game.over:
         view = game.view(game.turn)
@@ -75,6 +75,6 @@ def test_the_views_of_real_games_can_be_made_by_hand(seats):
         ("", {"seats": 2, "past_rounds": [OWN_SKULL, THREE_FLOWERS, OWN_SKULL]}, "seat 1 cannot own"),
     ],
 )
-def test_a_slip_is_refused_with_its_cause(stack, more, message):
+def test_a_mistake_is_refused_with_its_cause(stack, more, message):
     with pytest.raises(BadInput, match=message):
         make_view(stack, **more)

@@ -9,14 +9,14 @@ from doubloon_rules.skull import Game, make_view
 FLOWER, SKULL = Card.FLOWER, Card.SKULL
 
 
-def patient_move(game, random):
-    """Low bids, unlike random ones, get as far as the rivals' cards."""
+def low_bidding_move(game, random):
+    """Returns a random move, but only the lowest bid, so that challenges get as far as the rivals' cards."""
     moves = [move for move in game.legal_moves if not isinstance(move, Bid)]
     return random.choice(moves + [move for move in game.legal_moves if isinstance(move, Bid)][:1])
 
 
 def sets_that_fit(view, seat):
-    """Every set of cards that the seat can own, found by trying each card for each loss."""
+    """Returns every set of cards that the seat can own, found by trying each card for each loss."""
     sets = {(FLOWER, FLOWER, FLOWER, SKULL)}
     for past in view.past_rounds:
         sets = {cards for cards in sets if holds(cards, seat, past.turned)}
@@ -52,7 +52,7 @@ def test_a_sample_agrees_with_all_that_the_seat_has_seen(seats):
                 check(sampled, view)
                 assert vars(sampled).keys() | {"_high"} == vars(game).keys() | {"_high"}
                 sampled.apply(random.choice(sampled.legal_moves))
-            game.apply(patient_move(game, random))
+            game.apply(low_bidding_move(game, random))
         ended = Game.sample(game.view(0), random)
         check(ended, game.view(0))
         assert ended.winner == game.winner
@@ -64,7 +64,7 @@ def test_a_sample_with_the_true_cards_plays_on_like_the_true_game():
     for seed in range(20):
         game = Game(2, seed=seed)
         while not game.over:
-            sampled, move = Game.sample(game.view(game.turn), random), patient_move(game, random)
+            sampled, move = Game.sample(game.view(game.turn), random), low_bidding_move(game, random)
             sampled._shuffler = game._shuffler
             alike = sampled._stacks == game._stacks and sampled._owned == game._owned
             game.apply(move)

@@ -1,4 +1,4 @@
-"""Another game of Skull King that looks the same to one seat. It is worked out from the events alone."""
+"""Builds another game of Skull King that looks the same to one seat, using only the events."""
 
 from collections import defaultdict
 
@@ -20,7 +20,7 @@ UNDEALT, GRAYBEARD = "undealt", "graybeard"
 
 
 def redeal(table, turns, viewer, random):
-    """Other shuffles, and the move for each turn so far."""
+    """Returns other shuffles, and the move to make at each turn so far."""
     rounds = []
     for event in table.events:
         if isinstance(event, RoundStarted):
@@ -28,8 +28,8 @@ def redeal(table, turns, viewer, random):
         rounds[-1].append(event)
     shuffles, moves = {}, []
     for number, events in enumerate(rounds, 1):
-        pile = Pile(table.setup, table.record().shuffles[number], events, viewer)
-        discards = pile.stir(random)
+        pile = RoundDeck(table.setup, table.record().shuffles[number], events, viewer)
+        discards = pile.shuffle_hidden(random)
         shuffles[number] = bytes(pile.order)
         shown = set(map(type, events))
         for turn in turns:
@@ -46,7 +46,7 @@ def redeal(table, turns, viewer, random):
     return shuffles, moves
 
 
-class Pile:
+class RoundDeck:
     """One round's shuffled deck, and what the viewer has learnt about each position in it."""
 
     def __init__(self, setup, order, events, viewer):
@@ -87,8 +87,8 @@ class Pile:
         gone = self.played + self.discarded
         return next(at for at in self.held_by(holder) if at not in gone and self.card(at) is card)
 
-    def stir(self, random):
-        """Moves the hidden cards about. Returns Bendt's discards as they now are."""
+    def shuffle_hidden(self, random):
+        """Swaps hidden cards at random. Returns the cards that are now Bendt's discards."""
         hidden = [at for at, held in enumerate(self.holders) if held != self.viewer and at not in self.played]
         for position in hidden:
             self.swap(position, random.choice(hidden))

@@ -2,12 +2,12 @@ from itertools import permutations
 
 import pytest
 
-from tests.rules.skull_king.stage import finish, play, stage, verdict
+from tests.rules.skull_king.scripted import finish, play, scripted_table, trick_result
 
 
 def bonus(trick):
-    """Order of play never matters."""
-    (only,) = {verdict(" ".join(order))["bonus"] for order in permutations(trick.split())}
+    """Returns the bonus, and checks that the order of play does not change it."""
+    (only,) = {trick_result(" ".join(order))["bonus"] for order in permutations(trick.split())}
     return only
 
 
@@ -45,6 +45,6 @@ def test_the_tigress_as_escape_is_worth_nothing():
 
 
 def test_the_taker_gets_the_bonuses_of_all_its_tricks_with_its_own_fourteen():
-    table = stage("black-14 pirate", "green-1 mermaid", "green-2 green-3", bids=[2, 0, 0])
+    table = scripted_table("black-14 pirate", "green-1 mermaid", "green-2 green-3", bids=[2, 0, 0])
     play(table, "black-14 green-1 green-2 pirate mermaid green-3")
     assert finish(table) == (40 + 20 + 20, 20, 20)

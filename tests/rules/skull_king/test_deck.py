@@ -5,7 +5,7 @@ import pytest
 from doubloon.skull_king import Rules
 from doubloon_rules.skull_king import Game
 from doubloon_rules.skull_king.deck import cards_dealt, deck
-from tests.rules.skull_king.stage import cards, stage
+from tests.rules.skull_king.scripted import cards, scripted_table
 
 NUMBERED = [f"{suit}-{number}" for suit in ("green", "yellow", "purple", "black") for number in range(1, 15)]
 BASE = Counter(NUMBERED) + Counter({"escape": 5, "pirate": 5, "mermaid": 2, "skull-king": 1, "tigress": 1})
@@ -56,6 +56,6 @@ def test_a_short_deck_limits_the_hands_and_the_bids():
 
 
 def test_hands_are_cut_from_the_top_in_seat_order_and_sorted():
-    game = stage("pirate green-2", "black-1 yellow-9", "purple-3 escape").game
+    game = scripted_table("pirate green-2", "black-1 yellow-9", "purple-3 escape").game
     hands = [game.view(seat).hand for seat in range(3)]
     assert hands == [cards("green-2 pirate"), cards("yellow-9 black-1"), cards("purple-3 escape")]

@@ -2,19 +2,19 @@ import pytest
 
 from doubloon.skull_king import Card
 from doubloon_rules import IllegalMove
-from tests.rules.skull_king.stage import ask, cards, play, stage
+from tests.rules.skull_king.scripted import ask_judge, cards, play, scripted_table
 
 HAND = "green-2 yellow-3 black-5"
 
 
 def legal(trick, hand=HAND):
-    """By the judge, and by a game in which these cards are really played."""
-    judged = " ".join(ask(trick=trick.split(), hand=hand.split())["legal"])
+    """Returns the legal cards, and checks that the judge agrees with a game in which the trick is played."""
+    judged = " ".join(ask_judge(trick=trick.split(), hand=hand.split())["legal"])
     if trick and hand == HAND:
         spare = (f"purple-{number}" for number in range(14, 0, -1))
         hands = [f"{card.undeclared} {next(spare)} {next(spare)}" for card in cards(trick)]
         hands += [HAND, "green-11 green-12 green-13"]
-        table = stage(*hands, bids=[0] * len(hands), kraken=True, white_whale=True, loot=True)
+        table = scripted_table(*hands, bids=[0] * len(hands), kraken=True, white_whale=True, loot=True)
         play(table, trick)
         assert table.game.legal_moves == cards(judged)
     return judged
@@ -87,7 +87,9 @@ def test_the_list_is_sorted_and_has_no_repeats():
     ],
 )
 def test_a_refusal_gives_the_card_the_rule_and_the_legal_cards(move, rule):
-    table = stage("green-9 escape escape", "green-2 black-5 tigress", "pirate pirate pirate", bids=[0, 0, 0])
+    table = scripted_table(
+        "green-9 escape escape", "green-2 black-5 tigress", "pirate pirate pirate", bids=[0, 0, 0]
+    )
     play(table, "green-9")
     with pytest.raises(
         IllegalMove, match=f"{rule}.*legal cards are: green-2, tigress:escape, tigress:pirate"
@@ -97,6 +99,6 @@ def test_a_refusal_gives_the_card_the_rule_and_the_legal_cards(move, rule):
 
 @pytest.mark.parametrize(("played", "left"), [("tigress:pirate", "escape"), ("escape", "tigress")])
 def test_the_card_played_leaves_the_hand(played, left):
-    table = stage("escape tigress", "green-1 green-2", "green-3 green-4", bids=[0, 0, 0])
+    table = scripted_table("escape tigress", "green-1 green-2", "green-3 green-4", bids=[0, 0, 0])
     play(table, played)
     assert table.game.view(0).hand == cards(left)

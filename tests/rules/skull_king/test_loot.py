@@ -1,16 +1,20 @@
 import pytest
 
 from doubloon.skull_king import AllianceMade
-from tests.rules.skull_king.stage import finish, play, stage, told, verdict
+from tests.rules.skull_king.scripted import events_of, finish, play, scripted_table, trick_result
 
 
 def one_trick(trick, bids, **rules):
-    table = stage(*trick.split(), bids=bids, loot=True, **rules)
-    return finish(table), [(made.seat, made.ally) for made in told(table, AllianceMade)]
+    table = scripted_table(*trick.split(), bids=bids, loot=True, **rules)
+    return finish(table), [(made.seat, made.ally) for made in events_of(table, AllianceMade)]
 
 
 def test_loot_ranks_as_an_escape_and_can_take_a_trick_of_them():
-    assert [verdict(trick)["winner"] for trick in ("loot escape", "escape loot", "loot green-1")] == [0, 0, 1]
+    assert [trick_result(trick)["winner"] for trick in ("loot escape", "escape loot", "loot green-1")] == [
+        0,
+        0,
+        1,
+    ]
 
 
 def test_an_alliance_pays_twenty_to_both_when_both_bids_are_exact():
@@ -32,7 +36,7 @@ def test_each_loot_is_one_alliance():
 
 
 def test_two_seats_can_be_allied_twice():
-    table = stage("loot loot", "pirate pirate", "green-1 green-2", bids=[0, 2, 0], loot=True)
+    table = scripted_table("loot loot", "pirate pirate", "green-1 green-2", bids=[0, 2, 0], loot=True)
     play(table, "loot pirate green-1 pirate green-2 loot")
     assert table.game.scores == (60, 80, 20)
 

@@ -41,7 +41,7 @@ def test_bids_without_a_trick_give_the_seat_the_lead():
 
 
 @pytest.mark.parametrize("seats", range(2, 9))
-def test_the_views_of_real_games_can_be_made_by_hand(seats):
+def test_make_view_can_rebuild_the_views_of_real_games(seats):
     random, phases = Random(seats), set()
     rules = {**ABILITIES, **CANNONBALL, "kraken": True, "white_whale": True, "rounds": [1, 4, 10, 10]}
     while len(phases) < len(Phase) - 1:
@@ -114,6 +114,6 @@ def test_the_views_of_real_games_can_be_made_by_hand(seats):
         ),
     ],
 )
-def test_a_slip_is_refused_with_its_cause(hand, more, message):
+def test_a_mistake_is_refused_with_its_cause(hand, more, message):
     with pytest.raises(BadInput, match=message):
         make_view(hand, **more)

@@ -18,7 +18,7 @@ BENDT, JUANITA = Card("pirate:bendt"), Card("pirate:juanita")
 
 
 def positions(game, choose):
-    """Each position, with the game as its round began and the round's moves since."""
+    """Yields each position, with the game at the start of its round and the moves made since."""
     start, moves = game.copy(), []
     while not game.over:
         yield game, start, moves
@@ -34,7 +34,7 @@ def state(game):
 
 
 def check_by_playing_it(sampled, real, seat, start, moves):
-    """Takes the sample back to its deal, and has the rules play the round on those cards."""
+    """Reconstructs the sample's deal, replays the round with it, and checks that this gives the sample."""
     view = real.view(seat)
     assert sampled.view(seat) == view
     game = start.copy()

@@ -5,14 +5,14 @@ from doubloon_rules import IllegalMove
 from doubloon_rules.game import first_deal
 from doubloon_rules.registry import Setup
 from doubloon_rules.table import Table
-from tests.rules.skull_king.stage import answer, ask, finish, stage, told
+from tests.rules.skull_king.scripted import answer, ask_judge, events_of, finish, scripted_table
 
 # Seat 0 takes both tricks, and a 14 with them.
 HANDS = "green-13 green-14", "green-1 green-2", "green-3 green-4"
 
 
 def score(scoring, bid, tricks, **more):
-    return ask(scoring=scoring, cards_dealt=7, bid=bid, tricks=tricks, **more)["score"]
+    return ask_judge(scoring=scoring, cards_dealt=7, bid=bid, tricks=tricks, **more)["score"]
 
 
 def test_an_exact_classic_bid_pays_twenty_a_trick_and_the_bonuses():
@@ -32,7 +32,7 @@ def test_a_classic_zero_bid_wins_or_loses_ten_for_each_card_dealt(tricks, points
 def test_a_zero_bid_goes_by_the_cards_dealt_and_never_by_the_rounds_number():
     table = Table(Setup.read("skull-king", 8, {}), first_deal(1))
     finish(table)
-    last = told(table, RoundScored)[-1]
+    last = events_of(table, RoundScored)[-1]
     assert (last.round, last.bids) == (10, (0,) * 8)
     assert set(last.points) == {80, -80}
 
@@ -62,20 +62,20 @@ def test_a_wager_is_added_afterwards_in_every_row_and_never_halved(scoring, bid,
 
 
 def test_without_the_rule_nobody_is_asked_about_a_cannonball():
-    table = stage(*HANDS, bids=[2, 0, 1], scoring="rascal")
+    table = scripted_table(*HANDS, bids=[2, 0, 1], scoring="rascal")
     assert table.game.phase is Phase.PLAY
     assert finish(table) == (30, 20, 10)
 
 
 def test_cannonballs_are_chosen_after_the_bids_are_shown_and_sealed_until_all_are_in():
-    table = stage(*HANDS, bids=[2, 0, 1], scoring="rascal", cannonball=True)
+    table = scripted_table(*HANDS, bids=[2, 0, 1], scoring="rascal", cannonball=True)
     answer(table, True, False)
     view = table.game.view(2)
     assert (view.phase, view.legal_moves) == (Phase.CANNONBALL, (False, True))
-    assert (view.bids, view.cannonballs, told(table, CannonballsShown)) == ((2, 0, 1), (), [])
+    assert (view.bids, view.cannonballs, events_of(table, CannonballsShown)) == ((2, 0, 1), (), [])
     with pytest.raises(IllegalMove, match="True or False"):
         table.answer(2)
     table.answer(True)
-    assert told(table, CannonballsShown) == [CannonballsShown((True, False, True))]
+    assert events_of(table, CannonballsShown) == [CannonballsShown((True, False, True))]
     assert table.game.view(0).cannonballs == (True, False, True)
     assert finish(table) == (40, 20, 0)

@@ -4,7 +4,7 @@ import pytest
 
 from doubloon_rules.skull_king import trick_winner
 from doubloon_rules.skull_king.tricks import judge_trick
-from tests.rules.skull_king.stage import cards
+from tests.rules.skull_king.scripted import cards
 
 
 def winner(trick):
@@ -76,13 +76,13 @@ def test_the_tigress_is_what_she_was_declared():
         ("green-1 white-whale", "highest number"),
     ],
 )
-def test_a_verdict_names_the_rule_that_decided_it(trick, words):
+def test_a_tricks_result_names_the_rule_that_decided_it(trick, words):
     assert words in judge_trick(cards(trick)).reason
 
 
 @pytest.mark.parametrize(
-    ("given", "cure"), [((), "one or more"), (["pirate"], "one or more"), (cards("tigress"), "Declare")]
+    ("given", "advice"), [((), "one or more"), (["pirate"], "one or more"), (cards("tigress"), "Declare")]
 )
-def test_trick_winner_refuses_what_is_no_trick(given, cure):
-    with pytest.raises(ValueError, match=cure):
+def test_trick_winner_refuses_input_that_is_not_a_trick(given, advice):
+    with pytest.raises(ValueError, match=advice):
         trick_winner(given)

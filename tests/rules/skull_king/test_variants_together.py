@@ -1,7 +1,7 @@
 import pytest
 
 from doubloon_rules.playback import Playback
-from tests.rules.skull_king.particulars import cards_are_conserved
+from tests.rules.skull_king.suite_config import cards_are_conserved
 from tests.rules.tables import every_setup, played_at_random, with_all_variants
 
 

@@ -1,4 +1,4 @@
-"""What every registered game must give `replay`, `human` and the report."""
+"""Checks what every registered game must provide for `replay`, `human` and the report."""
 
 import json
 from collections import Counter
@@ -19,7 +19,7 @@ every_table = pytest.mark.parametrize(
 
 
 @every_table
-def test_every_event_has_words_and_every_legal_move_a_label_of_its_own(setup):
+def test_every_event_has_a_description_and_every_legal_move_a_distinct_label(setup):
     table = played_at_random(setup, seed=1, forfeits=[3])
     narrator = PRESENTATIONS[setup.game].narrator(setup.rules, [f"bot{seat}" for seat in range(setup.seats)])
     assert all(narrator.tell(event) for event in table.events)
@@ -35,21 +35,21 @@ def test_every_event_has_words_and_every_legal_move_a_label_of_its_own(setup):
 @every_table
 def test_the_frames_keep_up_with_the_round_and_the_scores(setup):
     record = played_at_random(setup, seed=1, forfeits=[3]).record()
-    film = json.loads(json.dumps(PRESENTATIONS[setup.game].frame_builder(record).build_frames()))
+    replay = json.loads(json.dumps(PRESENTATIONS[setup.game].frame_builder(record).build_frames()))
     drawn, after = {}, {}
-    for frame in film["frames"]:
+    for frame in replay["frames"]:
         drawn = after[frame["move"]] = drawn | frame["table"]
     playback = Playback(record)
     for step in playback:
         game, shown = playback.table.game, after[step.number - 1]
         assert (shown["turn"], shown["round"], shown["scores"]) == (step.seat, game.round, list(game.scores))
     assert drawn["scores"] == [result.score for result in record.results]
-    assert [len(cells) for cells in film["sheet"]] == [setup.seats] * playback.table.game.round
+    assert [len(cells) for cells in replay["sheet"]] == [setup.seats] * playback.table.game.round
     assert ASSETS[f"{setup.game}.js"].is_file()
 
 
 @every_table
-def test_a_seat_has_a_tally_for_each_round_from_which_habits_are_read(setup):
+def test_a_seat_has_a_tally_for_each_round_from_which_statistics_are_computed(setup):
     table = played_at_random(setup, seed=1)
     tally = table.record().results[0].tally
     assert [len(row) for row in tally] == [len(setup.ruleset.tally_columns)] * table.game.round

@@ -14,10 +14,10 @@ from doubloon_tournaments.presentation.skull_king.explanations import RoundExpla
 
 
 def after(*events, scoring="classic", seats=3):
-    reckoning = RoundExplainer(Rules(scoring=scoring), seats)
+    explainer = RoundExplainer(Rules(scoring=scoring), seats)
     for event in RoundStarted(6, 6, 0), *events:
-        reckoning.note(event)
-    return reckoning
+        explainer.update(event)
+    return explainer
 
 
 def capture(seat, bonus):
@@ -36,7 +36,7 @@ def capture(seat, bonus):
 )
 def test_a_score_is_taken_apart_into_bid_bonus_wager_and_loot(scoring, bid, tricks, events, amounts):
     scored = RoundScored(6, (bid, 0, 0), (tricks, 0, 0), (sum(amounts), 0, 0), (0, 0, 0))
-    assert [amount for amount, _ in after(*events, scoring=scoring).points(scored, 0)] == amounts
+    assert [amount for amount, _ in after(*events, scoring=scoring).explain_points(scored, 0)] == amounts
 
 
 @pytest.mark.parametrize(
@@ -44,4 +44,4 @@ def test_a_score_is_taken_apart_into_bid_bonus_wager_and_loot(scoring, bid, tric
 )
 def test_graybeard_is_told_of_no_bonus(seats, words):
     played, ended = capture(2, 30)
-    assert after(played, ended, seats=seats).taking(ended).startswith(words)
+    assert after(played, ended, seats=seats).explain_trick(ended).startswith(words)

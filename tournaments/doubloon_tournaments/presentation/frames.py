@@ -1,7 +1,7 @@
-"""A recorded game as frames, so that a viewer can draw it without knowing a rule.
+"""Turns a recorded game into frames, which the replay viewer can draw without knowing any rules.
 
-A frame holds what changed since the one before: under `table` what every seat may know, and under `own`
-what only one does. In its lines, `{2}` stands for the name of seat 2.
+A frame holds what changed since the previous one: public state under `table`, and each seat's private state
+under `own`. Its `lines` are captions, in which `{2}` stands for the name of seat 2.
 """
 
 from __future__ import annotations
@@ -17,112 +17,120 @@ from doubloon_rules.table import Table, may_see
 
 
 class ScoreCell(TypedDict):
-    """One seat's round on the score sheet."""
+    """The cell of the score sheet for one seat and one round."""
 
     main: str
     note: str
+    """Smaller text that goes with `main`."""
     good: bool | None
+    """Whether the round went well for the seat, or None if it went neither way."""
 
 
-def who(seat: int) -> str:
+def name_of(seat: int) -> str:
+    """Returns the placeholder that the viewer replaces with the name of this seat."""
     return f"{{{seat}}}"
 
 
 class FrameBuilder(ABC):
-    """A game's subclass keeps `table` and `own` up to date. Their values are replaced, never changed.
+    """Replays a record and collects its frames. Each game has a subclass.
 
-    Every viewer reads `round` and `scores` from the table. The other keys are for the game's own script.
+    The subclass keeps `table` and `own` up to date. It must replace their values and never mutate them,
+    because frames share those values. Every viewer reads `round` and `scores` from `table`. The other keys
+    are for the game's own viewer script.
     """
 
     def __init__(self, record: Record, ghosts: tuple[str, ...] = ()) -> None:
-        """`ghosts` names the hands that come after the seats', and belong to nobody."""
+        """`ghosts` names the hands that belong to no seat, such as Graybeard's. They follow the seats."""
         self.seats, self.rules = record.setup.seats, record.setup.rules
         self.table: dict[str, Any] = {"scores": (0,) * self.seats, "faults": (None,) * self.seats}
         self.own: list[dict[str, Any]] = [{} for _ in range(self.seats + len(ghosts))]
         self._record, self._ghosts = record, ghosts
-        self._drawn: list[dict[str, Any]] = [{} for _ in (self.table, *self.own)]
+        self._previous: list[dict[str, Any]] = [{} for _ in (self.table, *self.own)]
         self._frames: list[dict[str, Any]] = []
         self._lines: list[dict[str, Any]] = []
         self._sheet: list[list[ScoreCell]] = []
-        self._move = self._heard = 0
+        self._move = self._events_shown = 0
         self._event: Any = None
 
     def build_frames(self) -> dict[str, Any]:
-        """The whole game, as JSON holds it."""
+        """Returns the frames, the score sheet and the ghosts' names as JSON-compatible values."""
         playback = Playback(self._record)
         for step in playback:
-            self._catch_up(playback.table)
-            self.settle(playback.table.game)
-            self.cut()
-            self._begin(step)
-        self._catch_up(playback.table)
-        self._end(playback.table)
+            self._show_new_events(playback.table)
+            self.sync_with_game(playback.table.game)
+            self.end_frame()
+            self._start_move(step)
+        self._show_new_events(playback.table)
+        self._show_result(playback.table)
         return {"ghosts": self._ghosts, "sheet": self._sheet, "frames": self._frames}
 
-    def chosen(self, step: Step) -> None:  # noqa: B027
-        """Shows whatever part of a move no event will tell, such as a sealed bid."""
+    def show_move(self, step: Step) -> None:  # noqa: B027
+        """Shows the part of a move that no event reports, such as a sealed bid."""
 
     @abstractmethod
-    def happened(self, event: Any) -> None:
-        """Shows an event."""
+    def show_event(self, event: Any) -> None:
+        """Updates the state for one of the game's events, and adds its captions."""
 
-    def settle(self, game: Any) -> None:  # noqa: B027
-        """Fills `own` from each seat's view, once all that a move set off has happened."""
+    def sync_with_game(self, game: Any) -> None:  # noqa: B027
+        """Fills `own` from each seat's view. It is called after all the events of a move are shown."""
 
-    def say(self, text: str) -> None:
-        """What is said of a private event reaches only the seat that may see it."""
+    def caption(self, text: str) -> None:
+        """Adds a caption to the frame. During a private event, only that event's seat sees it."""
         if self._event is None or may_see(None, self._event):
             self._lines.append({"text": text})
         else:
-            self.whisper(self._event.seat, text)
+            self.private_caption(self._event.seat, text)
 
-    def whisper(self, seat: int, text: str) -> None:
+    def private_caption(self, seat: int, text: str) -> None:
+        """Adds a caption that only this seat sees."""
         self._lines.append({"text": text, "only": seat})
 
-    def score(self, cells: Iterable[ScoreCell]) -> None:
+    def add_score_row(self, cells: Iterable[ScoreCell]) -> None:
+        """Adds a finished round to the score sheet, with one cell for each seat."""
         self._sheet.append(list(cells))
         self.table["scored"] = len(self._sheet)
 
-    def cut(self) -> None:
-        """Ends the frame, unless nothing has been said in it."""
+    def end_frame(self) -> None:
+        """Ends the current frame, unless it has no captions yet."""
         if not self._lines:
             return
-        table, *own = map(_changes, (self.table, *self.own), self._drawn)
+        table, *own = map(_changes, (self.table, *self.own), self._previous)
         changed = {str(seat): changes for seat, changes in enumerate(own) if changes}
         self._frames.append({"move": self._move, "lines": self._lines, "table": table, "own": changed})
         self._lines = []
 
-    def _begin(self, step: Step) -> None:
+    def _start_move(self, step: Step) -> None:
         self._move = step.number
         if step.fault is not None:
             faults = [*self.table["faults"]]
             faults[step.seat] = step.fault.kind
             self.table["faults"] = tuple(faults)
-            text = f"{who(step.seat)} forfeits, and a stand-in plays on at random. Fault:"
+            text = f"{name_of(step.seat)} forfeits, and a stand-in plays on at random. Fault:"
             self._lines.append({"text": text, "fault": step.fault.kind})
         self.table["turn"] = None
-        self.chosen(step)
+        self.show_move(step)
 
-    def _catch_up(self, table: Table) -> None:
-        for event in table.events[self._heard :]:
+    def _show_new_events(self, table: Table) -> None:
+        for event in table.events[self._events_shown :]:
             if not isinstance(event, Forfeited):
                 self._event = event
-                self.happened(event)
-        self._event, self._heard = None, len(table.events)
+                self.show_event(event)
+        self._event, self._events_shown = None, len(table.events)
         self.table["turn"] = None if table.game.over else table.game.turn
 
-    def _end(self, table: Table) -> None:
-        self.cut()
+    def _show_result(self, table: Table) -> None:
+        self.end_frame()
         results = table.record().results
-        self.settle(table.game)
+        self.sync_with_game(table.game)
         self.table["places"] = [result.place for result in results]
-        winners = [who(seat) for seat, result in enumerate(results) if result.wins]
+        winners = [name_of(seat) for seat, result in enumerate(results) if result.wins]
         ending = "wins the game" if len(winners) <= 1 else "share the win"
-        self.say(f"{' and '.join(winners) or 'Nobody'} {ending}.")
-        self.cut()
+        self.caption(f"{' and '.join(winners) or 'Nobody'} {ending}.")
+        self.end_frame()
 
 
-def _changes(now: dict[str, Any], drawn: dict[str, Any]) -> dict[str, Any]:
-    changes = {key: value for key, value in now.items() if key not in drawn or drawn[key] != value}
-    drawn.update(changes)
+def _changes(current: dict[str, Any], previous: dict[str, Any]) -> dict[str, Any]:
+    """Returns the entries of `current` that differ from `previous`, and updates `previous` with them."""
+    changes = {key: value for key, value in current.items() if key not in previous or previous[key] != value}
+    previous.update(changes)
     return changes

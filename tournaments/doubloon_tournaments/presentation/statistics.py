@@ -1,57 +1,68 @@
-"""What a game can say of a bot's play, from its tallies alone."""
+"""The types in which a game summarizes a bot's play for a report, using only the stored tallies."""
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import TypeAlias
 
 Rounds: TypeAlias = Mapping[tuple[int, tuple[int, ...]], int]
-"""How often each round number came with each row of `tally_columns`."""
+"""A bot's rounds, counted by round number and row of `tally_columns`."""
 
 
 @dataclass(frozen=True)
 class Rate:
+    """A labelled ratio of two counts, such as exact bids out of rounds played."""
+
     label: str
     part: int
     whole: int
     per: str | None = None
-    """What the whole counts, as in "a round". With None, the rate is a share."""
+    """The unit of `whole`, such as "a round". If it is None, the rate is shown as a percentage."""
 
     @property
     def value(self) -> float | None:
+        """The ratio, or None if `whole` is zero."""
         return self.part / self.whole if self.whole else None
 
 
 @dataclass(frozen=True)
 class BarChart:
+    """A chart with one bar for each rate in `shares`."""
+
     title: str
     note: str
     shares: list[Rate]
 
     @classmethod
-    def of(cls, title: str, note: str, trials: Iterable[tuple[int, bool, int]]) -> BarChart:
-        """Each trial is a bar's number, whether it went well, and how often it happened."""
-        sums: dict[int, list[int]] = {}
-        for bar, good, times in trials:
-            both = sums.setdefault(bar, [0, 0])
-            both[0] += good * times
-            both[1] += times
-        return cls(title, note, [Rate(str(bar), good, of) for bar, (good, of) in sorted(sums.items())])
+    def of(cls, title: str, note: str, observations: Iterable[tuple[int, bool, int]]) -> BarChart:
+        """Returns a chart of success rates. An observation is a bar's number, a success flag and a count."""
+        successes, totals = Counter[int](), Counter[int]()
+        for bar, success, times in observations:
+            successes[bar] += success * times
+            totals[bar] += times
+        return cls(title, note, [Rate(str(bar), successes[bar], totals[bar]) for bar in sorted(totals)])
 
 
 @dataclass(frozen=True)
 class Heatmap:
+    """A grid of counts, in which each cell is shaded by its share of its row."""
+
     title: str
     note: str
     down: str
+    """The label of the rows."""
     across: str
+    """The label of the columns."""
     counts: Mapping[tuple[int, int], int]
-    """By row and column."""
+    """The count in each cell, by row and column."""
 
 
 @dataclass(frozen=True)
 class Statistics:
+    """The figures and charts on a bot's page in a report."""
+
     rates: list[Rate]
     bars: list[BarChart]
     grids: list[Heatmap]

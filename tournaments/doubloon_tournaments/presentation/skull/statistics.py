@@ -1,4 +1,4 @@
-"""How a bot challenges and bluffs in Skull."""
+"""Statistics of a bot's challenges and bluffs in Skull."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from doubloon_tournaments.presentation.statistics import BarChart, Rate, Rounds,
 
 
 def skull_statistics(rounds: Rounds) -> Statistics:
+    """Returns how often a bot bid, bluffed and won its challenges in these rounds."""
     # A seat that is out places no card.
     tallies = [(tally, times) for (_, row), times in rounds.items() if (tally := Tally(*row)).placed]
 

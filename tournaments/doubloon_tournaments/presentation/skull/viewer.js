@@ -1,17 +1,17 @@
-// Draws the discs, seats and challenge of Skull, from the frames of its storyboard.
+// Draws the discs, seats and challenge of Skull, from the frames that frames.py builds.
 
 (() => {
   const { html, svg, card, emblem, dot, pile, badge, plays, times } = doubloon;
 
-  const BONE = "#fbf5e4";
+  const IVORY = "#fbf5e4";
   const SKULL = {
     solid: `M12 1.5C6.5 1.5 3 5 3 10c0 3 1.5 5.2 4 6.5V22h2.3v-3h1.5v3h2.4v-3h1.5v3H17v-5.5c2.5-1.3 4-3.5 4-6.5 0-5-3.5-8.5-9-8.5z
       ${dot(8.2, 10.5, 2.6)}${dot(15.8, 10.5, 2.6)}M12 13.3l1.5 3h-3z`,
   };
 
-  function disc(ground, rim) {
+  function disc(colour, rim) {
     return [
-      svg("circle", { cx: 30, cy: 30, r: 29.5, fill: ground, stroke: "#ffffff80" }),
+      svg("circle", { cx: 30, cy: 30, r: 29.5, fill: colour, stroke: "#ffffff80" }),
       svg("circle", {
         cx: 30,
         cy: 30,
@@ -32,14 +32,14 @@
 
   function face(name) {
     if (name === "skull")
-      return card(name, 60, 60, disc("#1b1f26", "#e0564a"), emblem(SKULL, BONE, 30, 30, 38));
+      return card(name, 60, 60, disc("#1b1f26", "#e0564a"), emblem(SKULL, IVORY, 30, 30, 38));
     const petals = rosette(6, {
       d: "M30 30C20 20 24 12 30 8c6 4 10 12 0 22z",
       fill: "#dc5278",
-      stroke: BONE,
+      stroke: IVORY,
     });
-    const heart = svg("circle", { cx: 30, cy: 30, r: 5.5, fill: "#f0b93c", stroke: BONE });
-    return card(name, 60, 60, disc(BONE, "#1b7a42"), petals, heart);
+    const heart = svg("circle", { cx: 30, cy: 30, r: 5.5, fill: "#f0b93c", stroke: IVORY });
+    return card(name, 60, 60, disc(IVORY, "#1b7a42"), petals, heart);
   }
 
   function back() {

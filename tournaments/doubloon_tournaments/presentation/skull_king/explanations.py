@@ -1,4 +1,4 @@
-"""Follows a round's public events, to say why each trick was taken and where each point came from."""
+"""Explains why each trick of Skull King was taken, and where each point came from."""
 
 from __future__ import annotations
 
@@ -22,6 +22,8 @@ from doubloon_rules.skull_king.tricks import judge_trick
 
 
 class RoundExplainer:
+    """Tracks the current round from its public events, for both the narrator and the frame builder."""
+
     def __init__(self, rules: Rules, seats: int) -> None:
         self._scoring, self._seats = rules.scoring, seats
         self._clear_table(0)
@@ -31,11 +33,12 @@ class RoundExplainer:
         self.trick: tuple[Card, ...] = ()
         self.tricks_played = 0
         self.reason = ""
-        """Why the last trick ended as it did."""
+        """The rule that decided the last trick."""
         self.bonuses = self.wagers = (0,) * hand_count(self._seats)
         self._cannonballs = (False,) * self._seats
 
-    def note(self, event: Event) -> None:
+    def update(self, event: Event) -> None:
+        """Applies the next event. Call it before asking for that event's explanation."""
         match event:
             case RoundStarted():
                 self._clear_table(event.cards_dealt)
@@ -51,28 +54,22 @@ class RoundExplainer:
             case WagerMade(seat, wager):
                 self.wagers = replace_at(self.wagers, seat, wager)
 
-    def taking(self, event: TrickEnded) -> str:
-        """What follows "takes the trick": its bonus, if any, and the rule that decided it."""
+    def explain_trick(self, event: TrickEnded) -> str:
+        """Returns the text that follows "takes the trick": the bonus, if any, and the deciding rule."""
         bonus = self._bonus(event)
         return f"{f', with {bonus} bonus' if bonus else ''}. {self.reason}."
 
-    def points(self, event: RoundScored, seat: int) -> list[tuple[int, str]]:
-        """The amounts that add up to the seat's points, each with its reason."""
+    def explain_points(self, event: RoundScored, seat: int) -> list[tuple[int, str]]:
+        """Returns the amounts that add up to the seat's points for the round, each with its reason."""
         bid, tricks, cannonball = event.bids[seat], event.tricks_taken[seat], self._cannonballs[seat]
         bonus, wager = self.bonuses[seat], self.wagers[seat]
-        # Each amount is what `round_score` gains by it, so that no rule is written twice.
-        score = partial(
-            round_score,
-            self._scoring,
-            cards_dealt=self.cards_dealt,
-            bid=bid,
-            tricks=tricks,
-            cannonball=cannonball,
-        )
-        bare, with_bonus, with_wager = score(), score(bonus=bonus), score(bonus=bonus, wager=wager)
-        parts = [(bare, _for_the_bid(self._scoring, bid, abs(bid - tricks), cannonball))]
+        scoring, size = self._scoring, self.cards_dealt
+        # Each amount is the difference that it makes to `round_score`, so no scoring rule is repeated here.
+        score = partial(round_score, scoring, cards_dealt=size, bid=bid, tricks=tricks, cannonball=cannonball)
+        base, with_bonus, with_wager = score(), score(bonus=bonus), score(bonus=bonus, wager=wager)
+        parts = [(base, _bid_reason(scoring, bid, abs(bid - tricks), cannonball))]
         if bonus:
-            paid = with_bonus - bare
+            paid = with_bonus - base
             parts.append((paid, "in bonuses" if paid == bonus else f"of {bonus} in bonuses"))
         if wager:
             parts.append((with_wager - with_bonus, "for the wager"))
@@ -81,11 +78,11 @@ class RoundExplainer:
         return parts
 
     def _bonus(self, event: TrickEnded) -> int:
-        """Graybeard scores nothing."""
+        """Returns the trick's bonus, or 0 if Graybeard took it, because he does not score."""
         return event.bonus if event.winner in range(self._seats) else 0
 
 
-def _for_the_bid(scoring: str, bid: int, off_by: int, cannonball: bool) -> str:
+def _bid_reason(scoring: str, bid: int, off_by: int, cannonball: bool) -> str:
     if scoring == "classic":
         if bid == 0:
             return f"for a zero bid {'missed' if off_by else 'made'} (10 a card)"

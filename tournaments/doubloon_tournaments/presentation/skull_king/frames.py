@@ -1,4 +1,4 @@
-"""The frames of a game of Skull King."""
+"""Builds the replay viewer's frames for Skull King."""
 
 from __future__ import annotations
 
@@ -28,11 +28,12 @@ from doubloon_rules.playback import Step
 from doubloon_rules.record import Record
 from doubloon_rules.skull_king.deck import GRAYBEARD, hand_count
 from doubloon_rules.skull_king.game import Game
-from doubloon_tournaments.presentation.frames import FrameBuilder, ScoreCell, who
+from doubloon_rules.skull_king.ruleset import SkullKingRuleset
+from doubloon_tournaments.presentation.frames import FrameBuilder, ScoreCell, name_of
 from doubloon_tournaments.presentation.narration import signed
 from doubloon_tournaments.presentation.skull_king.explanations import RoundExplainer
 
-_SPOKEN = {
+_CARD_PHRASES = {
     "escape": "an Escape",
     "loot": "Loot",
     "mermaid": "a Mermaid",
@@ -43,13 +44,15 @@ _SPOKEN = {
 
 
 class SkullKingFrameBuilder(FrameBuilder):
-    def __init__(self, record: Record) -> None:
-        self._hands = hand_count(record.setup.seats)
-        super().__init__(record, ("Graybeard",) if self._hands > record.setup.seats else ())
-        self._phase = Phase.BID
-        self._round = RoundExplainer(self.rules, self.seats)
+    """Builds the frames that the `viewer.js` in this folder draws."""
 
-    def settle(self, game: Game) -> None:
+    def __init__(self, record: Record) -> None:
+        self._hand_count = hand_count(record.setup.seats)
+        super().__init__(record, ("Graybeard",) if self._hand_count > record.setup.seats else ())
+        self._phase = Phase.BID
+        self._explainer = RoundExplainer(self.rules, self.seats)
+
+    def sync_with_game(self, game: Game) -> None:
         self._phase = game.phase
         for seat in range(self.seats):
             view = game.view(seat)
@@ -57,39 +60,39 @@ class SkullKingFrameBuilder(FrameBuilder):
             barred = tuple(name for name in _names(view.hand) if name not in playable) if playable else ()
             self.own[seat].update(hand=_names(view.hand), barred=barred)
             self.own[seat].update(discarded=_names(view.discarded), undealt=_names(view.undealt_seen))
-        if self._hands > self.seats:
-            self.own[GRAYBEARD]["hand"] = _names(game._hands[GRAYBEARD])
+        if self._hand_count > self.seats:
+            self.own[GRAYBEARD]["hand"] = _names(SkullKingRuleset().graybeard_pile(game))
         self.table["held"] = tuple(len(own["hand"]) for own in self.own)
 
-    def chosen(self, step: Step) -> None:
+    def show_move(self, step: Step) -> None:
         seat = step.seat
         if self._phase is Phase.BID:
             self.table["sealed"] = seat + 1
             self.own[seat]["bid"] = step.move
-            self.say(f"{who(seat)} seals a bid.")
-            self.whisper(seat, f"It is {step.move}.")
+            self.caption(f"{name_of(seat)} seals a bid.")
+            self.private_caption(seat, f"It is {step.move}.")
         elif self._phase is Phase.CANNONBALL:
-            self.say(f"{who(seat)} chooses between open hand and cannonball.")
-            self.whisper(seat, "It is a cannonball." if step.move else "It is an open hand.")
+            self.caption(f"{name_of(seat)} chooses between open hand and cannonball.")
+            self.private_caption(seat, "It is a cannonball." if step.move else "It is an open hand.")
         elif self._phase is Phase.DISCARD:
-            self.say(f"With Bendt, {who(seat)} puts a card out of play.")
+            self.caption(f"With Bendt, {name_of(seat)} puts a card out of play.")
 
-    def happened(self, event: Event) -> None:
+    def show_event(self, event: Event) -> None:
         table = self.table
-        self._round.note(event)
+        self._explainer.update(event)
         match event:
             case RoundStarted():
                 self._deal(event)
             case BidsShown(bids):
-                self.cut()
+                self.end_frame()
                 table["bids"] = bids
-                tricks = counted(self._round.cards_dealt, "trick")
-                self.say(f"The bids are shown: {sum(bids)} in all, for {tricks}.")
+                tricks = counted(self._explainer.cards_dealt, "trick")
+                self.caption(f"The bids are shown: {sum(bids)} in all, for {tricks}.")
             case CannonballsShown(cannonballs):
-                self.cut()
+                self.end_frame()
                 table["cannonballs"] = cannonballs
-                loaded = ", ".join(who(seat) for seat, chosen in enumerate(cannonballs) if chosen)
-                self.say(f"Cannonballs: {loaded or 'none'}.")
+                seats = ", ".join(name_of(seat) for seat, chosen in enumerate(cannonballs) if chosen)
+                self.caption(f"Cannonballs: {seats or 'none'}.")
             case CardPlayed():
                 self._play(event)
             case TrickEnded():
@@ -104,43 +107,41 @@ class SkullKingFrameBuilder(FrameBuilder):
         match event:
             case AllianceMade(seat, ally):
                 table["alliances"] += ((seat, ally),)
-                self.say(f"The Loot allies {who(seat)} with {who(ally)}.")
+                self.caption(f"The Loot allies {name_of(seat)} with {name_of(ally)}.")
             case LeaderChosen(seat, leader):
-                self.say(f"With Rosie, {who(seat)} gives the lead to {who(leader)}.")
+                self.caption(f"With Rosie, {name_of(seat)} gives the lead to {name_of(leader)}.")
             case CardsDrawn(seat, cards):
-                self.say(f"With Bendt, {who(seat)} draws {' and '.join(map(_spoken, cards))}.")
+                self.caption(f"With Bendt, {name_of(seat)} draws {' and '.join(map(_card_phrase, cards))}.")
             case CardDiscarded(_, card):
-                self.say(f"It is {_spoken(card)}.")
+                self.caption(f"It is {_card_phrase(card)}.")
             case WagerMade(seat, wager):
-                table["wagers"] = self._round.wagers
-                self.say(f"With the Rascal, {who(seat)} wagers {wager}.")
+                table["wagers"] = self._explainer.wagers
+                self.caption(f"With the Rascal, {name_of(seat)} wagers {wager}.")
             case UndealtSeen(seat, cards):
-                self.say(f"With Juanita, {who(seat)} looks at {counted(len(cards), 'undealt card')}.")
+                self.caption(f"With Juanita, {name_of(seat)} looks at {counted(len(cards), 'undealt card')}.")
             case BidAdjusted(seat, change, bid):
                 table["bids"] = replace_at(table["bids"], seat, bid)
-                self.say(
-                    f"With Harry, {who(seat)} {'moves the bid to' if change else 'keeps the bid at'} {bid}."
-                )
+                action = "moves the bid to" if change else "keeps the bid at"
+                self.caption(f"With Harry, {name_of(seat)} {action} {bid}.")
 
     def _deal(self, event: RoundStarted) -> None:
-        self.cut()
-        zeros = (0,) * self._hands
+        self.end_frame()
+        zeros = (0,) * self._hand_count
         self.table.update(round=event.round, sealed=0, bids=(), taken=zeros)
         self.table.update(bonuses=zeros, wagers=zeros, cannonballs=(), alliances=(), points=())
         self.table.update(trick=(), verdict=None)
         for own in self.own[: self.seats]:
             own["bid"] = None
-        self.say(
-            f"Round {event.round}: {counted(event.cards_dealt, 'card')} each. {who(event.leader)} leads."
-        )
+        cards = counted(event.cards_dealt, "card")
+        self.caption(f"Round {event.round}: {cards} each. {name_of(event.leader)} leads.")
 
     def _play(self, event: CardPlayed) -> None:
         table, seat = self.table, event.seat
         if seat >= self.seats:
-            self.cut()
+            self.end_frame()
         if table["verdict"]:
             table.update(trick=(), verdict=None)
-        self.say(f"{who(seat)} {'plays' if table['trick'] else 'leads'} {_spoken(event.card)}.")
+        self.caption(f"{name_of(seat)} {'plays' if table['trick'] else 'leads'} {_card_phrase(event.card)}.")
         table["trick"] += ((seat, event.card.name),)
         table["held"] = replace_at(table["held"], seat, table["held"][seat] - 1)
         hand = [*self.own[seat]["hand"]]
@@ -148,39 +149,40 @@ class SkullKingFrameBuilder(FrameBuilder):
         self.own[seat].update(hand=tuple(hand), barred=())
 
     def _end_trick(self, event: TrickEnded) -> None:
-        self.cut()
+        self.end_frame()
         table, winner = self.table, event.winner
-        table.update(verdict={"winner": winner}, bonuses=self._round.bonuses)
+        table.update(verdict={"winner": winner}, bonuses=self._explainer.bonuses)
         if winner is None:
-            self.say(f"Nobody takes the trick. {self._round.reason}.")
+            self.caption(f"Nobody takes the trick. {self._explainer.reason}.")
             return
         table["taken"] = replace_at(table["taken"], winner, table["taken"][winner] + 1)
-        self.say(f"{who(winner)} takes the trick{self._round.taking(event)}")
+        self.caption(f"{name_of(winner)} takes the trick{self._explainer.explain_trick(event)}")
 
     def _score_round(self, event: RoundScored) -> None:
-        self.cut()
+        self.end_frame()
         cells = []
         self.table.update(scores=event.scores, points=event.points, trick=(), verdict=None)
-        self.say("The round is scored.")
-        for seat, (bid, tricks, points) in enumerate(
-            zip(event.bids, event.tricks_taken, event.points, strict=True)
-        ):
-            told = ", ".join(f"{_signed(amount)} {why}" for amount, why in self._round.points(event, seat))
-            self.say(f"{who(seat)} bid {bid} and took {tricks}: {told}.")
+        self.caption("The round is scored.")
+        for seat, points in enumerate(event.points):
+            bid, tricks = event.bids[seat], event.tricks_taken[seat]
+            parts = self._explainer.explain_points(event, seat)
+            reasons = ", ".join(f"{_signed(amount)} {reason}" for amount, reason in parts)
+            self.caption(f"{name_of(seat)} bid {bid} and took {tricks}: {reasons}.")
             cells.append(ScoreCell(main=_signed(points), note=f"{tricks} of {bid}", good=bid == tricks))
-        self.score(cells)
+        self.add_score_row(cells)
 
 
 def _names(cards: Iterable[Card]) -> tuple[str, ...]:
     return tuple([card.name for card in cards])
 
 
-def _spoken(card: Card) -> str:
+def _card_phrase(card: Card) -> str:
+    """Returns the card as it is named in a sentence, such as "the green 7" or "a Mermaid"."""
     if card.suit is not None:
         return f"the {card.suit} {card.number}"
     if card.name.startswith("pirate:"):
         return f"the Pirate {card.name.removeprefix('pirate:').title()}"
-    return _SPOKEN.get(card.name) or f"the {card.name.replace('-', ' ').title()}"
+    return _CARD_PHRASES.get(card.name) or f"the {card.name.replace('-', ' ').title()}"
 
 
 def _signed(points: int) -> str:

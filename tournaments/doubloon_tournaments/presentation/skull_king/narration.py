@@ -1,4 +1,4 @@
-"""Skull King in words."""
+"""Describes a game of Skull King in terminal text."""
 
 from __future__ import annotations
 
@@ -41,7 +41,7 @@ from doubloon_tournaments.presentation.narration import (
 )
 from doubloon_tournaments.presentation.skull_king.explanations import RoundExplainer
 
-_LAST_TRICK = "Trick 10"
+_WIDEST_LABEL = "Trick 10"
 _QUESTIONS = {
     Phase.BID: "How many tricks will you take?",
     Phase.CANNONBALL: "Cannonball? It pays 15 a card, not 10, but nothing unless the bid is exact.",
@@ -53,6 +53,8 @@ _QUESTIONS = {
 
 
 class SkullKingNarrator(Narrator):
+    """The narrator for Skull King. It explains each trick and each round's points."""
+
     rules: Rules
 
     def __init__(self, rules: Rules, names: Sequence[str]) -> None:
@@ -60,92 +62,92 @@ class SkullKingNarrator(Narrator):
         if self.seats == 2:
             self.names.append("Graybeard")
         self._round = RoundExplainer(rules, self.seats)
-        self._confided = 0
+        self._bids_described = 0
 
-    # What happens
+    # Moves and events
 
     def describe_move(self, view: View, move: Move) -> list[Paragraph]:
         name = self.names[view.seat]
         if view.phase is Phase.BID:
-            self._confided += 1
+            self._bids_described += 1
             return [f"{name} bids {move}"]
         if view.phase is Phase.CANNONBALL:
             return [f"{name} chooses {'a cannonball' if move else 'an open hand'}"]
         return []
 
-    def _tell(self, event: Event) -> list[Paragraph]:
+    def _describe_game_event(self, event: Event) -> list[Paragraph]:
         names = self.names
-        self._round.note(event)
+        self._round.update(event)
         match event:
             case RoundStarted(number, cards_dealt, leader):
-                self._confided = 0
+                self._bids_described = 0
                 each = f"{counted(cards_dealt, 'card')} each"
                 return [Heading(f"Round {number} of {len(self.rules.rounds)}: {each}, {names[leader]} leads")]
             case HandDealt(seat, cards):
-                return [TextTable([(names[seat], _cards(cards))], "<<", [(name, "") for name in names])]
+                all_names = [(name, "") for name in names]
+                return [TextTable([(names[seat], _format_cards(cards))], "<<", all_names)]
             case BidsShown(bids):
-                return self._bids(bids)
+                return self._describe_bids(bids)
             case CannonballsShown(cannonballs):
-                gunners = [names[seat] for seat, chosen in enumerate(cannonballs) if chosen]
-                return [f"Cannonballs: {', '.join(gunners) or 'none'}."]
+                choosers = [names[seat] for seat, chosen in enumerate(cannonballs) if chosen]
+                return [f"Cannonballs: {', '.join(choosers) or 'none'}."]
             case CardPlayed(seat, card):
-                trick = f"Trick {self._round.tricks_played + 1}" if len(self._round.trick) == 1 else ""
-                return [
-                    TextTable([(trick, names[seat], str(card))], "<<<", [(_LAST_TRICK, n, "") for n in names])
-                ]
+                label = f"Trick {self._round.tricks_played + 1}" if len(self._round.trick) == 1 else ""
+                widest = [(_WIDEST_LABEL, name, "") for name in names]
+                return [TextTable([(label, names[seat], str(card))], "<<<", widest)]
             case TrickEnded():
-                return [_beside_trick(self._verdict(event))]
+                return [_indented(self._describe_trick(event))]
             case RoundScored():
                 return ["", self._score_sheet(event)]
-        return [_beside_trick(self._after_a_trick(event))]
+        return [_indented(self._describe_variant_event(event))]
 
-    def _bids(self, bids: tuple[int, ...]) -> list[Paragraph]:
+    def _describe_bids(self, bids: tuple[int, ...]) -> list[Paragraph]:
         total = f"{sum(bids)} bid in all, for {counted(self._round.cards_dealt, 'trick')}."
-        if self._confided == self.seats:
+        if self._bids_described == self.seats:
             return [total]
         each = ", ".join(f"{self.names[seat]}{NO_BREAK_SPACE}{bid}" for seat, bid in enumerate(bids))
         return [f"Bids: {each}.", total]
 
-    def _verdict(self, event: TrickEnded) -> str:
+    def _describe_trick(self, event: TrickEnded) -> str:
         if event.winner is not None:
-            return f"{self.names[event.winner]} takes it{self._round.taking(event)}"
+            return f"{self.names[event.winner]} takes it{self._round.explain_trick(event)}"
         more = self._round.tricks_played < self._round.cards_dealt
         lead = f" {self.names[event.next_leader]} leads." if more else ""
         return f"Nobody takes it. {self._round.reason}.{lead}"
 
-    def _after_a_trick(self, event: Event) -> str:
+    def _describe_variant_event(self, event: Event) -> str:
         names = self.names
         match event:
             case AllianceMade(seat, ally):
                 return f"Loot: {names[seat]} and {names[ally]} are allies."
             case LeaderChosen(seat, leader):
-                gift = "keeps the lead" if leader == seat else f"gives the lead to {names[leader]}"
-                return f"Rosie: {names[seat]} {gift}."
+                action = "keeps the lead" if leader == seat else f"gives the lead to {names[leader]}"
+                return f"Rosie: {names[seat]} {action}."
             case CardsDrawn(seat, cards):
-                return f"Bendt: {names[seat]} draws {_cards(cards)}."
+                return f"Bendt: {names[seat]} draws {_format_cards(cards)}."
             case CardDiscarded(seat, card):
                 return f"Bendt: {names[seat]} puts {card} out of play."
             case WagerMade(seat, wager):
                 return f"The Rascal: {names[seat]} wagers {wager or 'nothing'}."
             case UndealtSeen(seat, cards):
-                return f"Juanita: {names[seat]} sees the undealt cards: {_cards(cards)}."
+                return f"Juanita: {names[seat]} sees the undealt cards: {_format_cards(cards)}."
             case BidAdjusted(seat, change, bid):
                 return f"Harry: {names[seat]} {_adjustment(change, bid, 's')}."
-        raise ValueError(f"Skull King has no words for {event!r}.")
+        raise ValueError(f"Skull King has no description for {event!r}.")
 
     def _score_sheet(self, event: RoundScored) -> TextTable:
         rows: list[tuple[str, ...]] = [("", "Bid", "Took", "Total", "", "This round")]
         for seat, (bid, took) in enumerate(zip(event.bids, event.tricks_taken, strict=True)):
             counts = self.names[seat], str(bid), str(took), str(event.scores[seat])
-            for amount, reason in self._round.points(event, seat):
+            for amount, reason in self._round.explain_points(event, seat):
                 rows.append((*counts, signed(amount), reason))
                 counts = "", "", "", ""
         return TextTable(rows, "<>>>><")
 
-    # What a seat faces
+    # Decisions
 
     def reminder(self, view: View) -> list[Paragraph]:
-        return [_beside_trick(f"(holding {_cards(view.hand)})")] if len(view.legal_cards) > 1 else []
+        return [_indented(f"(holding {_format_cards(view.hand)})")] if len(view.legal_cards) > 1 else []
 
     def table(self, view: View) -> list[Paragraph]:
         played = {seat: str(card) for seat, card in view.trick}
@@ -158,8 +160,8 @@ class SkullKingNarrator(Narrator):
             rows.append((self._marked_name(view, GRAYBEARD), "", "", "", played.get(GRAYBEARD, ""), ""))
         lines: list[Paragraph] = [TextTable(rows, "<>>><<")]
         if view.undealt_seen:
-            lines.append(TextTable([("Undealt:", _cards(view.undealt_seen))], "<<"))
-        return [*lines, TextTable([("Hand:", _cards(view.hand))], "<<")]
+            lines.append(TextTable([("Undealt:", _format_cards(view.undealt_seen))], "<<"))
+        return [*lines, TextTable([("Hand:", _format_cards(view.hand))], "<<")]
 
     def question(self, view: View) -> str:
         if view.phase is not Phase.PLAY:
@@ -186,8 +188,9 @@ class SkullKingNarrator(Narrator):
         return Choice(move, _adjustment(move, bid), bid)
 
 
-def _beside_trick(text: str) -> TextTable:
-    return TextTable([("", text)], "<<", [(_LAST_TRICK, "")])
+def _indented(text: str) -> TextTable:
+    """Returns a line of text that is aligned with the players' names in a trick."""
+    return TextTable([("", text)], "<<", [(_WIDEST_LABEL, "")])
 
 
 def _stakes(view: View, seat: int) -> str:
@@ -202,8 +205,8 @@ def _adjustment(change: int, bid: int, ending: str = "") -> str:
     return f"{verb}{ending} the bid {'to' if change else 'at'} {bid}"
 
 
-def _cards(cards: Iterable[Card]) -> str:
-    """As in: green 3 7, black 2, pirate, pirate."""
+def _format_cards(cards: Iterable[Card]) -> str:
+    """Returns the cards grouped by suit, as in "green 3 7, black 2, pirate, pirate"."""
     groups = []
     for suit, run in groupby(cards, lambda card: card.suit):
         if suit is None:

@@ -1,4 +1,4 @@
-// Draws the cards, seats and trick of Skull King, from the frames of its storyboard.
+// Draws the cards, seats and trick of Skull King, from the frames that frames.py builds.
 
 (() => {
   const { html, svg, card, emblem, dot, fan, pile, badge, plays, times, figure } = doubloon;
@@ -53,7 +53,7 @@
       lines: "M7 6C7 3.5 5.5 2.5 4 3M7 6c0-2.5 1.5-3.5 3-3",
     },
   };
-  // Each has its emblem, its ground and its ink.
+  // Each entry is the name of an emblem, a background colour and an ink colour.
   const SUITS = {
     green: ["parrot", PAPER, "#1b7a42"],
     yellow: ["chest", PAPER, "#a96a00"],
@@ -71,30 +71,30 @@
     "white-whale": ["whale", "#27528f", "#ffffff"],
   };
 
-  function blank(ground, ink) {
+  function blankCard(colour, ink) {
     return [
-      svg("rect", { width: 60, height: 84, rx: 6, fill: ground, stroke: "#ffffff80", "stroke-width": 0.8 }),
+      svg("rect", { width: 60, height: 84, rx: 6, fill: colour, stroke: "#ffffff80", "stroke-width": 0.8 }),
       svg("rect", { x: 2.5, y: 2.5, width: 55, height: 79, rx: 4, fill: "none", stroke: ink, opacity: 0.3 }),
     ];
   }
 
-  function words(text, ink, x, y, size) {
+  function cardText(text, ink, x, y, size) {
     return svg("text", { x, y, fill: ink, "font-size": size, "letter-spacing": -size / 20 }, text);
   }
 
-  // All that tells one card from another is repeated down its left edge, which a fan leaves in sight.
+  // The number and the emblem are repeated on the left edge, which stays visible in a fanned hand.
   function numbered(name, suit, number) {
-    const [sign, ground, ink] = SUITS[suit];
-    const corner = [words(number, ink, 10.5, 17.5, 15), emblem(EMBLEMS[sign], ink, 10.5, 29, 13)];
-    return card(name, 60, 84, blank(ground, ink), corner, emblem(EMBLEMS[sign], ink, 36, 57, 34));
+    const [sign, colour, ink] = SUITS[suit];
+    const corner = [cardText(number, ink, 10.5, 17.5, 15), emblem(EMBLEMS[sign], ink, 10.5, 29, 13)];
+    return card(name, 60, 84, blankCard(colour, ink), corner, emblem(EMBLEMS[sign], ink, 36, 57, 34));
   }
 
   function special(name) {
     const [kind, detail] = name.split(":");
-    const [sign, ground, ink] = SPECIALS[kind];
+    const [sign, colour, ink] = SPECIALS[kind];
     const label = kind === "tigress" && detail ? `as ${detail}` : (detail ?? kind.replace("-", " "));
     const art = [emblem(EMBLEMS[sign], ink, 10.5, 12, 13), emblem(EMBLEMS[sign], ink, 32, 44, 38)];
-    return card(name, 60, 84, blank(ground, ink), art, words(label.toUpperCase(), ink, 30, 76.5, 8));
+    return card(name, 60, 84, blankCard(colour, ink), art, cardText(label.toUpperCase(), ink, 30, 76.5, 8));
   }
 
   function face(name, dim = false) {
@@ -107,7 +107,7 @@
   function back() {
     const rose = { solid: `M12 0l2.5 9.5L24 12l-9.5 2.5L12 24l-2.5-9.5L0 12l9.5-2.5z${dot(12, 12, 1.6)}` };
     const ring = svg("circle", { cx: 30, cy: 42, r: 12, fill: "none", stroke: GOLD, opacity: 0.6 });
-    return card("face down", 60, 84, blank("#1d3557", GOLD), ring, emblem(rose, GOLD, 30, 42, 36));
+    return card("face down", 60, 84, blankCard("#1d3557", GOLD), ring, emblem(rose, GOLD, 30, 42, 36));
   }
 
   function bidding({ table, own, seats }, seat) {

@@ -1,5 +1,7 @@
-"""Games of Skull from a script: F and S place a card, a number bids, `pass`, `@2` turns a card of seat 2,
-and -F and -S give a card up."""
+"""Plays games of Skull from a script of moves.
+
+F and S place a card, a number bids, `pass` passes, `@2` turns a card of seat 2, and -F and -S discard.
+"""
 
 from doubloon.skull import Bid, Card, Discard, Flip, Pass, Place
 from doubloon_rules.registry import Setup
@@ -17,7 +19,7 @@ def moves(script):
 
 
 class FirstCardLost:
-    """The referee draws a flower while there is one."""
+    """A random source that makes a challenger lose a flower, as long as it owns one."""
 
     def shuffle(self, round_number, size):
         return bytes(range(size))
@@ -26,7 +28,7 @@ class FirstCardLost:
         return seat
 
 
-def stage(script="", seats=3, chance=None):
+def scripted_table(script="", seats=3, chance=None):
     table = Table(Setup.read("skull", seats, {}), chance or FirstCardLost())
     return play(table, script)
 
@@ -37,9 +39,9 @@ def play(table, script):
     return table
 
 
-def asked(table):
+def decision(table):
     return table.game.phase, table.game.turn, table.game.legal_moves
 
 
-def told(table, kind):
+def events_of(table, kind):
     return [event for event in table.events if isinstance(event, kind)]

@@ -1,4 +1,4 @@
-"""The method of docs/deals.md, step by step, and without any of Doubloon's code."""
+"""A step-by-step implementation of docs/deals.md that uses none of Doubloon's code."""
 
 from hashlib import shake_256
 

@@ -1,4 +1,4 @@
-"""What the suites for every game need to know of Skull King."""
+"""The moves, rules and checks that the test suites common to all games use for Skull King."""
 
 from doubloon.skull_king import Card
 from doubloon.skull_king._cards import CARDS

@@ -1,4 +1,4 @@
-"""What the suites for every game need to know of Skull."""
+"""The moves, rules and checks that the test suites common to all games use for Skull."""
 
 from collections import Counter
 

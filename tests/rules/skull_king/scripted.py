@@ -1,4 +1,4 @@
-"""Games of Skull King on a stacked deck. Cards are written as names with spaces between."""
+"""Plays games of Skull King with a stacked deck. Cards are written as names separated by spaces."""
 
 from doubloon.skull_king import Card, Phase
 from doubloon_rules.registry import GAMES, Setup
@@ -11,7 +11,7 @@ def cards(names):
 
 
 class StackedDeck:
-    """These cards on top in every round, and the rest in order."""
+    """A random source that puts the given cards on top in every round, and leaves the rest sorted."""
 
     def __init__(self, rules, top):
         rest, self.order = list(enumerate(deck(rules))), []
@@ -26,8 +26,8 @@ class StackedDeck:
         return seat
 
 
-def stage(*hands, graybeard="", undealt="", bids=None, **rules):
-    """A table with these hands, for one round unless `rounds` says otherwise."""
+def scripted_table(*hands, graybeard="", undealt="", bids=None, **rules):
+    """Returns a table with these hands. The game has one round, unless `rounds` is given."""
     setup = Setup.read("skull-king", len(hands), {"rounds": [len(cards(hands[0]))], **rules})
     table = Table(setup, StackedDeck(setup.rules, cards(" ".join([*hands, graybeard, undealt]))))
     answer(table, *(bids or ()))
@@ -53,13 +53,13 @@ def finish(table):
     return table.game.scores
 
 
-def told(table, kind):
+def events_of(table, kind):
     return [event for event in table.events if isinstance(event, kind)]
 
 
-def ask(**question):
+def ask_judge(**question):
     return GAMES["skull-king"].judge(question)
 
 
-def verdict(trick):
-    return ask(cards=trick.split())
+def trick_result(trick):
+    return ask_judge(cards=trick.split())
