@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from doubloon_common.errors import BadInput
     from doubloon_tournaments._api import NotVerified, Results, run_league
 else:
-    # Loaded on first use: `doubloon --help` and every worker import this package too.
+    # The API is loaded on first use, so that `doubloon --help` and the workers start quickly.
     def __getattr__(name):
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

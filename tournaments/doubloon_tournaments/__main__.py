@@ -1,4 +1,4 @@
-"""`python -m doubloon_tournaments`, for where the `doubloon` command is not on the PATH."""
+"""Runs the command line as `python -m doubloon_tournaments`, for when `doubloon` is not on the PATH."""
 
 from doubloon_tournaments.cli import main
 

@@ -8,7 +8,10 @@ from tests.tournaments.leagues import write_league
 
 @pytest.fixture(scope="session")
 def finished(tmp_path_factory):
-    """A league with a house bot, one that always faults and one that cannot start. Not to be changed."""
+    """The run and results folder of a league with a house bot, a faulting bot and one that cannot start.
+
+    Tests share this folder, so they must not change it.
+    """
     folder = tmp_path_factory.mktemp("league")
     write_bot(folder / "cheat.py", bid="if view.round == 2: return 99")
     write(folder / "broken.py", "import no_such_package")
@@ -25,5 +28,5 @@ def finished(tmp_path_factory):
 
 @pytest.fixture
 def results(finished, tmp_path):
-    """A copy of that league's results."""
+    """A copy of the finished league's results, which a test may change."""
     return shutil.copytree(finished[1], tmp_path / "results")

@@ -37,11 +37,11 @@ def test_a_disqualified_bots_pairs_are_dropped_and_no_game_changes(finished, res
 
 
 def test_a_running_league_stops_starting_a_bot_once_it_is_disqualified(tmp_path):
-    results, said = tmp_path / "r", []
+    results, messages = tmp_path / "r", []
 
     class Organizer(RunObserver):
         def info(self, text):
-            said.append(text)
+            messages.append(text)
 
         def notify(self, event):
             if isinstance(event, GamesStored) and stored_games(results) == 1:
@@ -52,7 +52,7 @@ def test_a_running_league_stops_starting_a_bot_once_it_is_disqualified(tmp_path)
         standings = start_or_resume_league(read_league_file(league), results, pool, Organizer())
     row = by_bot(standings.as_json())["random"]
     assert row["faults"] == {"startup": row["games"] - 1}
-    assert sum("random is disqualified" in text for text in said) == 1
+    assert sum("random is disqualified" in text for text in messages) == 1
     assert Results(results).verify() is None
 
 
@@ -63,11 +63,11 @@ def test_there_is_no_head_to_head_without_two_rated_bots(results):
     assert "no head to head" in doubloon("standings", results, "--head-to-head", cwd=results).out
 
 
-def test_a_mended_bot_gets_as_many_games_from_a_fresh_committed_secret(results, tmp_path):
+def test_a_fixed_bot_gets_as_many_games_from_a_new_committed_secret(results, tmp_path):
     before = everything_played(results)
-    write_bot(tmp_path / "mended.py")
+    write_bot(tmp_path / "fixed.py")
     run = doubloon(
-        "amend", results, "--add", "broken=mended.py", "--reason", "Our slip", "--json", cwd=tmp_path
+        "amend", results, "--add", "broken=fixed.py", "--reason", "Our mistake", "--json", cwd=tmp_path
     )
     late = by_bot(run.json)["broken-2"]
     assert (late["status"], late["games"], late["owner"], run.json["games"]) == ("rated", 20, "ann", 50)
@@ -78,16 +78,16 @@ def test_a_mended_bot_gets_as_many_games_from_a_fresh_committed_secret(results, 
     assert everything_played(results)[: len(before)] == before
     verified = doubloon("verify", results, cwd=tmp_path).out
     assert "Verified 50 games" in verified
-    assert "broken-2 was added. Our slip" in verified
+    assert "broken-2 was added. Our mistake" in verified
 
-    again = add(results, f"broken={tmp_path / 'mended.py'}", "Our slip")
+    again = add(results, f"broken={tmp_path / 'fixed.py'}", "Our mistake")
     assert again == by_bot(run.json)
     query(results, "UPDATE stages SET schedule = json_set(schedule, '$.games', 18) WHERE id = 2")
     with pytest.raises(NotVerified, match=r"^broken-2 has 18 games, and the others had 20\.$"):
         Results(results).verify()
 
 
-def test_a_late_bot_joins_a_field_that_is_too_small_for_a_table_and_plays_frozen_copies(tmp_path):
+def test_a_late_bot_joins_too_few_bots_for_a_table_and_plays_their_frozen_copies(tmp_path):
     bots = dict.fromkeys("ab", '"random"') | {"c": '"greedy"'}
     league = write_league(tmp_path, bots, seats=3, games_per_bot=3)
     results = run_league(league, out=tmp_path / "r", jobs=1).folder
@@ -110,7 +110,7 @@ def test_a_late_bot_that_does_not_start_leaves_the_league_as_it_was(finished, re
 
 
 @pytest.mark.parametrize(
-    ("words", "said"),
+    ("arguments", "message"),
     [
         (["--disqualify", "chaet", "--reason", "x"], "Did you mean 'cheat'?"),
         (["--disqualify", "cheat", "--reason", " "], "needs a --reason"),
@@ -118,5 +118,5 @@ def test_a_late_bot_that_does_not_start_leaves_the_league_as_it_was(finished, re
         (["--add", "remote", "--reason", "x"], "only be used in `doubloon match`"),
     ],
 )
-def test_a_bad_amendment_is_refused(results, words, said):
-    assert said in doubloon("amend", results, *words, cwd=results, status=2).err
+def test_a_bad_amendment_is_refused(results, arguments, message):
+    assert message in doubloon("amend", results, *arguments, cwd=results, status=2).err

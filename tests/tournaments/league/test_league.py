@@ -75,7 +75,19 @@ def test_rate_gives_the_same_ratings_from_the_games_csv_in_any_order(finished, t
         assert lead == pytest.approx(by_bot(run.json)[name]["elo"] - 1500, abs=0.01)
 
 
-def test_the_table_says_whose_elo_it_is_and_how_sure(finished):
+def test_results_returns_only_plain_json_values(finished):
+    def types_in(value):
+        parts = [*value, *value.values()] if type(value) is dict else value if type(value) is list else []
+        return {type(value)}.union(*map(types_in, parts))
+
+    results = doubloon_tournaments.Results(finished[1])
+    games = list(results.games())
+    replays = [results.replay(game["id"]) for game in games]
+    returned = [results.standings(), games, replays, list(results.logs("broken"))]
+    assert types_in(returned) <= {dict, list, str, int, float, bool, type(None)}
+
+
+def test_the_table_shows_each_bots_elo_and_its_interval(finished):
     lines = doubloon("standings", finished[1], "--head-to-head", cwd=finished[1]).out.splitlines()
     assert lines[2].split()[:5] == ["Rank", "Bot", "Elo", "95%", "interval"]
     assert any(
@@ -87,20 +99,20 @@ def test_the_table_says_whose_elo_it_is_and_how_sure(finished):
 def test_a_dry_run_shows_the_size_the_balance_and_the_worst_time_and_stores_nothing(tmp_path):
     bots = "\n".join(f'bot{number} = "random"' for number in range(13))
     write(tmp_path / "big.toml", f'game = "skull-king"\ngames_per_bot = 150\n[bots]\n{bots}')
-    ahead = doubloon("league", "big.toml", "--dry-run", "--jobs", 1, "--json", cwd=tmp_path).json
+    forecast = doubloon("league", "big.toml", "--dry-run", "--jobs", 1, "--json", cwd=tmp_path).json
     # Thirteen tables of four let every pair meet once, and each bot sits at four of them.
-    assert (ahead["games"], ahead["games_per_bot"]) == (520, 160)
-    assert ahead["fewest_meetings"] == ahead["most_meetings"] == 40
-    assert ahead["worst_hours"] == pytest.approx(520 * (260 * 0.1 + 4 * 5) / 3600, abs=0.001)
+    assert (forecast["games"], forecast["games_per_bot"]) == (520, 160)
+    assert forecast["fewest_meetings"] == forecast["most_meetings"] == 40
+    assert forecast["worst_hours"] == pytest.approx(520 * (260 * 0.1 + 4 * 5) / 3600, abs=0.001)
     assert [path.name for path in tmp_path.iterdir()] == ["big.toml"]
 
 
-@pytest.mark.parametrize(("owner", "is_said"), [("Ann", True), ("bob", False)])
-def test_a_dry_run_speaks_of_owners_only_if_one_has_two_bots(tmp_path, owner, is_said):
+@pytest.mark.parametrize(("owner", "is_mentioned"), [("Ann", True), ("bob", False)])
+def test_a_dry_run_mentions_owners_only_if_one_has_two_bots(tmp_path, owner, is_mentioned):
     owners = {"a": "ann", "b": owner}
     bots = {name: f'{{ source = "random", owner = "{whose}" }}' for name, whose in owners.items()}
-    ahead = doubloon("league", write_league(tmp_path, bots), "--dry-run", cwd=tmp_path).out
-    assert ("one owner" in ahead) == is_said
+    forecast = doubloon("league", write_league(tmp_path, bots), "--dry-run", cwd=tmp_path).out
+    assert ("one owner" in forecast) == is_mentioned
 
 
 def test_a_commitment_made_before_the_bots_are_in_is_the_one_that_is_played(tmp_path):

@@ -15,12 +15,12 @@ BOTS = {"mine": '"mine.py"', "random": '"random"'}
 RUN = ("league", "league.toml", "--out", "r", "--jobs", 1)
 
 
-def test_a_league_is_stopped_guarded_and_resumed(tmp_path):
-    """The bot thinks without end in its sixth game, until it is told not to."""
-    thinking, enough = tmp_path / "thinking", tmp_path / "enough"
+def test_a_league_is_locked_while_it_runs_and_resumes_only_with_the_same_settings(tmp_path):
+    """The bot hangs in its sixth game, unless the file `stop_hanging` exists."""
+    thinking, stop_hanging = tmp_path / "thinking", tmp_path / "stop_hanging"
     hang = f"""
         GAMES.add(self)
-        if len(GAMES) == 6 and not os.path.exists({str(enough)!r}):
+        if len(GAMES) == 6 and not os.path.exists({str(stop_hanging)!r}):
             open({str(thinking)!r}, "w").close()
             time.sleep(1000)
     """
@@ -36,24 +36,24 @@ def test_a_league_is_stopped_guarded_and_resumed(tmp_path):
             None,
         )
         runner.send_signal(signal.SIGINT)
-        _, said = runner.communicate(timeout=PATIENCE)
+        _, errors = runner.communicate(timeout=PATIENCE)
     assert runner.returncode == 130
-    assert "To go on: doubloon league r" in said
+    assert "To go on: doubloon league r" in errors
     kept = everything_played(tmp_path / "r")
     assert 0 < stored_games(tmp_path / "r") < 20
-    # Those games are one half of their blocks.
+    # No block is complete yet, so no game counts for the ratings.
     assert {row["status"] for row in Results(tmp_path / "r").standings()["standings"]} == {"unrated"}
 
-    as_started = league.read_text()
-    league.write_text(as_started.replace("[2, 2]", "[3]").replace('"1h"', '"2s"') + 'late = "greedy"\n')
+    original = league.read_text()
+    league.write_text(original.replace("[2, 2]", "[3]").replace('"1h"', '"2s"') + 'late = "greedy"\n')
     refusal = doubloon(*RUN, cwd=tmp_path, status=2).err
     assert "rules.rounds was [2, 2], and is now [3]" in refusal
     assert "limits.move_time was 3600.0, and is now 2.0" in refusal
     assert "the bot late is new" in refusal
 
-    league.write_text(as_started)
+    league.write_text(original)
     bot.write_text("raise SystemExit('the frozen copy should have played')")
-    enough.touch()
+    stop_hanging.touch()
     resumed = doubloon(*RUN, "--json", cwd=tmp_path)
     assert "mine has changed since the league began" in resumed.err
     assert (resumed.json["games"], [row["faults"] for row in resumed.json["standings"]]) == (20, [{}, {}])
@@ -69,10 +69,10 @@ def test_a_full_disk_is_a_clear_error_that_loses_nothing(tmp_path):
         resource.setrlimit(resource.RLIMIT_FSIZE, (1_400_000, 1_400_000))
 
     with start_doubloon(*RUN, cwd=tmp_path, preexec_fn=no_file_may_grow_large) as runner:
-        _, said = runner.communicate(timeout=PATIENCE)
-    assert runner.returncode == 3, said
-    assert "Is the disk full" in said
-    assert "Traceback" not in said
+        _, errors = runner.communicate(timeout=PATIENCE)
+    assert runner.returncode == 3, errors
+    assert "Is the disk full" in errors
+    assert "Traceback" not in errors
     assert 0 < stored_games(tmp_path / "r") < 1200
     assert doubloon("league", "r", "--json", cwd=tmp_path).json["games"] == 1200
     assert Results(tmp_path / "r").verify() is None
@@ -97,14 +97,14 @@ def test_a_league_killed_at_twenty_random_moments_ends_with_the_games_of_an_undi
     write_league(
         tmp_path, BOTS | {"greedy": '"greedy"'}, games_per_bot=160, seed=4, limits="games_per_sitting = 4"
     )
-    chance = random.Random(20)
+    rng = random.Random(20)
     for kill in range(20):
         before = stored_games(tmp_path / "r")
         with start_doubloon(*RUN[:-1], 2, cwd=tmp_path, stderr=subprocess.DEVNULL) as runner:
             # Every other kill waits for more games, and the rest land anywhere from the first import on.
             if kill % 2 and kill > 4:
                 wait_until(lambda before=before: stored_games(tmp_path / "r") > before)
-            time.sleep(chance.uniform(0, 0.1 if kill % 2 and kill > 4 else 1.2))
+            time.sleep(rng.uniform(0, 0.1 if kill % 2 and kill > 4 else 1.2))
             runner.kill()
         assert runner.returncode == -signal.SIGKILL
     assert 0 < stored_games(tmp_path / "r") < 240

@@ -17,7 +17,7 @@ def test_a_changed_score_exits_with_1_and_is_named(results):
 
 
 @pytest.mark.parametrize(
-    ("statements", "said"),
+    ("statements", "message"),
     [
         (
             "UPDATE seats SET place = 3 - place WHERE game = (SELECT max(game) FROM seats WHERE place = 2)",
@@ -78,12 +78,12 @@ def test_a_changed_score_exits_with_1_and_is_named(results):
         ("INSERT INTO amendments VALUES (1, '', 'disqualify', 3, 'quietly')", "was published with"),
     ],
 )
-def test_any_change_to_the_records_is_found(results, statements, said):
+def test_any_change_to_the_records_is_found(results, statements, message):
     for statement in statements.split(";"):
         query(results, statement)
     with pytest.raises(NotVerified) as raised:
         Results(results).verify()
-    assert said in str(raised.value)
+    assert message in str(raised.value)
 
 
 @pytest.mark.parametrize(

@@ -1,43 +1,79 @@
-import pytest
+from collections import deque
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from types import SimpleNamespace
 
+from doubloon_common import system
+from doubloon_common.stop import StopToken
 from doubloon_rules.registry import Setup
+from doubloon_server import sitting
+from doubloon_server.play_service import private_endpoint
 from doubloon_server.progress import DecisionsMade, GamesStored, RunObserver
-from doubloon_server.sitting_spec import Sitting
 from doubloon_tournaments.config.limits import Limits
 from doubloon_tournaments.launch.entries import Entry
 from doubloon_tournaments.match.plan import Match
 from doubloon_tournaments.match.run import play_match
+from doubloon_tournaments.runner.jobs import JobDone
 from doubloon_tournaments.runner.pool import LocalPool
 from doubloon_tournaments.runner.run import RunOptions
 from doubloon_tournaments.schedule import match_schedule
-from tests.commands import write_bot
 
 
-class Diary(RunObserver):
+class Recorder(RunObserver):
+    """Records "progress" for each report of decisions, and a list of ids for each batch of stored games."""
+
     def __init__(self):
-        self.news = []
+        self.events = []
 
     def notify(self, event):
         if isinstance(event, DecisionsMade) and event.count:
-            self.news.append("progress")
+            self.events.append("progress")
         elif isinstance(event, GamesStored):
-            self.news.append([game.game_id for game in event.games])
+            self.events.append([game.game_id for game in event.games])
 
 
-@pytest.mark.slow
-def test_bots_that_use_up_a_sittings_time_show_progress_and_are_stored_block_by_block(tmp_path, monkeypatch):
-    """Sittings are given no time at all, so that here every game outlasts one, as slow bots' games do."""
-    monkeypatch.setattr(Sitting, "seconds", 0)
-    # A sitting lasts at least five times its start-up, which this bot's first move outlasts too.
-    pause = "if view.round == 1: time.sleep(6 * (time.time() - psutil.Process().create_time() + 1))"
-    write_bot(tmp_path / "slow.py", top="import psutil", bid=pause)
-    entries = [Entry("slow", "slow.py", tmp_path), Entry("random", "random")]
+class SlowPool:
+    """Runs sittings in this process, and advances `now` by a minute at each move."""
+
+    capacity = 2
+
+    def __init__(self):
+        self.stop_token, self.now, self._events = StopToken(), 0, deque()
+
+    def submit(self, job):
+        with (
+            TemporaryDirectory(dir=system.socket_home()) as folder,
+            private_endpoint(Path(folder), len(job.sitting.specs), None) as endpoint,
+        ):
+            report = sitting.run_sitting(job.sitting, endpoint, RunObserver(), self.stop_token, self._on_move)
+        self._events.append(JobDone(job.id, report))
+
+    def _on_move(self, table):
+        self.now += 60
+
+    def next_event(self, timeout):
+        return self._events.popleft()
+
+    def stop(self):
+        pass
+
+
+def short_match(games):
     setup = Setup.read("skull-king", 2, {"rounds": [1]})
-    match = Match(setup, Limits(move_time=3600), entries, match_schedule(2, 100))
-    diary = Diary()
+    entries = [Entry("greedy", "greedy"), Entry("random", "random")]
+    return Match(setup, Limits(move_time=3600, startup_time=120), entries, match_schedule(2, games))
+
+
+def test_games_that_outlast_a_sitting_are_stored_one_at_a_time_and_block_by_block(tmp_path, monkeypatch):
+    pool, recorder = SlowPool(), Recorder()
+    monkeypatch.setattr(sitting, "time", SimpleNamespace(monotonic=lambda: pool.now))
+    options = RunOptions(enough=lambda _: len(recorder.events) == 4)
+    play_match(short_match(100), tmp_path / "r", pool, recorder, options)
+    assert recorder.events == [[1], [2], [3], [4]]
+
+
+def test_a_worker_reports_progress_before_any_game_is_stored(tmp_path):
+    recorder = Recorder()
     with LocalPool(2, RunObserver()) as pool:
-        options = RunOptions(enough=lambda _: sum(isinstance(item, list) for item in diary.news) == 2)
-        play_match(match, tmp_path / "r", pool, diary, options)
-    assert diary.news[0] == "progress"
-    assert [1] in diary.news or [2] in diary.news
-    assert all(len(item) == 1 for item in diary.news if isinstance(item, list))
+        play_match(short_match(2), tmp_path / "r", pool, recorder, RunOptions())
+    assert recorder.events[0] == "progress"

@@ -1,7 +1,7 @@
-"""Leagues of each format are kept under formats/, with what the commands printed then. None is ever edited.
+"""formats/ has leagues in each format, with what the commands printed at the time. Never edit those files.
 
-A game's league has a late entry, a disqualification, faults and logs. The unfinished one was stopped with
-Ctrl-C half way through, and has its league file and its frozen bots.
+Each game's league has a late entry, a disqualification, faults and logs. The unfinished league was stopped
+halfway with Ctrl-C, and includes its league file and its frozen bots.
 """
 
 import json
@@ -16,52 +16,54 @@ from doubloon_tournaments.cli.app import app
 from doubloon_tournaments.store.database import RESULTS_FORMAT
 from tests.commands import doubloon
 
-KEPT = Path(__file__).with_name("formats")
+FORMATS = Path(__file__).with_name("formats")
 every_format = pytest.mark.parametrize(
     "version", [str(number + 1) for number in range(RESULTS_FORMAT.format)]
 )
 
 
-def printed(words):
-    done = CliRunner().invoke(app, [*words.split(), "--json"], catch_exceptions=False)
-    assert done.exit_code == 0, done.output
-    text = done.stdout
+def json_output(command):
+    result = CliRunner().invoke(app, [*command.split(), "--json"], catch_exceptions=False)
+    assert result.exit_code == 0, result.output
+    text = result.stdout
     return [json.loads(part) for part in ([text] if text.startswith("{\n") else text.splitlines())]
 
 
-def assert_keeps(now, then, path):
-    """Objects may have gained fields, and a rating may be rounded otherwise."""
-    if isinstance(then, dict):
-        for key in then:
-            assert key in now, path
-            assert_keeps(now[key], then[key], f"{path}.{key}")
-    elif isinstance(then, list):
-        assert len(now) == len(then), path
-        for index, pair in enumerate(zip(now, then, strict=True)):
-            assert_keeps(*pair, f"{path}[{index}]")
+def assert_compatible(current, recorded, path):
+    """Asserts that the outputs are equal, except for new fields and small differences in floats."""
+    if isinstance(recorded, dict):
+        for key in recorded:
+            assert key in current, path
+            assert_compatible(current[key], recorded[key], f"{path}.{key}")
+    elif isinstance(recorded, list):
+        assert len(current) == len(recorded), path
+        for index, pair in enumerate(zip(current, recorded, strict=True)):
+            assert_compatible(*pair, f"{path}[{index}]")
     else:
-        assert now == (pytest.approx(then, abs=0.01) if isinstance(then, float) else then), path
+        assert current == (pytest.approx(recorded, abs=0.01) if isinstance(recorded, float) else recorded), (
+            path
+        )
 
 
 @every_format
 @pytest.mark.parametrize("game", ["skull-king", "skull"])
-def test_a_finished_league_opens_whole(tmp_path, monkeypatch, version, game):
+def test_a_finished_league_gives_the_output_that_it_gave_when_stored(tmp_path, monkeypatch, version, game):
     monkeypatch.chdir(tmp_path)
     Path("DIR").mkdir()
-    shutil.copy(KEPT / version / f"{game}.sqlite", "DIR/results.sqlite")
-    then = json.loads((KEPT / version / f"{game}.json").read_text())
-    for words, output in then.items():
-        assert_keeps(printed(words), output, words)
+    shutil.copy(FORMATS / version / f"{game}.sqlite", "DIR/results.sqlite")
+    recorded = json.loads((FORMATS / version / f"{game}.json").read_text())
+    for command, output in recorded.items():
+        assert_compatible(json_output(command), output, command)
 
-    [report] = printed("report DIR")
-    assert report["games"] == report["replays"] == len(then["games DIR"])
+    [report] = json_output("report DIR")
+    assert report["games"] == report["replays"] == len(recorded["games DIR"])
     assert "Bid too high" in Path(report["index"]).read_text(encoding="utf-8")
-    assert_keeps(printed(f"verify {report['download']}"), then["verify DIR"], "the download")
+    assert_compatible(json_output(f"verify {report['download']}"), recorded["verify DIR"], "the download")
 
 
 @every_format
 def test_an_unfinished_league_is_resumed_from_its_file(tmp_path, version):
-    shutil.unpack_archive(KEPT / version / "unfinished.zip", tmp_path)
+    shutil.unpack_archive(FORMATS / version / "unfinished.zip", tmp_path)
     results = Results(tmp_path / "results")
     before = list(results.games())
     assert [game["id"] for game in before] == [1, 3]

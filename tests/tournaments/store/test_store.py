@@ -34,11 +34,11 @@ def played(setup, game_id):
 @pytest.mark.parametrize("game", GAMES)
 def test_a_record_comes_back_as_it_went_in(tmp_path, game):
     with new_store(tmp_path, game) as store:
-        sent = played(store.competition.setup, 3)
-        store.games.add(store.stages()[0], [sent])
-        back = store.games.record(3)
-    assert {**vars(back), "faults": None} == {**vars(sent.record), "faults": None}
-    assert vars(back.faults[0]) == {
+        original = played(store.competition.setup, 3)
+        store.games.add(store.stages()[0], [original])
+        loaded = store.games.record(3)
+    assert {**vars(loaded), "faults": None} == {**vars(original.record), "faults": None}
+    assert vars(loaded.faults[0]) == {
         "kind": "timeout",
         "move": 1,
         "message": "Too slow \\udcff",
@@ -63,8 +63,8 @@ def test_a_sittings_games_are_stored_all_or_not_at_all(tmp_path):
 
 
 def test_a_long_log_keeps_its_head_and_its_tail(tmp_path, monkeypatch):
-    monkeypatch.setattr(logs, "HEAD", 1000)
-    monkeypatch.setattr(logs, "TAIL", 1000)
+    monkeypatch.setattr(logs, "HEAD_BYTES", 1000)
+    monkeypatch.setattr(logs, "TAIL_BYTES", 1000)
     with new_store(tmp_path) as store:
         for sitting in range(50):
             store.logs.add(0, [LogEntry(sitting, 1, f"line {sitting}".ljust(200))])
@@ -85,13 +85,13 @@ def test_a_newer_format_is_refused_with_both_versions(tmp_path):
 
 def test_an_older_format_is_migrated_whole_or_not_at_all(tmp_path, monkeypatch):
     new_store(tmp_path).close()
-    was = database.RESULTS_FORMAT.format
-    monkeypatch.setitem(database.RESULTS_FORMAT.migrations, was, ("CREATE TABLE notes (text)", "not SQL"))
+    version = database.RESULTS_FORMAT.format
+    monkeypatch.setitem(database.RESULTS_FORMAT.migrations, version, ("CREATE TABLE notes (text)", "not SQL"))
     with pytest.raises(Exception, match="syntax error"):
         Store.open(tmp_path)
-    monkeypatch.setitem(database.RESULTS_FORMAT.migrations, was, ("CREATE TABLE notes (text)",))
+    monkeypatch.setitem(database.RESULTS_FORMAT.migrations, version, ("CREATE TABLE notes (text)",))
     Store.open(tmp_path).close()
-    assert query(tmp_path, "PRAGMA user_version") == [(was + 1,)]
+    assert query(tmp_path, "PRAGMA user_version") == [(version + 1,)]
 
 
 def test_a_damaged_file_gets_a_message(tmp_path):

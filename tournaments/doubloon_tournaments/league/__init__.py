@@ -1,1 +1,1 @@
-"""Internal. A round-robin: its file, and how it is started, resumed and amended."""
+"""Internal. Reads a league file, and starts, resumes and amends the round-robin that it describes."""

@@ -1,4 +1,4 @@
-"""Changes a league's field, on the record. No stored game is touched."""
+"""Disqualifies a league's bots and adds late ones. Amendments are published, and change no stored game."""
 
 from __future__ import annotations
 
@@ -22,11 +22,11 @@ from doubloon_tournaments.store import Store, StoredBot
 from doubloon_tournaments.store.folder import locked
 from doubloon_tournaments.store.secret import new_secret
 
-LONGEST_REASON = 1000
+MAX_REASON_LENGTH = 1000
 
 
 def disqualify(folder: Path, name: str, reason: str) -> Standings:
-    """Its pairs are dropped from the ratings. This works while the league runs."""
+    """Drops a bot's results from the ratings, and returns the new standings. The league may be running."""
     reason = checked_reason(reason)
     with _open_started(folder) as store, store.writing():
         bot = store.bot_named(name)
@@ -38,32 +38,32 @@ def disqualify(folder: Path, name: str, reason: str) -> Standings:
 
 def add_late(
     folder: Path,
-    word: str,
+    bot_argument: str,
     params: Sequence[str],
     owner: str | None,
     reason: str,
     pool: Pool,
     observer: RunObserver,
 ) -> Standings:
-    """Enters `[NAME=]BOT`, which plays as many games as the others did, on deals from a fresh secret.
+    """Adds a bot, given as `[NAME=]BOT`, plays its games, and returns the new standings.
 
-    Asked again, it goes on with the bot that it entered before.
+    The bot plays as many games as the others did, on deals from a new secret. Repeating the call resumes
+    those games, and does not add the bot again. Raises BotRefused if the bot does not build or start.
     """
     reason = checked_reason(reason)
     with _open_started(folder) as store, locked(store.folder):
-        [asked] = read_entries([word], store.competition.setup.game, params)
-        if entered := _entered_before(store, asked, reason):
+        [requested] = read_entries([bot_argument], store.competition.setup.game, params)
+        if entered := _already_added(store, requested, reason):
             observer.info(f"This bot has already been added for this reason, as {entered.name}.")
             return play_league(store, pool, observer)
-        entry = _late_entry(store, asked, owner, observer)
+        entry = _late_entry(store, requested, owner, observer)
         bots, first, admitter = store.bots(), store.stages()[0], admitter_for(store)
         [admission] = admitter.admit([entry], pool, len(bots), len(store.stages()) + 1)
         if admission.bot.failure:
-            raise BotRefused(
-                f"{entry.name} was not added, and the league is unchanged.", admission.failure_details
-            )
+            message = f"{entry.name} was not added, and the league is unchanged."
+            raise BotRefused(message, admission.failure_details)
         with store.writing():
-            schedule = _schedule(store, admission.bot)
+            schedule = _schedule_for_late_entry(store, admission.bot)
             store_admissions(store, [admission])
             stage = store.add_stage(new_secret(first.seed), first.seed)
             store.schedule_stage(stage.id, schedule, admitter.sandbox.protections)
@@ -71,18 +71,20 @@ def add_late(
         return play_league(store, pool, observer, sandbox=admitter.sandbox)
 
 
-def _entered_before(store: Store, entry: Entry, reason: str) -> StoredBot | None:
-    source, out = entry.source(store.competition.setup.game), store.disqualified()
-    added = {made.bot for made in store.amendments() if (made.action, made.reason) == ("add", reason)}
+def _already_added(store: Store, entry: Entry, reason: str) -> StoredBot | None:
+    """Returns the bot that an earlier amendment added with the same name, code, parameters and reason."""
+    source, disqualified = entry.source(store.competition.setup.game), store.disqualified()
+    added = {row.bot for row in store.amendments() if (row.action, row.reason) == ("add", reason)}
     for bot in store.bots():
-        named_alike = re.fullmatch(rf"{re.escape(entry.name)}(-\d+)?", bot.name)
-        standing = bot.name in added and bot.id not in out
-        if standing and named_alike and bot.params == entry.params and bot.hash == content_hash(source):
+        same_name = re.fullmatch(rf"{re.escape(entry.name)}(-\d+)?", bot.name)
+        active = bot.name in added and bot.id not in disqualified
+        if active and same_name and bot.params == entry.params and bot.hash == content_hash(source):
             return bot
     return None
 
 
 def _late_entry(store: Store, entry: Entry, owner: str | None, observer: RunObserver) -> Entry:
+    """Returns the entry with a unique name. If its name was taken, it inherits that bot's owner."""
     bots = store.bots()
     if len(bots) >= MOST_BOTS:
         raise BadInput(f"A league takes at most {MOST_BOTS} bots.")
@@ -91,35 +93,33 @@ def _late_entry(store: Store, entry: Entry, owner: str | None, observer: RunObse
         return replace(entry, owner=owner and checked_name(owner))
     name = unique_name(entry.name, [bot.name for bot in bots])
     observer.info(f"The league already has a bot called {namesake.name}, so this one is {name}.")
-    return replace(
-        entry, name=name, owner=checked_name(owner) if owner else namesake.owner, house=namesake.house
-    )
+    owner = checked_name(owner) if owner else namesake.owner
+    return replace(entry, name=name, owner=owner, house=namesake.house)
 
 
-def _schedule(store: Store, newcomer: StoredBot) -> Schedule:
-    bots, out, first = store.bots(), store.disqualified(), store.stages()[0].schedule
+def _schedule_for_late_entry(store: Store, newcomer: StoredBot) -> Schedule:
+    bots, disqualified, first = store.bots(), store.disqualified(), store.stages()[0].schedule
     assert first is not None
-    field = [bot.id for bot in bots if not bot.failure and bot.id not in out]
-    # Where too few are left for a table, stand-ins play the seats of disqualified bots.
-    stand_ins = [bot.id for bot in bots if not bot.failure and bot.id in out]
-    field += stand_ins[: max(0, first.seats - 1 - len(field))]
+    opponents = [bot.id for bot in bots if not bot.failure and bot.id not in disqualified]
+    # If too few bots are left to fill a table, stand-ins play the seats of disqualified bots.
+    stand_ins = [bot.id for bot in bots if not bot.failure and bot.id in disqualified]
+    opponents += stand_ins[: max(0, first.seats - 1 - len(opponents))]
     owners = normalized_owners(bot.owner for bot in (*bots, newcomer))
-    return late_schedule(newcomer.id, field, owners, first.seats, first.games_per_bot, first.duplicate)
+    return late_schedule(newcomer.id, opponents, owners, first.seats, first.games_per_bot, first.duplicate)
 
 
 def _open_started(folder: Path) -> Store:
     store = open_league(folder)
     if store.stages()[0].schedule is None:
         store.close()
-        raise BadInput(
-            f"The league in {folder} has not started, so there is nothing to amend. Edit its file."
-        )
+        raise BadInput(f"The league in {folder} has not started, so it cannot be amended. Edit its file.")
     return store
 
 
 def checked_reason(reason: str) -> str:
-    if not 1 <= len(reason.strip()) <= LONGEST_REASON:
+    """Returns an amendment's reason without outer spaces. Raises BadInput if it is empty or too long."""
+    if not 1 <= len(reason.strip()) <= MAX_REASON_LENGTH:
         raise BadInput(
-            f"An amendment needs a --reason of 1 to {LONGEST_REASON:,} characters. It is published."
+            f"An amendment needs a --reason of 1 to {MAX_REASON_LENGTH:,} characters. It is published."
         )
     return reason.strip()

@@ -14,7 +14,7 @@ _DISQUALIFIED = Fault(FaultKind.STARTUP, 0, "Disqualified, and so not started.")
 
 
 class BotSpecs:
-    """Builds every bot that may still play, and hands out its spec."""
+    """Builds every bot that may still play, and provides the specs that sittings start them from."""
 
     def __init__(self, store: Store, admitter: Admitter, observer: RunObserver) -> None:
         self._store, self._observer = store, observer
@@ -35,7 +35,7 @@ class BotSpecs:
         if bot not in self._announced:
             self._announced.add(bot)
             self._observer.info(
-                f"{name} is disqualified, and is started no more. "
+                f"{name} is disqualified, and will not be started again. "
                 "Any games that it has left are listed as `startup` faults."
             )
         return BotSpec(name, None, benched=_DISQUALIFIED)

@@ -1,4 +1,4 @@
-"""Holds a league file against the league that it started, before that is resumed."""
+"""Checks that a league file still describes the stored league, before that league is resumed."""
 
 from __future__ import annotations
 
@@ -12,13 +12,17 @@ from doubloon_tournaments.league.plan import LeaguePlan
 from doubloon_tournaments.store import Store, StoredBot
 
 
-def check_same(plan: LeaguePlan, store: Store, observer: RunObserver) -> None:
+def check_plan_unchanged(plan: LeaguePlan, store: Store, observer: RunObserver) -> None:
+    """Raises BadInput if the plan's settings or bots differ from the stored ones.
+
+    A change to a bot's code gets only a warning, since its frozen copy is what plays.
+    """
     folder = store.folder
-    before, bots = store.competition.settings, {bot.name: bot for bot in store.bots()}
+    stored, bots = store.competition.settings, {bot.name: bot for bot in store.bots()}
     differences = [
-        f"{key} was {_shown(before.get(key))}, and is now {_shown(value)}"
+        f"{key} was {_format_setting(stored.get(key))}, and is now {_format_setting(value)}"
         for key, value in plan.settings().items()
-        if before.get(key) != value
+        if stored.get(key) != value
     ]
     entries = {entry.name: entry for entry in plan.entrants}
     for name, entry in entries.items():
@@ -26,11 +30,11 @@ def check_same(plan: LeaguePlan, store: Store, observer: RunObserver) -> None:
             differences.append(f"the bot {name} is new (`doubloon amend --add` enters a late bot)")
         elif bots[name].stage == 1:
             differences += _bot_differences(bots[name], entry)
-    # A submission may be gone from its folder: the frozen copy plays.
-    out = store.disqualified()
-    named = [name for name in before["named_bots"] if bots[name].id not in out]
+    # Only named bots must still be listed. If a submission has been removed, its frozen copy plays.
+    disqualified = store.disqualified()
+    named = [name for name in stored["named_bots"] if bots[name].id not in disqualified]
     differences += [
-        f"the bot {name} is gone (`doubloon amend --disqualify` takes one out)"
+        f"the bot {name} is gone (`doubloon amend --disqualify` removes a bot)"
         for name in named
         if name not in entries
     ]
@@ -41,9 +45,7 @@ def check_same(plan: LeaguePlan, store: Store, observer: RunObserver) -> None:
         )
     for name, entry in entries.items():
         if bots[name].hash and _has_changed(entry, bots[name], plan.conditions.game):
-            observer.warn(
-                f"{name} has changed since the league began. Its frozen copy is the one that counts."
-            )
+            observer.warn(f"{name} has changed since the league began. Its frozen copy plays instead.")
 
 
 def _bot_differences(bot: StoredBot, entry: Entry) -> list[str]:
@@ -54,7 +56,7 @@ def _bot_differences(bot: StoredBot, entry: Entry) -> list[str]:
         "source": (bot.source, entry.word),
     }
     return [
-        f"the {key} of {bot.name} was {_shown(old)}, and is now {_shown(new)}"
+        f"the {key} of {bot.name} was {_format_setting(old)}, and is now {_format_setting(new)}"
         for key, (old, new) in pairs.items()
         if old != new
     ]
@@ -67,5 +69,5 @@ def _has_changed(entry: Entry, bot: StoredBot, game: str) -> bool:
         return True
 
 
-def _shown(value: Any) -> str:
+def _format_setting(value: Any) -> str:
     return "not set" if value is None else str(value).lower() if isinstance(value, bool) else str(value)

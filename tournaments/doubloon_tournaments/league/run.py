@@ -1,4 +1,4 @@
-"""A league: committed to its secret, then started, then played until no game is missing."""
+"""Runs a league: commits to its secret, admits its bots, and plays until no game is missing."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from doubloon_tournaments.launch.sandbox.protections import Sandbox
 from doubloon_tournaments.league.bot_specs import BotSpecs
 from doubloon_tournaments.league.forecast import check_playable, schedule_for
 from doubloon_tournaments.league.plan import LeaguePlan, read_league_file
-from doubloon_tournaments.league.resume_checks import check_same
+from doubloon_tournaments.league.resume_checks import check_plan_unchanged
 from doubloon_tournaments.results.standings import Standings, compute_standings, publish
 from doubloon_tournaments.runner.admission import Admission, Admitter, store_admissions
 from doubloon_tournaments.runner.jobs import Pool
@@ -32,7 +32,10 @@ if TYPE_CHECKING:
 def locate_league(
     path: Path, out: Path | None, seed: int | None, *, needs_bots: bool = True
 ) -> tuple[LeaguePlan | None, Path]:
-    """The plan in a league file and its results folder; or for a results folder, no plan and that folder."""
+    """Returns the plan in the league file at `path`, and the league's results folder.
+
+    If `path` is itself a results folder, this returns None and that folder.
+    """
     if has_results(path):
         if out is not None or seed is not None:
             raise BadInput(f"{path} is resumed as it was started. Leave out --out and --seed.")
@@ -42,12 +45,15 @@ def locate_league(
 
 
 def commit_league(plan: LeaguePlan, folder: Path) -> Stage:
-    """Draws the secret before the bots are in. Asked again, it gives the same commitment."""
+    """Draws the secret before the bots are entered, and returns the stage that holds its commitment.
+
+    Calling this again returns the same commitment.
+    """
     if plan.seed is not None:
         raise BadInput("A seed can be guessed, so it cannot be committed to. Remove the seed.")
     with claim_folder(folder, "league"):
         if not has_results(folder):
-            Store.create(folder, _event(plan), new_secret(None), None, early=True).close()
+            Store.create(folder, _competition_for(plan), new_secret(None), None, early=True).close()
         with open_league(folder) as store:
             return store.stages()[0]
 
@@ -55,9 +61,10 @@ def commit_league(plan: LeaguePlan, folder: Path) -> Stage:
 def start_or_resume_league(
     plan: LeaguePlan | None, folder: Path, pool: Pool, observer: RunObserver, cluster: Cluster | None = None
 ) -> Standings:
-    """Starts the league, or resumes it. Without a plan it must have been started.
+    """Plays the league to its end, and returns the standings. `plan` may be None if it has already started.
 
-    With a cluster, bots are still admitted here, so that no worker's trouble can list one as failed.
+    Even with a cluster, the bots are admitted on this machine, so that a problem on a worker cannot get a bot
+    listed as failed.
     """
     sandbox = None
     if plan is not None and not has_started(folder):
@@ -67,7 +74,7 @@ def start_or_resume_league(
         if has_started(folder):
             if plan is not None:
                 with open_league(folder) as store:
-                    check_same(plan, store, observer)
+                    check_plan_unchanged(plan, store, observer)
         elif plan is None or sandbox is None:
             raise BadInput(
                 f"The league in {folder} has no bots yet. Start it with: doubloon league FILE --out {folder}"
@@ -79,21 +86,18 @@ def start_or_resume_league(
 
 
 def open_league(folder: Path) -> Store:
+    """Opens a results folder. Raises BadInput unless it holds a league."""
     store = Store.open(folder)
-    if store.competition.kind != "league":
+    if (kind := store.competition.kind) != "league":
         store.close()
-        raise BadInput(
-            f"{folder} holds a {store.competition.kind}, not a league. Results are never overwritten."
-        )
+        raise BadInput(f"{folder} holds a {kind}, not a league. Results are never overwritten.")
     return store
 
 
 def admitter_for(store: Store, sandbox: Sandbox | None = None) -> Admitter:
-    """`sandbox` is the one that the league's setting gives, if the machine has already been probed."""
-    event = store.competition
-    return Admitter(
-        event.setup, event.limits, store.bot_store, sandbox or choose_sandbox(event.settings["sandbox"])
-    )
+    """Returns an Admitter with the league's settings. Pass `sandbox` to avoid probing the machine again."""
+    sandbox = sandbox or choose_sandbox(store.competition.settings["sandbox"])
+    return Admitter(store.competition.setup, store.competition.limits, store.bot_store, sandbox)
 
 
 def play_league(
@@ -104,11 +108,11 @@ def play_league(
     *,
     sandbox: Sandbox | None = None,
 ) -> Standings:
-    """Plays every stage that is unfinished. The caller holds the folder's lock."""
+    """Plays every unfinished stage, and returns the standings. The caller must hold the folder's lock."""
     observer.notify(FolderOpened(store.folder))
     if store.finished:
         return compute_standings(store)
-    # This refuses a league that began under rules that this release does not have.
+    # This lookup raises an error if the league began under a rules version that this release lacks.
     _ = store.competition.setup.ruleset
     admitter = admitter_for(store, sandbox)
     if admitter.sandbox.warning:
@@ -118,19 +122,18 @@ def play_league(
         if stage.finished_at is None:
             observer.info(_announcement(store, stage))
             store.keep_protections(stage, admitter.sandbox.protections)
-            with nullcontext(pool) if cluster is None else cluster.pool(store, pool, observer) as chosen:
-                play_stage(store, stage, specs.fetch, chosen, observer, RunOptions())
+            with nullcontext(pool) if cluster is None else cluster.pool(store, pool, observer) as stage_pool:
+                play_stage(store, stage, specs.fetch, stage_pool, observer, RunOptions())
             with store.writing():
                 store.finish_stage(stage.id, cut_short=False)
                 standings = publish(store)
     return standings
 
 
-def _among(bots: Sequence[StoredBot], schedule: Schedule) -> Schedule:
-    """A schedule for bots numbered from 0, turned into one for these."""
-    return replace(
-        schedule, tables=tuple(tuple(bots[number].id for number in table) for table in schedule.tables)
-    )
+def _with_bot_ids(bots: Sequence[StoredBot], schedule: Schedule) -> Schedule:
+    """Replaces the schedule's bot numbers, which are indices into `bots`, with those bots' ids."""
+    tables = tuple(tuple(bots[number].id for number in table) for table in schedule.tables)
+    return replace(schedule, tables=tables)
 
 
 def _announcement(store: Store, stage: Stage) -> str:
@@ -139,31 +142,23 @@ def _announcement(store: Store, stage: Stage) -> str:
     games, seats = len(stage.games), stage.schedule.seats
     each = f", {stage.schedule.games_per_bot:,} for each" if stage.id == 1 else " for a late entry"
     resumed = f" Resuming with {stored:,} stored." if stored else ""
-    deals = (
-        f"Commitment to the deals: {stage.commitment}"
-        if stage.seed is None
-        else f"Practice deals, seed {stage.seed}."
-    )
+    commitment = f"Commitment to the deals: {stage.commitment}"
+    deals = commitment if stage.seed is None else f"Practice deals, seed {stage.seed}."
     size = f"{games:,} games among {len(bots)} bots at {seats} seats{each}"
     return f"{store.competition.name}: {size}.{resumed}\n{deals}"
 
 
 def has_started(folder: Path) -> bool:
+    """Returns whether the folder holds a league whose bots have been admitted and scheduled."""
     if not has_results(folder):
         return False
     with open_league(folder) as store:
         return store.stages()[0].schedule is not None
 
 
-def _event(plan: LeaguePlan, bots: int | None = None) -> Competition:
-    setup = plan.conditions.setup(bots)
-    return Competition(
-        "league",
-        plan.name,
-        setup,
-        plan.conditions.limits,
-        plan.settings() | {"named_bots": [entry.name for entry in plan.entries]},
-    )
+def _competition_for(plan: LeaguePlan, bots: int | None = None) -> Competition:
+    settings = plan.settings() | {"named_bots": [entry.name for entry in plan.entries]}
+    return Competition("league", plan.name, plan.conditions.setup(bots), plan.conditions.limits, settings)
 
 
 def _start(plan: LeaguePlan, folder: Path, sandbox: Sandbox, pool: Pool, observer: RunObserver) -> None:
@@ -174,32 +169,31 @@ def _start(plan: LeaguePlan, folder: Path, sandbox: Sandbox, pool: Pool, observe
                 raise BadInput(
                     f"{folder} is committed to other deals. Undo the change of seed, or choose another --out."
                 )
-    admitter = Admitter(
-        plan.conditions.setup(len(entries)), plan.conditions.limits, folder.absolute() / BOT_STORE, sandbox
-    )
+    setup = plan.conditions.setup(len(entries))
+    admitter = Admitter(setup, plan.conditions.limits, folder.absolute() / BOT_STORE, sandbox)
     observer.info(f"Freezing, building and starting {len(entries)} bots.")
     admissions = admitter.admit(entries, pool)
-    sound = _sound(admissions, observer)
-    event = _event(plan, len(sound))
-    if len(sound) < event.setup.seats:
+    playable = _playable_bots(admissions, observer)
+    competition = _competition_for(plan, len(playable))
+    seats = competition.setup.seats
+    if len(playable) < seats:
         raise BadInput(
-            f"Only {len(sound)} of the {len(entries)} bots can play, and a table needs {event.setup.seats}. "
-            "Mend the others, or add sample bots under [bots]."
+            f"Only {len(playable)} of the {len(entries)} bots can play, and a table needs {seats}. "
+            "Fix the others, or add sample bots under [bots]."
         )
-    schedule = _among(sound, schedule_for(plan, [bot.owner for bot in sound], event.setup.seats))
+    schedule = _with_bot_ids(playable, schedule_for(plan, [bot.owner for bot in playable], seats))
     if not has_results(folder):
-        Store.create(folder, event, new_secret(plan.seed), plan.seed).close()
+        Store.create(folder, competition, new_secret(plan.seed), plan.seed).close()
     with open_league(folder) as store, store.writing():
-        store.set_competition(event)
+        store.set_competition(competition)
         store_admissions(store, admissions)
         store.schedule_stage(1, schedule, sandbox.protections)
 
 
-def _sound(admissions: Sequence[Admission], observer: RunObserver) -> list[StoredBot]:
+def _playable_bots(admissions: Sequence[Admission], observer: RunObserver) -> list[StoredBot]:
+    """Returns the bots that were admitted, and warns about each of the others."""
     for admission in admissions:
         if admission.bot.failure:
-            observer.warn(
-                f"{admission.bot.name} is listed as failed, and does not play. "
-                f"{admission.failure_details.strip()}"
-            )
+            details = admission.failure_details.strip()
+            observer.warn(f"{admission.bot.name} is listed as failed, and does not play. {details}")
     return [admission.bot for admission in admissions if not admission.bot.failure]

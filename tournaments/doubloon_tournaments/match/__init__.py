@@ -1,1 +1,1 @@
-"""Internal. Games among a few named bots, with no league file: what `match`, `compare` and `check` play."""
+"""Internal. Plays games among a few bots with no league file, for `match`, `compare` and `check`."""

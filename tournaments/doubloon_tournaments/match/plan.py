@@ -1,10 +1,9 @@
-"""A match's settings, read from the command line and checked."""
+"""Reads and checks a match's settings from the command line."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 from doubloon_common.addresses import read_address
 from doubloon_common.errors import BadInput
@@ -15,31 +14,33 @@ from doubloon_tournaments.config.limits import Limits
 from doubloon_tournaments.launch.entries import Entry, fill_seats, read_entries
 from doubloon_tournaments.schedule import Schedule, match_schedule
 
-if TYPE_CHECKING:
-    pass
-
 DEFAULT_GAMES = 100
 MOST_GAMES = 100_000_000
-MOST_GAMES_WITH_EXTERNAL_SEAT = 10_000
+MAX_GAMES_WITH_EXTERNAL_SEAT = 10_000
 
 
 @dataclass(frozen=True)
 class Match:
+    """Everything that is needed to play a match."""
+
     setup: Setup
     limits: Limits
     entries: Sequence[Entry]
-    """The schedule's bots, by number."""
+    """The bots, in the order in which the schedule numbers them."""
     schedule: Schedule
     kind: str = "match"
+    """The command that the match is played for: `match`, `compare` or `check`."""
     seed: int | None = None
     sandboxed: bool = False
-    """The bots are frozen, built and walled in as a league's are. Else they run in place."""
+    """Whether the bots are frozen, built and sandboxed as in a league. If not, they run in place."""
     clocks_for_remote: bool = False
+    """Whether the time limits also apply to remote bots."""
     admitted: Mapping[str, tuple[str | None, BotSpec]] = field(default_factory=dict)
-    """By name, the hash and the guest of each bot that is already frozen and built."""
+    """The hash and spec of each bot that is already frozen and built, by name."""
 
     @property
     def has_human(self) -> bool:
+        """Whether a person plays one of the seats."""
         return any(entry.is_human for entry in self.entries)
 
 
@@ -54,27 +55,20 @@ def plan_match(
     sandboxed: bool,
     clocks_for_remote: bool,
 ) -> Match:
-    """From `[NAME=]BOT` words. The last fills any seats that are left."""
-    words = fill_seats(bots, conditions.game, conditions.seats if seats is None else seats)
-    setup = conditions.at(len(words))
-    entries = read_entries(words, setup.game, params)
+    """Returns the match among `bots`, each given as `[NAME=]BOT`. The last one fills any remaining seats."""
+    arguments = fill_seats(bots, conditions.game, conditions.seats if seats is None else seats)
+    setup = conditions.at(len(arguments))
+    entries = read_entries(arguments, setup.game, params)
+    limits, schedule = conditions.limits, _schedule(entries, games)
     return Match(
-        setup,
-        conditions.limits,
-        entries,
-        _schedule(entries, games),
-        seed=seed,
-        sandboxed=sandboxed,
-        clocks_for_remote=clocks_for_remote,
+        setup, limits, entries, schedule, seed=seed, sandboxed=sandboxed, clocks_for_remote=clocks_for_remote
     )
 
 
 def _schedule(entries: Sequence[Entry], games: int | None) -> Schedule:
-    """A bot that is started by hand would remember a deal, so with one of those every deal is fresh."""
-    humans, is_external = (
-        sum(entry.is_human for entry in entries),
-        any(entry.is_external for entry in entries),
-    )
+    """Returns the schedule. If a seat is external, no deal repeats, since its player would remember it."""
+    humans = sum(entry.is_human for entry in entries)
+    is_external = any(entry.is_external for entry in entries)
     if humans > 1:
         raise BadInput(
             "Only one seat can be human, since all would see the same screen. "
@@ -82,13 +76,14 @@ def _schedule(entries: Sequence[Entry], games: int | None) -> Schedule:
         )
     if games is None:
         games = 1 if humans else DEFAULT_GAMES
-    most = MOST_GAMES_WITH_EXTERNAL_SEAT if is_external else MOST_GAMES
-    if not 1 <= games <= most:
-        raise BadInput(f"--games must be from 1 to {most:,}, not {games:,}.")
+    max_games = MAX_GAMES_WITH_EXTERNAL_SEAT if is_external else MOST_GAMES
+    if not 1 <= games <= max_games:
+        raise BadInput(f"--games must be from 1 to {max_games:,}, not {games:,}.")
     return match_schedule(len(entries), games, duplicate=not is_external)
 
 
 def check_listen(listen: str | None, entries: Sequence[Entry]) -> None:
+    """Raises BadInput if `--listen` was given an invalid address, or if the match has no remote seat."""
     if listen is not None:
         read_address(listen)
         if not any(entry.is_remote for entry in entries):

@@ -31,53 +31,55 @@ if TYPE_CHECKING:
 def play_match(
     match: Match, out: Path | None, pool: Pool, observer: RunObserver, options: RunOptions
 ) -> Path:
-    """Returns the results folder."""
+    """Plays the match, and returns its results folder: `out`, or a new folder if that is None."""
     with claim_folder(out, match.kind) as folder:
-        lineup = _Lineup(match, folder.absolute() / BOT_STORE, observer)
-        event = Competition(
-            match.kind, f"{match.setup.ruleset.title} {match.kind}", match.setup, match.limits
-        )
-        with Store.create(folder, event, new_secret(match.seed), match.seed) as store:
+        match_bots = _MatchBots(match, folder.absolute() / BOT_STORE, observer)
+        name = f"{match.setup.ruleset.title} {match.kind}"
+        competition = Competition(match.kind, name, match.setup, match.limits)
+        with Store.create(folder, competition, new_secret(match.seed), match.seed) as store:
             with store.writing():
-                store.add_bots(lineup.bots)
-                store.schedule_stage(1, match.schedule, lineup.protections)
+                store.add_bots(match_bots.bots)
+                store.schedule_stage(1, match.schedule, match_bots.protections)
             observer.notify(FolderOpened(folder))
             [stage] = store.stages()
-            # A bot that we do not start is one process throughout, and so it gets one sitting.
+            # The runner cannot restart an external bot, so a match with one is a single sitting.
             one_sitting = options.one_sitting or any(entry.is_external for entry in match.entries)
-            options = replace(options, check=lineup.check_unchanged, one_sitting=one_sitting)
-            cut_short = play_stage(store, stage, lineup.specs.__getitem__, pool, observer, options)
+            options = replace(options, check=match_bots.check_unchanged, one_sitting=one_sitting)
+            cut_short = play_stage(store, stage, match_bots.specs.__getitem__, pool, observer, options)
             store.finish_stage(stage.id, cut_short=cut_short)
-            for bot in lineup.bots:
+            for bot in match_bots.bots:
                 for advice in _advice_for(bot, store, frozen=match.sandboxed):
                     observer.warn(f"{bot.name}: {advice}")
     return folder
 
 
 def _advice_for(bot: StoredBot, store: Store, *, frozen: bool) -> Iterator[str]:
-    """What no fault's message has said. Only a bot that dies has a cure put under its fault."""
+    """Yields advice that no fault message has given, since those include advice only if the bot died."""
     yield from sdk_warnings(store.logs.read(bot.id))
-    # A bot that was started by hand has no hash, and may run on another Python.
+    # An external bot has no hash, and may run on another Python.
     error = bot.hash and store.games.first_error(bot.id, MISSING_MODULE)
-    if error and (cure := advice_for(FaultKind.EXCEPTION, error, frozen=frozen)):
-        yield cure
+    if error and (advice := advice_for(FaultKind.EXCEPTION, error, frozen=frozen)):
+        yield advice
 
 
-class _Lineup:
+class _MatchBots:
+    """Prepares a match's bots to be started, and notices if the code of one that runs in place changes."""
+
     def __init__(self, match: Match, bot_store: Path, observer: RunObserver) -> None:
         self._match, self._bot_store, self._observer = match, bot_store, observer
-        self._watched: dict[str, tuple[Source, object]] = {}
+        self._code_stamps: dict[str, tuple[Source, object]] = {}
         self.bots: list[StoredBot] = []
         self.specs: dict[int, BotSpec] = {}
         self.protections: tuple[str, ...] = ()
         for number, entry in enumerate(match.entries):
-            bot_hash, self.specs[number] = self._seat(entry)
+            bot_hash, self.specs[number] = self._prepare_bot(entry)
             self.bots.append(
                 StoredBot(number, entry.name, hash=bot_hash, params=entry.params, source=entry.word)
             )
-        self._warn_of_twins()
+        self._warn_of_duplicates()
 
-    def _seat(self, entry: Entry) -> tuple[str | None, BotSpec]:
+    def _prepare_bot(self, entry: Entry) -> tuple[str | None, BotSpec]:
+        """Returns the bot's hash, which is None for an external seat, and its spec."""
         match = self._match
         if entry.name in match.admitted:
             return match.admitted[entry.name]
@@ -85,22 +87,19 @@ class _Lineup:
             return None, BotSpec(entry.name, None, clocked=match.clocks_for_remote and entry.is_remote)
         source = entry.source(match.setup.game)
         if not match.sandboxed:
-            self._watched[entry.name] = source, code_stamp(source)
+            self._code_stamps[entry.name] = source, code_stamp(source)
             try:
-                return content_hash(source), BotSpec(
-                    entry.name, in_place(source, entry.params, self._bot_store)
-                )
+                bot_hash, launcher = content_hash(source), in_place(source, entry.params, self._bot_store)
             except BotRefused as refusal:
-                # Nobody asked whether a league would take it: it is just not a bot that can be run.
+                # BotRefused means that a league would reject the bot. Here it is just a bad argument.
                 raise BadInput(str(refusal)) from None
-        from doubloon_tournaments.launch.frozen import freeze, prepare
+        else:
+            from doubloon_tournaments.launch.frozen import freeze, prepare
 
-        sandbox = self._sandbox
-        self.protections = sandbox.protections
-        bot_hash = freeze(source, self._bot_store, match.limits.size)
-        return bot_hash, BotSpec(
-            entry.name, prepare(self._bot_store, bot_hash, entry.params, match.limits, sandbox)
-        )
+            self.protections = self._sandbox.protections
+            bot_hash = freeze(source, self._bot_store, match.limits.size)
+            launcher = prepare(self._bot_store, bot_hash, entry.params, match.limits, self._sandbox)
+        return bot_hash, BotSpec(entry.name, launcher)
 
     @cached_property
     def _sandbox(self) -> Sandbox:
@@ -111,23 +110,23 @@ class _Lineup:
             self._observer.warn(sandbox.warning)
         return sandbox
 
-    def _warn_of_twins(self) -> None:
-        """One file named twice is meant. Two files with the same code are often an edit not saved."""
+    def _warn_of_duplicates(self) -> None:
+        """Warns if two files have the same code, which often means that an edit was not saved.
+
+        Naming one file twice is taken as deliberate, except as the two sides of a comparison.
+        """
         for number, bot in enumerate(self.bots):
+            is_compared = self._match.kind == "compare" and number == 1
             for other in self.bots[:number]:
-                sides = self._match.kind == "compare" and number == 1
-                if (
-                    bot.hash
-                    and (bot.hash, bot.params) == (other.hash, other.params)
-                    and (sides or bot.source != other.source)
-                ):
-                    self._observer.warn(
-                        f"{other.name} and {bot.name} are the same code, with the same parameters."
-                    )
+                same_code = bot.hash and (bot.hash, bot.params) == (other.hash, other.params)
+                if same_code and (is_compared or bot.source != other.source):
+                    names = f"{other.name} and {bot.name}"
+                    self._observer.warn(f"{names} are the same code, with the same parameters.")
                     break
 
     def check_unchanged(self) -> None:
-        for name, (source, before) in self._watched.items():
+        """Raises BadInput if the code of a bot that runs in place has changed since the match began."""
+        for name, (source, before) in self._code_stamps.items():
             if code_stamp(source) != before:
                 raise BadInput(
                     f"The code of {name} changed while it was playing, so the run was stopped. "

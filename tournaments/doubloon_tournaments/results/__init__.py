@@ -1,1 +1,1 @@
-"""Internal. What is made of stored games: the standings, JSON and CSV, and the recheck of them all."""
+"""Internal. Computes standings from stored games, exports them as JSON and CSV, and verifies them."""

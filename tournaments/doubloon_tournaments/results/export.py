@@ -1,4 +1,4 @@
-"""Games and standings as JSON, and as CSV that a spreadsheet opens."""
+"""Exports games and standings as JSON, and as CSV that is safe to open in a spreadsheet."""
 
 from __future__ import annotations
 
@@ -43,12 +43,13 @@ _GAMES_COLUMNS = (
     "fault_message",
     "hash",
 )
-# A spreadsheet runs a cell that begins with one of these. An apostrophe is marked too, so that
-# a reader can tell ours from the text's own.
+# A spreadsheet evaluates a cell that begins with one of these, so an apostrophe is put in front. Text that
+# begins with an apostrophe gets one too, so that a program that reads the file can always remove the first.
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
 
 
 def game_as_json(game: StoredGame) -> dict[str, Any]:
+    """Returns the dict that `doubloon games --json` prints for a game."""
     seats = [
         {
             "bot": seat.bot,
@@ -63,6 +64,7 @@ def game_as_json(game: StoredGame) -> dict[str, Any]:
 
 
 def games_as_rows(games: Iterable[StoredGame], disqualified: Collection[str]) -> Iterator[Sequence[object]]:
+    """Yields a CSV header, and then a row for each seat of each game. `disqualified` holds bots' names."""
     yield _GAMES_COLUMNS
     for game in games:
         for number, seat in enumerate(game.seats):
@@ -72,22 +74,24 @@ def games_as_rows(games: Iterable[StoredGame], disqualified: Collection[str]) ->
 
 
 def standings_as_rows(rows: Iterable[StandingsRow]) -> Iterator[Sequence[object]]:
+    """Yields a CSV header, and then a row for each bot."""
     yield *_STANDINGS_COLUMNS, *(f"faults_{kind}" for kind in FaultKind)
     for row in rows:
-        yield (
-            *(getattr(row, column) for column in _STANDINGS_COLUMNS),
-            *(row.faults.get(kind, 0) for kind in FaultKind),
-        )
+        faults = (row.faults.get(kind, 0) for kind in FaultKind)
+        yield *(getattr(row, column) for column in _STANDINGS_COLUMNS), *faults
 
 
 def write_csv(rows: Iterable[Sequence[object]], file: TextIO) -> None:
-    """To a UTF-8 file opened with `newline=""`. Without the first mark, Excel guesses the encoding."""
+    """Writes the rows to a UTF-8 file that was opened with `newline=""`.
+
+    A byte-order mark comes first, since without one Excel guesses the encoding.
+    """
     file.write("\ufeff")
-    csv.writer(file).writerows(map(_cell, row) for row in rows)
+    csv.writer(file).writerows(map(_csv_value, row) for row in rows)
 
 
-def _cell(value: object) -> object:
+def _csv_value(value: object) -> object:
     if isinstance(value, str):
-        text = "".join(letter if letter.isprintable() or letter > "\x9f" else " " for letter in value)
+        text = "".join(char if char.isprintable() or char > "\x9f" else " " for char in value)
         return f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) else text
     return int(value) if isinstance(value, bool) else value

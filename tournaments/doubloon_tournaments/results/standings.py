@@ -1,4 +1,4 @@
-"""The table of a match or league, computed from the stored results. No game is replayed for it."""
+"""Computes the standings of a match or league from the stored results, without replaying any game."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from doubloon_tournaments.ratings import Pairings, Ratings, fit
 from doubloon_tournaments.store import Amendment, Stage, Store, StoredBot
 
-_GAMES_AT_A_TIME = 4200
+_BATCH_SIZE = 4200
 _COLUMNS = ("game", "seat", "bot", "place", "contested", "score", "wins", "decisions", "think_micros")
 
 
@@ -28,16 +28,19 @@ class BotStatus(StrEnum):
 
 @dataclass(frozen=True)
 class StandingsRow:
-    """One bot's line. An end of the interval that is None is open."""
+    """One bot's row in the standings. The field names are keys in the JSON output."""
 
     rank: int | None
+    """The bot's rank from 1, or None for a house bot or a bot with no rating."""
     bot: str
     owner: str | None = None
     hash: str | None = None
     status: BotStatus = BotStatus.RATED
     reason: str | None = None
+    """Why the bot has no rating."""
     elo: float | None = None
     elo_low: float | None = None
+    """The lower end of the rating's 95% interval. This or `elo_high` is None if that end is open."""
     elo_high: float | None = None
     games: int = 0
     wins: float = 0.0
@@ -45,28 +48,29 @@ class StandingsRow:
     faults: dict[str, int] = field(default_factory=dict)
     house: bool = False
     think_ms: float | None = None
-    """The mean for a decision."""
+    """The mean time for a decision, in milliseconds."""
     apart_from_next: bool | None = None
-    """Whether it can be told apart from the bot below; None if that has no rating."""
+    """Whether the bot can be told apart from the next one down, or None if that one has no rating."""
     head_to_head: dict[str, dict[str, float]] = field(default_factory=dict)
-    """By opponent: `points`, with 1 for the better place and a half for the same, and `meetings`."""
+    """The `meetings` with each opponent, and the `points`: 1 for a better place, and a half for a tie."""
 
 
 @dataclass(frozen=True)
 class Commitment:
-    """What binds the deals of one stage."""
+    """The published commitment to one stage's deals."""
 
     hash: str
     made_at: str
     before_entries: bool
     seed: int | None
-    """Anyone can guess a seed, so seeded results are practice."""
+    """The seed, if one was used. Anyone can guess a seed, so such results count as practice."""
     secret: str | None
-    """Revealed after the stage's last game."""
+    """The secret in hexadecimal, or None until the stage has finished."""
     protections: tuple[str, ...]
 
     @classmethod
     def of(cls, stage: Stage) -> Commitment:
+        """Returns a stage's commitment, which reveals the secret only if the stage has finished."""
         secret = stage.secret.hex() if stage.finished_at else None
         return cls(
             stage.commitment, stage.committed_at, stage.committed_early, stage.seed, secret, stage.protections
@@ -75,6 +79,8 @@ class Commitment:
 
 @dataclass(frozen=True)
 class Standings:
+    """The ranked bots of a competition, with its progress, commitments and amendments."""
+
     kind: str
     name: str
     game: str
@@ -90,6 +96,7 @@ class Standings:
     amendments: list[Amendment]
 
     def as_json(self) -> dict[str, Any]:
+        """Returns the dict that `doubloon standings --json` prints."""
         fields = {key: value for key, value in vars(self).items() if key != "rows"}
         return fields | {
             "standings": [vars(row) for row in self.rows],
@@ -100,12 +107,15 @@ class Standings:
 
 @dataclass(frozen=True)
 class GameBatch:
-    """Some thousands of games as arrays, with a row for each game and a column for each seat."""
+    """The results of a few thousand games, as arrays with a row for each game.
+
+    `game`, `deal` and `counts` have one dimension. The others have a column for each seat.
+    """
 
     game: NDArray[np.int64]
     deal: NDArray[np.int64]
     counts: NDArray[np.bool_]
-    """For each game, whether it counts for the ratings: while a stage runs, only whole blocks do."""
+    """Whether each game counts for the ratings. Until a stage is fully played, only complete blocks do."""
     bot: NDArray[np.int64]
     place: NDArray[np.float64]
     contested: NDArray[np.float64]
@@ -115,14 +125,17 @@ class GameBatch:
     think_micros: NDArray[np.float64]
 
     def add_to(self, pairings: Pairings, numbers: NDArray[np.int64], first_block: int = 0) -> None:
-        """`numbers` has each bot's number in `pairings`, or -1 for one that is disqualified."""
+        """Adds the games that count to `pairings`.
+
+        `numbers` maps each bot's id to its number in `pairings`, or to -1 if the bot is disqualified.
+        """
         kept = self.counts
         blocks = self.deal[kept] - 1 + first_block
         pairings.add_games(blocks, numbers[self.bot[kept]], self.place[kept], self.contested[kept])
 
 
-def game_batches(store: Store, size: int = _GAMES_AT_A_TIME) -> Iterator[GameBatch]:
-    """All stored games in schedule order, about `size` at a time. No block is split between two."""
+def game_batches(store: Store, size: int = _BATCH_SIZE) -> Iterator[GameBatch]:
+    """Yields all stored games in schedule order, about `size` at a time. No block is split across batches."""
     last = store.games.last_id()
     for stage in store.stages():
         if stage.schedule is None:
@@ -130,34 +143,36 @@ def game_batches(store: Store, size: int = _GAMES_AT_A_TIME) -> Iterator[GameBat
         block = stage.schedule.block_size if stage.schedule.duplicate else 1
         step = max(size // block, 1) * block
         for start in range(stage.games.start, min(stage.games.stop, last + 1), step):
-            among = range(start, min(start + step, stage.games.stop))
-            texts = store.games.columns_as_text(_COLUMNS, among)
+            id_range = range(start, min(start + step, stage.games.stop))
+            texts = store.games.columns_as_text(_COLUMNS, id_range)
             if not texts:
                 continue
-            # Whole numbers are quicker to read as such.
-            kinds = (np.float64 if name == "wins" else np.int64 for name in _COLUMNS)
-            table = np.array([np.fromstring(*column, sep=",") for column in zip(texts, kinds, strict=True)])
+            # Integers are faster to parse than floats.
+            dtypes = (np.float64 if name == "wins" else np.int64 for name in _COLUMNS)
+            table = np.array([np.fromstring(*column, sep=",") for column in zip(texts, dtypes, strict=True)])
             table = table[:, np.lexsort((table[1], table[0]))]
             game, _, bot, *rest = table.reshape(len(_COLUMNS), -1, stage.schedule.seats)
             ids = game[:, 0].astype(np.int64)
             deal = stage.first_deal + (ids - stage.first_game) // block
-            whole = np.bincount(deal - deal[0])[deal - deal[0]] == block
-            counts = whole | (stage.finished_at is not None and not stage.cut_short)
+            complete = np.bincount(deal - deal[0])[deal - deal[0]] == block
+            counts = complete | (stage.finished_at is not None and not stage.cut_short)
             yield GameBatch(ids, deal, counts, bot.astype(np.int64), *rest)
 
 
 def rated_numbers(store: Store) -> NDArray[np.int64]:
+    """Returns the `numbers` for `GameBatch.add_to`: each bot's own id, or -1 if it is disqualified."""
     disqualified = store.disqualified()
     return np.array([-1 if bot.id in disqualified else bot.id for bot in store.bots()], dtype=np.int64)
 
 
 def anchor_of(store: Store) -> int | None:
-    return next(
-        (bot.id for bot in store.bots() if bot.name == store.competition.settings.get("anchor")), None
-    )
+    """Returns the id of the bot whose rating is fixed at 1500, or None if the league names none."""
+    anchor = store.competition.settings.get("anchor")
+    return next((bot.id for bot in store.bots() if bot.name == anchor), None)
 
 
 def compute_standings(store: Store) -> Standings:
+    """Returns the current standings. The competition may still be running."""
     with store.reading():
         bots, stages, numbers = store.bots(), store.stages(), rated_numbers(store)
         pairings = Pairings(len(bots))
@@ -166,14 +181,12 @@ def compute_standings(store: Store) -> Standings:
             batch.add_to(pairings, numbers)
             columns = (np.ones_like(batch.wins), batch.wins, batch.score, batch.decisions, batch.think_micros)
             sums += [np.bincount(batch.bot.ravel(), column.ravel(), len(bots)) for column in columns]
-        faults, disqualified, amendments = (
-            store.games.fault_counts(),
-            store.disqualified(),
-            store.amendments(),
-        )
+        faults, disqualified = store.games.fault_counts(), store.disqualified()
+        amendments = store.amendments()
         ratings = fit(pairings, anchor=anchor_of(store))
     rows = [
-        _row(bot, sums[:, bot.id].tolist(), dict(faults[bot.id]), disqualified.get(bot.id)) for bot in bots
+        _row_without_rating(bot, sums[:, bot.id].tolist(), dict(faults[bot.id]), disqualified.get(bot.id))
+        for bot in bots
     ]
     setup = store.competition.setup
     games = round(sums[0].sum()) // setup.seats
@@ -195,20 +208,17 @@ def compute_standings(store: Store) -> Standings:
     )
 
 
-def _row(
+def _row_without_rating(
     bot: StoredBot, sums: list[float], faults: dict[str, int], disqualification: str | None
 ) -> StandingsRow:
     games, wins, score, decisions, think_micros = sums
+    status = BotStatus.FAILED if bot.failure else BotStatus.RATED
     return StandingsRow(
         rank=None,
         bot=bot.name,
         owner=bot.owner,
         hash=bot.hash,
-        status=BotStatus.DISQUALIFIED
-        if disqualification
-        else BotStatus.FAILED
-        if bot.failure
-        else BotStatus.RATED,
+        status=BotStatus.DISQUALIFIED if disqualification else status,
         reason=disqualification or bot.failure,
         games=round(games),
         wins=round(wins, 4),
@@ -220,21 +230,21 @@ def _row(
 
 
 def ranked(rows: Sequence[StandingsRow], pairings: Pairings, ratings: Ratings) -> list[StandingsRow]:
-    """Gives rows, which are in the order of the bots' numbers, their ratings and ranks, and sorts them."""
-    filled = [_with_rating(row, number, rows, pairings, ratings) for number, row in enumerate(rows)]
+    """Returns the rows with their ratings and ranks, best first. `rows` must be in order of bot number."""
+    rated_rows = [_with_rating(row, number, rows, pairings, ratings) for number, row in enumerate(rows)]
 
-    def standing(number: int) -> tuple[int, float, str]:
-        row = filled[number]
+    def sort_key(number: int) -> tuple[int, float, str]:
+        row = rated_rows[number]
         return list(BotStatus).index(row.status), -(row.elo or 0), row.bot
 
-    order = sorted(range(len(rows)), key=standing)
-    elos = [row.elo for row in filled if row.elo is not None and not row.house]
+    order = sorted(range(len(rows)), key=sort_key)
+    elos = [row.elo for row in rated_rows if row.elo is not None and not row.house]
     table = []
     for number, below in zip(order, [*order[1:], None], strict=False):
-        row = filled[number]
+        row = rated_rows[number]
         if row.elo is not None and not row.house:
             row = replace(row, rank=1 + sum(elo > row.elo for elo in elos))
-        if below is not None and filled[below].elo is not None:
+        if below is not None and rated_rows[below].elo is not None:
             row = replace(row, apart_from_next=ratings.told_apart(number, below))
         table.append(row)
     return table
@@ -249,16 +259,16 @@ def _with_rating(
     if rating is None:
         return replace(row, status=BotStatus.UNRATED, reason="No counted games link it to the others yet.")
     results = ((other.bot, pairings.head_to_head(number, index)) for index, other in enumerate(rows))
-    # Rounded, so that equal bots share a rank.
+    # The ratings are rounded so that equal bots share a rank.
     elo, low, high = (None if end is None else round(end, 3) for end in (rating.elo, rating.low, rating.high))
     head_to_head = {name: vars(result) for name, result in results if result.meetings}
     return replace(row, elo=elo, elo_low=low, elo_high=high, head_to_head=head_to_head)
 
 
 def publish(store: Store) -> Standings:
-    """The standings, with their ratings put on record for `verify`."""
+    """Returns the standings, and stores their ratings for `verify` to check."""
     with store.writing():
         standings = compute_standings(store)
         ids = {bot.name: bot.id for bot in store.bots()}
-        store.publish({ids[row.bot]: row.elo for row in standings.rows})
+        store.set_published_elos({ids[row.bot]: row.elo for row in standings.rows})
     return standings

@@ -1,4 +1,4 @@
-"""Rechecks stored results from the secret up: every deal, move, score and rating."""
+"""Verifies stored results by deriving every deal, move, score and rating again from the secret."""
 
 from __future__ import annotations
 
@@ -21,64 +21,70 @@ ELO_TOLERANCE = 0.01
 
 @dataclass(frozen=True)
 class Verification:
+    """The outcome of verifying a results database."""
+
     games: int
-    """How many were checked and found right."""
+    """How many games were checked and found to be correct."""
     finished: bool
     difference: str | None
-    """The first thing that differs."""
+    """A description of the first difference, or None if everything is correct."""
     commitments: list[Commitment]
     amendments: list[Amendment]
 
 
 def verify(store: Store, observer: RunObserver) -> Verification:
+    """Checks the stored results, and stops at the first difference."""
     with store.reading():
-        check = _Check(store, observer)
+        verifier = _Verifier(store, observer)
         try:
-            difference = next(check.differences(), None)
+            difference = next(verifier.differences(), None)
         except UnknownRulesVersion as error:
-            difference = f"{check.at} cannot be checked. {error}"
+            difference = f"{verifier.checking} cannot be checked. {error}"
         except (TypeError, ValueError, LookupError, ArithmeticError, AttributeError) as error:
-            # SQLite lets any column hold anything, and the file may be a stranger's.
-            difference = f"{check.at} holds something that Doubloon never stores ({error})."
+            # The file is untrusted, and SQLite lets a column hold any type.
+            difference = f"{verifier.checking} holds something that Doubloon never stores ({error})."
         commitments = [Commitment.of(stage) for stage in store.stages()]
-        return Verification(check.games, store.finished, difference, commitments, store.amendments())
+        return Verification(verifier.games, store.finished, difference, commitments, store.amendments())
 
 
-class _Check:
+class _Verifier:
+    """Each check yields differences. Only the first is read, so a check may rely on earlier ones."""
+
     def __init__(self, store: Store, observer: RunObserver) -> None:
         self._store, self._observer = store, observer
         self._bots = store.bots()
         self.games = 0
-        self.at = "The schedule"
+        self.checking = "The schedule"
+        """What is being checked, for the message if its data cannot be read."""
 
     def differences(self) -> Iterator[str]:
+        """Yields a sentence for each way in which the stored results are wrong."""
         store, stages = self._store, self._store.stages()
         setup = store.competition.setup
-        self._observer.notify(
-            RunStarted(0, store.games.count(), setup.ruleset.most_moves(setup.seats, setup.rules))
-        )
+        max_moves = setup.ruleset.most_moves(setup.seats, setup.rules)
+        self._observer.notify(RunStarted(0, store.games.count(), max_moves))
         first_game = first_deal = 1
         for stage in stages:
             if (stage.first_game, stage.first_deal) != (first_game, first_deal):
                 yield f"Stage {stage.id} does not begin at game {first_game} and deal {first_deal}."
-            yield from self._secret(stage)
+            yield from self._check_secret(stage)
             if stage.schedule is None and (stage.finished_at or len(stages) > 1):
                 yield f"Stage {stage.id} has no schedule."
             if stage.schedule is not None:
-                yield from self._schedule(stage)
-                yield from self._stage_games(stage)
+                yield from self._check_schedule(stage)
+                yield from self._check_games(stage)
                 first_game, first_deal = stage.games.stop, stage.deal(stage.games[-1]) + 1
-        if (stray := store.games.first_stray(range(1, first_game))) is not None:
-            yield f"Game {stray} is stored, but is not a whole game of the schedule."
-        yield from self._ratings()
+        if (game := store.games.first_inconsistent(range(1, first_game))) is not None:
+            yield f"Game {game} is stored, but is incomplete or is not in the schedule."
+        yield from self._check_ratings()
 
-    def _secret(self, stage: Stage) -> Iterator[str]:
+    def _check_secret(self, stage: Stage) -> Iterator[str]:
         if commitment_to(stage.secret) != stage.commitment:
             yield f"The secret of stage {stage.id} does not have the committed hash."
         if stage.seed is not None and stage.secret != secret_from_seed(stage.seed):
             yield f"The secret of stage {stage.id} does not come from its seed, {stage.seed}."
 
-    def _schedule(self, stage: Stage) -> Iterator[str]:
+    def _check_schedule(self, stage: Stage) -> Iterator[str]:
         schedule = stage.schedule
         assert schedule is not None
         if not {bot for table in schedule.tables for bot in table} <= set(range(len(self._bots))):
@@ -87,29 +93,28 @@ class _Check:
             return
         if stage.cut_short:
             yield f"Stage {stage.id} is marked as cut short, which a league never is."
-        even = balance(schedule, normalized_owners(bot.owner for bot in self._bots))
-        games, settings = even.games, self._store.competition.settings
+        schedule_balance = balance(schedule, normalized_owners(bot.owner for bot in self._bots))
+        games, settings = schedule_balance.games, self._store.competition.settings
         entered = [bot for bot in self._bots if bot.stage == stage.id and not bot.failure]
-        most = max(games.values())
+        max_games = max(games.values())
         for bot in entered:
-            if games.get(bot.id, 0) < most:
-                yield f"The schedule gives {bot.name} {games.get(bot.id, 0)} games, and another bot {most}."
+            if (count := games.get(bot.id, 0)) < max_games:
+                yield f"The schedule gives {bot.name} {count} games, and another bot {max_games}."
         for bot in (self._bots[number] for number in games):
             if bot.failure or not 1 <= bot.stage <= stage.id:
                 yield f"{bot.name} plays in stage {stage.id}, but is listed as failed or as not yet entered."
-        if most < settings["games_per_bot"]:
+        if max_games < settings["games_per_bot"]:
             yield f"The schedule of stage {stage.id} is shorter than the league's games_per_bot."
         if schedule.seat_rule != "rotations" or schedule.games % schedule.seats:
             yield f"The schedule of stage {stage.id} does not give every bot each seat equally often."
         if schedule.duplicate != settings.get("duplicate", True):
             yield f"The schedule of stage {stage.id} does not follow the league's setting of duplicate."
-        if stage.id == 1:
-            if not even.fewest_meetings:
-                yield "The schedule leaves two bots that never meet."
-        else:
-            yield from self._late_entry(stage, entered)
+        if stage.id != 1:
+            yield from self._check_late_entry(stage, entered)
+        elif not schedule_balance.fewest_meetings:
+            yield "The schedule leaves two bots that never meet."
 
-    def _late_entry(self, stage: Stage, entered: list[StoredBot]) -> Iterator[str]:
+    def _check_late_entry(self, stage: Stage, entered: list[StoredBot]) -> Iterator[str]:
         added = {amendment.bot for amendment in self._store.amendments() if amendment.action == "add"}
         if len(entered) != 1 or entered[0].name not in added:
             yield f"The late entry of stage {stage.id} has no amendment."
@@ -118,30 +123,29 @@ class _Check:
         if len(stage.games) != first.games_per_bot:
             yield f"{entered[0].name} has {len(stage.games)} games, and the others had {first.games_per_bot}."
 
-    def _stage_games(self, stage: Stage) -> Iterator[str]:
+    def _check_games(self, stage: Stage) -> Iterator[str]:
         secret = self._store.deal_secret(stage)
-        whole = stage.finished_at is not None and not stage.cut_short
-        expected = stage.first_game
+        must_be_complete = stage.finished_at is not None and not stage.cut_short
+        next_id = stage.first_game
         for game in self._store.games.read(stage.games):
-            if whole and game.id != expected:
+            if must_be_complete and game.id != next_id:
                 break
-            self.at = f"Game {game.id}"
+            self.checking = f"Game {game.id}"
             record = self._store.games.record(game.id)
-            for difference in self._game(stage, game, record, Deal(deal_key(secret, stage.deal(game.id)))):
+            deal = Deal(deal_key(secret, stage.deal(game.id)))
+            for difference in self._check_game(stage, game, record, deal):
                 yield f"Game {game.id}: {difference}."
             self.games += 1
-            expected = game.id + 1
+            next_id = game.id + 1
             self._observer.notify(GameVerified(len(record.moves)))
-        if whole and expected != stage.games.stop:
-            yield f"Game {expected} is in the schedule, but is not stored."
+        if must_be_complete and next_id != stage.games.stop:
+            yield f"Game {next_id} is in the schedule, but is not stored."
 
-    def _game(self, stage: Stage, game: StoredGame, record: Record, deal: Deal) -> Iterator[str]:
-        seated, due = (
-            [seat.bot for seat in game.seats],
-            [self._bots[bot].name for bot in stage.seating(game.id)],
-        )
-        if seated != due:
-            yield f"it seats {', '.join(seated)}, where the schedule seats {', '.join(due)}"
+    def _check_game(self, stage: Stage, game: StoredGame, record: Record, deal: Deal) -> Iterator[str]:
+        seated = [seat.bot for seat in game.seats]
+        expected = [self._bots[bot].name for bot in stage.seating(game.id)]
+        if seated != expected:
+            yield f"it seats {', '.join(seated)}, where the schedule seats {', '.join(expected)}"
         if game.deal != stage.deal(game.id):
             yield f"it is stored as deal {game.deal}, where the schedule has deal {stage.deal(game.id)}"
         if record.setup != self._store.competition.setup:
@@ -152,12 +156,12 @@ class _Check:
             if order != deal.shuffle(number, len(order)):
                 yield f"the shuffle of round {number} does not come from the secret and the entered bots"
         try:
-            yield from _replay(record, deal)
+            yield from _check_moves(record, deal)
         except InvalidRecord as error:
             yield str(error)
 
-    def _ratings(self) -> Iterator[str]:
-        """Every result that the ratings are fitted to has by now been replayed."""
+    def _check_ratings(self) -> Iterator[str]:
+        """Refits the ratings. This comes last, when every result that they depend on has been replayed."""
         if not self._store.finished or self._store.competition.kind != "league":
             return
         published = {bot.name: bot.published_elo for bot in self._bots}
@@ -167,7 +171,7 @@ class _Check:
                 yield f"{row.bot} was published with an Elo of {stored}, but the games give {row.elo}."
 
 
-def _replay(record: Record, deal: Deal) -> Iterator[str]:
+def _check_moves(record: Record, deal: Deal) -> Iterator[str]:
     playback = Playback(record)
     for step in playback:
         legal = playback.table.game.legal_moves
@@ -179,8 +183,8 @@ def _replay(record: Record, deal: Deal) -> Iterator[str]:
     for seat, fault in record.faults.items():
         if seat not in replayed.faults:
             yield f"seat {seat} cannot have had its fault ({fault.kind}) at move {fault.move}"
-    for seat, (stored, right) in enumerate(zip(record.results, replayed.results, strict=True)):
-        for name in (field.name for field in fields(right)):
-            found, due = getattr(stored, name), getattr(right, name)
-            if found != due:
-                yield f"seat {seat} has the {name} {found}, but the moves give {due}"
+    for seat, (stored, correct) in enumerate(zip(record.results, replayed.results, strict=True)):
+        for name in (field.name for field in fields(correct)):
+            found, expected = getattr(stored, name), getattr(correct, name)
+            if found != expected:
+                yield f"seat {seat} has the {name} {found}, but the moves give {expected}"

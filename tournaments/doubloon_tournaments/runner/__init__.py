@@ -1,1 +1,1 @@
-"""Internal. The one way to play games: a schedule is cut into sittings, which a pool of workers holds."""
+"""Internal. Plays a schedule: its games are divided into sittings, which a pool of workers runs."""

@@ -1,4 +1,4 @@
-"""Lets bots into a league. Each is frozen, built and started once, or else listed as failed."""
+"""Admits bots to a league. Each is frozen, built and started once, or else listed as failed."""
 
 from __future__ import annotations
 
@@ -23,20 +23,23 @@ from doubloon_tournaments.store import Store, StoredBot
 
 @dataclass(frozen=True)
 class Admission:
+    """The outcome of admitting one bot. `bot.failure` is set if the bot cannot play."""
+
     bot: StoredBot
     report: BotReport
-    """Of its one start; or of its build, if it got no further."""
+    """The report of the bot's test start, or of its build if that failed."""
 
     @property
     def failure_details(self) -> str:
-        """All that its author needs to mend a failure. Unlike the bot's `failure`, this is private."""
-        return (
-            self.report.failure.message if self.report.failure else "".join(e.text for e in self.report.log)
-        )
+        """What the author needs in order to fix a failure. Unlike `bot.failure`, this text is private."""
+        failure = self.report.failure
+        return failure.message if failure else "".join(entry.text for entry in self.report.log)
 
 
 @dataclass(frozen=True)
 class Admitter:
+    """Freezes, builds and test-starts bots under one competition's rules, limits and sandbox."""
+
     setup: Setup
     limits: Limits
     bot_store: Path
@@ -50,39 +53,39 @@ class Admitter:
     def admit(
         self, entries: Sequence[Entry], pool: Pool, first_id: int = 0, stage: int = 1
     ) -> list[Admission]:
+        """Returns an Admission for each entry, in order. The bots get ids from `first_id` upwards."""
         admissions: dict[int, Admission] = {}
         bots: dict[int, StoredBot] = {}
         specs: dict[int, BotSpec] = {}
-        for number, entry in enumerate(entries, first_id):
+        for bot_id, entry in enumerate(entries, first_id):
             bot = StoredBot(
-                number, entry.name, stage, None, entry.owner, entry.house, entry.params, entry.word
+                bot_id, entry.name, stage, None, entry.owner, entry.house, entry.params, entry.word
             )
             try:
                 bot = replace(bot, hash=freeze(self._source(entry), self.bot_store, self.limits.size))
-                bots[number], specs[number] = bot, self.spec_of(bot)
+                bots[bot_id], specs[bot_id] = bot, self.spec_of(bot)
             except BotRefused as refusal:
-                admissions[number] = _refused(bot, refusal)
-        for number, report in start_once(specs, self.setup, self.limits.clocks, pool).items():
-            failure = (
-                f"It did not start. {report.failure.message.splitlines()[0]}" if report.failure else None
-            )
-            admissions[number] = Admission(replace(bots[number], failure=failure), report)
-        return [admissions[number] for number in sorted(admissions)]
+                admissions[bot_id] = _failed_admission(bot, refusal)
+        for bot_id, report in start_once(specs, self.setup, self.limits.clocks, pool).items():
+            fault = report.failure
+            failure = f"It did not start. {fault.message.splitlines()[0]}" if fault else None
+            admissions[bot_id] = Admission(replace(bots[bot_id], failure=failure), report)
+        return [admissions[bot_id] for bot_id in sorted(admissions)]
 
     def _source(self, entry: Entry) -> Source:
         try:
             return entry.source(self.setup.game)
         except BadInput as error:
-            raise BotRefused("It is not there, or is a link to nothing.", str(error)) from None
+            raise BotRefused("Its file or folder is missing, or is a broken link.", str(error)) from None
 
 
-def _refused(bot: StoredBot, refusal: BotRefused) -> Admission:
+def _failed_admission(bot: StoredBot, refusal: BotRefused) -> Admission:
     log = [LogEntry(None, None, f"{refusal}\n{refusal.log}".rstrip() + "\n")]
     return Admission(replace(bot, failure=str(refusal)), BotReport(log, None, 0, None))
 
 
 def store_admissions(store: Store, admissions: Sequence[Admission]) -> None:
-    """Call in a transaction."""
+    """Stores the bots, with their logs and start-up times. Call this in a transaction."""
     store.add_bots(admission.bot for admission in admissions)
     for admission in admissions:
         store.add_bot_report(admission.bot.id, admission.report)

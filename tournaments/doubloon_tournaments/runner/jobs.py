@@ -1,4 +1,4 @@
-"""What a pool of workers is asked, and what it tells. Everything here crosses between processes."""
+"""The jobs that a pool of workers takes, and the events that it reports. Both must be picklable."""
 
 from __future__ import annotations
 
@@ -12,12 +12,14 @@ from doubloon_server.sitting_spec import Sitting, SittingReport
 
 @dataclass(frozen=True)
 class Job:
+    """A request to run one sitting."""
+
     id: int
     sitting: Sitting
     listen: str | None = None
-    """Where remote bots come in, as HOST:PORT."""
+    """The HOST:PORT that remote bots connect to."""
     pin_to_core: bool = False
-    """Whether the worker and its bots keep to one core while they run this job."""
+    """Whether the worker and its bots are pinned to one core while they run this job."""
 
 
 @dataclass(frozen=True)
@@ -30,21 +32,24 @@ class JobProgress:
 
 @dataclass(frozen=True)
 class JobDone:
+    """The job's sitting has ended, and `report` holds the games that it finished."""
+
     job: int
     report: SittingReport
     worker: str | None = None
-    """A cluster worker's name."""
+    """The name of the cluster worker that ran the job, or None for this machine."""
     protections: tuple[str, ...] | None = None
-    """Those that were in force on that worker."""
+    """The sandbox protections that were in force on that cluster worker."""
 
 
 @dataclass(frozen=True)
 class JobFailed:
-    """The referee or the machine did, and no bot."""
+    """The sitting failed because of the referee or the machine, so no bot is blamed."""
 
     job: int
     message: str
     bad_input: bool = False
+    """Whether the user's input was the cause, in which case a retry would not help."""
 
 
 WorkerEvent = JobProgress | JobDone | JobFailed
@@ -58,12 +63,13 @@ class Pool(Protocol):
 
     @property
     def capacity(self) -> int:
-        """How many sittings it can hold side by side just now: at least one."""
+        """How many sittings the pool can run at once right now. This is at least 1."""
 
     def submit(self, job: Job) -> None:
-        """The job's last news is one Done or one Failed."""
+        """Starts a job. Its last event is exactly one JobDone or JobFailed."""
 
-    def next_event(self, timeout: float) -> WorkerEvent | None: ...
+    def next_event(self, timeout: float) -> WorkerEvent | None:
+        """Returns the next event from any job, or None if there is none within `timeout` seconds."""
 
     def stop(self) -> None:
-        """Have every sitting end promptly, with the games that it has finished."""
+        """Asks every sitting to end promptly and to report the games that it has finished."""

@@ -1,4 +1,4 @@
-"""Worker processes on this machine."""
+"""A pool of worker processes on this machine."""
 
 from __future__ import annotations
 
@@ -20,36 +20,41 @@ from doubloon_server.progress import RunObserver
 from doubloon_tournaments.runner.jobs import Job, JobDone, JobFailed, WorkerEvent
 
 TIME_TO_STOP = 10.0
-MOST_JOBS = 1024
+"""How many seconds a worker has to exit after it is asked to stop."""
+MAX_JOBS = 1024
 
 
-class _Worker:
-    def __init__(self, news: SimpleQueue[WorkerEvent]) -> None:
+class _WorkerProcess:
+    """The runner's handle on one process that runs worker.py. A thread forwards its events to a queue."""
+
+    def __init__(self, events: SimpleQueue[WorkerEvent]) -> None:
         self.job: int | None = None
         self.alive = True
         self._folder = system.socket_home() / f"doubloon-{os.urandom(8).hex()}"
         self._lock = threading.Lock()
-        # -P, or a bot's file in the current folder could stand in for a module.
+        # Without -P, a bot's file in the current folder could shadow a module.
         command = [sys.executable, "-P", "-m", "doubloon_tournaments.runner.worker", str(self._folder)]
         environment = {"GRPC_VERBOSITY": "NONE", **os.environ, "GRPC_ENABLE_FORK_SUPPORT": "0"}
         pipe = subprocess.PIPE
         self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, env=environment, **system.apart())
-        self._reader = threading.Thread(target=self._read, args=(news,), daemon=True)
+        self._reader = threading.Thread(target=self._read_events, args=(events,), daemon=True)
         self._reader.start()
 
-    def give(self, job: Job) -> bool:
+    def try_submit(self, job: Job) -> bool:
+        """Sends the job to the worker. Returns False if the worker is busy or has ended."""
         assert self._process.stdin is not None
         with self._lock:
             if not self.alive or self.job is not None:
                 return False
             self.job = job.id
-        # If it has just died, the reader fails the job.
+        # If the worker has just died, the reader thread reports the job as failed.
         with suppress(OSError):
             self._process.stdin.write(pickle.dumps(job))
             self._process.stdin.flush()
         return True
 
-    def dismiss(self) -> None:
+    def stop(self) -> None:
+        """Closes the worker's input, which tells it to end its sitting and exit."""
         assert self._process.stdin is not None
         with self._lock:
             self.alive = False
@@ -57,29 +62,33 @@ class _Worker:
             self._process.stdin.close()
 
     def wait(self) -> None:
+        """Waits for the worker to exit, and kills it if that takes too long."""
         self._reader.join(TIME_TO_STOP)
         if self._reader.is_alive():
             self._process.kill()
             self._reader.join()
 
-    def _read(self, news: SimpleQueue[WorkerEvent]) -> None:
+    def _read_events(self, events: SimpleQueue[WorkerEvent]) -> None:
         assert self._process.stdout is not None
         with self._process.stdout as pipe, suppress(EOFError, pickle.UnpicklingError):
             while True:
-                item = pickle.load(pipe)
-                if isinstance(item, JobDone | JobFailed):
+                event = pickle.load(pipe)
+                if isinstance(event, JobDone | JobFailed):
                     self.job = None
-                news.put(item)
-        code = self._process.wait()
-        if code != 0:
-            self._clear_up()
+                events.put(event)
+        exit_code = self._process.wait()
+        if exit_code != 0:
+            self._clean_up()
         with self._lock:
             self.alive = False
             if self.job is not None:
-                news.put(JobFailed(self.job, f"A worker process ended. {system.describe_exit(code)}"))
+                events.put(JobFailed(self.job, f"A worker process ended. {system.describe_exit(exit_code)}"))
 
-    def _clear_up(self) -> None:
-        """A killed worker could not stop its bots. They are known by its folder, in their environment."""
+    def _clean_up(self) -> None:
+        """Kills the bots that a dead worker left behind, and removes its folder.
+
+        Its bots are recognized by that folder's path in their environment.
+        """
         import psutil
 
         for process in psutil.process_iter():
@@ -90,11 +99,13 @@ class _Worker:
 
 
 class LocalPool:
+    """A Pool that starts workers on this machine as they are needed. Leaving its `with` block ends them."""
+
     def __init__(self, jobs: int | None, observer: RunObserver, stop_token: StopToken | None = None) -> None:
-        """Without `jobs`, one for each core."""
+        """`jobs` is how many sittings run at once. The default is one for each core."""
         cores = system.cores()
-        if jobs is not None and not 1 <= jobs <= MOST_JOBS:
-            raise BadInput(f"The number of jobs must be from 1 to {MOST_JOBS}, not {jobs}.")
+        if jobs is not None and not 1 <= jobs <= MAX_JOBS:
+            raise BadInput(f"The number of jobs must be from 1 to {MAX_JOBS}, not {jobs}.")
         if jobs is not None and jobs > cores:
             observer.warn(
                 f"{jobs} jobs share {cores} core{'s' * (cores > 1)}, so clocks are unfair: "
@@ -102,8 +113,8 @@ class LocalPool:
             )
         self.stop_token = stop_token or StopToken()
         self._jobs = jobs or cores
-        self._news: SimpleQueue[WorkerEvent] = SimpleQueue()
-        self._workers: list[_Worker] = []
+        self._events: SimpleQueue[WorkerEvent] = SimpleQueue()
+        self._workers: list[_WorkerProcess] = []
 
     def __enter__(self) -> Self:
         return self
@@ -118,19 +129,19 @@ class LocalPool:
         return self._jobs
 
     def submit(self, job: Job) -> None:
-        # Sittings that fill the machine would keep waking their threads on each other's cores.
+        # Unless they are pinned, sittings that use every core keep waking threads on each other's cores.
         job = replace(job, pin_to_core=1 < self._jobs == system.cores() and not job.sitting.side_by_side)
-        if not any(worker.give(job) for worker in self._workers):
-            self._workers.append(_Worker(self._news))
-            if not self._workers[-1].give(job):
-                self._news.put(JobFailed(job.id, "A worker process could not start."))
+        if not any(worker.try_submit(job) for worker in self._workers):
+            self._workers.append(_WorkerProcess(self._events))
+            if not self._workers[-1].try_submit(job):
+                self._events.put(JobFailed(job.id, "A worker process could not start."))
 
     def next_event(self, timeout: float) -> WorkerEvent | None:
         try:
-            return self._news.get(timeout=timeout)
+            return self._events.get(timeout=timeout)
         except Empty:
             return None
 
     def stop(self) -> None:
         for worker in self._workers:
-            worker.dismiss()
+            worker.stop()

@@ -1,6 +1,7 @@
-"""Benches a bot whose first ten games of the schedule all crash or hang.
+"""Benches a bot that crashes or hangs in each of its first ten games of the schedule.
 
-Until that is known the bot plays none of its other games, so no result depends on the order of sittings.
+Until that is decided, the bot is on probation and plays none of its other games. That way, no result depends
+on the order in which sittings run.
 """
 
 from __future__ import annotations
@@ -15,63 +16,66 @@ PROBATION_GAMES = 10
 
 
 class Probation:
+    """Tracks which bots are on probation and which are benched, starting from the games already stored."""
+
     def __init__(self, store: Store) -> None:
-        self._undecided: dict[int, set[int]] = {}
-        """For each bot on trial, its trial games that are still to be played."""
+        self._remaining: dict[int, set[int]] = {}
+        """For each bot on probation, the ids of the probation games that it has yet to play."""
         self.benched: dict[int, Fault] = {}
+        """For each benched bot, the fault with which it forfeits its other games."""
         self._last_game: dict[int, int] = {}
-        self._kinds: dict[int, FaultKind] = {}
+        self._last_fault_kind: dict[int, FaultKind] = {}
         seen: set[int] = set()
         for stage in store.stages():
             games = _first_games(stage, seen)
-            self._undecided |= {
-                bot: set(first) for bot, first in games.items() if len(first) == PROBATION_GAMES
-            }
-            self._last_game |= {bot: first[-1] for bot, first in games.items()}
+            self._remaining |= {bot: set(ids) for bot, ids in games.items() if len(ids) == PROBATION_GAMES}
+            self._last_game |= {bot: ids[-1] for bot, ids in games.items()}
             seen |= games.keys()
-            for game in sorted({game for first in games.values() for game in first}):
+            for game in sorted({game for ids in games.values() for game in ids}):
                 if store.games.count(range(game, game + 1)):
-                    self.note(game, stage.seating(game), store.games.record(game).faults)
+                    self.record_game(game, stage.seating(game), store.games.record(game).faults)
 
     def on_probation(self, bot: int) -> bool:
-        return bot in self._undecided
+        """Returns whether it is still undecided if the bot will be benched."""
+        return bot in self._remaining
 
-    def allow(self, game: int, seating: Sequence[int]) -> bool:
-        return all(game in self._undecided[bot] for bot in seating if bot in self._undecided)
+    def may_play(self, game: int, seating: Sequence[int]) -> bool:
+        """Returns False if the game must wait until one of its bots is off probation."""
+        return all(game in self._remaining[bot] for bot in seating if bot in self._remaining)
 
-    def note(self, game: int, seating: Sequence[int], faults: Mapping[int, Fault]) -> list[int]:
-        """Returns the bots that this game has benched."""
+    def record_game(self, game: int, seating: Sequence[int], faults: Mapping[int, Fault]) -> list[int]:
+        """Takes a finished game into account, and returns the bots that are benched as a result."""
         benched = []
         for seat, bot in enumerate(seating):
-            if game not in self._undecided.get(bot, ()):
+            if game not in self._remaining.get(bot, ()):
                 continue
             if seat not in faults or not faults[seat].fatal:
-                del self._undecided[bot]
+                del self._remaining[bot]
                 continue
             if game == self._last_game[bot]:
-                self._kinds[bot] = faults[seat].kind
-            self._undecided[bot].remove(game)
-            if not self._undecided[bot]:
-                del self._undecided[bot]
-                why = f"Benched: it crashed or hung in each of its first {PROBATION_GAMES} games."
-                self.benched[bot] = Fault(self._kinds[bot], 0, why)
+                self._last_fault_kind[bot] = faults[seat].kind
+            self._remaining[bot].remove(game)
+            if not self._remaining[bot]:
+                del self._remaining[bot]
+                message = f"Benched: it crashed or hung in each of its first {PROBATION_GAMES} games."
+                self.benched[bot] = Fault(self._last_fault_kind[bot], 0, message)
                 benched.append(bot)
         return benched
 
 
 def _first_games(stage: Stage, seen: set[int]) -> dict[int, list[int]]:
-    """For each bot that is new in this stage."""
+    """Returns the ids of the probation games of each bot in this stage that is not in `seen`."""
     if stage.schedule is None:
         return {}
     first: dict[int, list[int]] = {
         bot: [] for table in stage.schedule.tables for bot in table if bot not in seen
     }
-    short = set(first)
+    incomplete = set(first)
     for game in stage.games:
-        if not short:
+        if not incomplete:
             break
-        for bot in short.intersection(stage.seating(game)):
+        for bot in incomplete.intersection(stage.seating(game)):
             first[bot].append(game)
             if len(first[bot]) == PROBATION_GAMES:
-                short.remove(bot)
+                incomplete.remove(bot)
     return {bot: games for bot, games in first.items() if games}

@@ -1,4 +1,4 @@
-"""Starts bots once, with no game to play, to see that they can."""
+"""Starts bots once, with no game to play, to check that they can start."""
 
 from __future__ import annotations
 
@@ -16,6 +16,10 @@ from doubloon_tournaments.runner.run import POLL_SECONDS, TRIES, job_ids
 def start_once(
     specs: Mapping[int, BotSpec], setup: Setup, clocks: Clocks, pool: Pool
 ) -> dict[int, BotReport]:
+    """Starts each bot in a sitting of its own, and returns the reports under the same keys as `specs`.
+
+    Raises MachineFailure if a sitting keeps failing for a reason that is not the bot's fault.
+    """
     waiting = deque(specs)
     starting: dict[int, int] = {}
     reports: dict[int, BotReport] = {}
@@ -26,15 +30,13 @@ def start_once(
             job = Job(next(job_ids), Sitting(setup, clocks, (specs[bot],), ()))
             starting[job.id] = bot
             pool.submit(job)
-        news = pool.next_event(POLL_SECONDS)
+        event = pool.next_event(POLL_SECONDS)
         pool.stop_token.check()
-        if isinstance(news, JobDone):
-            reports[starting.pop(news.job)] = news.report.bots[0]
-        elif isinstance(news, JobFailed):
-            waiting.append(starting.pop(news.job))
+        if isinstance(event, JobDone):
+            reports[starting.pop(event.job)] = event.report.bots[0]
+        elif isinstance(event, JobFailed):
+            waiting.append(starting.pop(event.job))
             failures[waiting[-1]] += 1
             if failures[waiting[-1]] >= TRIES:
-                raise MachineFailure(
-                    f"A bot could not be started, through no fault of its own. {news.message}"
-                )
+                raise MachineFailure(f"Could not start a bot, through no fault of its own: {event.message}")
     return reports

@@ -1,6 +1,7 @@
-"""A process that holds one sitting after another. It is given keys, never the secret.
+"""The worker process, which runs one sitting after another. It is given deal keys, but never the secret.
 
-It takes jobs on its standard input. When that ends, however the runner died, it stops its bots and tidies up.
+It reads pickled jobs from its standard input, and writes pickled events to its standard output. When the
+input ends, as it does however the runner exits, the worker stops its bots and removes its folder.
 """
 
 from __future__ import annotations
@@ -28,39 +29,43 @@ from doubloon_server.sitting import run_sitting
 from doubloon_tournaments.launch.cores import pinned_to_core
 from doubloon_tournaments.runner.jobs import Job, JobDone, JobFailed, JobProgress, WorkerEvent
 
-PROGRESS_EVERY = 0.1
-TIME_TO_FOLLOW = 3.0
-"""Seconds, after a SIGTERM, for the runner to show that it is stopping too."""
+PROGRESS_INTERVAL = 0.1
+RUNNER_STOP_TIMEOUT = 3.0
+"""How many seconds the worker waits, after a SIGTERM, to see whether the runner is stopping too."""
 
 
 class _Reporter(RunObserver):
+    """Sends a sitting's events to the runner. Decision counts are added up and sent at intervals."""
+
     def __init__(self, runner: BinaryIO) -> None:
         self.job = 0
         self._runner = runner
         self._lock = threading.Lock()
         self._decisions, self._reported_at = 0, 0.0
 
-    def tell(self, news: WorkerEvent) -> None:
-        data = pickle.dumps(news)
-        # If the runner has gone, the end of the input says so.
+    def send(self, event: WorkerEvent) -> None:
+        """Writes one event to the runner. Any thread may call this."""
+        data = pickle.dumps(event)
+        # A failed write means that the runner has exited, which the end of the input also shows.
         with self._lock, suppress(OSError):
             self._runner.write(data)
             self._runner.flush()
 
     def notify(self, event: ProgressEvent) -> None:
         if not isinstance(event, DecisionsMade):
-            self.tell(JobProgress(self.job, event))
+            self.send(JobProgress(self.job, event))
             return
         self._decisions += event.count
-        if time.monotonic() - self._reported_at > PROGRESS_EVERY:
+        if time.monotonic() - self._reported_at > PROGRESS_INTERVAL:
             self.flush()
 
     def flush(self) -> None:
-        self.tell(JobProgress(self.job, DecisionsMade(self._decisions)))
+        """Sends the count of decisions that have not been reported yet."""
+        self.send(JobProgress(self.job, DecisionsMade(self._decisions)))
         self._decisions, self._reported_at = 0, time.monotonic()
 
 
-def _hold(job: Job, folder: Path, reporter: _Reporter, stop: StopToken) -> WorkerEvent:
+def _run_job(job: Job, folder: Path, reporter: _Reporter, stop: StopToken) -> WorkerEvent:
     reporter.job = job.id
     try:
         folder.mkdir(mode=0o700)
@@ -79,45 +84,46 @@ def _hold(job: Job, folder: Path, reporter: _Reporter, stop: StopToken) -> Worke
         reporter.flush()
 
 
-def _listen(orders: BinaryIO, jobs: SimpleQueue[Job | None], stop: StopToken) -> None:
+def _read_jobs(pipe: BinaryIO, jobs: SimpleQueue[Job | None], stop: StopToken) -> None:
     try:
         with suppress(EOFError, OSError, pickle.UnpicklingError):
             while True:
-                jobs.put(pickle.load(orders))
+                jobs.put(pickle.load(pipe))
     finally:
         stop.set()
         jobs.put(None)
 
 
 def main(folder: Path) -> None:
+    """Runs jobs until the input ends. Each sitting creates `folder` for its sockets, and removes it."""
     reporter = _Reporter(os.fdopen(os.dup(1), "wb"))
     os.dup2(2, 1)
     jobs: SimpleQueue[Job | None] = SimpleQueue()
     stop = StopToken()
-    listener = threading.Thread(target=_listen, args=(os.fdopen(os.dup(0), "rb"), jobs, stop), daemon=True)
-    listener.start()
+    reader = threading.Thread(target=_read_jobs, args=(os.fdopen(os.dup(0), "rb"), jobs, stop), daemon=True)
+    reader.start()
 
     def terminate(*_: object) -> None:
-        # A service manager signals every process at once, and bots that die of that are not at fault.
+        # A service manager signals every process at once, and bots that it kills must not be blamed.
         stop.set()
         jobs.put(None)
 
     signal.signal(signal.SIGTERM, terminate)
     system.adopt_orphans()
     gc.freeze()
-    # More objects than a wave of games holds, so garbage is looked for between sittings and not in them.
+    # A wave holds fewer objects than this, so garbage is collected between sittings and not during them.
     gc.set_threshold(1_000_000)
     while (job := jobs.get()) is not None:
-        news = _hold(job, folder, reporter, stop)
+        event = _run_job(job, folder, reporter, stop)
         if stop.is_set():
-            listener.join(TIME_TO_FOLLOW)
-            if listener.is_alive():
-                # The signal was for this process alone. Dying of it has the sitting held again.
+            reader.join(RUNNER_STOP_TIMEOUT)
+            if reader.is_alive():
+                # Only this process was signalled. If it dies of the signal, the runner retries the sitting.
                 signal.signal(signal.SIGTERM, signal.SIG_DFL)
                 signal.raise_signal(signal.SIGTERM)
-        reporter.tell(news)
+        reporter.send(event)
         gc.collect()
-    # Nothing is left to flush, and the interpreter's own exit takes longer than a game.
+    # Nothing is left to flush, and a normal exit of the interpreter takes longer than a game.
     os._exit(0)
 
 

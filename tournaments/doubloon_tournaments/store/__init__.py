@@ -1,4 +1,4 @@
-"""Internal. A results folder: one SQLite file with every game, and the frozen bots beside it."""
+"""Internal. Reads and writes a results folder: one SQLite file with every game, and the frozen bots."""
 
 from doubloon_tournaments.store.rows import (
     Amendment as Amendment,

@@ -1,4 +1,4 @@
-"""Creating and opening the SQLite file of a results folder or a contest, and its format version."""
+"""Creates, opens and migrates the SQLite file of a results folder or a contest."""
 
 from __future__ import annotations
 
@@ -14,14 +14,18 @@ from doubloon_common.errors import BadInput
 
 @dataclass(frozen=True)
 class DatabaseFormat:
-    holds: str
+    """One kind of SQLite file: how it is recognized, created and migrated."""
+
+    description: str
+    """What such a file holds, in words for an error message."""
     application_id: int
     schema: Path
     migrations: dict[int, tuple[str, ...]]
-    """Under n, the statements that turn format n into format n + 1."""
+    """For each version n, the statements that turn format n into format n + 1."""
 
     @property
     def format(self) -> int:
+        """The current version of the format, which is stored as SQLite's `user_version`."""
         return len(self.migrations) + 1
 
 
@@ -32,7 +36,10 @@ RESULTS_FORMAT = DatabaseFormat(
 
 @contextmanager
 def transaction(connection: sqlite3.Connection, *, write: bool = True) -> Iterator[None]:
-    """All or nothing; or with `write=False`, one unchanging view. An inner one is part of the outer."""
+    """Runs the block in a transaction, which is rolled back if the block raises.
+
+    With `write=False`, the block reads one consistent snapshot. A nested transaction joins the outer one.
+    """
     if connection.in_transaction:
         yield
         return
@@ -46,61 +53,65 @@ def transaction(connection: sqlite3.Connection, *, write: bool = True) -> Iterat
 
 
 @contextmanager
-def new_database(path: Path, kind: DatabaseFormat = RESULTS_FORMAT) -> Iterator[sqlite3.Connection]:
-    """The file appears under its name only once the block has filled it."""
+def new_database(path: Path, db_format: DatabaseFormat = RESULTS_FORMAT) -> Iterator[sqlite3.Connection]:
+    """Creates a database for the block to fill. The file appears at `path` only if the block succeeds."""
     draft = path.with_name(path.name + ".new")
     draft.unlink(missing_ok=True)
-    # It holds the secret, and the bots' logs.
+    # Only the owner may read the file, since it holds the secret and the bots' logs.
     draft.touch(mode=0o600)
     with closing(sqlite3.connect(draft, isolation_level=None)) as connection:
-        # Larger pages waste less after the last whole replay in each.
+        # A game's row is large, so larger pages waste a smaller share of their space.
         connection.execute("PRAGMA page_size = 16384")
         connection.execute("PRAGMA journal_mode = MEMORY")
-        schema = kind.schema.read_text(encoding="utf-8")
+        schema = db_format.schema.read_text(encoding="utf-8")
         connection.executescript(f"BEGIN; {schema}")
-        connection.execute(f"PRAGMA application_id = {kind.application_id}")
-        connection.execute(f"PRAGMA user_version = {kind.format}")
+        connection.execute(f"PRAGMA application_id = {db_format.application_id}")
+        connection.execute(f"PRAGMA user_version = {db_format.format}")
         yield connection
         connection.commit()
         connection.execute("PRAGMA journal_mode = WAL")
     draft.replace(path)
 
 
-def open_database(path: Path, kind: DatabaseFormat = RESULTS_FORMAT) -> sqlite3.Connection:
-    # SQLite cannot read a WAL file from a folder where it may not write, unless told that nobody does.
-    frozen = not os.access(path.parent, os.W_OK) and not path.with_name(path.name + "-wal").exists()
+def open_database(path: Path, db_format: DatabaseFormat = RESULTS_FORMAT) -> sqlite3.Connection:
+    """Opens a database, and migrates it if its format is older.
+
+    Raises BadInput if the file is unreadable, is of another kind, or has a newer format.
+    """
+    # SQLite can read a WAL database in a read-only folder only if it is opened as immutable.
+    read_only = not os.access(path.parent, os.W_OK) and not path.with_name(path.name + "-wal").exists()
     if not os.access(path, os.R_OK):
         raise BadInput(f"You may not read {path}. Run this as the user who made it.")
-    uri = f"{path.resolve().as_uri()}?{'immutable=1' if frozen else 'mode=rw'}"
+    uri = f"{path.resolve().as_uri()}?{'immutable=1' if read_only else 'mode=rw'}"
     connection = sqlite3.connect(uri, uri=True, timeout=60, isolation_level=None)
     try:
-        _check_and_migrate(connection, path, kind)
+        _check_and_migrate(connection, path, db_format)
     except BaseException:
         connection.close()
         raise
     return connection
 
 
-def _check_and_migrate(connection: sqlite3.Connection, path: Path, kind: DatabaseFormat) -> None:
+def _check_and_migrate(connection: sqlite3.Connection, path: Path, db_format: DatabaseFormat) -> None:
     try:
-        [(application,)] = connection.execute("PRAGMA application_id")
+        [(found_id,)] = connection.execute("PRAGMA application_id")
     except sqlite3.DatabaseError as error:
         if error.sqlite_errorname != "SQLITE_NOTADB":
             raise
-        application = None
-    if application != kind.application_id:
-        raise BadInput(f"{path} does not hold {kind.holds}.")
-    # A downloaded file is a stranger's, and its schema could call functions.
+        found_id = None
+    if found_id != db_format.application_id:
+        raise BadInput(f"{path} does not hold {db_format.description}.")
+    # A downloaded file is untrusted, and its schema could call functions.
     connection.execute("PRAGMA trusted_schema = OFF")
     connection.execute("PRAGMA synchronous = FULL")
-    while (version := connection.execute("PRAGMA user_version").fetchone()[0]) != kind.format:
-        if version not in kind.migrations:
+    while (version := connection.execute("PRAGMA user_version").fetchone()[0]) != db_format.format:
+        if version not in db_format.migrations:
             raise BadInput(
-                f"{path} has format {version}, and this Doubloon reads formats up to {kind.format}. "
+                f"{path} has format {version}, and this Doubloon reads formats up to {db_format.format}. "
                 "Upgrade Doubloon to open it."
             )
         with transaction(connection):
             if connection.execute("PRAGMA user_version").fetchone()[0] == version:
-                for statement in kind.migrations[version]:
+                for statement in db_format.migrations[version]:
                     connection.execute(statement)
                 connection.execute(f"PRAGMA user_version = {version + 1}")

@@ -1,4 +1,4 @@
-"""What the store holds, as values."""
+"""The rows of a results database, as immutable values."""
 
 from __future__ import annotations
 
@@ -13,74 +13,91 @@ from doubloon_tournaments.schedule import Schedule
 
 @dataclass(frozen=True)
 class Competition:
+    """What a results folder is for: one match, league, comparison or check. Its table is named `event`."""
+
     kind: str
     name: str
     setup: Setup
     limits: Limits
     settings: dict[str, Any] = field(default_factory=dict)
+    """A league's settings, which must be unchanged when it is resumed."""
 
 
 @dataclass(frozen=True)
 class StoredBot:
+    """A bot that was entered in the competition, whether or not it could play."""
+
     id: int
     name: str
     stage: int = 1
+    """The id of the stage in which the bot was entered."""
     hash: str | None = None
     owner: str | None = None
     house: bool = False
     params: dict[str, Any] = field(default_factory=dict)
     source: str = ""
+    """The bot's path or sample name, as the user wrote it."""
     failure: str | None = None
+    """Why the bot could not be built or started, or None if it can play."""
     startup_seconds: float | None = None
     peak_memory: int = 0
     published_elo: float | None = None
+    """The bot's rating when the standings were last published, which `verify` checks."""
 
 
 @dataclass(frozen=True)
 class Stage:
-    """A schedule with a secret of its own: the first, and one for each late entry."""
+    """A schedule with its own secret. A competition has one stage, and one more for each late entry."""
 
     id: int
     secret: bytes = field(repr=False)
     commitment: str
     committed_at: str
     committed_early: bool
-    """The commitment was made before the bots were in, so it binds the organizer."""
+    """Whether the commitment was made before the bots were entered, so that it binds the organizer."""
     seed: int | None
     schedule: Schedule | None
-    """None until the bots are in."""
+    """The stage's schedule, or None until the bots have been entered."""
     first_game: int
     first_deal: int
     protections: tuple[str, ...]
+    """The sandbox protections that were in force for all of the stage's games."""
     started_at: str | None
     finished_at: str | None
     cut_short: bool
+    """Whether the stage was ended on purpose before its schedule was complete."""
 
     @property
     def games(self) -> range:
-        """The ids of its games."""
+        """The ids of the stage's games."""
         return range(self.first_game, self.first_game + (self.schedule.games if self.schedule else 0))
 
     def seating(self, game: int) -> tuple[int, ...]:
+        """Returns the id of the bot in each seat of the game with this id."""
         assert self.schedule is not None
         return self.schedule.seating(game - self.first_game)
 
     def deal(self, game: int) -> int:
+        """Returns the deal number of the game with this id."""
         assert self.schedule is not None
         return self.first_deal + self.schedule.deal(game - self.first_game)
 
 
 @dataclass(frozen=True)
 class Amendment:
+    """A published change to a league's bots: a disqualification or a late entry."""
+
     made_at: str
     action: str
-    """`disqualify` or `add`."""
+    """Either `disqualify` or `add`."""
     bot: str
     reason: str
 
 
 @dataclass(frozen=True)
 class StoredSeat:
+    """One seat's result in a stored game."""
+
     bot: str
     hash: str | None
     score: int
@@ -94,8 +111,10 @@ class StoredSeat:
 
 @dataclass(frozen=True)
 class StoredGame:
+    """A stored game's results, without its cards and moves."""
+
     id: int
     deal: int
     seats: tuple[StoredSeat, ...]
     worker: str | None
-    """The cluster worker that played it."""
+    """The name of the cluster worker that played the game, or None for the runner's machine."""

@@ -1,12 +1,12 @@
--- Format 1. A change here needs a migration in database.py, and a stored fixture in the tests.
+-- Format 1. A change here needs a migration in database.py, and a sample database in the tests.
 
--- One row: what is being played.
+-- The competition that is being played. This table has one row.
 CREATE TABLE event (
     kind TEXT NOT NULL,            -- match, league, compare or check
     name TEXT NOT NULL,
     setup TEXT NOT NULL,           -- JSON: game, seats, rules
     limits TEXT NOT NULL,          -- JSON
-    settings TEXT NOT NULL,        -- JSON: what must not change before a resume
+    settings TEXT NOT NULL,        -- JSON: settings that must be unchanged on resuming
     created_at TEXT NOT NULL,
     doubloon_version TEXT NOT NULL
 );
@@ -14,20 +14,20 @@ CREATE TABLE event (
 CREATE TABLE bots (
     id INTEGER PRIMARY KEY,        -- from 0
     name TEXT NOT NULL UNIQUE,
-    stage INTEGER NOT NULL,        -- the one that it entered with
+    stage INTEGER NOT NULL,        -- the stage in which the bot was entered
     hash TEXT,
     owner TEXT,
     house INTEGER NOT NULL,
     params TEXT NOT NULL,          -- JSON; private
-    source TEXT NOT NULL,          -- as it was written; private
-    failure TEXT,                  -- why it did not build or start
-    startup_seconds REAL,          -- its slowest start
+    source TEXT NOT NULL,          -- the path or sample name, as the user wrote it; private
+    failure TEXT,                  -- why the bot could not be built or started
+    startup_seconds REAL,          -- the bot's slowest start
     peak_memory INTEGER NOT NULL DEFAULT 0,
     log_size INTEGER NOT NULL DEFAULT 0,
-    published_elo REAL             -- as it stood when the last stage ended, for verify to hold against
+    published_elo REAL             -- the rating that was last published, which verify checks
 );
 
--- A schedule with a secret of its own: the first, and one for each late entry.
+-- A stage is a schedule with its own secret. There is one, and one more for each late entry.
 CREATE TABLE stages (
     id INTEGER PRIMARY KEY,        -- from 1
     secret BLOB NOT NULL,          -- shown only once the stage is finished
@@ -35,13 +35,13 @@ CREATE TABLE stages (
     committed_at TEXT NOT NULL,
     committed_early INTEGER NOT NULL,
     seed TEXT,
-    schedule TEXT,                 -- JSON; null until the bots are in
+    schedule TEXT,                 -- JSON; null until the bots have been entered
     first_game INTEGER NOT NULL,
     first_deal INTEGER NOT NULL,
-    protections TEXT,              -- JSON: those that were in force for all of its games
+    protections TEXT,              -- JSON: the sandbox protections that all of its games had
     started_at TEXT,
     finished_at TEXT,
-    cut_short INTEGER NOT NULL DEFAULT 0   -- it ended, as planned, before its schedule did
+    cut_short INTEGER NOT NULL DEFAULT 0   -- ended on purpose before its schedule was complete
 );
 
 CREATE TABLE amendments (
@@ -56,10 +56,10 @@ CREATE TABLE games (
     id INTEGER PRIMARY KEY,        -- from 1, in schedule order
     deal INTEGER NOT NULL,
     rules_version INTEGER NOT NULL,
-    worker TEXT,                   -- null for this machine
+    worker TEXT,                   -- the cluster worker's name; null for the runner's machine
     seeds BLOB NOT NULL,           -- 6 bytes for each seat
-    shuffles BLOB NOT NULL,        -- for each: round, size, then the order, a byte each
-    moves BLOB NOT NULL            -- a byte each
+    shuffles BLOB NOT NULL,        -- for each shuffle: round, size, then the order, a byte each
+    moves BLOB NOT NULL            -- a byte for each move
 );
 
 CREATE TABLE seats (
@@ -83,13 +83,13 @@ CREATE TABLE seats (
 
 CREATE INDEX faults ON seats (bot, fault_kind) WHERE fault_kind IS NOT NULL;
 
--- Private.
+-- What the bots printed. This table is private.
 CREATE TABLE logs (
     id INTEGER PRIMARY KEY,
     bot INTEGER NOT NULL REFERENCES bots,
     game INTEGER,
     move INTEGER,
-    position INTEGER NOT NULL,     -- how much of this bot's log came before
+    position INTEGER NOT NULL,     -- the size of this bot's log before this entry
     text TEXT NOT NULL
 );
 
