@@ -1,4 +1,4 @@
-"""Reads a game's variants as people give them. Each rule has the type of its default."""
+"""Reads a game's variants from a dict or a command line. Each rule has the type of its default value."""
 
 from __future__ import annotations
 
@@ -10,20 +10,20 @@ from doubloon_common.errors import BadInput, unknown_choice
 
 RulesT = TypeVar("RulesT")
 
-_TRUTHS = {
-    "true": True,
-    "yes": True,
-    "on": True,
-    "1": True,
-    "false": False,
-    "no": False,
-    "off": False,
-    "0": False,
-}
+_BOOLEANS = dict.fromkeys(("true", "yes", "on", "1"), True)
+_BOOLEANS |= dict.fromkeys(("false", "no", "off", "0"), False)
+
+
+class BadRule(BadInput):
+    """A rule's name or value cannot be used. `rule` is its key, so a file's reader can give its line."""
+
+    def __init__(self, message: str, rule: str = "") -> None:
+        super().__init__(message)
+        self.rule = rule
 
 
 def as_mapping(rules: object) -> Mapping[str, object]:
-    """From a dict, a game's `Rules`, or None for the base game."""
+    """Returns the rules as a mapping, given a dict, a game's `Rules`, or None for the base game."""
     if rules is None:
         return {}
     if isinstance(rules, Mapping):
@@ -33,45 +33,50 @@ def as_mapping(rules: object) -> Mapping[str, object]:
     raise BadInput(f"Give the rules as a dict of names and values, or as Rules(...), not {repr(rules)[:60]}.")
 
 
-def read_rules(rules_type: type[RulesT], given: Mapping[str, object], words: Iterable[str] = ()) -> RulesT:
-    """`words` read like `kraken=true` and `rounds=5,5,5`. They win over `given`, and the last word wins."""
-    defaults = vars(rules_type())
+def read_rules(cls: type[RulesT], given: Mapping[str, object], overrides: Iterable[str] = ()) -> RulesT:
+    """Returns a `cls` with the given values. Raises BadRule for an unknown rule or a wrong type.
+
+    `overrides` are texts such as `kraken=true` and `rounds=5,5,5`. They take precedence over `given`, and a
+    later one over an earlier one.
+    """
+    defaults = vars(cls())
     values: dict[str, object] = {}
-    for spelt, value in given.items():
-        key = _key(spelt, defaults)
+    for spelling, value in given.items():
+        key = _known_key(spelling, defaults)
         if key in values:
-            raise BadInput(f"The rule {key} is given twice. Keep one.")
+            raise BadRule(f"The rule {key} is given twice. Keep one.", key)
         values[key] = value
-    values |= _from_words(words, defaults)
-    return rules_type(**{key: _checked(key, value, defaults[key]) for key, value in values.items()})
+    values |= _parse_overrides(overrides, defaults)
+    return cls(**{key: _checked(key, value, defaults[key]) for key, value in values.items()})
 
 
-def _from_words(words: Iterable[str], defaults: Mapping[str, object]) -> dict[str, object]:
+def _parse_overrides(overrides: Iterable[str], defaults: Mapping[str, object]) -> dict[str, object]:
     given: dict[str, object] = {}
-    for word in words:
-        spelt, equals, text = word.partition("=")
-        key = _key(spelt, defaults)
+    for override in overrides:
+        spelling, equals, text = override.partition("=")
+        key = _known_key(spelling, defaults)
         if not equals:
-            raise BadInput(f"The rule {key} needs a value, as in {key}={_example(defaults[key], ',')}.")
-        given[key] = _from_text(text.strip().strip("\"'"), defaults[key])
+            raise BadRule(f"The rule {key} needs a value, as in {key}={_example(defaults[key], ',')}.", key)
+        given[key] = _parse_value(text.strip().strip("\"'"), defaults[key])
     return given
 
 
-def _key(spelt: str, defaults: Mapping[str, object]) -> str:
-    key = str(spelt).strip().lower().replace("-", "_")
+def _known_key(spelling: str, defaults: Mapping[str, object]) -> str:
+    key = str(spelling).strip().lower().replace("-", "_")
     if key not in defaults:
-        raise unknown_choice("rule", spelt, defaults)
+        raise BadRule(str(unknown_choice("rule", spelling, defaults)), key)
     return key
 
 
-def _from_text(text: str, default: object) -> object:
+def _parse_value(text: str, default: object) -> object:
+    """Converts text to the type of `default`. Text that does not convert is left for `_checked` to refuse."""
+    if isinstance(default, bool):
+        return _BOOLEANS.get(text.lower(), text)
     try:
-        if isinstance(default, bool):
-            return _TRUTHS[text.lower()]
         if isinstance(default, tuple):
             return [int(part) for part in text.strip("[]").replace(",", " ").split()]
         return int(text) if isinstance(default, int) else text
-    except (KeyError, ValueError):
+    except ValueError:
         return text
 
 
@@ -79,17 +84,17 @@ def _checked(key: str, value: object, default: object) -> object:
     if isinstance(default, tuple):
         if isinstance(value, list | tuple) and all(type(item) is int for item in value):
             return tuple(value)
-        wanted = f"a list of whole numbers, as in [{_example(default, ', ')}]"
+        expected = f"a list of whole numbers, as in [{_example(default, ', ')}]"
     elif type(value) is type(default):
         return value.strip().lower() if isinstance(value, str) else value
     elif isinstance(default, bool):
-        wanted = "true or false"
+        expected = "true or false"
     else:
-        wanted = f"{'a word' if isinstance(default, str) else 'a whole number'}, such as {default!r}"
-    raise BadInput(f"The rule {key} must be {wanted}, not {repr(value)[:60]}.")
+        expected = f"{'a word' if isinstance(default, str) else 'a whole number'}, such as {default!r}"
+    raise BadRule(f"The rule {key} must be {expected}, not {repr(value)[:60]}.", key)
 
 
-def _example(default: object, comma: str) -> str:
+def _example(default: object, separator: str) -> str:
     if isinstance(default, tuple):
-        return comma.join(map(str, default[:3]))
+        return separator.join(map(str, default[:3]))
     return "true" if isinstance(default, bool) else str(default)

@@ -16,7 +16,7 @@ def read(*words, seats=4, **rules):
 
 
 @pytest.mark.parametrize(
-    ("rules", "cure"),
+    ("rules", "message"),
     [
         ({"krakken": True}, "Unknown rule 'krakken'. Did you mean 'kraken'?"),
         ({"kraken": "yes"}, "The rule kraken must be true or false, not 'yes'"),
@@ -35,13 +35,13 @@ def read(*words, seats=4, **rules):
         ({"white_whale": True, "White-Whale": False}, "The rule white_whale is given twice"),
     ],
 )
-def test_a_bad_rule_is_refused_by_name(rules, cure):
-    with pytest.raises(BadInput, match=re.escape(cure)):
+def test_a_bad_rule_is_refused_by_name(rules, message):
+    with pytest.raises(BadInput, match=re.escape(message)):
         read(**rules)
 
 
 @pytest.mark.parametrize(
-    ("word", "cure"),
+    ("word", "message"),
     [
         ("kraken", "The rule kraken needs a value, as in kraken=true"),
         ("rounds", "as in rounds=1,2,3"),
@@ -52,8 +52,8 @@ def test_a_bad_rule_is_refused_by_name(rules, cure):
         ("=true", "Unknown rule ''"),
     ],
 )
-def test_a_badly_typed_rule_is_refused_by_name(word, cure):
-    with pytest.raises(BadInput, match=re.escape(cure)):
+def test_a_badly_typed_rule_is_refused_by_name(word, message):
+    with pytest.raises(BadInput, match=re.escape(message)):
         read(word)
 
 
@@ -84,12 +84,12 @@ def test_rounds_can_be_typed_in_the_usual_ways(text):
     assert read(f"rounds={text}").rounds == (5, 5, 3)
 
 
-def test_truth_can_be_typed_in_the_usual_ways():
+def test_booleans_can_be_typed_in_the_usual_ways():
     assert all(read(f"kraken={text}").kraken for text in ("true", "True", "yes", "ON", "1"))
     assert not any(read(f"kraken={text}", kraken=True).kraken for text in ("false", "no", "off", "0"))
 
 
-def test_the_last_typed_rule_wins_however_the_others_were_spelt():
+def test_the_last_typed_rule_wins_however_the_others_were_spelled():
     rules = read("scoring=classic", "Scoring = Rascal", "white_whale=no", **{"White-Whale": True})
     assert rules == Rules(scoring="rascal")
 

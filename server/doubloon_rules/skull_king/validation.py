@@ -1,14 +1,15 @@
-"""Says why a move or a choice of variants is not allowed."""
+"""Explains why a Skull King move, or a choice of variants, is not allowed."""
 
 from __future__ import annotations
 
 from doubloon.skull_king import Card, Phase, Rules, View
-from doubloon_common.errors import BadInput, unknown_choice
+from doubloon_common.errors import unknown_choice
+from doubloon_rules.settings import BadRule
 from doubloon_rules.skull_king.deck import TIGRESS
 from doubloon_rules.skull_king.tricks import suit_to_follow
 
 SCORINGS = ("classic", "rascal")
-MOST_ROUNDS = 100
+MAX_ROUNDS = 100
 LARGEST_HAND = 10
 
 _NUMBER_RULES = {
@@ -21,27 +22,30 @@ _NUMBER_RULES = {
 
 
 def check_variants(seats: int, rules: Rules) -> None:
+    """Raises BadRule if the variants cannot be played together, or with this many seats."""
     if rules.scoring not in SCORINGS:
-        raise unknown_choice("scoring", rules.scoring, SCORINGS)
+        raise BadRule(str(unknown_choice("scoring", rules.scoring, SCORINGS)), "scoring")
     if rules.cannonball and rules.scoring != "rascal":
-        raise BadInput("The rule cannonball needs Rascal scoring. Set scoring to rascal, or drop cannonball.")
+        advice = "Set scoring to rascal, or drop cannonball."
+        raise BadRule(f"The rule cannonball needs Rascal scoring. {advice}", "cannonball")
     if rules.loot and seats == 2:
-        raise BadInput("The rule loot cannot be played with two seats. Use more seats, or drop loot.")
-    if not 1 <= len(rules.rounds) <= MOST_ROUNDS:
-        raise BadInput(f"The rule rounds must list 1 to {MOST_ROUNDS} hand sizes, not {len(rules.rounds)}.")
+        raise BadRule("The rule loot cannot be played with two seats. Use more seats, or drop loot.", "loot")
+    if not 1 <= (count := len(rules.rounds)) <= MAX_ROUNDS:
+        raise BadRule(f"The rule rounds must list 1 to {MAX_ROUNDS} hand sizes, not {count}.", "rounds")
     for size in rules.rounds:
         if not 1 <= size <= LARGEST_HAND:
-            raise BadInput(f"The rule rounds lists hand sizes from 1 to {LARGEST_HAND}, not {size}.")
+            raise BadRule(f"The rule rounds lists hand sizes from 1 to {LARGEST_HAND}, not {size}.", "rounds")
 
 
 def refusal(view: View, move: object) -> str:
+    """Returns the message for an illegal move: the rule that it breaks, and the legal moves."""
     legal = ", ".join(map(str, view.legal_moves))
     if view.phase in _NUMBER_RULES:
         return f"{_NUMBER_RULES[view.phase]}, so {move!r} is not legal. The legal answers are: {legal}."
-    return f"{_card_rule(view, move)} The legal cards are: {legal}."
+    return f"{_why_card_is_illegal(view, move)} The legal cards are: {legal}."
 
 
-def _card_rule(view: View, card: object) -> str:
+def _why_card_is_illegal(view: View, card: object) -> str:
     if not isinstance(card, Card):
         return f"{card!r} is not a Card."
     if card.undeclared not in view.hand:

@@ -34,7 +34,7 @@ def test_init_makes_a_folder_whose_key_only_its_owner_can_read(tmp_path):
 
 @pytest.mark.parametrize("number", range(1, FORMAT + 1))
 def test_a_folder_of_every_format_opens(tmp_path, number):
-    """Each is as `init` wrote it, less the member's key, which is the number 1."""
+    """Each folder is as `init` wrote it, but without the private key, which is the number 1."""
     folder = shutil.copytree(Path(__file__).parent / "formats" / str(number), tmp_path / "cluster")
     key = ec.derive_private_key(1, ec.SECP256R1()).private_bytes(
         Encoding.PEM, PrivateFormat.PKCS8, NoEncryption()
@@ -45,7 +45,7 @@ def test_a_folder_of_every_format_opens(tmp_path, number):
 
 def test_the_certificates_of_two_clusters_do_not_make_one(folder, tmp_path):
     shutil.copy(create_cluster(tmp_path / "other", "127.0.0.1:8786").member, folder)
-    with pytest.raises(BadInput, match="two different clusters"):
+    with pytest.raises(BadInput, match="from different clusters"):
         read_cluster(folder)
 
 
@@ -59,17 +59,17 @@ def test_certificates_are_never_overwritten(folder):
 @pytest.mark.parametrize(
     ("address", "cause"),
     [
-        ("0.0.0.0:8786", "no address that another machine can call"),
-        ("[::]:8786", "no address that another machine can call"),
-        ("0:8786", "no address that another machine can call"),
+        ("0.0.0.0:8786", "not an address that another machine can connect to"),
+        ("[::]:8786", "not an address that another machine can connect to"),
+        ("0:8786", "not an address that another machine can connect to"),
         ("127.0.0.1:0", "cannot be 0"),
         ("127.0.0.1", "HOST:PORT"),
-        ('a"b:8786', "neither a host's name"),
-        ("a..b:8786", "neither a host's name"),
-        (f"{'a' * 64}:8786", "neither a host's name"),
+        ('a"b:8786', "neither a host name"),
+        ("a..b:8786", "neither a host name"),
+        (f"{'a' * 64}:8786", "neither a host name"),
     ],
 )
-def test_an_address_that_cannot_be_called_is_refused_and_nothing_is_made(tmp_path, address, cause):
+def test_an_address_that_cannot_be_reached_is_refused_and_nothing_is_made(tmp_path, address, cause):
     with pytest.raises(BadInput, match=cause):
         create_cluster(tmp_path / "cluster", address)
     assert not (tmp_path / "cluster").exists()
@@ -78,7 +78,7 @@ def test_an_address_that_cannot_be_called_is_refused_and_nothing_is_made(tmp_pat
 @pytest.mark.parametrize(
     "address", ["localhost:1", "[::1]:8786", "[::ffff:127.0.0.1]:8786", "127.0.0.2:65535"]
 )
-def test_names_and_both_kinds_of_ip_address_are_taken(address):
+def test_names_and_both_kinds_of_ip_address_are_accepted(address):
     assert str(reachable(address)) == address
 
 

@@ -57,7 +57,7 @@ def test_a_deadline_is_one_moment_and_keeps_its_offset(contest, written, shown):
 
 
 @pytest.mark.parametrize(
-    ("setting", "complaint"),
+    ("setting", "message"),
     [
         ({"deadline": "2031-03-01T18:00:00"}, r"line 4: .*offset from UTC.*2031-03-01T18:00:00\+01:00"),
         ({"deadline": "2031-03-01"}, "needs a time and its offset"),
@@ -69,9 +69,9 @@ def test_a_deadline_is_one_moment_and_keeps_its_offset(contest, written, shown):
         ({"name": '"Cup"\nanchor = "randon"'}, "Did you mean 'random'"),
     ],
 )
-def test_a_mistake_is_named_with_its_cure(contest, setting, complaint):
+def test_a_mistake_is_named_with_its_fix(contest, setting, message):
     change_settings(contest.folder, **setting)
-    with pytest.raises(BadInput, match=complaint):
+    with pytest.raises(BadInput, match=message):
         Contest(contest.folder)
 
 

@@ -1,19 +1,42 @@
 import pytest
 
-from doubloon_common.errors import BadInput
+from doubloon_common.errors import BadInput, InputWarning
 from doubloon_tournaments.files.text import read_text
 
 TEXT = 'name = "Café – €5"\nseats = 4\n'  # noqa: RUF001
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
-@pytest.mark.parametrize(
-    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
-)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"])
+@pytest.mark.filterwarnings("error")
 def test_a_file_reads_the_same_however_it_was_saved(tmp_path, encoding, newline):
     path = tmp_path / "league.toml"
     path.write_bytes(TEXT.replace("\n", newline).encode(encoding))
     assert read_text(path, "league file", 1000) == TEXT
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+def test_a_windows_1252_file_is_read_with_a_warning(tmp_path, newline):
+    path = tmp_path / "league.toml"
+    path.write_bytes(TEXT.replace("\n", newline).encode("cp1252"))
+    with pytest.warns(InputWarning, match=r"league\.toml .* read as Windows-1252"):
+        assert read_text(path, "league file", 1000) == TEXT
+
+
+@pytest.mark.filterwarnings("ignore::doubloon_common.errors.InputWarning")
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+@pytest.mark.parametrize("last_line", ["José,Bo,1\n", "1,Bo,José"])
+def test_the_only_accent_may_be_on_the_last_line_of_a_large_file(tmp_path, encoding, last_line):
+    text = "Ann,Bo,1\n" * 200_000 + last_line
+    (tmp_path / "file").write_bytes(text.encode(encoding))
+    assert read_text(tmp_path / "file", "results file", 10**7).splitlines() == text.splitlines()
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("text", ["", "x", "BMW club night\n", "MZx81Qa", "# coding: cp1252\n", "+/v8"])
+def test_ascii_is_read_without_a_warning_whatever_it_starts_with(tmp_path, text):
+    (tmp_path / "file").write_text(text)
+    assert read_text(tmp_path / "file", "token file", 1000) == text
 
 
 def test_a_missing_file_is_refused_with_the_nearest_name(tmp_path):

@@ -46,7 +46,7 @@ def test_a_file_is_read_as_written(tmp_path):
     assert {entry.base for entry in plan.entries} == {tmp_path}
 
 
-def respelt(*changes):
+def edited(*changes):
     text = CLEAN
     for old, new in changes:
         assert old in text
@@ -61,11 +61,11 @@ def respelt(*changes):
         (CLEAN.replace("\n", "\r\n"), "utf-16"),
         (CLEAN.replace("\n", "  \n\n  "), "utf-16-le"),
         (CLEAN.replace(" = ", "\xa0=\xa0"), "utf-8"),
-        (respelt(("game =", "Game ="), ("[rules]", "[RULES]"), ("white_whale", "White-Whale")), "utf-8"),
-        (respelt(("skull-king", " Skull King "), ("rascal", "Rascal"), ('"house"', '"HOUSE"')), "utf-8"),
-        (respelt(("250ms", "0.25 S"), ("1GB", "1024 mb"), ("source", "Source")), "utf-8"),
-        (respelt(('"250ms"', "0.25"), ('"bots/alpha.py"', "'bots\\alpha.py'")), "utf-8"),
-        (respelt(("= true", "= True"), ("seats = 3", "SEATS=3")), "utf-8"),
+        (edited(("game =", "Game ="), ("[rules]", "[RULES]"), ("white_whale", "White-Whale")), "utf-8"),
+        (edited(("skull-king", " Skull King "), ("rascal", "Rascal"), ('"house"', '"HOUSE"')), "utf-8"),
+        (edited(("250ms", "0.25 S"), ("1GB", "1024 mb"), ("source", "Source")), "utf-8"),
+        (edited(('"250ms"', "0.25"), ('"bots/alpha.py"', "'bots\\alpha.py'")), "utf-8"),
+        (edited(("= true", "= True"), ("seats = 3", "SEATS=3")), "utf-8"),
     ],
 )
 def test_a_file_as_people_save_it_reads_like_a_clean_one(tmp_path, text, encoding):
@@ -74,14 +74,14 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(tmp_path, text, encodin
 
 
 @pytest.mark.parametrize(
-    ("old", "new", "said"),
+    ("old", "new", "message"),
     [
         (
             "games_per_bot",
             "games_per_bots",
             "line 4: Unknown key 'games_per_bots'. Did you mean 'games_per_bot'?",
         ),
-        ("= 60", '= "60"', "line 4: games_per_bot must be a whole number"),
+        ("= 60", '= "60"', "line 4: games_per_bot must be a whole number, not '60'. Write it without quotes"),
         ("= 60", "= 0", "line 4: games_per_bot must be from 1 to"),
         ("= 60", "= 999999999999", "line 4: games_per_bot must be from 1 to"),
         ("seats = 3", "seats = 9", "line 3: A table has 2 to 8 seats"),
@@ -101,6 +101,13 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(tmp_path, text, encodin
         ('"250ms"', "250ms", "Text, durations and sizes go in quotes"),
         ('"Winter"', "\u201cWinter\u201d", "Use straight quotes"),
         ("bots/alpha.py", "bots\\alpha.py", "Write paths with /"),
+        ("bots/alpha.py", "bots\\echo.py", "line 16: source has a backslash that TOML reads as an escape"),
+        ("[bots]", '[bots."line 99"]\n[bots."line 99"]', "This key is given twice"),
+        ("seats = 3", "a." * 20_000 + "a = 1", "too long or too deeply nested"),
+        ("seats = 3", "seats = " + "[" * 20_000, "too long or too deeply nested"),
+        ("seats = 3", "seats = " + '"\\' * 200_000, "not valid TOML"),
+        ("white_whale = true", "rounds = [0]", "line 9: The rule rounds lists hand sizes"),
+        ("white_whale = true", 'white_whale = "scoring"', "line 9: The rule white_whale must be"),
         ("owner", "onwer", "line 17: Unknown key 'onwer'. Did you mean 'owner'?"),
         ("alpha =", "BETA =", "Two bots are called 'beta'"),
         ("alpha =", '"a\\u001b" =', "cannot be a name"),
@@ -111,10 +118,10 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(tmp_path, text, encodin
     ],
     ids=lambda text: text[:30],
 )
-def test_a_mistake_is_named_with_its_line_and_its_cure(tmp_path, old, new, said):
+def test_a_mistake_is_named_with_its_line_and_its_fix(tmp_path, old, new, message):
     with pytest.raises(BadInput) as refusal:
-        read(tmp_path, respelt((old, new)))
-    assert said in str(refusal.value)
+        read(tmp_path, edited((old, new)))
+    assert message in str(refusal.value)
 
 
 @pytest.mark.parametrize("pattern", ["in [1]", "in*/*"])
@@ -141,5 +148,5 @@ def test_the_results_beside_the_submissions_are_not_taken_for_one(tmp_path):
 def test_a_forecast_takes_two_spellings_of_an_owner_for_one(tmp_path):
     bots = [f'{name} = {{ source = "random", owner = "{name[:3]}" }}' for name in ("Ann1", "ann2", "bob")]
     file = write(tmp_path / "league.toml", "\n".join(['game = "skull"', "[bots]", *bots]))
-    ahead = forecast(read_league_file(file))
-    assert ahead.balance.same_owner_games == ahead.games
+    predicted = forecast(read_league_file(file))
+    assert predicted.balance.same_owner_games == predicted.games

@@ -18,7 +18,7 @@ ELO = 400 / math.log(10)
 
 
 def duels(bots, results):
-    """Each (a, b, score of a) in a block of its own."""
+    """Returns the pairings for games given as (a, b, score of a), each in a block of its own."""
     pairings = Pairings(bots)
     pairings.add_pairs(range(len(results)), *zip(*results, strict=True))
     return pairings
@@ -45,9 +45,9 @@ def test_ratings_agree_with_choix():
     )
 
 
-@pytest.mark.parametrize("freedom", [1, 2, 3, 4, 7, 30, 255, 1000])
-def test_the_t_quantile_agrees_with_scipy(freedom):
-    assert student_t(freedom) == pytest.approx(stats.t.ppf(0.975, freedom), rel=1e-8)
+@pytest.mark.parametrize("degrees", [1, 2, 3, 4, 7, 30, 255, 1000])
+def test_the_t_quantile_agrees_with_scipy(degrees):
+    assert student_t(degrees) == pytest.approx(stats.t.ppf(0.975, degrees), rel=1e-8)
 
 
 def test_two_bots_get_the_textbook_interval_of_a_log_odds():
@@ -73,7 +73,7 @@ def test_one_bot_wins_all_one_loses_all_and_two_always_tie():
     assert [ratings.told_apart(bot, bot + 1) for bot in range(3)] == [True, False, True]
 
 
-def test_a_shut_out_bot_does_not_move_or_widen_the_others():
+def test_a_bot_that_never_scores_does_not_move_or_widen_the_others():
     among_three = series(0, 1, 60, 40) + series(1, 2, 60, 40)
     before, after = fit(duels(3, among_three)), fit(duels(4, among_three + series(2, 3, 50, 0)))
     for bot in range(3):
@@ -123,7 +123,7 @@ def test_an_anchor_is_exactly_1500_and_the_others_are_measured_from_it():
     assert astuple(ratings[0]) == pytest.approx([1500 + end for end in astuple(ratings.difference(0, 2))])
 
 
-def test_bots_apart_from_the_rest_are_unrated():
+def test_bots_not_connected_to_the_rest_are_unrated():
     pairings = duels(6, series(0, 1, 5, 5) + series(2, 3, 5, 5) + series(3, 4, 5, 5))
     assert [bot for bot, rating in enumerate(fit(pairings)) if rating] == [2, 3, 4]
     assert [bot for bot, rating in enumerate(fit(pairings, anchor=0)) if rating] == [0, 1]
@@ -143,7 +143,7 @@ def test_without_a_prior_a_perfect_score_is_refused():
 
 
 @pytest.mark.parametrize("prior", [-1, math.nan, math.inf, 1e-300])
-def test_a_senseless_prior_is_refused(prior):
+def test_a_prior_out_of_range_is_refused(prior):
     with pytest.raises(BadInput, match="The prior must be"):
         fit(Pairings(2), prior)
 
@@ -156,7 +156,7 @@ def test_a_game_is_split_into_pairs_weighted_by_the_number_of_opponents():
     assert pairings.head_to_head(0, 1) == HeadToHead(points=0.5, meetings=1)
 
 
-def test_uncontested_disqualified_and_twin_seats_are_no_pair():
+def test_uncontested_disqualified_and_same_bot_seats_form_no_pair():
     pairings = Pairings(3)
     pairings.add_games([0], [[0, 1, 2, -1, 0]], [[1, 2, 2, 2, 2]], [[True, False, False, True, False]])
     met = [[pairings.head_to_head(a, b).meetings for b in range(3)] for a in range(3)]
@@ -167,9 +167,9 @@ def test_more_games_take_no_more_memory():
     blocks, *columns = random_games(8, 1000)
     tracemalloc.start()
     pairings = Pairings(8)
-    held = []
+    memory_used = []
     for chunk in range(20):
         pairings.add_games(blocks + 250 * chunk, *columns)
-        held.append(tracemalloc.get_traced_memory()[0])
+        memory_used.append(tracemalloc.get_traced_memory()[0])
     tracemalloc.stop()
-    assert held[-1] < 1.2 * held[1]
+    assert memory_used[-1] < 1.2 * memory_used[1]

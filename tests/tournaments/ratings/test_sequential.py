@@ -9,7 +9,7 @@ from doubloon_common.errors import BadInput
 from doubloon_tournaments.ratings import Rating, SequentialTest, log_likelihood_ratio
 
 
-def after(samples, min_gain=20):
+def run_test(samples, min_gain=20):
     test = SequentialTest(min_gain)
     for sample in samples:
         test.add(sample)
@@ -33,34 +33,34 @@ def test_each_kind_of_wrong_verdict_stays_within_six_percent():
 
 
 def test_a_bot_compared_with_itself_shows_no_gain():
-    test = after([0.5] * 200)
+    test = run_test([0.5] * 200)
     assert test.verdict == "no_gain"
     assert test.estimate().low < test.estimate().elo == 0 < test.estimate().high
 
 
 def test_a_bot_that_wins_all_is_better_by_a_finite_lead_with_an_open_end():
-    test = after([1] * 200)
+    test = run_test([1] * 200)
     assert test.verdict == "better"
     assert 0 < test.estimate().low < test.estimate().elo < math.inf
     assert test.estimate().high is None
 
 
 def test_blocks_after_the_verdict_are_left_out():
-    decided, longer = after([1] * 200), after([1] * 200 + [0] * 500)
+    decided, longer = run_test([1] * 200), run_test([1] * 200 + [0] * 500)
     assert (longer.verdict, longer.samples, longer.llr) == ("better", decided.samples, decided.llr)
 
 
 def test_the_estimate_is_the_textbook_interval_of_a_log_odds():
-    lead = after([1, 1, 1, 0] * 100, min_gain=0.01).estimate()
+    lead = run_test([1, 1, 1, 0] * 100, min_gain=0.01).estimate()
     assert lead.elo == pytest.approx(400 * math.log10(3), abs=1)
     assert lead.high - lead.elo == pytest.approx(1.966 * math.sqrt(1 / 300 + 1 / 100) * 173.7, rel=0.01)
 
 
 def test_nothing_is_known_before_the_first_block():
-    assert (after([]).verdict, after([]).estimate()) == (None, Rating(0, None, None))
+    assert (run_test([]).verdict, run_test([]).estimate()) == (None, Rating(0, None, None))
 
 
 @pytest.mark.parametrize("min_gain", [0, -5, math.nan, 1001])
-def test_a_senseless_gain_is_refused(min_gain):
-    with pytest.raises(BadInput, match="least gain"):
+def test_a_gain_out_of_range_is_refused(min_gain):
+    with pytest.raises(BadInput, match="minimum gain"):
         SequentialTest(min_gain)

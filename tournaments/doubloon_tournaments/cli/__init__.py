@@ -11,15 +11,20 @@ import signal
 import sqlite3
 import sys
 import textwrap
-from typing import NoReturn
+import warnings
+from functools import lru_cache
+from typing import Any, NoReturn
 
+from doubloon_common.errors import BadInput, InputWarning, MachineFailure
 from doubloon_common.stop import Stopped
 from doubloon_tournaments.cli.exit_codes import BAD_INPUT, FAULTY, INTERRUPTED, MACHINE_FAILED
 from doubloon_tournaments.cli.terminal import print_stderr, use_any_character
 
 
 def main() -> None:
+    """Runs the `doubloon` command, turning expected errors into a message and an exit status."""
     use_any_character()
+    _show_input_warnings_plainly()
     # NumPy's idle threads slow its import, and would take a core from a bot that is thinking.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -30,35 +35,47 @@ def main() -> None:
     except (KeyboardInterrupt, Stopped):
         sys.exit(INTERRUPTED)
     except Exception as error:
-        _explain(error)
+        _report_error(error)
     finally:
-        # Or the interpreter would search all that was loaded for garbage, only to exit.
+        # Without this, the interpreter would run a slow and useless garbage collection as it exits.
         gc.freeze()
 
 
-def _explain(error: Exception) -> NoReturn:
-    from doubloon_common.errors import BadInput, MachineFailure
+def _show_input_warnings_plainly() -> None:
+    """Prints each InputWarning once, as a `Warning:` line. Other warnings keep Python's format."""
+    show_default, print_once = warnings.showwarning, lru_cache(print_stderr)
+
+    def show(message: Warning | str, *details: Any, **options: Any) -> None:
+        if isinstance(message, InputWarning):
+            print_once(f"Warning: {message}")
+        else:
+            show_default(message, *details, **options)
+
+    warnings.showwarning = show
+    warnings.simplefilter("always", InputWarning)
+
+
+def _report_error(error: Exception) -> NoReturn:
+    """Prints an expected error and exits with its status. Any other error is a bug, and is raised again."""
     from doubloon_tournaments.launch.errors import BotRefused
 
     if isinstance(error, BotRefused):
-        _leave(FAULTY, f"{error}\n{textwrap.indent(error.log, '    ')}")
+        _exit_with_error(FAULTY, f"{error}\n{textwrap.indent(error.log, '    ')}")
     if isinstance(error, BadInput):
-        _leave(BAD_INPUT, str(error))
+        _exit_with_error(BAD_INPUT, str(error))
     if isinstance(error, MachineFailure):
-        _leave(MACHINE_FAILED, str(error))
+        _exit_with_error(MACHINE_FAILED, str(error))
     if isinstance(error, sqlite3.Error):
         code = getattr(error, "sqlite_errorname", "")
         if code.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")):
-            _leave(BAD_INPUT, f"The results file is damaged ({error}). Restore it from a copy.")
-        _leave(
-            MACHINE_FAILED,
-            f"The results could not be written or read: {error}. Is the disk full, or read-only?",
-        )
+            _exit_with_error(BAD_INPUT, f"The results file is damaged ({error}). Restore it from a copy.")
+        advice = "Is the disk full, or read-only?"
+        _exit_with_error(MACHINE_FAILED, f"The results could not be written or read: {error}. {advice}")
     if isinstance(error, OSError):
-        _leave(MACHINE_FAILED, f"The machine failed: {error}.")
+        _exit_with_error(MACHINE_FAILED, f"The machine failed: {error}.")
     raise error
 
 
-def _leave(status: int, message: str) -> NoReturn:
+def _exit_with_error(status: int, message: str) -> NoReturn:
     print_stderr(f"Error: {message.strip()}")
     sys.exit(status)

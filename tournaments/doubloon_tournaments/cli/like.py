@@ -1,4 +1,4 @@
-"""`--like FILE|URL`."""
+"""The `--like FILE|URL` option, which copies the conditions of a league or a contest."""
 
 from __future__ import annotations
 
@@ -10,20 +10,24 @@ from doubloon_tournaments.config.conditions import Conditions, read_conditions
 from doubloon_tournaments.files.toml import Section
 
 
-def conditions_like(where: str, game: str) -> Conditions:
-    """Those of a league file, or of a contest's file or address. They must be for this game."""
-    if "://" in where:
+def conditions_like(source: str, game: str) -> Conditions:
+    """Returns the conditions of a league file, a contest.toml or the contest at a URL.
+
+    Raises BadInput if they are for a game other than `game`.
+    """
+    if "://" in source:
         from doubloon_tournaments.contest.client import Client
 
-        found = Client(where).conditions()
+        conditions = Client(source).conditions()
     else:
-        found = _conditions_in(Section.read(Path(where), "league or contest file"))
-    if found.game != game:
-        raise BadInput(f"{where} is for {found.game}, not {game}.")
-    return found
+        conditions = _file_conditions(Section.read(Path(source), "league or contest file"))
+    if conditions.game != game:
+        raise BadInput(f"{source} is for {conditions.game}, not {game}.")
+    return conditions
 
 
-def _conditions_in(file: Section) -> Conditions:
-    found = read_conditions(file)
-    named = len(file.section("bots").values)
-    return replace(found, seats=found.setup(named if named and not file.raw("bots_from") else None).seats)
+def _file_conditions(file: Section) -> Conditions:
+    """Returns the file's conditions, with the table size that its league would use."""
+    conditions = read_conditions(file)
+    bot_count = None if file.raw("bots_from") else len(file.section("bots").values) or None
+    return replace(conditions, seats=conditions.setup(bot_count).seats)

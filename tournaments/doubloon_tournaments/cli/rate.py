@@ -1,4 +1,4 @@
-"""`doubloon rate`."""
+"""The `doubloon rate` command, which computes ratings from a CSV file of results."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ def rate(
     as_csv: options.Csv = False,
     as_json: options.Json = False,
 ) -> None:
-    """Compute Elo from results made elsewhere."""
+    """Compute Elo ratings from a CSV file of results."""
     from doubloon_tournaments.cli.tables import rating_cells, say_who_is_level
     from doubloon_tournaments.ratings import rate_file
     from doubloon_tournaments.results.standings import StandingsRow, ranked
@@ -30,9 +30,8 @@ def rate(
     names, pairings, ratings = rate_file(file, prior)
     rows = ranked([StandingsRow(None, name) for name in names], pairings, ratings)
     if as_json:
-        print_json(
-            {"standings": [{key: getattr(row, key) for key in (*_FIELDS, "head_to_head")} for row in rows]}
-        )
+        fields = (*_FIELDS, "head_to_head")
+        print_json({"standings": [{key: getattr(row, key) for key in fields} for row in rows]})
     elif as_csv:
         print_csv([_FIELDS, *([getattr(row, key) for key in _FIELDS] for row in rows)])
     else:

@@ -1,4 +1,4 @@
-"""The folder that every machine of a cluster has a copy of: the scheduler's address, and the certificates."""
+"""The cluster folder, which holds the scheduler's address and the certificates. Every machine has a copy."""
 
 from __future__ import annotations
 
@@ -20,28 +20,32 @@ from doubloon_tournaments.launch.sandbox.mounts import check_hidden
 
 SETTINGS, AUTHORITY, MEMBER = "cluster.toml", "authority.pem", "member.pem"
 FORMAT = 1
-"""Of the three files. Every earlier one must still open: see formats/ in the tests."""
-_LARGEST_FILE = 1 << 16
+"""The version of the folder's format. Every earlier version must still open: see formats/ in the tests."""
+_MAX_CERTIFICATE_BYTES = 1 << 16
 
 
 @dataclass(frozen=True)
 class ClusterFolder:
+    """The checked contents of a cluster folder."""
+
     path: Path
     scheduler: Address
     authority: str
-    """Its certificate, as PEM."""
+    """The certificate of the cluster's certificate authority, as PEM."""
 
     @property
     def member(self) -> Path:
+        """The path of the PEM file with the certificate and private key that every machine presents."""
         return self.path.absolute() / MEMBER
 
     def command(self, role: str) -> str:
+        """Returns the shell command that starts this cluster's "scheduler" or a "worker"."""
         return shlex.join(["doubloon", "cluster", role, str(self.path)])
 
     def tls(self) -> ssl.SSLContext:
-        """For the end that calls."""
+        """Returns the TLS context for the client end of a connection."""
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-        # The authority has signed one certificate, so a host's name would prove nothing more.
+        # The authority has signed only one certificate, so checking the host name would prove nothing more.
         context.check_hostname = False
         context.load_verify_locations(cadata=self.authority)
         context.load_cert_chain(self.member)
@@ -49,10 +53,11 @@ class ClusterFolder:
 
 
 def create_cluster(path: Path, listen: str) -> ClusterFolder:
+    """Creates a cluster folder with new certificates, for a scheduler at the address `listen`."""
     address = reachable(listen)
     if path.is_file() or any(path.glob("*")):
         raise BadInput(f"{path} is not empty, and certificates are never overwritten. Name a new folder.")
-    _check_private(path)
+    _check_hidden_from_bots(path)
     authority, member = issue()
     try:
         path.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -66,38 +71,34 @@ def create_cluster(path: Path, listen: str) -> ClusterFolder:
 
 
 def read_cluster(path: Path) -> ClusterFolder:
+    """Reads a cluster folder. Raises BadInput if it is incomplete or damaged, or if bots could read it."""
     if missing := [name for name in (SETTINGS, AUTHORITY, MEMBER) if not (path / name).is_file()]:
         raise BadInput(
             f"{path} is not a cluster's folder: it has no {missing[0]}. "
             "Make one with `doubloon cluster init`, or copy the whole folder from the machine that has it."
         )
-    _check_private(path)
+    _check_hidden_from_bots(path)
     settings = Section.read(path / SETTINGS, "cluster file")
     if (found := settings.number("format", 1, 1_000_000) or 1) > FORMAT:
-        raise BadInput(
-            f"{path} is in format {found}, and this Doubloon knows up to {FORMAT}. "
-            "Upgrade Doubloon to open it."
-        )
-    settings.allow(["format", "scheduler"])
+        raise BadInput(f"{path} is in format {found}, newer than the supported {FORMAT}. Upgrade Doubloon.")
+    settings.check_keys(["format", "scheduler"])
     with settings.at("scheduler"):
         address = reachable(settings.get("scheduler", str) or "")
-    authority = read_text(path / AUTHORITY, "certificate", _LARGEST_FILE)
+    authority = read_text(path / AUTHORITY, "certificate", _MAX_CERTIFICATE_BYTES)
     cluster = ClusterFolder(path, address, authority)
     try:
         cluster.tls()
         matched = belong_together(authority.encode(), cluster.member.read_bytes())
     except PermissionError:
-        raise BadInput(f"You may not read {cluster.member}. Make this user its owner.") from None
+        raise BadInput(f"This user has no permission to read {cluster.member}. Change its owner.") from None
     except (ssl.SSLError, ValueError, TypeError):
-        raise BadInput(
-            f"{AUTHORITY} or {MEMBER} in {path} is damaged. Copy both again, byte for byte."
-        ) from None
+        raise BadInput(f"{AUTHORITY} or {MEMBER} in {path} is damaged. Copy both again, unchanged.") from None
     if not matched:
-        raise BadInput(f"{AUTHORITY} and {MEMBER} in {path} are of two different clusters. Copy both again.")
+        raise BadInput(f"{AUTHORITY} and {MEMBER} in {path} are from different clusters. Copy both again.")
     return cluster
 
 
-def _check_private(path: Path) -> None:
+def _check_hidden_from_bots(path: Path) -> None:
     try:
         check_hidden(path)
     except BadInput:
@@ -105,22 +106,25 @@ def _check_private(path: Path) -> None:
 
 
 def reachable(text: str) -> Address:
-    """An address that is both listened on and dialled."""
+    """Parses an address to listen on. Raises BadInput if other machines could not connect to it."""
     address = read_address(text)
     if address.port == 0:
         raise BadInput(f"The other machines must know the port, so it cannot be 0. Try {address.host}:8786.")
     if not re.fullmatch(r"[\w:-]{1,63}(\.[\w-]{1,63})*\.?|[\da-fA-F:.]+:[\d.]+", address.host, re.ASCII):
-        raise BadInput(f"{address.host[:80]!r} is neither a host's name nor an IP address.")
+        raise BadInput(f"{address.host[:80]!r} is neither a host name nor an IP address.")
     with suppress(socket.gaierror):
         refuse_wildcard(address, socket.AI_NUMERICHOST)
     return address
 
 
 def refuse_wildcard(address: Address, flags: int = 0) -> None:
-    """Given one, Dask would look for a route to a public address, to learn its own."""
+    """Raises BadInput if the address resolves to a wildcard such as 0.0.0.0.
+
+    Given a wildcard, Dask would look for a route to a public address in order to learn its own.
+    """
     for *_, (host, *_) in socket.getaddrinfo(*address, flags=flags):
         if ipaddress.ip_address(host).is_unspecified:
             raise BadInput(
-                f"{address.host} is no address that another machine can call. "
-                "Give the one that this machine has on the cluster's network."
+                f"{address.host} is not an address that another machine can connect to. "
+                "Give this machine's address on the cluster's network."
             )

@@ -1,4 +1,4 @@
-"""What a bot may use, and how people write durations and sizes."""
+"""The limits on a bot's time, memory and size, and the parsers for durations and sizes."""
 
 from __future__ import annotations
 
@@ -10,17 +10,17 @@ from typing import Any
 from doubloon_common.errors import BadInput
 from doubloon_server.clocks import Clocks
 
-DAY = 86_400.0
-_SECONDS = {"": 1.0, "ms": 0.001, "s": 1.0, "sec": 1.0, "m": 60.0, "min": 60.0, "h": 3600.0}
-_BYTES = {"b": 1} | {
+_MAX_SECONDS = 86_400.0
+_SECONDS_PER_UNIT = {"": 1.0, "ms": 0.001, "s": 1.0, "sec": 1.0, "m": 60.0, "min": 60.0, "h": 3600.0}
+_BYTES_PER_UNIT = {"b": 1} | {
     prefix + ending: 1024**power for power, prefix in enumerate("kmgt", 1) for ending in ("", "b", "ib")
 }
-_AMOUNT = re.compile(r"\s*(\d{1,15}(?:\.\d{0,15})?|\.\d{1,15})\s*([a-z]*)\s*", re.ASCII)
+_QUANTITY = re.compile(r"\s*(\d{1,15}(?:\.\d{0,15})?|\.\d{1,15})\s*([a-z]*)\s*", re.ASCII)
 
 
 @dataclass(frozen=True)
 class Limits:
-    """Times are in seconds, and sizes in bytes."""
+    """The resources that a bot may use. Times are in seconds, and sizes are in bytes."""
 
     move_time: float = Clocks.move_time
     time_bank: float = Clocks.time_bank
@@ -32,31 +32,38 @@ class Limits:
 
     @property
     def clocks(self) -> Clocks:
+        """The time limits that the referee enforces."""
         return Clocks(self.move_time, self.time_bank, self.startup_time)
 
-    def changed(self, key: str, value: object, spelt: str | None = None) -> Limits:
-        """With one limit set to what a person wrote. `spelt` is how a message should name it."""
-        change: dict[str, Any] = {key: LIMIT_READERS[key](spelt or key, value)}
+    def changed(self, key: str, value: object, label: str | None = None) -> Limits:
+        """Returns a copy with one limit parsed from `value`. Errors call it `label`, or else `key`."""
+        change: dict[str, Any] = {key: LIMIT_READERS[key](label or key, value)}
         return replace(self, **change)
 
 
 def read_duration(what: str, value: object, *, least: float = 0.001) -> float:
-    amount = _AMOUNT.fullmatch(f"{value:f}" if isinstance(value, float) else str(value).lower())
-    if amount is None or amount[2] not in _SECONDS:
-        raise BadInput(f"{what} must be a duration such as 250ms, 2s or 5m, not {repr(value)[:40]}.")
-    seconds = float(amount[1]) * _SECONDS[amount[2]]
-    if not least <= seconds <= DAY:
+    """Returns the seconds in a duration such as "250ms" or "5m". A bare number is in seconds.
+
+    Raises BadInput, naming the setting as `what`, unless the duration is from `least` seconds to a day.
+    """
+    match = _QUANTITY.fullmatch(f"{value:f}" if isinstance(value, float) else str(value).lower())
+    if match is None or match[2] not in _SECONDS_PER_UNIT:
+        raise BadInput(f"{what} must be a duration such as 250ms, 2s or 5m, not {value!r:.40}.")
+    seconds = float(match[1]) * _SECONDS_PER_UNIT[match[2]]
+    if not least <= seconds <= _MAX_SECONDS:
         raise BadInput(f"{what} must be from {least * 1000:g}ms to 24h, not {value}.")
     return seconds
 
 
 def read_size(what: str, value: object) -> int:
-    amount = _AMOUNT.fullmatch(str(value).lower())
-    if amount is None or amount[2] not in _BYTES:
-        raise BadInput(
-            f'{what} must be a size with its unit, such as "512MB" or "2GB", not {repr(value)[:40]}.'
-        )
-    size = int(float(amount[1]) * _BYTES[amount[2]])
+    """Returns the bytes in a size such as "512MB", where 1KB is 1,024 bytes.
+
+    Raises BadInput, naming the setting as `what`, unless the size has a unit and is from 1KB to 1TB.
+    """
+    match = _QUANTITY.fullmatch(str(value).lower())
+    if match is None or match[2] not in _BYTES_PER_UNIT:
+        raise BadInput(f'{what} must be a size with its unit, such as "512MB" or "2GB", not {value!r:.40}.')
+    size = int(float(match[1]) * _BYTES_PER_UNIT[match[2]])
     if not 1024 <= size <= 1024**4:
         raise BadInput(f"{what} must be from 1KB to 1TB, not {value}.")
     return size
@@ -64,7 +71,7 @@ def read_size(what: str, value: object) -> int:
 
 def _read_count(what: str, value: object) -> int:
     if type(value) is not int or value < 1:
-        raise BadInput(f"{what} must be a whole number from 1 up, not {repr(value)[:40]}.")
+        raise BadInput(f"{what} must be a whole number from 1 up, not {value!r:.40}.")
     return value
 
 
@@ -77,3 +84,4 @@ LIMIT_READERS: dict[str, Callable[[str, object], object]] = {
     "size": read_size,
     "games_per_sitting": _read_count,
 }
+"""The function that parses each key of `[limits]`."""

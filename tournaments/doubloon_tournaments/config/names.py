@@ -1,4 +1,4 @@
-"""The names of bots and their owners: which can be used, and which count as the same."""
+"""Checks, compares and looks up the names of bots and their owners."""
 
 from __future__ import annotations
 
@@ -7,37 +7,39 @@ from collections.abc import Collection, Iterable
 
 from doubloon_common.errors import BadInput, unknown_choice
 
-LONGEST_NAME = 80
+MAX_LENGTH = 80
 
 
 def normalized_name(name: str) -> str:
-    """Names that a reader or a spreadsheet could take for one another are the same name."""
+    """Returns the form in which names are compared, which ignores case, spacing and Unicode variants.
+
+    Names that a reader or a spreadsheet could confuse therefore count as the same name.
+    """
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 def normalized_owners(owners: Iterable[str | None]) -> list[str | None]:
-    """As a schedule takes them: two spellings of one owner are equal."""
+    """Returns the owners' normalized names, so that a schedule treats two spellings as one owner."""
     return [owner and normalized_name(owner) for owner in owners]
 
 
 def checked_name(name: str) -> str:
+    """Returns the name, stripped of spaces. Raises BadInput if it is empty, too long or unprintable."""
     name = name.strip()
-    if not name or len(name) > LONGEST_NAME or name != sanitized_name(name):
-        raise BadInput(
-            f"{name[:LONGEST_NAME]!r} cannot be a name: use 1 to {LONGEST_NAME} printable characters."
-        )
+    if not name or len(name) > MAX_LENGTH or name != sanitized_name(name):
+        raise BadInput(f"{name[:MAX_LENGTH]!r} cannot be a name: use 1 to {MAX_LENGTH} printable characters.")
     return name
 
 
 def sanitized_name(file_name: str) -> str:
-    """A usable name from any file's."""
+    """Turns any file name into a valid name, by replacing unprintable characters and shortening it."""
     unprintable = ("Cc", "Cs", "Zl", "Zp")
-    kept = "".join("_" if unicodedata.category(letter) in unprintable else letter for letter in file_name)
-    return kept[:LONGEST_NAME].strip() or "_"
+    kept = "".join("_" if unicodedata.category(char) in unprintable else char for char in file_name)
+    return kept[:MAX_LENGTH].strip() or "_"
 
 
 def unique_name(name: str, taken: Collection[str]) -> str:
-    """The name, or for a repeat the first of NAME-2, NAME-3 and so on that is not taken."""
+    """Returns `name` if it is not taken, or else the first free one of NAME-2, NAME-3 and so on."""
     used = {normalized_name(other) for other in taken}
     candidate, count = name, 1
     while normalized_name(candidate) in used:
@@ -46,17 +48,18 @@ def unique_name(name: str, taken: Collection[str]) -> str:
     return candidate
 
 
-def find_name(spelt: str, names: Collection[str]) -> str:
+def find_name(typed: str, names: Collection[str]) -> str:
+    """Returns the bot name that matches `typed`. Raises BadInput, with a suggestion, if none does."""
     for name in names:
-        if normalized_name(name) == normalized_name(spelt):
+        if normalized_name(name) == normalized_name(typed):
             return name
-    # A name that comes from a file is often long, and only its start is typed.
-    begun = [name for name in names if spelt and _unaccented(name).startswith(_unaccented(spelt))]
-    if len(begun) == 1:
-        raise BadInput(f"Unknown bot {spelt!r}. Did you mean {begun[0]!r}?")
-    raise unknown_choice("bot", spelt, names)
+    # A name taken from a file name is often long, so users tend to type only its start.
+    completions = [name for name in names if typed and _unaccented(name).startswith(_unaccented(typed))]
+    if len(completions) == 1:
+        raise BadInput(f"Unknown bot {typed!r}. Did you mean {completions[0]!r}?")
+    raise unknown_choice("bot", typed, names)
 
 
 def _unaccented(name: str) -> str:
-    letters = unicodedata.normalize("NFKD", normalized_name(name))
-    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+    chars = unicodedata.normalize("NFKD", normalized_name(name))
+    return "".join(char for char in chars if not unicodedata.combining(char))

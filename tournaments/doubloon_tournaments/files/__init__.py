@@ -1,1 +1,1 @@
-"""Internal. Reading the files that people write, however their editor saved them."""
+"""Internal. Reads the text, TOML and CSV files that users write, however their editor saved them."""

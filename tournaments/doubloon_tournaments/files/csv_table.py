@@ -1,4 +1,4 @@
-"""A CSV file as people save it: any usual separator, a title above the header, stray spaces, blank rows."""
+"""Reads CSV files as people save them: with any usual separator, a title, stray spaces or blank rows."""
 
 import csv
 import io
@@ -11,79 +11,87 @@ from pathlib import Path
 from doubloon_common.errors import BadInput
 
 _SEPARATORS = ",;\t|"
-_HEADER_WITHIN = 50
-_GUARDED = ("'=", "'+", "'-", "'@", "'\t", "'\n", "''")
+_MAX_HEADER_LINE = 50
+_ESCAPED_PREFIXES = ("'=", "'+", "'-", "'@", "'\t", "'\n", "''")
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d{1,2})?")
-_FLAGS = {"1": True, "true": True, "yes": True, "0": False, "false": False, "no": False}
+_BOOLEANS = {"1": True, "true": True, "yes": True, "0": False, "false": False, "no": False}
 
 
 class CsvTable:
-    """The rows under the first header that has all the columns of one of `forms`."""
+    """The rows under the first header that has all the columns of one of `layouts`.
 
-    def __init__(self, path: Path, text: str, forms: Sequence[Sequence[str]]) -> None:
+    The attribute `layout` is the one that matched. Raises BadInput if the text has no such header.
+    """
+
+    def __init__(self, path: Path, text: str, layouts: Sequence[Sequence[str]]) -> None:
         self._path = path
         self._lines = io.StringIO(text)
         self.line = 0
-        self.form, self._separator, self._header = self._find_header(forms)
+        """The line on which the current row starts."""
+        self.layout, self._separator, self._header = self._find_header(layouts)
 
     def rows(self, optional: Sequence[str] = ()) -> Iterator[dict[str, str]]:
-        """Each row's cells in the form's columns, and in those of the optional ones that the file has."""
-        wanted = [name for name in (*self.form, *optional) if name in self._header]
+        """Yields each row's cells by column name: the layout's, and the optional ones that are present."""
+        wanted = [name for name in (*self.layout, *optional) if name in self._header]
         for name in wanted:
             if self._header.count(name) > 1:
-                raise self.refuse(f"There are two columns named {name}. Rename or remove one.")
+                raise self.error(f"There are two columns named {name}. Rename or remove one.")
         columns = {name: self._header.index(name) for name in wanted}
         width = max(index for index, name in enumerate(self._header) if name) + 1
         for cells in self._records():
             if any(cells[width:]):
-                raise self.refuse(
+                raise self.error(
                     f"There are more cells than the header's {width}. "
-                    f"Put quotes round a name or number that holds {self._separator!r}."
+                    f"Put quotes around a name or number that contains {self._separator!r}."
                 )
             cells += [""] * (width - len(cells))
             row = {name: cells[index] for name, index in columns.items()}
             if not all(row.values()):
                 empty = next(name for name, cell in row.items() if not cell)
-                raise self.refuse(f"The {empty} column is empty. Fill it in, or remove the row.")
+                raise self.error(f"The {empty} column is empty. Fill it in, or remove the row.")
             yield row
 
     def number(self, row: dict[str, str], column: str) -> float:
+        """Returns a cell as a number, which may have a decimal point or a decimal comma."""
         if not _NUMBER.fullmatch(row[column]):
-            raise self.refuse(f"{column} must be a number, not {row[column][:40]!r}.")
+            raise self.error(f"{column} must be a number, not {row[column][:40]!r}.")
         return float(row[column].replace(",", "."))
 
     def flag(self, row: dict[str, str], column: str, default: bool) -> bool:
+        """Returns a cell as a boolean, or `default` if the file has no such column."""
         if column not in row:
             return default
-        flag = _FLAGS.get(re.sub(r"[.,]0+$", "", row[column].lower()))
+        flag = _BOOLEANS.get(re.sub(r"[.,]0+$", "", row[column].lower()))
         if flag is None:
-            raise self.refuse(f"{column} must be 1 or 0 (or TRUE or FALSE), not {row[column][:40]!r}.")
+            raise self.error(f"{column} must be 1 or 0 (or TRUE or FALSE), not {row[column][:40]!r}.")
         return flag
 
-    def refuse(self, cause: str, line: int | None = None) -> BadInput:
+    def error(self, cause: str, line: int | None = None) -> BadInput:
+        """Returns an error to raise, naming the file and `line`, which defaults to the current row."""
         return BadInput(f"{self._path}, line {line or self.line}: {cause}")
 
-    def _find_header(self, forms: Sequence[Sequence[str]]) -> tuple[Sequence[str], str, list[str]]:
+    def _find_header(self, layouts: Sequence[Sequence[str]]) -> tuple[Sequence[str], str, list[str]]:
+        # The closest match so far: how many columns it has, its line, and the columns that it lacks.
         nearest: tuple[int, int, list[str]] = (0, 0, [])
-        for text in islice(self._lines, _HEADER_WITHIN):
+        for text in islice(self._lines, _MAX_HEADER_LINE):
             self.line += 1
             for separator in _SEPARATORS:
                 cells = next(csv.reader([text[:10_000]], delimiter=separator, skipinitialspace=True), [])
                 header = [_column_name(cell) for cell in cells]
-                for form in forms:
-                    missing = [name for name in form if name not in header]
+                for layout in layouts:
+                    missing = [name for name in layout if name not in header]
                     if not missing:
-                        return form, separator, header
-                    if len(form) - len(missing) > nearest[0]:
-                        nearest = (len(form) - len(missing), self.line, missing)
-        needed = f"The header needs the columns {' or the columns '.join(','.join(form) for form in forms)}."
+                        return layout, separator, header
+                    if len(layout) - len(missing) > nearest[0]:
+                        nearest = (len(layout) - len(missing), self.line, missing)
+        needed = f"The header needs the columns {' or the columns '.join(map(','.join, layouts))}."
         found, line, missing = nearest
         if found:
-            raise self.refuse(f"There is no column named {' or '.join(missing)}. {needed}", line)
-        raise BadInput(f"{self._path} has no header in its first {_HEADER_WITHIN} lines. {needed}")
+            raise self.error(f"There is no column named {' or '.join(missing)}. {needed}", line)
+        raise BadInput(f"{self._path} has no header in its first {_MAX_HEADER_LINE} lines. {needed}")
 
     def _records(self) -> Iterator[list[str]]:
-        """The rows that hold anything, with `line` kept at the line on which each begins."""
+        """Yields the rows that are not blank, keeping `line` at the line on which each starts."""
         header_line = last_line = self.line
         reader = csv.reader(self._lines, delimiter=self._separator, skipinitialspace=True)
         try:
@@ -93,18 +101,18 @@ class CsvTable:
                 if any(cells) and not self._repeats_header(cells):
                     yield cells
         except csv.Error:
-            raise self.refuse("A cell is too long. Is a closing quote missing?", last_line + 1) from None
+            raise self.error("A cell is too long. Is a closing quote missing?", last_line + 1) from None
 
     def _repeats_header(self, cells: list[str]) -> bool:
-        """Files that were joined end to end have their header several times."""
+        """Returns whether the row repeats the header, as happens when files are concatenated."""
         return len(cells) == len(self._header) and all(
             _column_name(cell) == name for cell, name in zip(cells, self._header, strict=True)
         )
 
 
-def plain_name(cell: str) -> str:
-    """A name without the apostrophe that kept a spreadsheet from running it, in one Unicode spelling."""
-    return unicodedata.normalize("NFC", cell[1:] if cell.startswith(_GUARDED) else cell)
+def unescape_name(cell: str) -> str:
+    """Returns a name in Unicode NFC, without the apostrophe that stops a spreadsheet from evaluating it."""
+    return unicodedata.normalize("NFC", cell[1:] if cell.startswith(_ESCAPED_PREFIXES) else cell)
 
 
 def _column_name(cell: str) -> str:

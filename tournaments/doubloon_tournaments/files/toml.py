@@ -1,135 +1,171 @@
-"""Reads the TOML files that organizers write, forgiving letter case and naming the line of any mistake."""
+"""The reader for league files, bot.toml, contest.toml and cluster.toml.
+
+It accepts keys in any letter case, and its errors give the line of the mistake.
+"""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from doubloon_common.errors import BadInput, unknown_choice
 from doubloon_tournaments.files.text import read_text
 
-LARGEST_FILE = 1_000_000
 T = TypeVar("T")
 
-_KINDS: dict[type, str] = {
-    str: "text in quotes",
-    int: "a whole number",
-    bool: "true or false",
-    dict: "a table",
-    list: "a list",
-}
+_MAX_BYTES = 1_000_000
+_TYPE_NAMES = {str: "text in quotes", int: "a whole number", bool: "true or false", dict: "a table"}
+_PATH_ADVICE = "Write paths with / or in 'single quotes'."
 
-# Strings and comments are matched only so that they are passed over.
+# Matches the spaces that word processors insert, and True or FALSE. Strings and comments are matched only
+# to skip them. Their closing quotes are optional, so that an unclosed string is scanned only once.
 _TOLERATED = re.compile(
-    r"""(?P<kept>"{3}.*?"{3}|'{3}.*?'{3}|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*'|\#[^\n]*)"""
+    r"""(?P<skipped>"{3}(?:[^\\]|\\.?)*?(?:"{3,5}|\Z)|'{3}.*?(?:'{3,5}|\Z)"""
+    r"""|"(?:[^"\\\n]|\\.)*+"?|'[^'\n]*'?|\#[^\n]*)"""
     r"|(?P<space>[\xa0\u200b\u3000])|(?<![\w.-])(?i:true|false)(?=[ \t]*(?:[,\]}#\n]|\Z))",
     re.DOTALL,
 )
 
 
-def _as_toml(found: re.Match[str]) -> str:
-    """A word processor's spaces, and True or FALSE, as TOML wants them."""
-    return found["kept"] or (" " if found["space"] else found[0].lower())
+class InvalidToml(BadInput):
+    """The file could not be parsed as TOML."""
 
 
-class _Placed(BadInput):
-    """Its message already names the file."""
+class _LocatedError(BadInput):
+    """An error whose message already gives the file and the line."""
 
 
-def plain_key(key: str) -> str:
+def normalized_key(key: str) -> str:
+    """Returns the key in lower case with underscores, so that `Move-Time` becomes `move_time`."""
     return "_".join(key.lower().replace("-", " ").split())
 
 
+@dataclass(frozen=True)
 class Section:
-    """One table of a file."""
+    """One table of a TOML file. Its getters return None for a missing key, and check the value's type."""
 
-    def __init__(self, path: Path, lines: list[str], values: dict[str, Any], first_line: int = 0) -> None:
-        self.path = path
-        self.values = values
-        self._lines, self._first_line = lines, first_line
+    path: Path
+    """The file's path, as messages show it."""
+    values: dict[str, Any]
+    """The table's contents, with the keys as the user spelled them."""
+    lines: list[str]
+    first_line: int = 0
+    """The line on which the table starts, or 0 for the top level."""
 
     @classmethod
-    def read(cls, path: Path, what: str) -> Section:
-        import tomllib
+    def read(cls, path: Path, what: str, limit: int = _MAX_BYTES, *, redact: bool = False) -> Section:
+        """Returns the top-level table of a file. Raises BadInput if it cannot be read or parsed.
 
-        text = read_text(path, what, LARGEST_FILE)
-        lines = text.split("\n")
+        `what` describes the file in messages, as in "league file". With `redact`, errors give neither the
+        file's folder nor a whole line of it, so they can be shown to people other than its author.
+        """
+        # Unlike tomllib, tomli limits nesting and dotted keys, and its errors have a line number.
+        import tomli
+
+        text = read_text(path, what, limit, redact=redact)
+        shown, lines = Path(path.name) if redact else path, text.split("\n")
         try:
-            return cls(path, lines, tomllib.loads(_TOLERATED.sub(_as_toml, text)))
-        except tomllib.TOMLDecodeError as error:
-            raise BadInput(f"{path} is not valid TOML: {error}.{_hint(str(error), lines)}") from None
+            return cls(shown, tomli.loads(_TOLERATED.sub(_to_strict_toml, text)), lines)
+        except tomli.TOMLDecodeError as error:
+            line = lines[error.lineno - 1].strip()
+            cause = f"{error.msg[:120]} (at line {error.lineno}, column {error.colno})."
+            cause += f"\n  {line[:120]}\n" if line and not redact else " "
+            cause += _syntax_advice(error.msg, line)
         except (RecursionError, ValueError):
-            raise BadInput(f"{path} holds a value too long or too deeply nested to read.") from None
+            cause = "it holds a key or value that is too long or too deeply nested to read."
+        raise InvalidToml(f"{shown} is not valid TOML: {cause.rstrip()}")
 
-    def allow(self, keys: Collection[str]) -> None:
-        """Refuse any other key, and any that is there in two spellings."""
+    def check_keys(self, allowed: Collection[str]) -> None:
+        """Raises BadInput for a key that is not allowed, or that is given twice in different spellings."""
         seen = set()
-        for spelt in self.values:
-            with self.at(spelt):
-                if plain_key(spelt) not in keys:
-                    raise unknown_choice("key", spelt, keys)
-                if plain_key(spelt) in seen:
-                    raise BadInput(f"{plain_key(spelt)} is given twice. Keep one.")
-            seen.add(plain_key(spelt))
+        for spelling in self.values:
+            key = normalized_key(spelling)
+            if key not in allowed:
+                raise self.error(key, unknown_choice("key", spelling, allowed))
+            if key in seen:
+                raise self.error(key, f"{key} is given twice. Keep one.")
+            seen.add(key)
 
     def raw(self, key: str) -> Any:
-        return next((value for spelt, value in self.values.items() if plain_key(spelt) == key), None)
+        """Returns the value of a key without checking its type."""
+        return next((value for name, value in self.values.items() if normalized_key(name) == key), None)
 
     def get(self, key: str, kind: type[T]) -> T | None:
+        """Returns a value of the given type. Text is returned without surrounding spaces."""
         value = self.raw(key)
         if value is not None and type(value) is not kind:
-            with self.at(key):
-                raise BadInput(f"{key} must be {_KINDS[kind]}, not {repr(value)[:60]}.")
+            advice = " Write it without quotes." if isinstance(value, str) and kind in (int, bool) else ""
+            raise self.error(key, f"{key} must be {_TYPE_NAMES[kind]}, not {value!r:.60}.{advice}")
         return cast(T | None, value.strip() if isinstance(value, str) else value)
 
-    def number(self, key: str, least: int, most: int) -> int | None:
+    def number(self, key: str, minimum: int, maximum: int) -> int | None:
+        """Returns a whole number from `minimum` to `maximum`."""
         value = self.get(key, int)
-        if value is not None and not least <= value <= most:
-            with self.at(key):
-                raise BadInput(f"{key} must be from {least:,} to {most:,}, not {value:,}.")
+        if value is not None and not minimum <= value <= maximum:
+            raise self.error(key, f"{key} must be from {minimum:,} to {maximum:,}, not {value:,}.")
         return value
 
-    def section(self, key: str) -> Section:
-        return self.within(key, self.get(key, dict) or {})
+    def choice(self, key: str, choices: Collection[str], default: str) -> str:
+        """Returns one of `choices`, which the file may give in any letter case, or else `default`."""
+        value = (self.get(key, str) or default).lower()
+        if value not in choices:
+            raise self.error(key, unknown_choice(key, value, choices))
+        return value
 
-    def within(self, key: str, values: dict[str, Any]) -> Section:
-        return Section(self.path, self._lines, values, self._line_of(key) or self._first_line)
+    def section(self, key: str, values: dict[str, Any] | None = None) -> Section:
+        """Returns the table under a key, empty if the key is missing. `values` replaces its contents."""
+        if values is None:
+            values = self.get(key, dict) or {}
+        return replace(self, values=values, first_line=self._line_of(key))
+
+    def error(self, key: str, cause: str | BadInput) -> BadInput:
+        """Returns an error to raise, whose message starts with the file and the line of `key`."""
+        line = self._line_of(key)
+        return _LocatedError(f"{self.path}{f', line {line}' if line else ''}: {cause}")
 
     @contextmanager
     def at(self, key: str) -> Iterator[None]:
-        """Bad input raised in here is laid to the line of this key."""
+        """Adds the file and the line of `key` to any BadInput that is raised in the `with` block."""
         try:
             yield
-        except _Placed:
+        except _LocatedError:
             raise
         except BadInput as error:
-            line = self._line_of(key) or self._first_line
-            raise _Placed(f"{self.path}{f', line {line}' if line else ''}: {error}") from None
+            raise self.error(key, error) from None
 
-    def _line_of(self, key: str) -> int | None:
-        words = "[-_ ]".join(map(re.escape, plain_key(key).split("_")))
-        pattern = re.compile(rf"(^|[\[{{,.])\s*[\"']?\s*{words}\s*[\"']?\s*[=\].]", re.IGNORECASE)
-        start = max(self._first_line - 1, 0)
-        found = (
-            n for n, line in enumerate(self._lines[start:], start + 1) if pattern.search(line.split("#")[0])
-        )
-        return next(found, None)
+    def _line_of(self, key: str) -> int:
+        """Returns the line of a key, or else of the table. The parser keeps no positions, so it searches."""
+        name = "[-_ ]".join(map(re.escape, normalized_key(key).split("_")))
+        pattern = re.compile(rf"(^|[\[{{,.])\s*+[\"']?\s*+{name}\s*+[\"']?\s*+[=\].]", re.IGNORECASE)
+        start = max(self.first_line - 1, 0)
+        for number, line in enumerate(self.lines[start:], start + 1):
+            if pattern.search(line.split("#")[0]):
+                return number
+        return self.first_line
 
 
-def _hint(error: str, lines: list[str]) -> str:
-    place = re.search(r"line (\d+)", error)
-    line = lines[int(place[1]) - 1].strip() if place else ""
+def checked_path(key: str, value: str) -> str:
+    """Returns a path or glob pattern with forward slashes. Raises BadInput if TOML's escapes garbled it."""
+    # In double quotes, TOML reads the start of \bots, \entries or \teams as a control character.
+    if re.search("[\b\t\n\f\r\x1b]", value):
+        raise BadInput(f"{key} has a backslash that TOML reads as an escape. {_PATH_ADVICE}")
+    return value.replace("\\", "/")
+
+
+def _to_strict_toml(match: re.Match[str]) -> str:
+    return match["skipped"] or (" " if match["space"] else match[0].lower())
+
+
+def _syntax_advice(problem: str, line: str) -> str:
+    """Returns the likely fix for a line that the parser rejected, or an empty string."""
     if re.search("[\u2018\u2019\u201c\u201d]", line):
-        cure = 'Use straight quotes (").'
-    elif "\\" in line:
-        cure = "Write paths with / or in 'single quotes'."
-    elif "overwrite" in error or "twice" in error:
-        cure = "This key is given twice. Keep one."
-    elif re.search(r"=\s*[^\s\"'\[{]", line):
-        cure = "Text, durations and sizes go in quotes."
-    else:
-        cure = ""
-    return f"\n  {line[:120]}\n{cure}".rstrip() if line else ""
+        return 'Use straight quotes (").'
+    if problem.startswith(("Cannot overwrite", "Cannot declare", "Duplicate")):
+        return "This key is given twice. Keep one."
+    if "\\" in line:
+        return _PATH_ADVICE
+    return "Text, durations and sizes go in quotes." if re.search(r"=\s*[^\s\"'\[{]", line) else ""

@@ -1,90 +1,97 @@
-"""How the bot in a folder is built and run: its bot.toml, or else its Python file."""
+"""Works out how to build and run the bot in a folder, from its bot.toml or else from its Python file."""
 
 from __future__ import annotations
 
 import json
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-from doubloon_common.errors import BadInput, unknown_choice
+from doubloon_common.errors import BadInput
 from doubloon_tournaments.files.text import read_text
+from doubloon_tournaments.files.toml import InvalidToml, Section
 from doubloon_tournaments.launch import contents
 from doubloon_tournaments.launch.errors import BotRefused, quoted
 
 PYTHON = "python"
-"""As the first word of a command: the interpreter that Doubloon runs on, wherever the bot is started."""
+"""As the program of a command, this stands for the interpreter that runs Doubloon where the bot starts."""
 MAIN_FILE = "bot.py"
 MANIFEST_FILE = "bot.toml"
-_LARGEST_TEXT = 64 * 1024
-_MOST_WORDS = 100
+_MAX_TEXT_BYTES = 64 * 1024
+_MAX_LIST_LENGTH = 100
 _EXAMPLES = {"run": ["node", "bot.js"], "build": ["make"], "exclude": ["notes", "*.log"]}
 
 
 @dataclass(frozen=True)
 class Manifest:
+    """The commands that run and build a bot, and the patterns of files to leave out of its frozen copy."""
+
     run: tuple[str, ...]
     build: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
 
 
 def file_named(folder: Path, name: str) -> Path | None:
-    """The file of this name in any letter case, since its author's system may not tell them apart."""
+    """Returns the folder's file with this lower-case name, or None.
+
+    Letter case is ignored, because the author's file system may ignore it too.
+    """
     found = [entry for entry in folder.iterdir() if entry.name.casefold() == name and entry.is_file()]
     return max(found, default=None)
 
 
 def with_suffix(folder: Path, suffix: str) -> list[Path]:
+    """Returns the folder's files that have this suffix, in any letter case."""
     return [entry for entry in contents.entries(folder) if entry.suffix.lower() == suffix and entry.is_file()]
 
 
 def read_bot_text(file: Path) -> str:
+    """Returns the text of a small file in a bot's folder. Raises BotRefused if it cannot be read."""
     contents.check_link(file, file.parent, file.name)
     try:
-        return read_text(file, "file", _LARGEST_TEXT)
+        return read_text(file, "file", _MAX_TEXT_BYTES, redact=True)
     except BadInput as error:
-        raise BotRefused(str(error).replace(str(file), file.name)) from None
+        raise BotRefused(str(error)) from None
 
 
 def python_command(file: Path) -> tuple[str, ...]:
+    """Returns the command that runs a Python file from the file's own folder."""
     return PYTHON, f"./{file.name}" if file.name.startswith("-") else file.name
 
 
 def read_manifest(folder: Path) -> Manifest:
+    """Returns the manifest of the bot in a folder. Without `run` in a bot.toml, it runs the Python file.
+
+    Raises BotRefused if bot.toml has a mistake, or if it is not clear what to run.
+    """
     file = file_named(folder, MANIFEST_FILE)
-    settings = _settings(file) if file else {}
-    run = settings.get("run") or python_command(_main_file(folder))
-    return Manifest(_command(run), _command(settings.get("build", ())), settings.get("exclude", ()))
+    manifest = _parse_manifest(file) if file else Manifest(run=())
+    run = manifest.run or python_command(_main_file(folder))
+    return Manifest(_normalize_python(run), _normalize_python(manifest.build), manifest.exclude)
 
 
-def _command(words: tuple[str, ...]) -> tuple[str, ...]:
-    return (PYTHON, *words[1:]) if words[:1] in (("python3",), ("py",)) else words
+def _normalize_python(command: tuple[str, ...]) -> tuple[str, ...]:
+    return (PYTHON, *command[1:]) if command[:1] in (("python3",), ("py",)) else command
 
 
-def _settings(file: Path) -> dict[str, tuple[str, ...]]:
-    import tomllib
-
-    text = read_bot_text(file)
+def _parse_manifest(file: Path) -> Manifest:
+    contents.check_link(file, file.parent, file.name)
     try:
-        table = tomllib.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise BotRefused(f"bot.toml is not valid TOML: {str(error)[-120:]}. {_example('run')}") from None
-    settings = {}
-    for written, value in table.items():
-        key = written.strip().casefold()
-        if key not in _EXAMPLES:
-            raise BotRefused(f"bot.toml: {unknown_choice('key', written, _EXAMPLES)}")
-        if key in settings:
-            raise BotRefused(f"bot.toml gives `{key}` twice. Keep one.")
-        settings[key] = _words(key, value)
-    return settings
+        table = Section.read(file, "file", _MAX_TEXT_BYTES, redact=True)
+        table.check_keys(_EXAMPLES)
+        return Manifest(**{key: _read_list(table, key) for key in _EXAMPLES})
+    except InvalidToml as error:
+        raise BotRefused(f"{error} {_example('run')}") from None
+    except BadInput as error:
+        raise BotRefused(str(error)) from None
 
 
-def _words(key: str, value: Any) -> tuple[str, ...]:
-    if not isinstance(value, list) or not all(isinstance(word, str) and "\0" not in word for word in value):
-        raise BotRefused(f"In bot.toml, `{key}` must be a list of words in quotes. {_example(key)}")
-    if len(value) > _MOST_WORDS:
-        raise BotRefused(f"In bot.toml, `{key}` has more than {_MOST_WORDS} words. Shorten it.")
+def _read_list(table: Section, key: str) -> tuple[str, ...]:
+    if (value := table.raw(key)) is None:
+        return ()
+    if not isinstance(value, list) or not all(isinstance(item, str) and "\0" not in item for item in value):
+        raise table.error(key, f"`{key}` must be a list of words in quotes. {_example(key)}")
+    if len(value) > _MAX_LIST_LENGTH:
+        raise table.error(key, f"`{key}` has more than {_MAX_LIST_LENGTH} words. Shorten it.")
     return tuple(value)
 
 

@@ -1,4 +1,4 @@
-"""A league file, read and checked."""
+"""Reads and checks a league file."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from doubloon_common.errors import BadInput, unknown_choice
+from doubloon_common.errors import BadInput
 from doubloon_tournaments.config.conditions import Conditions, read_conditions
 from doubloon_tournaments.config.names import (
     checked_name,
@@ -16,7 +16,7 @@ from doubloon_tournaments.config.names import (
     sanitized_name,
     unique_name,
 )
-from doubloon_tournaments.files.toml import Section, plain_key
+from doubloon_tournaments.files.toml import Section, checked_path, normalized_key
 from doubloon_tournaments.launch.contents import matching
 from doubloon_tournaments.launch.entries import Entry, checked_params
 from doubloon_tournaments.launch.sandbox.detection import MODES
@@ -24,29 +24,21 @@ from doubloon_tournaments.schedule import MOST_BOTS
 
 MOST_GAMES_PER_BOT = 100_000_000
 _KEYS = (
-    "name",
-    "game",
-    "seats",
-    "games_per_bot",
-    "bots_from",
-    "seed",
-    "anchor",
-    "sandbox",
-    "duplicate",
-    "rules",
-    "limits",
-    "bots",
+    *("name", "game", "seats", "games_per_bot", "bots_from", "seed", "anchor", "sandbox", "duplicate"),
+    *("rules", "limits", "bots"),
 )
 
 
 @dataclass(frozen=True)
 class LeaguePlan:
+    """The settings and the bots of a league, as its file gives them."""
+
     name: str
     conditions: Conditions
     entries: tuple[Entry, ...]
-    """Bots that the organizer named. A mistake in where they are stops the league."""
+    """The bots listed under `[bots]`. If the source of one cannot be found, the league does not start."""
     submissions: tuple[Entry, ...] = ()
-    """Bots as they were handed in. One that cannot be used is listed as failed."""
+    """The bots that `bots_from` matched. One that cannot be used is listed as failed."""
     games_per_bot: int = 1000
     seed: int | None = None
     anchor: str | None = None
@@ -55,10 +47,11 @@ class LeaguePlan:
 
     @property
     def entrants(self) -> tuple[Entry, ...]:
+        """All of the bots: the listed ones first, then the submissions."""
         return *self.entries, *self.submissions
 
     def settings(self) -> dict[str, Any]:
-        """All that must be the same for a league to be resumed, as JSON holds it."""
+        """Returns the settings that must be unchanged for a league to resume, as JSON values."""
         setup = self.conditions.setup().as_dict()
         return {
             "game": setup["game"],
@@ -74,15 +67,19 @@ class LeaguePlan:
 
 
 def read_league_file(path: Path, *, needs_bots: bool = True) -> LeaguePlan:
+    """Returns the plan in a league file. Raises BadInput, with the line, if the file has a mistake.
+
+    Without `needs_bots`, the number of bots and the anchor are not checked.
+    """
     file = Section.read(path, "league file")
-    file.allow(_KEYS)
+    file.check_keys(_KEYS)
     conditions = read_conditions(file)
     entries = read_bots(file.section("bots"))
     submissions = _read_submissions(file, [entry.name for entry in entries], needs_bots)
     names = [entry.name for entry in (*entries, *submissions)]
     anchor = file.get("anchor", str)
     if needs_bots:
-        _check_count(file, len(names), conditions.seats)
+        _check_bot_count(file, len(names))
         with file.at("anchor"):
             anchor = anchor and find_name(anchor, names)
     return LeaguePlan(
@@ -93,46 +90,39 @@ def read_league_file(path: Path, *, needs_bots: bool = True) -> LeaguePlan:
         games_per_bot=file.number("games_per_bot", 1, MOST_GAMES_PER_BOT) or LeaguePlan.games_per_bot,
         seed=file.get("seed", int),
         anchor=anchor or None,
-        sandbox=_read_sandbox_mode(file, "required" if file.get("bots_from", str) else "auto"),
+        sandbox=file.choice("sandbox", MODES, "required" if file.get("bots_from", str) else "auto"),
         duplicate=file.get("duplicate", bool) is not False,
     )
 
 
-def _read_sandbox_mode(file: Section, default: str) -> str:
-    mode = (file.get("sandbox", str) or default).lower()
-    if mode not in MODES:
-        with file.at("sandbox"):
-            raise unknown_choice("sandbox", mode, MODES)
-    return mode
-
-
 def read_bots(bots: Section) -> tuple[Entry, ...]:
+    """Returns the bots in a league's `[bots]` table or a contest's `[house]` table."""
     entries: dict[str, Entry] = {}
     if len(bots.values) > MOST_BOTS:
         raise BadInput(f"{bots.path} names {len(bots.values):,} bots. A league takes at most {MOST_BOTS}.")
-    for spelt, value in bots.values.items():
-        with bots.at(spelt):
-            name = checked_name(spelt)
+    for key, value in bots.values.items():
+        with bots.at(key):
+            name = checked_name(key)
             if normalized_name(name) in entries:
-                raise BadInput(f"Two bots are called {name!r}, but for case or spacing. Rename one.")
+                raise BadInput(f"Two bots are called {name!r}, ignoring case and spacing. Rename one.")
             if not isinstance(value, str | dict):
-                setting = f" If {spelt} is a setting, move it above the first [table]." * (
-                    plain_key(spelt) in _KEYS
-                )
-                raise BadInput(f'The bot {name} needs a source, as in {name} = "bots/my_bot.py".{setting}')
-            details = bots.within(spelt, value if isinstance(value, dict) else {"source": value})
+                message = f'The bot {name} needs a source, as in {name} = "bots/my_bot.py".'
+                if normalized_key(key) in _KEYS:
+                    message += f" If {key} is a setting, move it above the first [table]."
+                raise BadInput(message)
+            details = bots.section(key, value if isinstance(value, dict) else {"source": value})
             entries[normalized_name(name)] = _read_bot(name, details)
     return tuple(entries.values())
 
 
 def _read_bot(name: str, details: Section) -> Entry:
-    details.allow(("source", "owner", "params", "house"))
+    details.check_keys(("source", "owner", "params", "house"))
     source, owner = details.get("source", str), details.get("owner", str)
     if not source:
         raise BadInput(f'The bot {name} needs a source, as in source = "bots/my_bot.py".')
     return Entry(
         name=name,
-        word=source.replace("\\", "/"),
+        word=checked_path("source", source),
         base=details.path.parent,
         params=checked_params(name, details.get("params", dict) or {}),
         owner=checked_name(owner) if owner else None,
@@ -144,27 +134,26 @@ def _read_submissions(file: Section, taken: list[str], needs_bots: bool) -> tupl
     pattern, base = file.get("bots_from", str), file.path.parent
     if not pattern:
         return ()
-    pattern = pattern.replace("\\", "/")
-    if (base / pattern).is_dir():
-        pattern = f"{glob.escape(pattern.rstrip('/'))}/*"
-    words = matching(pattern, base)
     with file.at("bots_from"):
-        if len(words) > MOST_BOTS:
-            raise BadInput(f"bots_from matches {len(words):,} bots. A league takes at most {MOST_BOTS}.")
-        if needs_bots and not words and not taken:
+        pattern = checked_path("bots_from", pattern)
+        if (base / pattern).is_dir():
+            pattern = f"{glob.escape(pattern.rstrip('/'))}/*"
+        paths = matching(pattern, base)
+        if len(paths) > MOST_BOTS:
+            raise BadInput(f"bots_from matches {len(paths):,} bots. A league takes at most {MOST_BOTS}.")
+        if needs_bots and not paths and not taken:
             raise BadInput(f"bots_from matches nothing: there is no {base / pattern}.")
     entries: list[Entry] = []
-    for word in words:
-        owner = sanitized_name(Path(word).name if (base / word).is_dir() else Path(word).stem)
+    for path in paths:
+        owner = sanitized_name(Path(path).name if (base / path).is_dir() else Path(path).stem)
         name = unique_name(owner, [*taken, *(entry.name for entry in entries)])
-        entries.append(Entry(name, word, base, owner=owner))
+        entries.append(Entry(name, path, base, owner=owner))
     return tuple(entries)
 
 
-def _check_count(file: Section, bots: int, seats: int | None) -> None:
+def _check_bot_count(file: Section, bots: int) -> None:
     if bots > MOST_BOTS:
         raise BadInput(f"{file.path} has {bots:,} bots. A league takes at most {MOST_BOTS}.")
     if bots < 2 and file.get("bots_from", str) is None:
-        raise BadInput(
-            f'{file.path} needs at least two bots. List them under [bots], as in alpha = "alpha.py".'
-        )
+        advice = 'List them under [bots], as in alpha = "alpha.py".'
+        raise BadInput(f"{file.path} needs at least two bots. {advice}")

@@ -1,4 +1,4 @@
-"""Results as sums over pairs of bots: all that a rating needs, in memory of a fixed size."""
+"""Sums results over pairs of bots. The sums are all that a rating needs, and their size is fixed."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -11,11 +11,11 @@ from doubloon_tournaments.ratings.elo import BLOCKS_TO_CLOSE
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 
-# Points are summed as whole numbers of this fraction. Such sums are exact, so their order cannot matter,
-# and 1/2 divided by 1 to 7 opponents is still whole.
-_UNITS = 840_000
-_CELLS = 8_000_000
-_FEWEST_GROUPS, _MOST_GROUPS = 32, 256
+# Points are summed as whole numbers of units. Such sums are exact, so their order cannot matter. With this
+# many units to a point, half a point divided among 1 to 7 opponents is still a whole number.
+_UNITS_PER_POINT = 840_000
+_TARGET_CELLS = 8_000_000
+_MIN_GROUPS, _MAX_GROUPS = 32, 256
 
 
 @dataclass(frozen=True)
@@ -31,67 +31,70 @@ class Pairings:
 
     def __init__(self, bots: int) -> None:
         self.bots = bots
-        groups = min(max(_CELLS // max(bots, 1) ** 2, _FEWEST_GROUPS), _MOST_GROUPS)
+        # Blocks are summed into a fixed number of groups, which the jackknife leaves out one at a time.
+        groups = min(max(_TARGET_CELLS // max(bots, 1) ** 2, _MIN_GROUPS), _MAX_GROUPS)
         self._weighted = np.zeros((groups, bots, bots))
-        self._plain = np.zeros((bots, bots))
-        self._took = _FirstBlocks(bots)
-        self._dropped = _FirstBlocks(bots)
+        self._unweighted = np.zeros((bots, bots))
+        self._blocks_won = _BlockCounter(bots)
+        self._blocks_lost = _BlockCounter(bots)
 
     def add_games(self, blocks: ArrayLike, bots: ArrayLike, places: ArrayLike, contested: ArrayLike) -> None:
-        """Add games of one size: `blocks` has an entry for each game, and the others a row, seat by seat.
+        """Adds games of one table size.
 
-        Two seats are a pair if either is contested, and they hold different bots. Bot -1 is in no pair.
+        `blocks` has an entry for each game. The other arguments have a row for each game and a column for
+        each seat. Two seats form a pair if they hold different bots and either is contested. Bot -1 is left
+        out of all pairs.
         """
         block, bot = np.asarray(blocks, dtype=np.int64), np.asarray(bots, dtype=np.int64)
         if not len(block):
             return
-        place, counts = np.asarray(places), np.asarray(contested, dtype=bool)
+        place, is_contested = np.asarray(places), np.asarray(contested, dtype=bool)
         seats = bot.shape[1]
         one, other = np.triu_indices(seats, 1)
         score = (place[:, one] < place[:, other]) + (place[:, one] == place[:, other]) / 2
-        paired = counts[:, one] | counts[:, other]
+        paired = is_contested[:, one] | is_contested[:, other]
         block = np.broadcast_to(block[:, None], paired.shape)
         self._add(block[paired], bot[:, one][paired], bot[:, other][paired], score[paired], seats - 1)
 
     def add_pairs(self, blocks: ArrayLike, a: ArrayLike, b: ArrayLike, score_a: ArrayLike) -> None:
-        """Add games of two, in which bot `a` took `score_a` of the one point."""
+        """Adds two-player games, in each of which bot `a` won `score_a` of the one point."""
         block, one, other = (np.asarray(column, dtype=np.int64) for column in (blocks, a, b))
         self._add(block, one, other, np.asarray(score_a, dtype=np.float64), 1)
 
     def head_to_head(self, bot: int, opponent: int) -> HeadToHead:
-        took, dropped = float(self._plain[bot, opponent]), float(self._plain[opponent, bot])
-        return HeadToHead(took / _UNITS, round((took + dropped) / _UNITS))
+        """Returns one bot's unweighted results against another."""
+        won, lost = float(self._unweighted[bot, opponent]), float(self._unweighted[opponent, bot])
+        return HeadToHead(won / _UNITS_PER_POINT, round((won + lost) / _UNITS_PER_POINT))
 
     def points(self) -> Floats:
-        """The weighted points that each row's bot took from each column's."""
-        total: Floats = self._weighted.sum(axis=0) / _UNITS
-        return total
+        """Returns the weighted points that each row's bot won from each column's bot."""
+        return np.asarray(self._weighted.sum(axis=0) / _UNITS_PER_POINT)
 
     def points_by_group(self) -> Iterator[Floats]:
-        """The same, for each group of blocks that has any."""
-        return (group / _UNITS for group in self._weighted if group.any())
+        """Yields a matrix like that of `points()` for each group of blocks that has any results."""
+        return (group / _UNITS_PER_POINT for group in self._weighted if group.any())
 
     def closed_ends(self) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
-        """For each bot, whether there is evidence enough for its interval's low end, and for its high end."""
-        return self._took.enough.copy(), self._dropped.enough.copy()
+        """Returns whether each bot has enough results for its interval's low end, and for its high end."""
+        return self._blocks_won.enough.copy(), self._blocks_lost.enough.copy()
 
     def _add(self, block: Ints, a: Ints, b: Ints, score: Floats, opponents: int) -> None:
-        real = (a >= 0) & (b >= 0) & (a != b)
-        block, a, b, score = block[real], a[real], b[real], score[real]
+        valid = (a >= 0) & (b >= 0) & (a != b)
+        block, a, b, score = block[valid], a[valid], b[valid], score[valid]
         group = self._group_of(block)
-        for taker, giver, share in (a, b, score), (b, a, 1 - score):
-            cell = taker * self.bots + giver
-            np.add.at(self._plain.reshape(-1), cell, np.rint(share * _UNITS))
-            weighted = np.rint(share * _UNITS / opponents)
+        for scorer, opponent, share in (a, b, score), (b, a, 1 - score):
+            cell = scorer * self.bots + opponent
+            np.add.at(self._unweighted.reshape(-1), cell, np.rint(share * _UNITS_PER_POINT))
+            weighted = np.rint(share * _UNITS_PER_POINT / opponents)
             np.add.at(self._weighted.reshape(-1), group * self.bots**2 + cell, weighted)
             scored = weighted > 0
-            self._took.add(taker[scored], block[scored])
-            self._dropped.add(giver[scored], block[scored])
+            self._blocks_won.add(scorer[scored], block[scored])
+            self._blocks_lost.add(opponent[scored], block[scored])
 
     def _group_of(self, block: Ints) -> Ints:
-        """Each run of blocks is dealt round the groups from a scrambled start.
+        """Returns each block's group. Consecutive blocks go to the groups in turn, from a hashed start.
 
-        A plain remainder could keep step with the schedule, and put all of a table's blocks in one group.
+        A plain remainder could line up with the schedule, and put all of a table's blocks in one group.
         """
         groups = len(self._weighted)
         start = (block // groups).astype(np.uint64)
@@ -101,16 +104,16 @@ class Pairings:
         return (block + (start % np.uint64(groups)).astype(np.int64)) % groups
 
 
-class _FirstBlocks:
-    """Remembers each bot's blocks, but only until it has enough of them."""
+class _BlockCounter:
+    """Counts each bot's distinct blocks, and stops once it has BLOCKS_TO_CLOSE of them."""
 
     def __init__(self, bots: int) -> None:
         self.enough = np.zeros(bots, dtype=bool)
         self._seen: list[set[int]] = [set() for _ in range(bots)]
 
     def add(self, bots: Ints, blocks: Ints) -> None:
-        wanted = ~self.enough[bots]
-        for bot, block in zip(bots[wanted].tolist(), blocks[wanted].tolist(), strict=True):
+        counting = ~self.enough[bots]
+        for bot, block in zip(bots[counting].tolist(), blocks[counting].tolist(), strict=True):
             if len(seen := self._seen[bot]) < BLOCKS_TO_CLOSE:
                 seen.add(block)
                 self.enough[bot] = len(seen) == BLOCKS_TO_CLOSE
