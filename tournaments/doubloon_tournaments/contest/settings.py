@@ -16,7 +16,7 @@ from doubloon_tournaments.config.limits import read_size
 from doubloon_tournaments.config.names import find_name
 from doubloon_tournaments.files.toml import Section
 from doubloon_tournaments.launch.entries import Entry
-from doubloon_tournaments.league.plan import MOST_GAMES_PER_BOT, read_bots
+from doubloon_tournaments.league.plan import MAX_GAMES_PER_BOT, read_bots
 
 FILE = "contest.toml"
 MOST_HOUSE_BOTS = 20
@@ -94,7 +94,7 @@ def read_settings(path: Path) -> ContestSettings:
         submissions_per_day=file.number("submissions_per_day", 1, 1000) or 20,
         games_per_hour=3600 if games_per_hour is None else games_per_hour,
         ladder_disk=disk,
-        finals_games_per_bot=finals.number("games_per_bot", 1, MOST_GAMES_PER_BOT) or 1000,
+        finals_games_per_bot=finals.number("games_per_bot", 1, MAX_GAMES_PER_BOT) or 1000,
     )
 
 

@@ -22,7 +22,7 @@ from doubloon_tournaments.launch.entries import Entry, checked_params
 from doubloon_tournaments.launch.sandbox.detection import MODES
 from doubloon_tournaments.schedule import MOST_BOTS
 
-MOST_GAMES_PER_BOT = 100_000_000
+MAX_GAMES_PER_BOT = 100_000_000
 _KEYS = (
     *("name", "game", "seats", "games_per_bot", "bots_from", "seed", "anchor", "sandbox", "duplicate"),
     *("rules", "limits", "bots"),
@@ -87,7 +87,7 @@ def read_league_file(path: Path, *, needs_bots: bool = True) -> LeaguePlan:
         conditions=conditions,
         entries=entries,
         submissions=submissions,
-        games_per_bot=file.number("games_per_bot", 1, MOST_GAMES_PER_BOT) or LeaguePlan.games_per_bot,
+        games_per_bot=file.number("games_per_bot", 1, MAX_GAMES_PER_BOT) or LeaguePlan.games_per_bot,
         seed=file.get("seed", int),
         anchor=anchor or None,
         sandbox=file.choice("sandbox", MODES, "required" if file.get("bots_from", str) else "auto"),
