@@ -54,7 +54,7 @@ def fill_store(folder: Path, games: int, bots: int = 8) -> int:
 def _play_random_game(setup: Setup, key: bytes, random: Random) -> Record:
     table = Table(setup, Deal(key))
     while not table.game.over:
-        table.answer(random.choice(table.game.legal_moves))
+        table.apply_move(random.choice(table.game.legal_moves))
     return table.record()
 
 

@@ -13,7 +13,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from doubloon_common.system import cores
+from doubloon_common.system import core_count
 
 SEATS, CARDS = 4, 5
 MOVES_IN_A_GAME = SEATS * (1 + CARDS)
@@ -65,7 +65,7 @@ def main() -> None:
 
     fast_match = play(dict.fromkeys("abcd", 30), math.ceil(options.moves / MOVES_IN_A_GAME))
     false_timeouts = sum(timeouts(fast_match).values())
-    print(f"{cores()} cores, a 50 ms limit and no bank")
+    print(f"{core_count()} cores, a 50 ms limit and no bank")
     print(f"30 ms bots: {false_timeouts} timeouts in {fast_match['decisions']} moves (target: none)")
 
     mixed_timeouts = timeouts(play({"slow": 80, **dict.fromkeys("bcd", 30)}, options.slow_games))

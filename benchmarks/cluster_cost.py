@@ -21,7 +21,7 @@ from pathlib import Path
 
 import psutil
 
-from doubloon_common.system import cores
+from doubloon_common.system import core_count
 from doubloon_server.progress import GamesStored, ProgressEvent, RunObserver, RunStarted
 from doubloon_server.sitting_spec import PlayedGame
 from doubloon_tournaments.cluster.folder import create_cluster
@@ -153,7 +153,7 @@ def _play(workload: Workload, scratch: Path, cluster: Cluster, meter: Meter) -> 
 
 def _report(figures: dict[Workload, list[dict[str, float]]], passes: int) -> None:
     print(f"For each sitting of four-seat Skull King: the median of {passes} passes, and their range.")
-    print(f"{WORKERS} workers of {JOBS} jobs on loopback, with no sandbox, on {cores()} cores.")
+    print(f"{WORKERS} workers of {JOBS} jobs on loopback, with no sandbox, on {core_count()} cores.")
     software = f"Python {platform.python_version()}, Dask {version('distributed')}"
     print(f"{software}. The load average is now {psutil.getloadavg()[0]:.1f}.\n")
     print(f"| Bots | {' | '.join(heading for heading, _ in COLUMNS.values())} |")

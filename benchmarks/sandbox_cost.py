@@ -13,7 +13,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from doubloon_common.system import cores
+from doubloon_common.system import core_count
 from doubloon_tournaments.launch.sandbox.detection import choose_sandbox
 
 TARGET = 0.85
@@ -39,7 +39,7 @@ def seconds_for(mode: str, games: int, jobs: int) -> float:
 
 def main(games: int = 2000, passes: int = 5, jobs: int = 0) -> None:
     """Takes the measurements and prints them."""
-    jobs = jobs or cores()
+    jobs = jobs or core_count()
     print("Protections:", ", ".join(choose_sandbox("required").protections))
     times: dict[str, list[float]] = {"off": [], "required": []}
     for number in range(passes):

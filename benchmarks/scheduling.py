@@ -7,7 +7,7 @@ import argparse
 import time
 from math import comb
 
-from doubloon_tournaments.schedule import MOST_BOTS, balance, league_schedule
+from doubloon_tournaments.schedule import MAX_BOTS, balance, league_schedule
 
 MAX_SECONDS = 10
 
@@ -15,7 +15,7 @@ MAX_SECONDS = 10
 def main() -> None:
     """Prints the measurements, and exits with status 1 if a target is missed."""
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--bots", type=int, default=MOST_BOTS)
+    parser.add_argument("--bots", type=int, default=MAX_BOTS)
     bots = parser.parse_args().bots
     print("seats  bots an owner  seconds   tables  over the fewest  games a bot  meetings")
     slowest = 0.0

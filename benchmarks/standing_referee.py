@@ -132,7 +132,7 @@ def measure(referee: Referee, tables: int, waves: int, rounds: list[int]) -> lis
         if lost or at_once < tables:
             missed.append(f"Wave {wave} had {at_once} of {tables} tables in play at once, and lost {lost}.")
     growth = sizes[-1] / sizes[:2][-1]
-    print(f"Peak {referee.peak:.0f} MB. Last wave over second: {growth:.3f}. Cores: {system.cores()}.")
+    print(f"Peak {referee.peak:.0f} MB. Last wave over second: {growth:.3f}. Cores: {system.core_count()}.")
     if referee.peak >= MAX_MEGABYTES:
         missed.append(f"The referee must stay under {MAX_MEGABYTES} MB.")
     if growth > MAX_GROWTH:
@@ -147,7 +147,7 @@ def main() -> None:
     parser.add_argument("--waves", type=int, default=10)
     parser.add_argument("--rounds", default="1,2,3,4,5,6,7,8,9,10")
     options = parser.parse_args()
-    system.allow_many_connections()
+    system.raise_open_file_limit()
     os.environ.pop("DOUBLOON_ORGANIZER_TOKEN", None)
     command = [sys.executable, "-m", "doubloon_tournaments", "referee", "--listen", "127.0.0.1:0", "--json"]
     command += ["--open-tables", str(options.tables), "--drain-time", "0"]

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import pytest
 from playwright.sync_api import sync_playwright
 
-from tests.commands import PATIENCE
+from tests.commands import TIMEOUT
 
 _EXECUTABLES = ("chromium", "chromium-browser", "google-chrome")
 _FLAGS = [
@@ -28,14 +28,14 @@ def chromium():
         fail_or_skip = pytest.fail if os.environ.get("CI") else pytest.skip
         fail_or_skip("No Chromium is on PATH. Install one, as with: sudo apt-get install chromium")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=found, args=_FLAGS, timeout=PATIENCE * 1000)
+        yield playwright.chromium.launch(executable_path=found, args=_FLAGS, timeout=TIMEOUT * 1000)
 
 
 @contextmanager
 def watched_page(browser, site, **options):
     """Yields a page, and then asserts that it logged no error and requested only URLs under `site`."""
     page, problems = browser.new_page(**options), []
-    page.set_default_timeout(PATIENCE * 1000)
+    page.set_default_timeout(TIMEOUT * 1000)
     page.on("console", lambda message: message.type == "error" and problems.append(message.text))
     page.on("pageerror", problems.append)
     page.on("request", lambda request: request.url.startswith(site) or problems.append(request.url))

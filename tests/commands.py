@@ -11,7 +11,7 @@ from pathlib import Path
 
 DOUBLOON = str(Path(sys.executable).with_name("doubloon"))
 # Only there so that a broken test fails instead of hanging.
-PATIENCE = 180
+TIMEOUT = 180
 
 
 @dataclass
@@ -37,7 +37,7 @@ def doubloon(*words, cwd, status=0, stdin="", env=None):
         input=stdin if isinstance(stdin, bytes) else stdin.encode(),
         capture_output=True,
         env={**os.environ, **(env or {})},
-        timeout=PATIENCE,
+        timeout=TIMEOUT,
     )
     run = Run(done.returncode, done.stdout.decode(), done.stderr.decode())
     assert run.status == status, run.err + run.out
@@ -53,7 +53,7 @@ def start_doubloon(*words, cwd, env=None, **popen):
 
 def wait_until(condition):
     """Returns the condition's first true value."""
-    deadline = time.monotonic() + PATIENCE
+    deadline = time.monotonic() + TIMEOUT
     while not (value := condition()):
         assert time.monotonic() < deadline, "the condition never came true"
         time.sleep(0.01)

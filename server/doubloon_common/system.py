@@ -23,20 +23,20 @@ def has_unix_sockets() -> bool:
     return sys.platform != "win32" and os.environ.get("DOUBLOON_TRANSPORT") != "tcp"
 
 
-def socket_home() -> Path:
+def short_temp_folder() -> Path:
     """Returns a temporary folder whose path is short enough to hold unix sockets."""
     temp = tempfile.gettempdir()
     return Path(temp if len(os.fsencode(temp)) <= _MAX_TEMP_PATH_BYTES or sys.platform == "win32" else "/tmp")
 
 
-def cores() -> int:
+def core_count() -> int:
     """Returns the number of processor cores that this process may use."""
     if sys.platform == "linux":
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
 
 
-def allow_many_connections() -> None:
+def raise_open_file_limit() -> None:
     """Raises this process's limit on open files.
 
     The usual limit, 256 on macOS and 1024 on Linux, is too low for a standing referee at full capacity.
@@ -52,7 +52,7 @@ def allow_many_connections() -> None:
                     resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
 
 
-def share_one_heap() -> None:
+def use_single_heap() -> None:
     """Makes all threads allocate from one heap. It must be called before any thread starts.
 
     Otherwise glibc spreads threads over eight heaps per core, and each heap stays at its peak size.
@@ -65,7 +65,7 @@ def share_one_heap() -> None:
             ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
-def give_memory_back() -> None:
+def release_free_memory() -> None:
     """Returns the heap's free memory to the operating system.
 
     By itself glibc releases only the top of the heap, so one small block there keeps all the free memory
@@ -78,7 +78,7 @@ def give_memory_back() -> None:
             ctypes.pythonapi.malloc_trim(0)
 
 
-def apart() -> dict[str, Any]:
+def new_process_group_options() -> dict[str, Any]:
     """Returns Popen arguments that put the child in its own process group, which Ctrl-C does not reach."""
     if sys.platform == "win32":
         return {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}

@@ -59,7 +59,7 @@ def play_game(
         return pb.Answer(**dispatchers[seat].answer(request))
 
     while not table.game.over:
-        table.answer(table.read(ask(table.game.turn)))
+        table.apply_move(table.read_move(ask(table.game.turn)))
     # The last request tells each bot the result.
     for seat in range(setup.seats):
         ask(seat)

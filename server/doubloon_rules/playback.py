@@ -69,4 +69,4 @@ class Playback:
             yield Step(number, seat, move, fault, by_stand_in=fault is not None or seat in table.faults)
             if fault is not None:
                 table.forfeit(fault.kind, fault.message, fatal=fault.fatal)
-            table.answer(move)
+            table.apply_move(move)

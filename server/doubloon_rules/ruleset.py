@@ -44,7 +44,7 @@ class Ruleset(ABC):
         """The numbers of seats that the game can be played with."""
         return self.game._seat_counts
 
-    def usual_seats(self, bots: int | None = None) -> int:
+    def default_seats(self, bots: int | None = None) -> int:
         """Returns the default seat count, which is lower if there are too few `bots` to fill it."""
         return self.game._default_seats(bots)
 
@@ -53,7 +53,7 @@ class Ruleset(ABC):
 
         Together they cover every situation that a bot can meet. The default table comes first.
         """
-        return {seats: {} for seats in (self.usual_seats(), self.seat_counts[0], self.seat_counts[-1])}
+        return {seats: {} for seats in (self.default_seats(), self.seat_counts[0], self.seat_counts[-1])}
 
     @abstractmethod
     def move_code(self, move: Any) -> int:
@@ -64,7 +64,7 @@ class Ruleset(ABC):
         return str(move)
 
     @abstractmethod
-    def most_moves(self, seats: int, rules: Any) -> int:
+    def estimated_moves(self, seats: int, rules: Any) -> int:
         """Returns roughly how many moves a long game has. It is used to size work and to estimate times."""
 
     def ranking_scores(self, game: Any) -> Sequence[int]:

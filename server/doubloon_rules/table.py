@@ -132,11 +132,11 @@ class Table:
         """Returns the public events from index `since` on. The messages are shared, so do not modify them."""
         return [_shared_event(self._wire, event) for event in self.events[since:] if may_see(None, event)]
 
-    def read(self, answer: pb.Answer) -> Any:
+    def read_move(self, answer: pb.Answer) -> Any:
         """Returns the move in an answer, whether or not it is legal. Raises IllegalMove if it has none."""
         return self._wire.read_move(self.game.phase, getattr(answer, self._wire.field))
 
-    def answer(self, move: Any) -> None:
+    def apply_move(self, move: Any) -> None:
         """Makes the move that is due. Raises IllegalMove, and changes nothing, if it is not legal."""
         seat, first_unseen = self.game.turn, len(self._event_log)
         self.game.apply(move)

@@ -13,7 +13,7 @@ import grpc
 from doubloon.internal.faults import FaultKind
 from doubloon.internal.game_marker import MARK_SIZE
 from doubloon.v1 import referee_pb2 as pb
-from doubloon_common.formatting import show_seconds
+from doubloon_common.formatting import format_seconds
 from doubloon_common.stop import StopToken
 from doubloon_server.launcher import BotProcess, CannotStart, ProcessExit, StartInfo
 from doubloon_server.log import BotLog
@@ -150,7 +150,7 @@ class BotConnection:
         return True
 
     def _handshake_timeout(self, allowance: float) -> BotLost:
-        limit = show_seconds(allowance)
+        limit = format_seconds(allowance)
         if self._process is not None:
             advice = "Load less at start, or allow more time with --startup-time or a league's startup_time."
             output = self._abort_for_output()
@@ -184,7 +184,7 @@ class BotConnection:
         while received is not None and received.stream is not self._stream and received.stream.ended:
             received = self._receive(wait, timeout)
         if received is None:
-            message = f"It had not answered after {show_seconds(wait.seconds)}, and was stopped."
+            message = f"It had not answered after {format_seconds(wait.seconds)}, and was stopped."
             raise BotLost(FaultKind.TIMEOUT, message + self.describe_cpu_use(wait) + self._abort_for_output())
         if received.stream is not self._stream:
             self._pending_hello = received
@@ -204,7 +204,7 @@ class BotConnection:
             return ""
         since, before = wait.first_cpu_sample
         wall, used = time.monotonic() - since, max(0, self._process.cpu_seconds() - before)
-        note = f" In the last {show_seconds(wall)} it got about {show_seconds(used)} of processor time"
+        note = f" In the last {format_seconds(wall)} it got about {format_seconds(used)} of processor time"
         return note + (": it was waiting for something, or the machine is busy." if used < wall / 2 else ".")
 
     def _receive(self, wait: Wait, timeout: float) -> Received | None:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from doubloon.internal.faults import FaultKind, IllegalMove
 from doubloon.v1 import referee_pb2 as pb
-from doubloon_common.formatting import show_seconds
+from doubloon_common.formatting import format_seconds
 from doubloon_common.stop import StopToken
 from doubloon_rules.record import Fault
 from doubloon_server.bot_connection import BotConnection, Wait
@@ -139,7 +139,7 @@ class BotDriver:
             if spent > move_time and clocked and not self._charge_time_bank(seat, spent, wait):
                 continue
             try:
-                table.answer(table.read(answer))
+                table.apply_move(table.read_move(answer))
             except IllegalMove as refusal:
                 self._fault_for_refused_move(seat, answer, refusal)
             else:
@@ -160,8 +160,8 @@ class BotDriver:
         if (overrun := spent - move_time) <= seat.bank:
             seat.bank -= overrun
             return True
-        limits = f"{show_seconds(move_time)} for the move and {show_seconds(seat.bank)} in its bank"
-        message = f"It took {show_seconds(spent)}, with {limits}.{self.connection.describe_cpu_use(wait)}"
+        limits = f"{format_seconds(move_time)} for the move and {format_seconds(seat.bank)} in its bank"
+        message = f"It took {format_seconds(spent)}, with {limits}.{self.connection.describe_cpu_use(wait)}"
         self._record_fault(seat, FaultKind.TIMEOUT, message)
         return False
 

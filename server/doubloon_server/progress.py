@@ -23,7 +23,7 @@ class BotFaulted:
     bot: str
     game_id: int
     fault: Fault
-    after_the_end: bool
+    after_game_over: bool
     """Whether the fault happened in `game_over`, where it changes no result."""
 
 

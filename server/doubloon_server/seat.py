@@ -26,7 +26,7 @@ class OpenGame:
         """Plays the stand-in's moves, then queues the next decision for its bot, or the result for all."""
         table, game = self.table, self.table.game
         while game.legal_moves and game.turn in table.faults:
-            table.answer(game.legal_moves[self.deal.stand_in(table.move_number, len(game.legal_moves))])
+            table.apply_move(game.legal_moves[self.deal.stand_in(table.move_number, len(game.legal_moves))])
         if game.legal_moves:
             seat = self.seats[game.turn]
             seat.enqueue(seat)

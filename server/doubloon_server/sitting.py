@@ -51,7 +51,7 @@ def run_sitting(
     finally:
         for driver in drivers:
             driver.connection.close_stream(finished=finished)
-            if finished and not sitting.side_by_side:
+            if finished and not sitting.start_together:
                 driver.connection.wait_for_exit(finished=True)
         for driver in drivers:
             driver.connection.wait_for_exit(finished=finished)
@@ -61,7 +61,7 @@ def run_sitting(
 
 def _start_bots(drivers: list[BotDriver], sitting: Sitting) -> None:
     """Starts bots one at a time, since starting together takes processor time from other sittings' bots."""
-    early = [sitting.side_by_side or spec.launcher is None for spec in sitting.specs]
+    early = [sitting.start_together or spec.launcher is None for spec in sitting.specs]
     for driver in compress(drivers, early):
         driver.launch()
     for driver, launched in zip(drivers, early, strict=True):
@@ -86,8 +86,8 @@ class _WaveRunner:
         sitting, setup = self._sitting, self._sitting.setup
         min_seconds = startup_seconds / MAX_STARTUP_SHARE
         seconds = math.inf if sitting.seconds is None else max(sitting.seconds, min_seconds)
-        moves_per_game = setup.ruleset.most_moves(setup.seats, setup.rules)
-        max_size = min(sitting.largest_wave, MAX_MOVES_PER_WAVE // moves_per_game)
+        moves_per_game = setup.ruleset.estimated_moves(setup.seats, setup.rules)
+        max_size = min(sitting.max_wave_size, MAX_MOVES_PER_WAVE // moves_per_game)
         started = time.monotonic()
         while len(self.played) < len(sitting.games):
             size = int(min(self.next_size, max_size, *(driver.games_at_once for driver in self._drivers)))

@@ -49,10 +49,10 @@ class Sitting:
     """No new wave of games begins after about this long. With None, all the games are played."""
     first_wave: int = 1
     """The number of games in the first wave."""
-    largest_wave: int = 512
+    max_wave_size: int = 512
     show_output: bool = False
     """Whether the bots' output is also reported live, as BotPrinted events."""
-    side_by_side: bool = False
+    start_together: bool = False
     """Whether the bots may start and exit at the same time, because no other sitting needs the cores."""
 
 

@@ -15,7 +15,7 @@ def new_token() -> str:
     return secrets.token_hex(16)
 
 
-def checked_token(text: str, source: str) -> str:
+def read_token(text: str, source: str) -> str:
     """Returns the token in `text`, which came from `source`. Raises BadInput if it is not a valid token.
 
     The message never quotes the text, which may be a real secret with one typo in it.

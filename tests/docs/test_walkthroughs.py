@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.commands import PATIENCE, doubloon, write, write_bot
+from tests.commands import TIMEOUT, doubloon, write, write_bot
 
 ROOT = Path(__file__).parents[2]
 
@@ -33,7 +33,7 @@ def type_in(command, folder):
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     environment = {**os.environ, "PATH": path}
     done = subprocess.run(
-        command, shell=True, cwd=folder, env=environment, capture_output=True, text=True, timeout=PATIENCE
+        command, shell=True, cwd=folder, env=environment, capture_output=True, text=True, timeout=TIMEOUT
     )
     assert done.returncode == 0, f"{command}\n{done.stdout}{done.stderr}"
     return done.stdout + done.stderr

@@ -20,7 +20,7 @@ def game_test_module(game, module="suite_config"):
 
 
 def usual_setup(game):
-    return Setup.read(game, GAMES[game].usual_seats(), {})
+    return Setup.read(game, GAMES[game].default_seats(), {})
 
 
 def with_all_variants(game, seats, **changes):
@@ -40,5 +40,5 @@ def played_at_random(setup, seed, forfeits=()):
     while not table.game.over:
         if table.move_number in forfeits:
             table.forfeit(FaultKind.TIMEOUT, "Too slow.", fatal=True)
-        table.answer(random.choice(table.game.legal_moves))
+        table.apply_move(random.choice(table.game.legal_moves))
     return table

@@ -18,7 +18,7 @@ def one_trick(bids, forfeits=()):
     while not table.game.over:
         if table.game.turn in forfeits:
             table.forfeit(FaultKind.TIMEOUT, "Too slow.")
-        table.answer(table.game.legal_moves[0])
+        table.apply_move(table.game.legal_moves[0])
     return table
 
 

@@ -40,7 +40,7 @@ def positions(game, seats):
         yield table
         while not table.game.over:
             assert table.move_number < MAX_MOVES
-            table.answer(random.choice(table.game.legal_moves))
+            table.apply_move(random.choice(table.game.legal_moves))
             yield table
 
 
@@ -73,7 +73,7 @@ def test_a_move_is_accepted_exactly_when_it_was_listed(game, seats):
         for move in offers if random.random() < 0.02 else random.sample(offers, 2):
             if move not in legal:
                 try:
-                    table.answer(move)
+                    table.apply_move(move)
                 except IllegalMove:
                     continue
                 pytest.fail(f"{move!r} was accepted, but the list was {legal}")
@@ -95,14 +95,14 @@ def test_a_copy_is_independent_and_has_the_same_future(game, seats):
         table, random = Table(setup, first_deal(seed)), Random(seed)
         for _ in range(random.randrange(5 * seats)):
             if not table.game.over:
-                table.answer(random.choice(table.game.legal_moves))
+                table.apply_move(random.choice(table.game.legal_moves))
         before, clone, moves = (all_views(table.game), table.events.copy()), table.game.copy(), []
         while not clone.over:
             moves.append(random.choice(clone.legal_moves))
             clone.apply(moves[-1])
         assert (all_views(table.game), table.events) == before
         for move in moves:
-            table.answer(move)
+            table.apply_move(move)
         assert all_views(table.game) == all_views(clone)
 
 
@@ -124,7 +124,7 @@ def test_rules_views_moves_and_events_survive_the_wire(game, seats):
         for name in vars(view).keys() - {"move_time", "time_bank"}:
             assert getattr(read, name) == getattr(view, name)
         move = view.legal_moves[table.move_number % len(view.legal_moves)]
-        assert table.read(pb.Answer(**{wire.field: wire.write_move(view, move)})) == move
+        assert table.read_move(pb.Answer(**{wire.field: wire.write_move(view, move)})) == move
 
 
 @pytest.mark.parametrize("game", GAMES)

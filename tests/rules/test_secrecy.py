@@ -64,7 +64,7 @@ class RecordingTable:
             table.forfeit(
                 FaultKind.ILLEGAL, f"{self._error_for(None)} {table.game.view(table.game.turn).hand}"
             )
-        table.answer(move)
+        table.apply_move(move)
 
     def sent(self):
         """Returns all that was sent, plus the request that the seat would get now, even out of turn."""
@@ -72,7 +72,7 @@ class RecordingTable:
 
     def _error_for(self, move):
         try:
-            self.table.answer(move)
+            self.table.apply_move(move)
         except IllegalMove as refusal:
             return str(refusal)
         raise AssertionError(f"{move!r} was accepted")
@@ -199,4 +199,4 @@ def test_a_trace_of_another_seats_fault_message_is_caught(game, monkeypatch):
         table._event_log.append((Forfeited, table.game.turn, kind, crc32(message.encode())))
 
     monkeypatch.setattr(Table, "forfeit", forfeit)
-    assert_caught(game, GAMES[game].usual_seats(3))
+    assert_caught(game, GAMES[game].default_seats(3))

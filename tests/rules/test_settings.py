@@ -137,7 +137,7 @@ def test_the_usual_table_is_as_near_four_seats_as_a_game_allows(
 ):
     ruleset = GAMES["skull"]
     monkeypatch.setattr(ruleset.game, "_seat_counts", counts)
-    assert (ruleset.game().seats, ruleset.usual_seats(12), ruleset.usual_seats(2)) == (
+    assert (ruleset.game().seats, ruleset.default_seats(12), ruleset.default_seats(2)) == (
         usual,
         usual,
         for_two_bots,

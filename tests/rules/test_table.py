@@ -41,7 +41,7 @@ def test_requests_are_numbered_and_only_a_seats_first_holds_its_seed():
     table = Table(SHORT, first_deal(1))
     assert (table.request(0).sequence, table.request(0).seed) == (1, first_deal(1).seat_seed(0))
     for _ in range(3):
-        table.answer(0)
+        table.apply_move(0)
     assert table.request(0).sequence == 4
     assert not table.request(0).HasField("seed")
 

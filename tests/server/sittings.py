@@ -19,12 +19,12 @@ from doubloon_server.sitting import run_sitting
 from doubloon_server.sitting_spec import BotSpec, ScheduledGame, Sitting, SittingReport
 from doubloon_tournaments.launch.manifest import PYTHON
 from doubloon_tournaments.launch.program import Program
-from tests.commands import PATIENCE
+from tests.commands import TIMEOUT
 from tests.server import plain_client
 
-GENEROUS = Clocks(move_time=60, time_bank=60, startup_time=PATIENCE)
+GENEROUS = Clocks(move_time=60, time_bank=60, startup_time=TIMEOUT)
 # Short enough to wait out, and long enough for an honest move on a loaded machine.
-STRICT = Clocks(move_time=2, time_bank=0, startup_time=PATIENCE)
+STRICT = Clocks(move_time=2, time_bank=0, startup_time=TIMEOUT)
 SHORT_GAME = Setup.read("skull-king", 2, {"rounds": [2, 5]})
 EXTERNAL = BotSpec("0", None, clocked=False)
 
@@ -105,7 +105,7 @@ class _ClientStarter(RunObserver):
 @contextmanager
 def endpoint(bot_count=4):
     with (
-        tempfile.TemporaryDirectory(dir=system.socket_home()) as folder,
+        tempfile.TemporaryDirectory(dir=system.short_temp_folder()) as folder,
         private_endpoint(Path(folder), bot_count) as server,
     ):
         yield server
@@ -123,9 +123,9 @@ def play_sitting(
             return play_sitting(spec, games, client=client, setup=setup, clocks=clocks, wave=wave, at=server)
     specs = (spec, *(replace(EXTERNAL, name=str(number)) for number in range(1, setup.seats)))
     scheduled = tuple(scheduled_game(game, setup.seats) for game in range(1, games + 1))
-    sitting = Sitting(setup, clocks, specs, scheduled, seconds=None, first_wave=wave, largest_wave=wave)
+    sitting = Sitting(setup, clocks, specs, scheduled, seconds=None, first_wave=wave, max_wave_size=wave)
     stop = StopToken()
-    watchdog = threading.Timer(PATIENCE, stop.set)
+    watchdog = threading.Timer(TIMEOUT, stop.set)
     watchdog.start()
     try:
         with ThreadPoolExecutor(setup.seats) as threads:

@@ -66,7 +66,7 @@ def test_each_fault_lands_on_its_own_game_and_the_others_go_as_if_nothing_had_ha
 
 
 def test_a_fault_in_game_over_is_reported_and_changes_no_result(faulty):
-    late = {event.game_id: event.fault for event in faulty.fault_events if event.after_the_end}
+    late = {event.game_id: event.fault for event in faulty.fault_events if event.after_game_over}
     assert {game: fault.kind for game, fault in late.items()} == {120: "crash", 130: "exception"}
     assert "no room for my notes" in late[130].message
     assert "in game_over: It exited with code 8" in faulty.log(120)

@@ -9,7 +9,7 @@ import pytest
 from grpc import StatusCode
 
 from doubloon.v1 import referee_pb2 as pb
-from tests.commands import PATIENCE
+from tests.commands import TIMEOUT
 from tests.server.connection import Connection
 from tests.server.plain_client import answer, hello, reply
 from tests.server.sittings import EXTERNAL, GENEROUS, STRICT, endpoint, play_first_moves, play_sitting
@@ -155,7 +155,7 @@ def test_the_token_of_a_bot_that_the_referee_starts_works_once():
         slot = server.service.open_slot(reusable=False)
         with Connection(server.address, slot.token) as first:
             first.send(hello())
-            slot.inbox.get(timeout=PATIENCE)
+            slot.inbox.get(timeout=TIMEOUT)
             with Connection(server.address, slot.token) as second:
                 assert second.final_status()[0] == StatusCode.ALREADY_EXISTS
             server.service.close_slot(slot)
@@ -169,8 +169,8 @@ def test_a_stream_can_be_ended_while_a_write_is_stuck():
         slot = server.service.open_slot(reusable=False)
         with Connection(server.address, slot.token) as non_reader:
             non_reader.send(hello())
-            stream = slot.inbox.get(timeout=PATIENCE).stream
+            stream = slot.inbox.get(timeout=TIMEOUT).stream
             for _ in range(40):
                 stream.send(pb.RefereeMessage(welcome=pb.Welcome(game="x" * 2**20)).SerializeToString())
             stream.end(StatusCode.DEADLINE_EXCEEDED, "Too slow.")
-            assert slot.inbox.get(timeout=PATIENCE).data is None
+            assert slot.inbox.get(timeout=TIMEOUT).data is None

@@ -8,7 +8,7 @@ import pytest
 from doubloon_tournaments import Results
 from tests.commands import doubloon, start_doubloon, write, write_bot
 from tests.surface.pins import hold
-from tests.tournaments.contest.contests import TERMS, change_settings, serving
+from tests.tournaments.contest.contests import CONTEST_TOML, change_settings, serving
 from tests.tournaments.leagues import write_league
 
 # Their keys are data: bots, kinds of fault, rounds.
@@ -136,7 +136,7 @@ def test_the_other_commands_print_the_pinned_fields(desk):
     def contest():
         cup = desk.folder / "cup"
         yield "contest init", desk.json("contest init cup --game skull-king")
-        write(cup / "contest.toml", TERMS)
+        write(cup / "contest.toml", CONTEST_TOML)
         change_settings(cup, games_per_hour=0)
         yield "contest invite", desk.json("contest invite cup bob")
         yield "contest disqualify", desk.json("contest disqualify cup bob --reason cheating")

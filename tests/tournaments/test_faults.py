@@ -106,7 +106,7 @@ def test_bots_in_files_of_one_name_are_told_apart_and_duplicates_and_too_many_jo
     for path, greeting in ("old/bot.py", "I am old"), ("new/bot.py", "I am new"), ("bot.py", "I am new"):
         write(tmp_path / path, f"import os; print({greeting!r}, 'in', os.path.basename(os.getcwd()))")
     bots = ("a=old/bot.py", "b=new/bot.py", "c=./bot.py")
-    run = match(*bots, "--games", 1, "--jobs", system.cores() + 1, *GENEROUS, cwd=tmp_path)
+    run = match(*bots, "--games", 1, "--jobs", system.core_count() + 1, *GENEROUS, cwd=tmp_path)
     by_bot = explanations(run)
     assert "I am old in old" in by_bot["a"]
     assert "I am new in new" in by_bot["b"]

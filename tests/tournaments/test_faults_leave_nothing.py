@@ -12,7 +12,7 @@ import pytest
 
 from doubloon_common import system
 from doubloon_tournaments.store import Store
-from tests.commands import PATIENCE, start_doubloon, wait_until, write_bot
+from tests.commands import TIMEOUT, start_doubloon, wait_until, write_bot
 
 # The bot spins in its second game for as long as the file `spin` exists.
 BID = """
@@ -62,7 +62,7 @@ class RunningMatch:
         return pids_now
 
     def assert_clean_exit(self, status):
-        _, errors = self.runner.communicate(timeout=PATIENCE)
+        _, errors = self.runner.communicate(timeout=TIMEOUT)
         assert self.runner.returncode == status, errors
         assert "Traceback" not in errors
         assert "Fault" not in errors
@@ -80,7 +80,7 @@ class RunningMatch:
 @pytest.fixture
 def match(tmp_path):
     # The path must be short, or the sockets would be created elsewhere.
-    with tempfile.TemporaryDirectory(dir=system.socket_home()) as temporary:
+    with tempfile.TemporaryDirectory(dir=system.short_temp_folder()) as temporary:
         match = RunningMatch(tmp_path, Path(temporary))
         yield match
         (tmp_path / "spin").unlink(missing_ok=True)
@@ -130,7 +130,7 @@ def test_the_sitting_of_a_killed_worker_is_run_again(match):
     worker, _, _ = match.wait_for_spin()
     os.kill(worker, signal.SIGKILL)
     (match.folder / "spin").unlink()
-    assert "held again" in match.assert_clean_exit(0)
+    assert "run again" in match.assert_clean_exit(0)
     assert match.stored_games() == 3
 
 
@@ -139,5 +139,5 @@ def test_after_three_lost_workers_the_machine_is_blamed(match):
     for occurrence, signal_sent in enumerate((signal.SIGTERM, signal.SIGKILL, signal.SIGKILL), 1):
         os.kill(match.wait_for_spin(occurrence)[0], signal_sent)
     errors = match.assert_clean_exit(3)
-    assert "through no bot's fault. A worker process ended. It was killed by SIGKILL" in errors
-    assert errors.count("held again") == 2
+    assert "Could not run the games: A worker process ended. It was killed by SIGKILL" in errors
+    assert errors.count("run again") == 2

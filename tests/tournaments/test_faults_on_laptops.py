@@ -6,7 +6,7 @@ import re
 import subprocess
 import sys
 
-from tests.commands import PATIENCE, start_doubloon, write_bot
+from tests.commands import TIMEOUT, start_doubloon, write_bot
 
 WITHOUT_UNIX = """
 # These two check the platform's name, so they must be imported before anything is removed.
@@ -25,7 +25,7 @@ import doubloon_tournaments.runner.pool, doubloon_tournaments.runner.worker
 
 
 def test_nothing_that_only_unix_has_is_needed_at_start_up():
-    subprocess.run([sys.executable, "-c", WITHOUT_UNIX], check=True, timeout=PATIENCE)
+    subprocess.run([sys.executable, "-c", WITHOUT_UNIX], check=True, timeout=TIMEOUT)
 
 
 def test_a_remote_bot_joins_over_tcp_is_stopped_in_a_debugger_and_joins_again(tmp_path):
@@ -37,13 +37,13 @@ def test_a_remote_bot_joins_over_tcp_is_stopped_in_a_debugger_and_joins_again(tm
             shown = next(line for line in match.stderr if "DOUBLOON_TOKEN" in line)
             settings = dict(re.findall(r"(DOUBLOON_\w+)=(\S+)", shown))
             assert re.fullmatch(r"127\.0\.0\.1:[1-9]\d*", settings["DOUBLOON_REFEREE"])
-            run_options = {"env": os.environ | settings, "capture_output": True, "timeout": PATIENCE}
+            run_options = {"env": os.environ | settings, "capture_output": True, "timeout": TIMEOUT}
             debugged = subprocess.run(
                 [sys.executable, bot, "debug"], input=b"p view.round\nquit\ny\n", **run_options
             )
             assert b"(Pdb) 2" in debugged.stdout
             subprocess.run([sys.executable, bot], check=True, **run_options)
-            assert match.wait(PATIENCE) == 0
+            assert match.wait(TIMEOUT) == 0
         finally:
             match.kill()
     kept = b"".join(path.read_bytes() for path in (tmp_path / "out").rglob("*") if path.is_file())
@@ -57,7 +57,7 @@ def test_a_remote_bot_is_shown_its_parameters_as_a_shell_takes_them(tmp_path):
         try:
             shown = next(line for line in match.stderr if "DOUBLOON_PARAMS" in line)
             match.terminate()
-            match.wait(PATIENCE)
+            match.wait(TIMEOUT)
         finally:
             match.kill()
     printed = subprocess.check_output(["sh", "-c", f"{shown.strip()} printenv DOUBLOON_PARAMS"])

@@ -6,7 +6,7 @@ The files in a language's folder are for every game, and those in a subfolder ar
 from pathlib import Path
 
 LANGUAGES = ("python", "node")
-_HERE = Path(__file__).parent
+_KITS_FOLDER = Path(__file__).parent
 
 
 def languages_for(game: str) -> list[str]:
@@ -16,7 +16,7 @@ def languages_for(game: str) -> list[str]:
 
 def starter_files(game: str, language: str) -> dict[str, Path]:
     """Returns the kit's files, by the paths that they will have in the new bot's folder."""
-    folders = _HERE / language, _game_folder(game, language)
+    folders = _KITS_FOLDER / language, _game_folder(game, language)
     files = {file.name: file for folder in folders for file in folder.glob("[!.]*") if file.is_file()}
     if language != "python":
         proto = _protocol_folder()
@@ -25,10 +25,10 @@ def starter_files(game: str, language: str) -> dict[str, Path]:
 
 
 def _game_folder(game: str, language: str) -> Path:
-    return _HERE / language / game.replace("-", "_")
+    return _KITS_FOLDER / language / game.replace("-", "_")
 
 
 def _protocol_folder() -> Path:
     """Returns the folder of .proto files: the wheel's copy, or the checkout's in an editable install."""
-    packaged = _HERE / "proto"
-    return packaged if packaged.is_dir() else _HERE.parents[2] / "proto"
+    packaged = _KITS_FOLDER / "proto"
+    return packaged if packaged.is_dir() else _KITS_FOLDER.parents[2] / "proto"

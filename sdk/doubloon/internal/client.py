@@ -33,7 +33,7 @@ def play(
     address: str,
     token: str,
     params: dict[str, Any],
-    at_once: int,
+    games_at_once: int,
     stop_on: tuple[type[BaseException], ...] = (),
 ) -> None:
     """Connects to the referee at `address`, and plays until the referee ends the stream.
@@ -44,7 +44,7 @@ def play(
     hello = pb.Hello(
         protocol_version=PROTOCOL_VERSION,
         games=classes,
-        games_at_once=at_once,
+        games_at_once=games_at_once,
         ignores_events=not any(map(observes, classes.values())),
     )
     for bot_class in filter(observes, classes.values()):

@@ -49,7 +49,7 @@ class SkullRuleset(Ruleset):
     def move_name(self, move: Move) -> str:
         return " ".join([type(move).__name__.lower(), *map(str, vars(move).values())])
 
-    def most_moves(self, seats: int, rules: Rules) -> int:
+    def estimated_moves(self, seats: int, rules: Rules) -> int:
         # A long game has four rounds per seat, and a round has about three moves per seat.
         return 12 * seats * seats
 

@@ -50,7 +50,7 @@ from doubloon_rules.skull_king.deck import (
 from doubloon_rules.skull_king.sampling import CardSampler
 from doubloon_rules.skull_king.scoring import WAGERS, SheetLine, round_score
 from doubloon_rules.skull_king.tricks import judge_trick, legal_cards, order_of_play, suit_to_follow
-from doubloon_rules.skull_king.validation import check_variants, refusal
+from doubloon_rules.skull_king.validation import check_variants, explain_illegal
 
 # These are looked up once, because they are needed for every card that is played.
 _PLAY, _CARD = Phase.PLAY, attrgetter("card")
@@ -139,7 +139,7 @@ class Game(BaseGame[Rules, View, Move]):
         return view.finish(View)
 
     def _explain_illegal(self, move: object) -> str:
-        return refusal(self.view(self.turn), move)
+        return explain_illegal(self.view(self.turn), move)
 
     def _apply_legal(self, move: Any) -> None:
         if self.phase is _PLAY:

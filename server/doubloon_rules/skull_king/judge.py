@@ -10,7 +10,7 @@ from doubloon_common.errors import BadInput, unknown_choice
 from doubloon_rules.skull_king.deck import TIGRESS, in_order
 from doubloon_rules.skull_king.scoring import WAGERS, round_score
 from doubloon_rules.skull_king.tricks import judge_trick, legal_cards, suit_to_follow
-from doubloon_rules.skull_king.validation import LARGEST_HAND, SCORINGS
+from doubloon_rules.skull_king.validation import MAX_HAND_SIZE, SCORINGS
 
 MAX_CARDS = 100
 MAX_BONUS = 1000
@@ -62,7 +62,7 @@ def _answer_legal_cards(question: Question) -> dict[str, object]:
 
 def _answer_score(question: Question) -> dict[str, object]:
     scoring, cannonball = _read_scoring(question)
-    cards_dealt = _read_number(question, "cards_dealt", range(1, LARGEST_HAND + 1))
+    cards_dealt = _read_number(question, "cards_dealt", range(1, MAX_HAND_SIZE + 1))
     score = round_score(
         scoring,
         cards_dealt=cards_dealt,

@@ -43,7 +43,7 @@ class SkullKingRuleset(Ruleset):
             return "cannonball" if move else "open hand"
         return str(move)
 
-    def most_moves(self, seats: int, rules: Rules) -> int:
+    def estimated_moves(self, seats: int, rules: Rules) -> int:
         rounds = len(rules.rounds)
         cards = sum(cards_dealt(rules, seats, number) for number in range(1, rounds + 1))
         moves_per_seat = cards + rounds * (1 + rules.cannonball)

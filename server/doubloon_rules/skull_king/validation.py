@@ -10,7 +10,7 @@ from doubloon_rules.skull_king.tricks import suit_to_follow
 
 SCORINGS = ("classic", "rascal")
 MAX_ROUNDS = 100
-LARGEST_HAND = 10
+MAX_HAND_SIZE = 10
 
 _NUMBER_RULES = {
     Phase.BID: "A bid runs from 0 to the cards dealt",
@@ -33,11 +33,13 @@ def check_variants(seats: int, rules: Rules) -> None:
     if not 1 <= (count := len(rules.rounds)) <= MAX_ROUNDS:
         raise BadRule(f"The rule rounds must list 1 to {MAX_ROUNDS} hand sizes, not {count}.", "rounds")
     for size in rules.rounds:
-        if not 1 <= size <= LARGEST_HAND:
-            raise BadRule(f"The rule rounds lists hand sizes from 1 to {LARGEST_HAND}, not {size}.", "rounds")
+        if not 1 <= size <= MAX_HAND_SIZE:
+            raise BadRule(
+                f"The rule rounds lists hand sizes from 1 to {MAX_HAND_SIZE}, not {size}.", "rounds"
+            )
 
 
-def refusal(view: View, move: object) -> str:
+def explain_illegal(view: View, move: object) -> str:
     """Returns the message for an illegal move: the rule that it breaks, and the legal moves."""
     legal = ", ".join(map(str, view.legal_moves))
     if view.phase in _NUMBER_RULES:

@@ -92,7 +92,7 @@ class TableRegistry:
 
     def _free_memory_if_idle(self) -> None:
         if not self._open_count:
-            system.give_memory_back()
+            system.release_free_memory()
 
     def tables(self) -> list[HostedTable]:
         """Returns the open tables and the ended ones that are still kept, in the order of their ids."""

@@ -8,7 +8,7 @@ from google.protobuf.message import Message
 
 from doubloon.v1 import referee_pb2, tables_pb2 as pb
 from doubloon_common.errors import BadInput
-from doubloon_common.formatting import show_seconds
+from doubloon_common.formatting import format_seconds
 from doubloon_rules.game import first_deal
 from doubloon_rules.registry import GAMES, Setup, game_named
 from doubloon_server.clocks import Clocks
@@ -67,7 +67,7 @@ def _read_clocks(message: pb.Clocks, idle_time: float) -> Clocks:
             raise BadInput(f"clocks.{name} must be at least {_MIN_SECONDS[name]:g} seconds, not {seconds:g}.")
     if max(clocks.move_time + clocks.time_bank, clocks.startup_time) > idle_time:
         raise BadInput(
-            f"This referee waits at most {show_seconds(idle_time)} for a bot. Keep startup_time, and "
+            f"This referee waits at most {format_seconds(idle_time)} for a bot. Keep startup_time, and "
             "move_time plus time_bank, within that, or start it with a longer --idle-time."
         )
     return clocks

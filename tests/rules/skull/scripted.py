@@ -35,7 +35,7 @@ def scripted_table(script="", seats=3, chance=None):
 
 def play(table, script):
     for move in moves(script):
-        table.answer(move)
+        table.apply_move(move)
     return table
 
 

@@ -43,7 +43,7 @@ def test_a_stack_with_no_card_face_down_cannot_be_chosen(seat):
     table = scripted_table("F F F 3 @1")
     assert table.game.legal_moves == moves("@2")
     with pytest.raises(IllegalMove, match="no card face down"):
-        table.answer(Flip(seat))
+        table.apply_move(Flip(seat))
 
 
 def test_a_skull_ends_the_attempt_and_cards_not_turned_are_never_shown():

@@ -12,7 +12,7 @@ def test_a_bid_tops_the_last_and_stops_at_the_cards_on_the_table():
     assert decision(table) == (Phase.BID, 1, moves("3 4 5 pass"))
     for number in 0, 2, 6:
         with pytest.raises(IllegalMove, match="runs from 3 to the 5 cards on the table"):
-            table.answer(Bid(number))
+            table.apply_move(Bid(number))
 
 
 def test_the_opener_is_asked_again_when_outbid():

@@ -46,5 +46,5 @@ def test_a_seat_sees_its_own_stack_bottom_first_and_only_the_heights_of_others()
 def test_a_move_out_of_its_time_is_refused_with_the_rule_and_the_legal_moves(script, move, rule):
     table = scripted_table(script)
     with pytest.raises(IllegalMove, match=f"is not legal: .*{rule}") as refusal:
-        table.answer(*moves(move))
+        table.apply_move(*moves(move))
     assert str(refusal.value).endswith(f"are: {', '.join(map(repr, table.game.legal_moves))}.")

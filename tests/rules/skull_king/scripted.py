@@ -36,7 +36,7 @@ def scripted_table(*hands, graybeard="", undealt="", bids=None, **rules):
 
 def answer(table, *moves):
     for move in moves:
-        table.answer(move)
+        table.apply_move(move)
 
 
 def play(table, names):
@@ -45,7 +45,7 @@ def play(table, names):
 
 def play_until(table, done):
     while not done(table.game):
-        table.answer(table.game.legal_moves[0])
+        table.apply_move(table.game.legal_moves[0])
 
 
 def finish(table):

@@ -80,7 +80,7 @@ def test_harry_acts_after_the_last_trick_and_before_the_score():
 def test_rosie_names_the_next_leader_herself_included(leader):
     table = after("pirate:rosie")
     assert decision(table) == (Phase.CHOOSE_LEADER, 1, (0, 1, 2))
-    table.answer(leader)
+    table.apply_move(leader)
     assert decision(table)[:2] == (Phase.PLAY, leader)
     assert events_of(table, LeaderChosen) == [LeaderChosen(seat=1, leader=leader)]
 
@@ -115,7 +115,7 @@ def test_the_tigress_is_discarded_undeclared():
 def test_with_one_card_left_bendt_draws_one_and_discards_one():
     table = eight_seat_table(BENDT_OF_EIGHT, loot=True, kraken=True)
     assert len(table.game.view(0).drawn) == 1
-    table.answer(table.game.legal_moves[0])
+    table.apply_move(table.game.legal_moves[0])
     assert (table.game.phase, len(table.game.view(0).hand)) == (Phase.PLAY, 8)
 
 
@@ -128,7 +128,7 @@ def test_the_rascals_wager_is_won_on_an_exact_bid_and_else_lost(bid, wager, poin
     table = after("pirate:rascal", bid=bid)
     assert decision(table) == (Phase.WAGER, 1, (0, 10, 20))
     assert table.game.view(0).wagers == ()
-    table.answer(wager)
+    table.apply_move(wager)
     assert table.game.view(0).wagers == (0, wager, 0)
     assert events_of(table, WagerMade) == [WagerMade(1, wager)]
     assert finish(table) == (20, points, 20)
@@ -162,7 +162,7 @@ def test_harry_moves_the_bid_by_one_within_zero_and_the_cards_dealt(bid, changes
 @pytest.mark.parametrize(("bid", "change", "points"), [(0, 1, 20), (1, -1, -20), (2, -1, 20), (2, 0, -10)])
 def test_harrys_new_bid_is_scored_also_to_or_from_zero(bid, change, points):
     table = after("pirate:harry", bid=bid)
-    table.answer(change)
+    table.apply_move(change)
     assert table.game.view(0).bids == (1, bid + change, 0)
     assert events_of(table, BidAdjusted) == [BidAdjusted(1, change, bid + change)]
     assert finish(table) == (20, points, 20)

@@ -94,7 +94,7 @@ def test_a_refusal_gives_the_card_the_rule_and_the_legal_cards(move, rule):
     with pytest.raises(
         IllegalMove, match=f"{rule}.*legal cards are: green-2, tigress:escape, tigress:pirate"
     ):
-        table.answer(move)
+        table.apply_move(move)
 
 
 @pytest.mark.parametrize(("played", "left"), [("tigress:pirate", "escape"), ("escape", "tigress")])

@@ -98,4 +98,4 @@ def test_rosie_cannot_name_him():
     answer(table, 0, 0, *cards("pirate:rosie green-9"))
     assert table.game.legal_moves == (0, 1)
     with pytest.raises(IllegalMove, match="one of the players' seats"):
-        table.answer(2)
+        table.apply_move(2)

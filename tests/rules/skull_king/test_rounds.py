@@ -22,7 +22,7 @@ def test_the_base_game_deals_one_card_more_in_each_of_ten_rounds():
     assert [(start.round, start.cards_dealt) for start in events_of(table, RoundStarted)] == [
         (number, number) for number in range(1, 11)
     ]
-    assert len(table.record().moves) == 260 == table.setup.ruleset.most_moves(4, table.setup.rules)
+    assert len(table.record().moves) == 260 == table.setup.ruleset.estimated_moves(4, table.setup.rules)
 
 
 def test_any_list_of_hand_sizes_can_be_played():
@@ -61,7 +61,7 @@ def test_while_bidding_the_view_names_the_leader_of_the_first_trick():
 def test_a_bid_runs_from_zero_to_the_cards_dealt(bid):
     table = scripted_table(*HANDS)
     with pytest.raises(IllegalMove, match=rf"from 0 to the cards dealt, so {bid!r} .* are: 0, 1, 2\."):
-        table.answer(bid)
+        table.apply_move(bid)
 
 
 def test_a_round_begins_with_a_clear_table():
@@ -76,7 +76,7 @@ def test_bids_are_sealed_until_all_are_in():
     table = scripted_table(*HANDS, bids=[2, 1])
     assert [table.game.view(seat).bids for seat in range(3)] == [(), (), ()]
     assert not events_of(table, BidsShown)
-    table.answer(0)
+    table.apply_move(0)
     assert table.game.view(1).bids == (2, 1, 0)
 
 

@@ -74,8 +74,8 @@ def test_cannonballs_are_chosen_after_the_bids_are_shown_and_sealed_until_all_ar
     assert (view.phase, view.legal_moves) == (Phase.CANNONBALL, (False, True))
     assert (view.bids, view.cannonballs, events_of(table, CannonballsShown)) == ((2, 0, 1), (), [])
     with pytest.raises(IllegalMove, match="True or False"):
-        table.answer(2)
-    table.answer(True)
+        table.apply_move(2)
+    table.apply_move(True)
     assert events_of(table, CannonballsShown) == [CannonballsShown((True, False, True))]
     assert table.game.view(0).cannonballs == (True, False, True)
     assert finish(table) == (40, 20, 0)

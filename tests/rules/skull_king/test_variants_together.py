@@ -14,4 +14,4 @@ def test_the_longest_hands_hold_with_every_variant_at_once(seats):
     setup = with_all_variants("skull-king", seats, rounds=[10] * 10)
     playback = Playback(played_at_random(setup, seed=seats).record())
     assert all(cards_are_conserved(playback.table) for _ in playback)
-    assert playback.table.move_number <= setup.ruleset.most_moves(seats, setup.rules)
+    assert playback.table.move_number <= setup.ruleset.estimated_moves(seats, setup.rules)

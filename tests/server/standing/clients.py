@@ -13,7 +13,7 @@ from doubloon.v1.tables_pb2_grpc import TablesServiceStub
 from doubloon_common.addresses import Address
 from doubloon_server.standing.capacity import Capacity
 from doubloon_server.standing.server import StandingReferee
-from tests.commands import PATIENCE
+from tests.commands import TIMEOUT
 
 TOKEN = "the-organizers-own-token"
 DIRECT = [("grpc.enable_http_proxy", 0), ("grpc.use_local_subchannel_pool", 1)]
@@ -22,7 +22,7 @@ NEVER_READS = [*DIRECT, ("grpc.http2.lookahead_bytes", 0), ("grpc.http2.bdp_prob
 
 
 def call_options(token):
-    return {"metadata": (("authorization", f"Bearer {token}"),) if token else (), "timeout": PATIENCE}
+    return {"metadata": (("authorization", f"Bearer {token}"),) if token else (), "timeout": TIMEOUT}
 
 
 class Client:
@@ -41,7 +41,7 @@ class Client:
             setup.setdefault("skull_king", {"rounds": rounds})
         request = tables_pb2.OpenTableRequest(
             setup=pb.Welcome(game=game, seats=seats, **setup),
-            clocks={"move_time": PATIENCE, "startup_time": PATIENCE} if clocks is None else clocks,
+            clocks={"move_time": TIMEOUT, "startup_time": TIMEOUT} if clocks is None else clocks,
             seed=seed,
         )
         return self.tables.OpenTable(request, **call_options(self.token))

@@ -14,7 +14,7 @@ from doubloon_server.standing.capacity import (
     MAX_RECEIVED_SIZE,
     MAX_SPECTATORS_PER_TABLE,
 )
-from tests.commands import PATIENCE, wait_until
+from tests.commands import TIMEOUT, wait_until
 from tests.server.standing.clients import NEVER_READS, TOKEN, Client, play_out, refused, standing
 
 
@@ -25,7 +25,7 @@ def organizer():
 
 
 def health(client, service=""):
-    return HealthStub(client.channel).Check(HealthCheckRequest(service=service), timeout=PATIENCE).status
+    return HealthStub(client.channel).Check(HealthCheckRequest(service=service), timeout=TIMEOUT).status
 
 
 def serving_threads():

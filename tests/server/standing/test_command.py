@@ -18,8 +18,8 @@ from doubloon_common.addresses import Address, read_address
 from doubloon_common.errors import BadInput
 from doubloon_server.standing.capacity import Capacity
 from doubloon_server.standing.server import StandingReferee, Tls, check_exposure
-from doubloon_server.tokens import checked_token
-from tests.commands import PATIENCE, doubloon, start_doubloon
+from doubloon_server.tokens import read_token
+from tests.commands import TIMEOUT, doubloon, start_doubloon
 from tests.server.standing.clients import TOKEN, Client, refused, standing
 
 EXAMPLE = Path(__file__).parents[3] / "examples" / "open_table.py"
@@ -60,7 +60,7 @@ def run_example(address, token=TOKEN, **env):
         env={**os.environ, VARIABLE: token, **env},
         capture_output=True,
         text=True,
-        timeout=PATIENCE,
+        timeout=TIMEOUT,
     )
 
 
@@ -76,7 +76,7 @@ def test_the_example_plays_a_table_with_the_token_that_is_shown_once(tmp_path):
         address, token = re.search(rf"on (\S+), without TLS.*{VARIABLE}=(\w{{32}})", shown, re.S).groups()
         assert_played(run_example(address, token))
         process.terminate()
-        assert token not in "".join(process.communicate(timeout=PATIENCE))
+        assert token not in "".join(process.communicate(timeout=TIMEOUT))
         assert process.returncode == 0
 
 
@@ -100,14 +100,14 @@ def test_on_sigterm_open_tables_play_on_and_their_records_can_be_fetched(tmp_pat
     with running("--json", "--drain-time", "5m", cwd=tmp_path, env={VARIABLE: TOKEN}) as process:
         organizer = Client(json.loads(process.stdout.readline())["address"])
         opened = organizer.open()
-        health = HealthStub(organizer.channel).Watch(HealthCheckRequest(), timeout=PATIENCE)
+        health = HealthStub(organizer.channel).Watch(HealthCheckRequest(), timeout=TIMEOUT)
         assert next(health).status == HealthCheckResponse.SERVING
         process.terminate()
         assert next(health).status == HealthCheckResponse.NOT_SERVING
         with refused("UNAVAILABLE", "shutting down"):
             organizer.open()
         assert not any(seat.HasField("fault") for seat in organizer.play(opened).seats)
-        printed = "".join(process.communicate(timeout=PATIENCE))
+        printed = "".join(process.communicate(timeout=TIMEOUT))
         assert process.returncode == 0
         assert not any(token in printed for token in (TOKEN, opened.spectator_token, *opened.seat_tokens))
 
@@ -127,7 +127,7 @@ def test_unfinished_tables_are_stopped_and_their_spectators_told(tmp_path, drain
             assert "Draining" in process.stderr.readline()
         process.send_signal(signals[-1])
         assert [message.table.state for message in updates] == [tables_pb2.TABLE_STATE_STOPPED]
-        assert "Stopped 1 unfinished table." in process.communicate(timeout=PATIENCE)[1]
+        assert "Stopped 1 unfinished table." in process.communicate(timeout=TIMEOUT)[1]
         assert process.returncode == status
 
 
@@ -164,7 +164,7 @@ def test_invalid_tls_files_are_refused_with_advice(pem, certificate, key, advice
 @pytest.mark.parametrize("token", ["", "too-short", "two words and a good length", "sixteen-letters-é"])
 def test_an_invalid_token_is_refused_without_being_shown(token):
     with pytest.raises(BadInput, match="16 to 256") as refusal:
-        checked_token(token, VARIABLE)
+        read_token(token, VARIABLE)
     assert not token or token not in str(refusal.value)
 
 

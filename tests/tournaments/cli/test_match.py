@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from doubloon_tournaments.store.store import DATABASE
-from tests.commands import PATIENCE, doubloon, start_doubloon, write, write_bot
+from tests.commands import TIMEOUT, doubloon, start_doubloon, write, write_bot
 from tests.tournaments.leagues import by_bot, query, write_league
 
 GENEROUS_LIMITS = ("--time-bank", "120s", "--startup-time", "120s", "--jobs", "1")
@@ -197,7 +197,7 @@ def test_ctrl_c_that_leaves_the_import_lock_held_still_ends_the_match(tmp_path):
         cli.main()
     """
     args = sys.executable, "-c", program, "match", "skull", "random", "random"
-    assert subprocess.run(args, cwd=tmp_path, timeout=PATIENCE).returncode == 130
+    assert subprocess.run(args, cwd=tmp_path, timeout=TIMEOUT).returncode == 130
 
 
 def test_a_folder_of_results_folders_is_answered_with_the_newest(tmp_path):

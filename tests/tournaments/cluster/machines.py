@@ -5,7 +5,7 @@ import socket
 import subprocess
 
 from doubloon_tournaments.cluster.folder import create_cluster
-from tests.commands import PATIENCE, start_doubloon, wait_until
+from tests.commands import TIMEOUT, start_doubloon, wait_until
 
 
 def free_address():
@@ -30,7 +30,7 @@ class Command:
         assert self.output.count(words) >= times, self.output
 
     def ends_with(self, status):
-        assert self.process.wait(PATIENCE) == status, self.output
+        assert self.process.wait(TIMEOUT) == status, self.output
         assert not any(connection.startswith("Traceback") for connection in self.output.splitlines()), (
             self.output
         )

@@ -11,7 +11,7 @@ from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption,
 from doubloon_common.addresses import Address
 from doubloon_common.errors import BadInput
 from doubloon_tournaments.cli.cluster import chosen_cluster
-from doubloon_tournaments.cluster.folder import FORMAT, create_cluster, reachable, read_cluster
+from doubloon_tournaments.cluster.folder import FORMAT, create_cluster, read_cluster, read_reachable_address
 from tests.commands import doubloon
 
 
@@ -79,7 +79,7 @@ def test_an_address_that_cannot_be_reached_is_refused_and_nothing_is_made(tmp_pa
     "address", ["localhost:1", "[::1]:8786", "[::ffff:127.0.0.1]:8786", "127.0.0.2:65535"]
 )
 def test_names_and_both_kinds_of_ip_address_are_accepted(address):
-    assert str(reachable(address)) == address
+    assert str(read_reachable_address(address)) == address
 
 
 def test_a_folder_that_was_edited_or_copied_on_windows_reads_the_same(folder):

@@ -16,9 +16,9 @@ from doubloon_tournaments import run_league
 from doubloon_tournaments.cluster.folder import create_cluster
 from doubloon_tournaments.launch.sandbox.detection import choose_sandbox
 from doubloon_tournaments.launch.sandbox.protections import ESSENTIAL_PROTECTIONS
-from tests.commands import PATIENCE, doubloon, wait_until, write, write_bot
+from tests.commands import TIMEOUT, doubloon, wait_until, write, write_bot
 from tests.tournaments.cluster.machines import Machines
-from tests.tournaments.contest.contests import change_settings, invited, make_contest, waved_through
+from tests.tournaments.contest.contests import accepted_without_check, change_settings, invited, make_contest
 from tests.tournaments.launch.index import add_wheel, use_index
 from tests.tournaments.launch.waiting import alive
 from tests.tournaments.leagues import everything_played, query, stored_games, write_league
@@ -132,7 +132,7 @@ def first_byte(address, context):
     """Dask speaks first to whoever it lets in."""
     with (
         suppress(ssl.SSLError, ConnectionError),
-        socket.create_connection(address, PATIENCE) as plain,
+        socket.create_connection(address, TIMEOUT) as plain,
         context.wrap_socket(plain) as connection,
     ):
         return connection.recv(1)
@@ -302,7 +302,7 @@ def test_workers_that_are_killed_mid_sitting_cost_neither_a_game_nor_a_try(machi
 
 def test_a_sitting_that_every_worker_leaves_stops_the_run(machines, staller, tmp_path, monkeypatch):
     monkeypatch.setattr("doubloon_tournaments.cluster.dispatch.MAX_DEPARTURES", 1)
-    monkeypatch.setattr("doubloon_tournaments.cluster.PATIENCE", PATIENCE)
+    monkeypatch.setattr("doubloon_tournaments.cluster.DEFAULT_WAIT_SECONDS", TIMEOUT)
     machines.run_only("ann")
     staller.hold("ann", "bob", "cat")
     with pytest.warns(match="left while they ran it"), ThreadPoolExecutor() as thread:
@@ -311,7 +311,7 @@ def test_a_sitting_that_every_worker_leaves_stops_the_run(machines, staller, tmp
             staller.stalled_on(leaves)
             machines.run_only(*stays)
         with pytest.raises(MachineFailure, match=r"left while they ran it"):
-            league.result(PATIENCE)
+            league.result(TIMEOUT)
     assert stored_games(tmp_path) == 0
 
 
@@ -374,7 +374,7 @@ def test_a_contests_finals_are_played_on_the_workers(machines, tmp_path):
     machines.run_only("ann")
     contest = make_contest(tmp_path / "cup")
     with contest.database() as database:
-        waved_through(contest, database, invited(contest, database, "team-a"))
+        accepted_without_check(contest, database, invited(contest, database, "team-a"))
     change_settings(contest.folder, deadline="2001-01-01T00:00:00Z")
     machines.start("contest", "finals", contest.folder, "--cluster", machines.cluster.path).ends_with(0)
     assert workers_in(contest.finals) == {"ann"}

@@ -18,9 +18,9 @@ from doubloon_tournaments.contest.web.dependencies import cookie_name
 from doubloon_tournaments.entrant_tools.check_result import CheckResult
 from doubloon_tournaments.launch.sandbox.protections import Sandbox
 from doubloon_tournaments.runner.admission import Admitter
-from tests.commands import PATIENCE, start_doubloon, wait_until, write, write_bot
+from tests.commands import TIMEOUT, start_doubloon, wait_until, write, write_bot
 
-TERMS = """
+CONTEST_TOML = """
     name = "Spring cup"
     game = "skull-king"
     seats = 2
@@ -46,7 +46,7 @@ TERMS = """
 def make_contest(folder, **settings):
     """Creates a contest of short two-seat games, with time limits that a busy machine cannot exceed."""
     Contest.create(folder, "skull-king")
-    write(folder / "contest.toml", TERMS)
+    write(folder / "contest.toml", CONTEST_TOML)
     change_settings(folder, **settings)
     return Contest(folder)
 
@@ -74,7 +74,7 @@ def received(contest, entrant, **lines):
     return submissions.receive(contest, entrant, upload, datetime.now(UTC))
 
 
-def waved_through(contest, database, entrant, **lines):
+def accepted_without_check(contest, database, entrant, **lines):
     """Submits a bot and makes it the active version, without playing the games of a check."""
     submission = received(contest, entrant, **lines)
     submissions.record_verdict(contest, database, submission.id, CheckResult(entrant.name, submission.hash))
@@ -118,7 +118,7 @@ class Server:
         self.url = json.loads(first_line)["url"]
 
     def connect(self):
-        return closing(HTTPConnection(urlsplit(self.url).netloc, timeout=PATIENCE))
+        return closing(HTTPConnection(urlsplit(self.url).netloc, timeout=TIMEOUT))
 
     def request(self, path, token=None, *, method="GET", body=None, headers=None):
         """Sends a request. The token is sent both as the API's header and as the pages' cookie."""

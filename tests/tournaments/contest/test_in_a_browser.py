@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from doubloon_tournaments.contest import entrants
 from tests.browser import chromium, watched_page
-from tests.commands import PATIENCE, write_bot
+from tests.commands import TIMEOUT, write_bot
 from tests.tournaments.contest.contests import make_contest, serving, zipped
 
 NAME = "<i>ada</i> 🏴"
@@ -26,7 +26,7 @@ def test_an_entrant_signs_in_uploads_goes_back_and_watches_a_game(tmp_path):
         page.get_by_role("button", name="Submit").click()
 
     def sees(text):
-        expect(page.locator("main")).to_contain_text(text, timeout=PATIENCE * 1000)
+        expect(page.locator("main")).to_contain_text(text, timeout=TIMEOUT * 1000)
 
     with serving(contest.folder) as server, chromium() as browser, watched_page(browser, server.url) as page:
         page.goto(server.url)

@@ -9,7 +9,7 @@ from doubloon_tournaments.contest.rater import Rater
 from doubloon_tournaments.contest.standings import ladder_standings
 from doubloon_tournaments.launch.bot_store import frozen_folder, ready_folder
 from doubloon_tournaments.store import Store
-from tests.tournaments.contest.contests import change_settings, invited, play_next, waved_through
+from tests.tournaments.contest.contests import accepted_without_check, change_settings, invited, play_next
 
 pytestmark = pytest.mark.usefixtures("house")
 
@@ -21,9 +21,9 @@ def ladder_row(contest, database, name):
 
 def test_a_league_keeps_the_version_that_it_opened_with_and_the_next_is_rated_afresh(contest, database, pool):
     ada = invited(contest, database, "ada")
-    old = waved_through(contest, database, ada, top="print('the old one')")
+    old = accepted_without_check(contest, database, ada, top="print('the old one')")
     league = ladder.open_next(contest, database, Random(1))
-    new = waved_through(contest, database, ada, top="print('the new one')")
+    new = accepted_without_check(contest, database, ada, top="print('the new one')")
     for hidden in (
         archive.league_results,
         lambda database, league: archive.own_record(contest, database, ada, league),
@@ -51,7 +51,7 @@ def test_a_league_keeps_the_version_that_it_opened_with_and_the_next_is_rated_af
 
 def test_leagues_share_one_build_and_the_oldest_are_deleted_but_keep_their_results(contest, database, pool):
     ada = invited(contest, database, "ada")
-    bot = waved_through(contest, database, ada)
+    bot = accepted_without_check(contest, database, ada)
     first = play_next(contest, database, pool)
     mark = ready_folder(contest.bot_store, bot.hash) / "bot" / "built once"
     mark.touch()
@@ -77,19 +77,19 @@ def test_leagues_share_one_build_and_the_oldest_are_deleted_but_keep_their_resul
 @pytest.mark.slow
 def test_a_bot_that_always_crashes_is_benched_and_told_why(contest, database, pool):
     ada = invited(contest, database, "ada")
-    waved_through(contest, database, ada, bid="os._exit(7)")
+    accepted_without_check(contest, database, ada, bid="os._exit(7)")
     league = play_next(contest, database, pool)
     row = ladder_row(contest, database, "ada")
     assert (row.status, row.rank) == ("failed", None)
     assert "forfeited all 10 games of a ladder league (10 crash)" in row.reason
     assert "7" in archive.own_record(contest, database, ada, league).faults[0].message
     assert ladder.open_next(contest, database, Random(1)) is None
-    waved_through(contest, database, ada, bid="os._exit(7)")
+    accepted_without_check(contest, database, ada, bid="os._exit(7)")
     assert ladder.open_next(contest, database, Random(1)) == league + 1
 
 
 def test_a_bot_that_cannot_be_built_again_stops_nothing_and_rates_nobody(contest, database, pool):
-    bot = waved_through(contest, database, invited(contest, database, "ada"))
+    bot = accepted_without_check(contest, database, invited(contest, database, "ada"))
     (frozen_folder(contest.bot_store, bot.hash) / "bot.py").write_text("damaged")
     play_next(contest, database, pool)
     assert "could not be built again" in ladder_row(contest, database, "ada").reason
@@ -116,7 +116,7 @@ def test_the_pages_of_leagues_lead_through_all_of_them_and_no_further(database):
 )
 def test_no_league_opens_before_it_is_due_or_after_the_deadline(contest, database, setting):
     for name in "ada", "bob":
-        waved_through(contest, database, invited(contest, database, name))
+        accepted_without_check(contest, database, invited(contest, database, name))
     assert ladder.open_next(contest, database, Random(1)) == 1
     database.execute("UPDATE leagues SET opened = opened - 60")
     before = (contest.folder / "contest.toml").read_text()

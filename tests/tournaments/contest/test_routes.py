@@ -20,7 +20,13 @@ from doubloon_tournaments.contest.web.uploads import MAX_UPLOADS_PER_MINUTE, PAC
 from doubloon_tournaments.report.site import write_report
 from doubloon_tournaments.store import Store
 from tests.commands import doubloon, wait_until, write, write_bot
-from tests.tournaments.contest.contests import change_settings, make_contest, serving, waved_through, zipped
+from tests.tournaments.contest.contests import (
+    accepted_without_check,
+    change_settings,
+    make_contest,
+    serving,
+    zipped,
+)
 
 ADA = '<b>ada</b> "=🏴'
 BOT = {
@@ -41,7 +47,7 @@ def site(tmp_path_factory):
     contest = make_contest(tmp_path_factory.mktemp("routes") / "cup", games_per_hour=1)
     with contest.database() as database:
         ada, rival = (entrants.invite(contest, database, name)[1] for name in (ADA, "rival"))
-        waved_through(contest, database, entrants.authenticate(database, ada), **BOT)
+        accepted_without_check(contest, database, entrants.authenticate(database, ada), **BOT)
         database.execute("UPDATE submissions SET log = 'PRIVATE-CHECK'")
     with serving(contest.folder) as server:
         server.wait_until(lambda: server.row(ADA)["elo"])

@@ -7,7 +7,7 @@ from doubloon_common.errors import BadInput
 from doubloon_tournaments.cli.like import conditions_like
 from doubloon_tournaments.config.limits import Limits
 from doubloon_tournaments.contest.folder import Contest
-from doubloon_tournaments.contest.settings import read_settings, show_deadline, starter_file
+from doubloon_tournaments.contest.settings import format_deadline, read_settings, starter_file
 from doubloon_tournaments.store import Store
 from tests.tournaments.contest.contests import change_settings, invited, received
 
@@ -53,7 +53,7 @@ def test_a_deadline_is_one_moment_and_keeps_its_offset(contest, written, shown):
     change_settings(contest.folder, deadline=written)
     deadline = Contest(contest.folder).settings.deadline
     assert deadline == datetime(2031, 3, 1, 12, 30, tzinfo=UTC)
-    assert show_deadline(deadline) == shown
+    assert format_deadline(deadline) == shown
 
 
 @pytest.mark.parametrize(

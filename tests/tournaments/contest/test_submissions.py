@@ -10,11 +10,11 @@ from doubloon_tournaments.entrant_tools.check_result import CheckResult
 from doubloon_tournaments.launch.bot_store import frozen_folder, ready_folder
 from doubloon_tournaments.store import StoredBot
 from tests.tournaments.contest.contests import (
+    accepted_without_check,
     admitter_for,
     change_settings,
     invited,
     received,
-    waved_through,
     zipped,
 )
 
@@ -75,7 +75,7 @@ def test_a_bad_zip_is_refused_on_arrival(contest, database, ada, data, reason):
 
 
 def test_a_bot_that_faults_in_its_check_leaves_the_earlier_version_playing(contest, database, ada, pool):
-    waved_through(contest, database, ada)
+    accepted_without_check(contest, database, ada)
     broken = received(contest, ada, bid="print('about to divide'); 1 / 0")
     verdict = submissions.check(contest, database, broken.id, admitter_for(contest), pool)
     submissions.record_verdict(contest, database, broken.id, verdict)
@@ -88,18 +88,18 @@ def test_a_bot_that_faults_in_its_check_leaves_the_earlier_version_playing(conte
 
 def test_the_same_code_again_is_the_same_version(contest, database, ada):
     for comment in "# one", "# two", "# one":
-        waved_through(contest, database, ada, top=comment)
+        accepted_without_check(contest, database, ada, top=comment)
     assert [(v.version, v.active) for v in versions.versions_of(database, ada)] == [(2, False), (1, True)]
 
 
 def test_going_back_wins_over_a_submission_that_was_still_waiting(contest, database, ada):
-    waved_through(contest, database, ada, top="# one")
-    waved_through(contest, database, ada, top="# two")
+    accepted_without_check(contest, database, ada, top="# one")
+    accepted_without_check(contest, database, ada, top="# two")
     third = received(contest, ada, top="# three")
     versions.activate_version(contest, database, ada, 1)
     submissions.record_verdict(contest, database, third.id, CheckResult("ada", third.hash))
     assert active(database) == 1
-    waved_through(contest, database, ada, top="# four")
+    accepted_without_check(contest, database, ada, top="# four")
     assert active(database) == 4
     with pytest.raises(NotFound):
         versions.activate_version(contest, database, ada, 5)
@@ -119,7 +119,7 @@ def test_the_days_submissions_run_out_and_come_back(contest, database, ada):
 
 
 def test_after_the_deadline_only_what_came_in_time_changes_the_version(contest, database, ada):
-    waved_through(contest, database, ada)
+    accepted_without_check(contest, database, ada)
     in_time = received(contest, ada, top="# in time")
     change_settings(contest.folder, deadline="2001-01-01T09:00:00-08:00")
     with pytest.raises(Forbidden, match="2001-01-01 09:00 -08:00"):
@@ -137,10 +137,10 @@ def test_a_disqualified_entrant_is_told_why(contest, database, ada):
 
 
 def test_a_retired_version_keeps_its_code_and_loses_its_build(contest, database, ada):
-    old = waved_through(contest, database, ada, top="# one")
+    old = accepted_without_check(contest, database, ada, top="# one")
     admitter_for(contest).spec_of(StoredBot(0, "ada", hash=old.hash))
-    waved_through(contest, database, ada, top="# one")
+    accepted_without_check(contest, database, ada, top="# one")
     assert ready_folder(contest.bot_store, old.hash).exists()
-    waved_through(contest, database, ada, top="# two")
+    accepted_without_check(contest, database, ada, top="# two")
     assert not ready_folder(contest.bot_store, old.hash).exists()
     assert frozen_folder(contest.bot_store, old.hash).exists()

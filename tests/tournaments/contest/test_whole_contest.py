@@ -8,7 +8,7 @@ import pytest
 
 from doubloon_tournaments import Results
 from tests.commands import doubloon, write, write_bot
-from tests.tournaments.contest.contests import TERMS, change_settings, serving, zipped
+from tests.tournaments.contest.contests import CONTEST_TOML, change_settings, serving, zipped
 
 pytestmark = [
     pytest.mark.slow,
@@ -32,7 +32,7 @@ def test_a_contest_runs_from_init_to_verified_finals(tmp_path):
 
     cup = tmp_path / "cup"
     commitment = run("contest", "init", cup, "--game", "skull-king", "--json").json["commitment"]
-    write(cup / "contest.toml", TERMS.replace('sandbox = "off"', ""))
+    write(cup / "contest.toml", CONTEST_TOML.replace('sandbox = "off"', ""))
     change_settings(cup, games_per_hour=0)
     write_bot(tmp_path / "ada.py", top=NUMPY)
     write_bot(tmp_path / "bob" / "bot.py", top=PROCESSES)

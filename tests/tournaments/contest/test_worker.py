@@ -10,7 +10,7 @@ from doubloon_tournaments.entrant_tools.check_result import CheckResult
 from doubloon_tournaments.runner.jobs import JobDone, JobFailed
 from doubloon_tournaments.runner.pool import LocalPool
 from tests.commands import wait_until
-from tests.tournaments.contest.contests import change_settings, invited, received, waved_through
+from tests.tournaments.contest.contests import accepted_without_check, change_settings, invited, received
 from tests.tournaments.leagues import stored_games
 
 
@@ -34,7 +34,7 @@ def test_checks_and_the_ladder_together_run_no_more_sittings_than_there_are_thre
             return event
 
     monkeypatch.setattr(worker, "LocalPool", CountingPool)
-    waved_through(contest, database, invited(contest, database, "early"))
+    accepted_without_check(contest, database, invited(contest, database, "early"))
     for name in "abc":
         received(contest, invited(contest, database, name), top=f"# {name}")
     with ContestWorker(contest, threads=2):
@@ -44,7 +44,7 @@ def test_checks_and_the_ladder_together_run_no_more_sittings_than_there_are_thre
 
 
 def test_a_league_pauses_for_a_check_between_sittings_and_then_resumes(contest, database, monkeypatch):
-    waved_through(contest, database, invited(contest, database, "early"))
+    accepted_without_check(contest, database, invited(contest, database, "early"))
     late, stored_at_check = [invited(contest, database, "late")], []
 
     class Interrupted(LocalPool):
@@ -108,7 +108,7 @@ def test_the_finals_wait_for_an_upload_that_a_server_is_still_storing(contest, d
         def info(self, text):
             raise Waiting
 
-    waved_through(contest, database, invited(contest, database, "ada"))
+    accepted_without_check(contest, database, invited(contest, database, "ada"))
     with submissions.scratch_folder(contest) as folder:
         submissions.mark_arrival(folder)
         change_settings(contest.folder, deadline="2001-01-01T00:00:00Z")

@@ -39,7 +39,7 @@ def check_bot(tmp_path, pool):
     def check_bot(*other_setups, **lines):
         entry = Entry("mine", str(write_bot(tmp_path / "mine.py", **lines)))
         admitter = Admitter(SHORT, GENEROUS_LIMITS, tmp_path / "bots", choose_sandbox("off"))
-        return Check(admitter, other_setups).of(entry, tmp_path / "matches", pool)
+        return Check(admitter, other_setups).run(entry, tmp_path / "matches", pool)
 
     return check_bot
 

@@ -13,7 +13,7 @@ from doubloon_tournaments.presentation.narration import Choice
 from doubloon_tournaments.presentation.registry import PRESENTATIONS
 from doubloon_tournaments.replay.game_file import game_file
 from doubloon_tournaments.store import Store
-from tests.commands import PATIENCE, doubloon, start_doubloon, write_bot
+from tests.commands import TIMEOUT, doubloon, start_doubloon, write_bot
 from tests.tournaments.replay.recorded_games import NAMES, SETUPS, random_game
 
 FLAGS = "--seed", 1, "--time-bank", 100, "--out", "results"
@@ -90,7 +90,9 @@ def test_in_every_position_each_legal_move_can_be_named_and_the_table_fits(game,
                 assert number == int(amount[1])
         number, choice = random.choice(list(menu.items()))
         assert parse_choice(menu, choice.label) is parse_choice(menu, str(number)) is choice
-        assert max(map(len, wrap_paragraphs([*narrator.table(view), narrator.question(view)]))) <= 80
+        assert (
+            max(map(len, wrap_paragraphs([*narrator.describe_position(view), narrator.question(view)]))) <= 80
+        )
 
 
 def test_a_person_plays_one_game_with_no_clock_and_is_asked_again_after_a_typo(tmp_path):
@@ -140,7 +142,7 @@ def test_a_remote_bot_can_join_a_person_and_ctrl_c_at_the_prompt_ends_cleanly(tm
         with subprocess.Popen([sys.executable, bot], env=start_info, stderr=subprocess.DEVNULL):
             read_until(match.stdout, "Your choice: ")
             match.send_signal(signal.SIGINT)
-            assert match.wait(PATIENCE) == 130
+            assert match.wait(TIMEOUT) == 130
         errors = match.stderr.read()
     assert "Stopped." in errors
     assert "Traceback" not in errors

@@ -43,9 +43,11 @@ def test_a_python_starter_passes_its_own_tests_and_plays_every_variant(game, tmp
 
 def test_a_language_with_no_kit_for_the_game_is_refused(tmp_path, monkeypatch):
     kits = shutil.copytree(
-        starters._HERE / "python", tmp_path / "kits/python", ignore=shutil.ignore_patterns("__pycache__")
+        starters._KITS_FOLDER / "python",
+        tmp_path / "kits/python",
+        ignore=shutil.ignore_patterns("__pycache__"),
     )
-    monkeypatch.setattr(starters, "_HERE", kits.parent)
+    monkeypatch.setattr(starters, "_KITS_FOLDER", kits.parent)
     with pytest.raises(BadInput, match=r"Skull has no starter in node\. Use --language python"):
         write_starter("skull", tmp_path / "bot", "node")
 

@@ -4,7 +4,7 @@ import subprocess
 import pytest
 
 from doubloon_tournaments.entrant_tools.starter import write_starter
-from tests.commands import PATIENCE, doubloon
+from tests.commands import TIMEOUT, doubloon
 
 pytestmark = [
     pytest.mark.node,
@@ -17,7 +17,7 @@ EVERY_VARIANT = (
 
 def npm(*args, cwd):
     done = subprocess.run(
-        [shutil.which("npm"), *args], cwd=cwd, capture_output=True, text=True, timeout=PATIENCE
+        [shutil.which("npm"), *args], cwd=cwd, capture_output=True, text=True, timeout=TIMEOUT
     )
     assert done.returncode == 0, done.stdout + done.stderr
 
@@ -32,7 +32,7 @@ def test_the_node_starters_play_in_place_and_frozen(tmp_path):
 
     npm("install", "--no-audit", "--no-fund", "--prefer-offline", cwd=folder)
     npm("test", cwd=folder)
-    alone = subprocess.run(["node", "bot.js"], cwd=folder, capture_output=True, text=True, timeout=PATIENCE)
+    alone = subprocess.run(["node", "bot.js"], cwd=folder, capture_output=True, text=True, timeout=TIMEOUT)
     assert (alone.returncode, "doubloon match" in alone.stderr) == (1, True)
 
     flags = "--move-time", "30s", "--jobs", 1, "--json"

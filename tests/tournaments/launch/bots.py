@@ -75,7 +75,7 @@ def play(*programs, games=1, clocks=GENEROUS_CLOCKS):
     bots = tuple(BotSpec("bot", program) for program in programs)
     sitting = Sitting(setup, clocks, bots, scheduled, seconds=None, first_wave=games)
     with (
-        tempfile.TemporaryDirectory(dir=system.socket_home()) as folder,
+        tempfile.TemporaryDirectory(dir=system.short_temp_folder()) as folder,
         private_endpoint(Path(folder), len(programs)) as endpoint,
     ):
         return run_sitting(sitting, endpoint, RunObserver(), StopToken())

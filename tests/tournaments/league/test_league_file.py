@@ -38,7 +38,9 @@ def test_a_file_is_read_as_written(tmp_path):
     assert (plan.name, plan.games_per_bot, plan.anchor, plan.sandbox) == ("Winter", 60, "house", "auto")
     assert (setup.seats, setup.rules.scoring, setup.rules.white_whale) == (3, "rascal", True)
     assert (limits.move_time, limits.time_bank, limits.memory) == (0.25, 5, 2**30)
-    assert [(entry.name, entry.word, entry.owner, entry.params, entry.house) for entry in plan.entries] == [
+    assert [
+        (entry.name, entry.source_text, entry.owner, entry.params, entry.house) for entry in plan.entries
+    ] == [
         ("alpha", "bots/alpha.py", None, {}, False),
         ("beta", "bots/beta", "team-b", {"Depth": 3}, False),
         ("house", "heuristic", None, {}, True),

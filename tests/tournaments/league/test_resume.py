@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from doubloon_tournaments import Results
-from tests.commands import PATIENCE, doubloon, start_doubloon, wait_until, write_bot
+from tests.commands import TIMEOUT, doubloon, start_doubloon, wait_until, write_bot
 from tests.tournaments.leagues import everything_played, stored_games, write_league
 
 BOTS = {"mine": '"mine.py"', "random": '"random"'}
@@ -36,9 +36,9 @@ def test_a_league_is_locked_while_it_runs_and_resumes_only_with_the_same_setting
             None,
         )
         runner.send_signal(signal.SIGINT)
-        _, errors = runner.communicate(timeout=PATIENCE)
+        _, errors = runner.communicate(timeout=TIMEOUT)
     assert runner.returncode == 130
-    assert "To go on: doubloon league r" in errors
+    assert "To resume: doubloon league r" in errors
     kept = everything_played(tmp_path / "r")
     assert 0 < stored_games(tmp_path / "r") < 20
     # No block is complete yet, so no game counts for the ratings.
@@ -69,7 +69,7 @@ def test_a_full_disk_is_a_clear_error_that_loses_nothing(tmp_path):
         resource.setrlimit(resource.RLIMIT_FSIZE, (1_400_000, 1_400_000))
 
     with start_doubloon(*RUN, cwd=tmp_path, preexec_fn=no_file_may_grow_large) as runner:
-        _, errors = runner.communicate(timeout=PATIENCE)
+        _, errors = runner.communicate(timeout=TIMEOUT)
     assert runner.returncode == 3, errors
     assert "Is the disk full" in errors
     assert "Traceback" not in errors
@@ -84,7 +84,7 @@ def test_ten_million_games_give_their_first_results_in_ordinary_memory(tmp_path)
         wait_until(lambda: stored_games(tmp_path / "r") >= 1024)
         memory = psutil.Process(runner.pid).memory_info().rss
         runner.terminate()
-        runner.communicate(timeout=PATIENCE)
+        runner.communicate(timeout=TIMEOUT)
     standings = Results(tmp_path / "r").standings()
     assert (standings["planned_games"], runner.returncode) == (10_000_000, 130)
     assert {row["status"] for row in standings["standings"]} == {"rated"}

@@ -22,12 +22,12 @@ every_table = pytest.mark.parametrize(
 def test_every_event_has_a_description_and_every_legal_move_a_distinct_label(setup):
     table = played_at_random(setup, seed=1, forfeits=[3])
     narrator = PRESENTATIONS[setup.game].narrator(setup.rules, [f"bot{seat}" for seat in range(setup.seats)])
-    assert all(narrator.tell(event) for event in table.events)
+    assert all(narrator.describe_event(event) for event in table.events)
     playback = Playback(table.record())
     for step in playback:
         view = playback.table.game.view(step.seat)
         choices = narrator.choices(view)
-        assert narrator.table(view) and narrator.question(view)
+        assert narrator.describe_position(view) and narrator.question(view)
         assert tuple(choice.move for choice in choices) == view.legal_moves
         assert len({choice.label for choice in choices}) == len(choices)
 

@@ -30,7 +30,7 @@ def random_game(game, seats, rules, seed=1, fault_at=None, names=NAMES):
     while not table.game.over:
         if table.move_number == fault_at:
             table.forfeit(FaultKind.EXCEPTION, SECRET)
-        table.answer(random.choice(table.game.legal_moves))
+        table.apply_move(random.choice(table.game.legal_moves))
     return RecordedGame("Test match", 7, names[:seats], table.record(), Clocks())
 
 

@@ -16,7 +16,7 @@ from doubloon_common.errors import BadInput
 from doubloon_tournaments.replay.game_file import game_file
 from doubloon_tournaments.store import Store
 from doubloon_tournaments.store.folder import DATABASE
-from tests.commands import PATIENCE, doubloon, start_doubloon, wait_until, write, write_bot
+from tests.commands import TIMEOUT, doubloon, start_doubloon, wait_until, write, write_bot
 
 MINE = """
     if self.params.get("stop"):
@@ -102,7 +102,7 @@ def test_a_bot_that_does_not_start_is_told_why(home, tmp_path):
 def test_a_bot_that_lacks_a_package_shows_its_error_and_how_to_install_it(home, tmp_path):
     needy = write(tmp_path / "mine.py", "import treasure_map")
     with start_doubloon("replay", "results", 1, "--bot", needy, cwd=home) as replay:
-        out, err = replay.communicate(timeout=PATIENCE)
+        out, err = replay.communicate(timeout=TIMEOUT)
     assert replay.returncode == 1
     assert err.endswith("No module named 'treasure_map'\n")
     assert "pip install PACKAGE" in out
@@ -129,7 +129,7 @@ def test_breakpoint_has_the_terminal_and_ctrl_c_leaves_no_bot_and_a_sane_termina
             [bot] = psutil.Process(process.pid).children()
         finally:
             os.killpg(process.pid, signal.SIGINT)
-        assert process.wait(PATIENCE) == 130
+        assert process.wait(TIMEOUT) == 130
     assert not bot.is_running()
     assert termios.tcgetattr(theirs) == before
     os.close(ours)

@@ -38,7 +38,7 @@ def one_round(hands, moves, **rules):
         del left[order[-1]]
     table = Playback(Record(setup, {1: bytes([*order, *left])}, (0,) * seats, b"", {}, ())).table
     for move in moves:
-        table.answer(Card(move) if isinstance(move, str) else move)
+        table.apply_move(Card(move) if isinstance(move, str) else move)
     return replace(random_game("skull-king", seats, {"rounds": [1]}), record=table.record())
 
 
@@ -69,7 +69,7 @@ def test_a_seat_is_told_the_same_whatever_the_others_held_and_never_played():
         table = Playback(replace(game.record, shuffles=shuffles)).table
         drawn = [deck(game.record.setup.rules)[place].name for place in undealt]
         for move in [0, 0, 0, "green-1", "pirate:bendt", "green-4", *drawn, "green-3", "green-5", "green-2"]:
-            table.answer(Card(move) if isinstance(move, str) else move)
+            table.apply_move(Card(move) if isinstance(move, str) else move)
         return replace(game, record=table.record())
 
     one, other = with_discards(20, 21), with_discards(30, 31)

@@ -44,7 +44,7 @@ def play(setup, key, random, fault=None):
         if table.move_number == fault:
             table.forfeit(FaultKind.TIMEOUT, f"{PRIVATE} message")
         by_stand_in = table.game.turn in table.faults
-        table.answer(
+        table.apply_move(
             legal[deal.stand_in(table.move_number, len(legal))] if by_stand_in else random.choice(legal)
         )
     return table.record()

@@ -3,7 +3,7 @@ from functools import partial
 
 import pytest
 
-from tests.commands import PATIENCE, doubloon, start_doubloon, write_bot
+from tests.commands import TIMEOUT, doubloon, start_doubloon, write_bot
 
 CORES = sorted(os.sched_getaffinity(0))[:2] if hasattr(os, "sched_getaffinity") else []
 
@@ -17,6 +17,6 @@ def test_sittings_are_pinned_to_a_core_only_when_they_use_every_core(tmp_path, j
     )
     on_two_cores = partial(os.sched_setaffinity, 0, CORES)
     with start_doubloon(*command.split(), cwd=tmp_path, preexec_fn=on_two_cores) as match:
-        match.communicate(timeout=PATIENCE)
+        match.communicate(timeout=TIMEOUT)
     printed = doubloon("logs", "results", "counting", "--json", cwd=tmp_path).json_lines
     assert min(int(line["text"]) for line in printed) == min_cores

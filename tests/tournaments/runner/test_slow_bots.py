@@ -42,7 +42,7 @@ class SlowPool:
 
     def submit(self, job):
         with (
-            TemporaryDirectory(dir=system.socket_home()) as folder,
+            TemporaryDirectory(dir=system.short_temp_folder()) as folder,
             private_endpoint(Path(folder), len(job.sitting.specs), None) as endpoint,
         ):
             report = sitting.run_sitting(job.sitting, endpoint, RunObserver(), self.stop_token, self._on_move)
@@ -67,7 +67,7 @@ def short_match(games):
 def test_games_that_outlast_a_sitting_are_stored_one_at_a_time_and_block_by_block(tmp_path, monkeypatch):
     pool, recorder = SlowPool(), Recorder()
     monkeypatch.setattr(sitting, "time", SimpleNamespace(monotonic=lambda: pool.now))
-    options = RunOptions(enough=lambda _: len(recorder.events) == 4)
+    options = RunOptions(should_stop=lambda _: len(recorder.events) == 4)
     play_match(short_match(100), tmp_path / "r", pool, recorder, options)
     assert recorder.events == [[1], [2], [3], [4]]
 

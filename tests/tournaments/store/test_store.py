@@ -16,7 +16,7 @@ from tests.tournaments.leagues import query
 
 
 def new_store(folder, game="skull-king"):
-    setup = Setup.read(game, GAMES[game].usual_seats(2), {})
+    setup = Setup.read(game, GAMES[game].default_seats(2), {})
     store = Store.create(folder, Competition("match", "Test", setup, Limits()), bytes(32), None)
     store.add_bots([StoredBot(seat, "abcdefgh"[seat]) for seat in range(setup.seats)])
     store.schedule_stage(1, match_schedule(setup.seats, 4), ())
@@ -27,7 +27,7 @@ def played(setup, game_id):
     table = Table(setup, Deal(bytes(32)))
     table.forfeit(FaultKind.TIMEOUT, "Too slow \udcff", fatal=True)
     while not table.game.over:
-        table.answer(table.game.legal_moves[-1])
+        table.apply_move(table.game.legal_moves[-1])
     return PlayedGame(game_id, table.record(), (ThinkingTime(1, 0.5, 0.5),) * setup.seats)
 
 

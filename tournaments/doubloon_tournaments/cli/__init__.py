@@ -18,12 +18,12 @@ from typing import Any, NoReturn
 from doubloon_common.errors import BadInput, InputWarning, MachineFailure
 from doubloon_common.stop import Stopped
 from doubloon_tournaments.cli.exit_codes import BAD_INPUT, FAULTY, INTERRUPTED, MACHINE_FAILED
-from doubloon_tournaments.cli.terminal import print_stderr, use_any_character
+from doubloon_tournaments.cli.terminal import escape_unencodable_output, print_stderr
 
 
 def main() -> None:
     """Runs the `doubloon` command, turning expected errors into a message and an exit status."""
-    use_any_character()
+    escape_unencodable_output()
     _show_input_warnings_plainly()
     # NumPy's idle threads slow its import, and would take a core from a bot that is thinking.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
-from doubloon_common.formatting import counted, show_seconds, show_size
+from doubloon_common.formatting import format_count, format_seconds, format_size
 from doubloon_tournaments.cli import options
 from doubloon_tournaments.cli.exit_codes import FAULTY
 from doubloon_tournaments.cli.terminal import (
@@ -64,13 +64,13 @@ def check(
     options.check_one_format(as_json, as_csv)
     conditions, observer = flags.conditions(game), TerminalObserver()
     one_table = seats is not None or flags.sets_rules
-    setups = [conditions.at(seats)] if one_table else default_setups(conditions.game)
+    setups = [conditions.setup_for_seats(seats)] if one_table else default_setups(conditions.game)
     entries = read_candidates(bots, conditions.game, flags.params, observer)
     chosen_sandbox = choose_sandbox_for(len(entries), sandbox, observer)
     results = []
     with LocalPool(jobs, observer) as pool, workspace(out) as folder:
         tables = "".join(f"\n  {describe_setup(setup)}" for setup in setups)
-        print_stderr(f"Freezing and building {counted(len(entries), 'bot')}, to play at:{tables}")
+        print_stderr(f"Freezing and building {format_count(len(entries), 'bot')}, to play at:{tables}")
         admitter = Admitter(setups[0], conditions.limits, folder.absolute() / BOT_STORE, chosen_sandbox)
         with closing(Check(admitter, setups[1:], seed).run_all(entries, folder, pool)) as checked:
             for result in checked:
@@ -99,7 +99,7 @@ def _print_results(results: Sequence[CheckResult], *, games_kept: bool) -> None:
         if result.refusal:
             _print_section(f"{result.bot} would be refused by a league.", result.failure_details)
         for finding in result.findings:
-            faults = counted(finding.count, f"{finding.kind} fault")
+            faults = format_count(finding.count, f"{finding.kind} fault")
             heading = f"{result.bot}: {faults}, the first at {finding.table}."
             _print_section(heading, f"{finding.message}\n{finding.cure}")
         if result.findings and games_kept:
@@ -118,8 +118,8 @@ def _table_row(result: CheckResult) -> tuple[str, ...]:
         result.bot,
         result.status,
         str(result.games or ""),
-        *("" if seconds is None else show_seconds(seconds) for seconds in times),
-        show_size(result.peak_memory) if result.peak_memory else "",
+        *("" if seconds is None else format_seconds(seconds) for seconds in times),
+        format_size(result.peak_memory) if result.peak_memory else "",
         ", ".join(f"{count} {kind}" for kind, count in result.faults.items()),
     )
 

@@ -14,7 +14,7 @@ from doubloon_common.errors import BadInput
 from doubloon_tournaments.cli import options
 from doubloon_tournaments.cli.groups import new_app, register
 from doubloon_tournaments.cli.terminal import print_json, print_text, shell_command
-from doubloon_tournaments.cluster import PATIENCE, find_cluster, require_extra
+from doubloon_tournaments.cluster import DEFAULT_WAIT_SECONDS, find_cluster, require_extra
 
 if TYPE_CHECKING:
     from doubloon_tournaments.cluster.folder import ClusterFolder
@@ -29,7 +29,7 @@ Wait = Annotated[
     Option(
         "--cluster-wait",
         metavar="TIME",
-        help=f"How long to wait for the scheduler, or for any worker. [default: {PATIENCE:g}s]",
+        help=f"How long to wait for the scheduler, or for any worker. [default: {DEFAULT_WAIT_SECONDS:g}s]",
     ),
 ]
 
@@ -42,7 +42,7 @@ def chosen_cluster(folder: Path | None, wait: str | None) -> Cluster | None:
         if wait is not None:
             raise BadInput("--cluster-wait needs --cluster DIR.")
         return None
-    return find_cluster(folder, None if wait is None else read_duration("--cluster-wait", wait, least=0))
+    return find_cluster(folder, None if wait is None else read_duration("--cluster-wait", wait, minimum=0))
 
 
 def init(

@@ -55,7 +55,7 @@ def compare(
     from doubloon_tournaments.runner.pool import LocalPool
 
     conditions = flags.conditions(game)
-    setup, limits = conditions.at(seats), conditions.limits
+    setup, limits = conditions.setup_for_seats(seats), conditions.limits
     entries = comparison_entries(setup, new, old, against or (), flags.params)
     comparison = Comparison(
         setup, limits, entries, min_gain=min_gain, max_games=max_games, seed=seed, sandboxed=sandbox

@@ -29,14 +29,14 @@ def init(
 ) -> None:
     """Create a contest's folder, with a contest.toml to edit and a secret for its finals."""
     from doubloon_tournaments.contest.folder import Contest
-    from doubloon_tournaments.contest.settings import FILE, show_deadline
+    from doubloon_tournaments.contest.settings import SETTINGS_FILE, format_deadline
 
     contest = Contest.create(folder, game)
-    file, deadline = folder / FILE, contest.settings.deadline
+    file, deadline = folder / SETTINGS_FILE, contest.settings.deadline
     if as_json:
         print_json({"file": str(file), "deadline": deadline.isoformat(), "commitment": contest.commitment})
         return
-    print_text(f"Set the rules and the deadline, now {show_deadline(deadline)}, in {file}")
+    print_text(f"Set the rules and the deadline, now {format_deadline(deadline)}, in {file}")
     print_text(f"The hash of the finals' secret, which the contest's pages show too:\n  {contest.commitment}")
     print_text(f"Then:\n  {shell_command('doubloon', 'contest', 'invite', folder, 'NAME')}")
     print_text(f"  {shell_command('doubloon', 'contest', 'serve', folder)}")
@@ -143,7 +143,7 @@ def _log_to_the_terminal() -> None:
 
 
 def _print_address(contest: Contest, address: Address, as_json: bool) -> None:
-    from doubloon_tournaments.contest.settings import show_deadline
+    from doubloon_tournaments.contest.settings import format_deadline
 
     settings = contest.settings
     if settings.sandbox == "off":
@@ -154,7 +154,7 @@ def _print_address(contest: Contest, address: Address, as_json: bool) -> None:
         print_json({"url": f"http://{address}"}, one_line=True)
     else:
         print_text(f"{settings.name} is at http://{address}")
-        print_text(f"Its deadline is {show_deadline(settings.deadline)}.")
+        print_text(f"Its deadline is {format_deadline(settings.deadline)}.")
     sys.stdout.flush()
 
 
@@ -167,7 +167,7 @@ def finals(
 ) -> None:
     """After the deadline, play or resume the finals, and publish their report."""
     from doubloon_tournaments.cli.observer import TerminalObserver
-    from doubloon_tournaments.cli.tables import show_standings
+    from doubloon_tournaments.cli.tables import print_standings
     from doubloon_tournaments.contest.finals import run_finals
     from doubloon_tournaments.runner.pool import LocalPool
 
@@ -179,9 +179,9 @@ def finals(
     except BaseException:
         if observer.folder is not None:
             flags = () if on_cluster is None else ("--cluster", on_cluster)
-            print_stderr(f"To go on: {shell_command('doubloon', 'contest', 'finals', folder, *flags)}")
+            print_stderr(f"To resume: {shell_command('doubloon', 'contest', 'finals', folder, *flags)}")
         raise
-    show_standings(standings, as_json=as_json)
+    print_standings(standings, as_json=as_json)
     print_stderr(f"Results are in {contest.finals}, and the server shows their report under /finals/")
 
 

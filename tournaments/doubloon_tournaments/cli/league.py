@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from doubloon_common.errors import BadInput
-from doubloon_common.formatting import counted
+from doubloon_common.formatting import format_count
 from doubloon_tournaments.cli import options
 from doubloon_tournaments.cli.cluster import OnCluster, Wait, chosen_cluster
 from doubloon_tournaments.cli.terminal import print_json, print_stderr, print_text
@@ -34,7 +34,7 @@ def league(
 ) -> None:
     """Run or resume a round-robin league."""
     from doubloon_tournaments.cli.observer import TerminalObserver
-    from doubloon_tournaments.cli.tables import show_standings
+    from doubloon_tournaments.cli.tables import print_standings
     from doubloon_tournaments.league.run import locate_league, start_or_resume_league
     from doubloon_tournaments.runner.pool import LocalPool
 
@@ -54,7 +54,7 @@ def league(
             _dry_run(plan, pool.capacity, as_json)
             return
         standings = start_or_resume_league(plan, folder, pool, observer, cluster)
-    show_standings(standings, as_json=as_json)
+    print_standings(standings, as_json=as_json)
     print_stderr(f"Results are in {folder}")
 
 
@@ -86,19 +86,25 @@ def _dry_run(plan: LeaguePlan, jobs: int, as_json: bool) -> None:
         sizes = {"bots": size.bots, "seats": size.seats, "games": size.games, "games_per_bot": per_bot}
         print_json({**sizes, **counts, "jobs": jobs, "worst_hours": round(hours, 3)})
         return
-    print_text(f"{plan.name}: {counted(size.games, 'game')} among {size.bots} bots at {size.seats} seats.")
-    print_text(f"Each bot plays {per_bot:,}, and has each seat {counted(per_bot // size.seats, 'time')}.")
+    print_text(
+        f"{plan.name}: {format_count(size.games, 'game')} among {size.bots} bots at {size.seats} seats."
+    )
+    print_text(
+        f"Each bot plays {per_bot:,}, and has each seat {format_count(per_bot // size.seats, 'time')}."
+    )
     print_text(f"Two bots meet {_times_range(balance.fewest_meetings, balance.most_meetings)}.")
     neighbours = _times_range(balance.fewest_as_neighbours, balance.most_as_neighbours)
     print_text(f"A bot has each other bot on its left {neighbours}.")
     owners = normalized_owners(entry.owner for entry in plan.entrants if entry.owner)
     if len(set(owners)) < len(owners):
-        print_text(f"Two bots of one owner share a table in {counted(balance.same_owner_games, 'game')}.")
-    print_text(f"If every bot used all its time, {counted(jobs, 'job')} would take {hours:,.1f} hours.")
+        print_text(
+            f"Two bots of one owner share a table in {format_count(balance.same_owner_games, 'game')}."
+        )
+    print_text(f"If every bot used all its time, {format_count(jobs, 'job')} would take {hours:,.1f} hours.")
 
 
 def _times_range(low: int, high: int) -> str:
-    return counted(high, "time") if low == high else f"{low:,} to {high:,} times"
+    return format_count(high, "time") if low == high else f"{low:,} to {high:,} times"
 
 
 def amend(
@@ -115,7 +121,7 @@ def amend(
 ) -> None:
     """Disqualify a bot from a league or add one, and record why."""
     from doubloon_tournaments.cli.observer import TerminalObserver
-    from doubloon_tournaments.cli.tables import show_standings
+    from doubloon_tournaments.cli.tables import print_standings
     from doubloon_tournaments.league import amend as amending
     from doubloon_tournaments.runner.pool import LocalPool
 
@@ -127,5 +133,5 @@ def amend(
         standings = amending.disqualify(folder, disqualify, reason)
     else:
         raise BadInput("Give either --disqualify NAME, or --add NAME=BOT with any --owner and --param.")
-    show_standings(standings, as_json=as_json)
+    print_standings(standings, as_json=as_json)
     print_stderr("A report shows this only once it is written again.")

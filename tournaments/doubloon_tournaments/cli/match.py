@@ -107,12 +107,12 @@ def _choose_observer(match: Match, as_json: bool) -> TerminalObserver:
 
 
 def _print_standings(folder: Path, as_json: bool) -> None:
-    from doubloon_tournaments.cli.tables import show_standings
+    from doubloon_tournaments.cli.tables import print_standings
     from doubloon_tournaments.results.standings import compute_standings
     from doubloon_tournaments.store import Store
 
     with Store.open(folder) as store:
-        show_standings(compute_standings(store), as_json=as_json)
+        print_standings(compute_standings(store), as_json=as_json)
 
 
 def finish_match(folder: Path, observer: TerminalObserver) -> None:

@@ -48,7 +48,7 @@ class TerminalObserver(progress.RunObserver):
             print_stderr(f"Stopped. The games that were finished are kept in {self.folder}")
             if self._resume_flags is not None:
                 command = shell_command("doubloon", "league", self.folder, *self._resume_flags)
-                print_stderr(f"To go on: {command}")
+                print_stderr(f"To resume: {command}")
 
     def notify(self, event: progress.ProgressEvent) -> None:
         match event:
@@ -77,7 +77,7 @@ class TerminalObserver(progress.RunObserver):
     def _show_fault(self, event: progress.BotFaulted) -> None:
         fault = event.fault
         self.faults.add((event.bot, fault.kind))
-        where = f"game {event.game_id}" + ("" if event.after_the_end else f", move {fault.move}")
+        where = f"game {event.game_id}" + ("" if event.after_game_over else f", move {fault.move}")
         heading = f"Fault: {event.bot}, {fault.kind}, in {where}."
         print_stderr(_hanging_indent(f"{heading}\n{fault.message}") if self._explain_faults else heading)
 

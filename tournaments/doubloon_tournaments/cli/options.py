@@ -99,7 +99,7 @@ class MatchFlags:
         limits = base.limits
         for key in "move_time", "time_bank", "startup_time":
             if (value := getattr(self, key)) is not None:
-                limits = limits.changed(key, value, f"--{key.replace('_', '-')}")
+                limits = limits.with_limit(key, value, f"--{key.replace('_', '-')}")
         return replace(base, limits=limits).with_rules(self.rule or ())
 
 

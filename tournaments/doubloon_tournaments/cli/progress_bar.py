@@ -7,7 +7,7 @@ import time
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 
-from doubloon_common.formatting import counted
+from doubloon_common.formatting import format_count
 
 
 class ProgressBar:
@@ -38,7 +38,7 @@ class ProgressBar:
         per_game = max(self._decisions_in_games / self._games, 1) if self._games else self._estimate
         done = max(self._games, min(self._decisions / per_game, self._to_play * 0.99))
         seconds = max(time.monotonic() - self._start_time, 1e-3)
-        parts = [f"{self._stored + self._games:,} of {counted(self._planned, 'game')}"]
+        parts = [f"{self._stored + self._games:,} of {format_count(self._planned, 'game')}"]
         if done > 0:
             # The rate comes last, because a narrow terminal cuts off the end of the line.
             parts += (

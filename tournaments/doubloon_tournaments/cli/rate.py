@@ -22,7 +22,7 @@ def rate(
     as_json: options.Json = False,
 ) -> None:
     """Compute Elo ratings from a CSV file of results."""
-    from doubloon_tournaments.cli.tables import rating_cells, say_who_is_level
+    from doubloon_tournaments.cli.tables import print_close_neighbours, rating_cells
     from doubloon_tournaments.ratings import rate_file
     from doubloon_tournaments.results.standings import StandingsRow, ranked
 
@@ -37,4 +37,4 @@ def rate(
     else:
         print_table(("Rank", "Bot", "Elo", "95% interval"), map(rating_cells, rows), "><>>")
         print_text()
-        say_who_is_level(rows)
+        print_close_neighbours(rows)

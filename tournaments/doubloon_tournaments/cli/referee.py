@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from doubloon_common.errors import BadInput
-from doubloon_common.formatting import counted
+from doubloon_common.formatting import format_count
 from doubloon_server.standing.capacity import Capacity
 from doubloon_tournaments.cli import options
 from doubloon_tournaments.cli.terminal import print_json, print_stderr, print_text
@@ -58,13 +58,13 @@ def referee(
     from doubloon_tournaments.config.limits import read_duration
 
     address, tls = read_address(listen), _read_tls(tls_cert, tls_key)
-    idle_seconds = read_duration("--idle-time", idle_time, least=1)
+    idle_seconds = read_duration("--idle-time", idle_time, minimum=1)
     capacity = Capacity(open_tables, kept_tables, spectators, idle_seconds)
-    drain_seconds = read_duration("--drain-time", drain_time, least=0)
+    drain_seconds = read_duration("--drain-time", drain_time, minimum=0)
     given = _given_token(token_file)
     token = given or new_token()
-    system.allow_many_connections()
-    system.share_one_heap()
+    system.raise_open_file_limit()
+    system.use_single_heap()
     sigterm = _Sigterm()
     server = StandingReferee(address, token, capacity, tls, insecure=insecure)
     try:
@@ -74,7 +74,7 @@ def referee(
         server.drain(drain_seconds)
     finally:
         if stopped := server.stop():
-            print_stderr(f"Stopped {counted(stopped, 'unfinished table')}.")
+            print_stderr(f"Stopped {format_count(stopped, 'unfinished table')}.")
 
 
 class _Sigterm:
@@ -96,13 +96,13 @@ class _Sigterm:
 
 
 def _given_token(file: Path | None) -> str | None:
-    from doubloon_server.tokens import checked_token
+    from doubloon_server.tokens import read_token
     from doubloon_tournaments.files.text import read_text
 
     if file is not None:
-        return checked_token(read_text(file, "token file", MAX_FILE_SIZE), str(file))
+        return read_token(read_text(file, "token file", MAX_FILE_SIZE), str(file))
     text = os.environ.get(TOKEN_VARIABLE)
-    return None if text is None else checked_token(text, TOKEN_VARIABLE)
+    return None if text is None else read_token(text, TOKEN_VARIABLE)
 
 
 def _read_tls(certificate: Path | None, key: Path | None) -> Tls | None:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import closing
 from typing import Any
 
-from doubloon_common.formatting import counted
+from doubloon_common.formatting import format_count
 from doubloon_tournaments.cli.interactive import RemoteBotObserver
 from doubloon_tournaments.cli.line_wrapping import print_paragraphs
 from doubloon_tournaments.cli.terminal import print_json, print_text
@@ -69,7 +69,11 @@ def print_rerun(
 
 
 def _position(narrator: Narrator, move: int, view: Any) -> list[Paragraph]:
-    return [Heading(f"Move {move}, round {view.round}"), *narrator.table(view), narrator.question(view)]
+    return [
+        Heading(f"Move {move}, round {view.round}"),
+        *narrator.describe_position(view),
+        narrator.question(view),
+    ]
 
 
 def _difference(narrator: Narrator, decision: Decision) -> list[Paragraph]:
@@ -101,7 +105,7 @@ def _print_fault(narrator: Narrator, name: str, failure: BotFault) -> None:
 
 
 def _summary(name: str, decisions: int, differing: Sequence[Decision]) -> str:
-    total = counted(decisions, "decision")
+    total = format_count(decisions, "decision")
     if not differing:
         return f"No differences: {name} chose as recorded in {'all ' * (decisions > 1)}{total}."
     last = differing[-1].step

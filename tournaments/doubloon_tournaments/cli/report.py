@@ -7,10 +7,10 @@ from typing import Annotated
 
 from typer import Option
 
-from doubloon_common.formatting import counted
+from doubloon_common.formatting import format_count
 from doubloon_tournaments.cli import options
 from doubloon_tournaments.cli.terminal import print_json, print_text
-from doubloon_tournaments.report import USUAL_REPLAYS
+from doubloon_tournaments.report import DEFAULT_REPLAYS
 
 
 def report(
@@ -18,7 +18,7 @@ def report(
     out: Annotated[
         Path | None, Option(metavar="FOLDER", help="Where to write it. [default: DIR/report]")
     ] = None,
-    replays: Annotated[int, Option(metavar="N", help="How many replays to include.")] = USUAL_REPLAYS,
+    replays: Annotated[int, Option(metavar="N", help="How many replays to include.")] = DEFAULT_REPLAYS,
     as_json: options.Json = False,
 ) -> None:
     """Write a static site with the standings, charts and a replay viewer."""
@@ -32,8 +32,8 @@ def report(
         print_json({key: str(value) if isinstance(value, Path) else value for key, value in fields})
         return
     hint = " (--replays gives more)" if replays == written.replays < written.games else ""
-    replay_count = counted(written.replays, "replay")
-    print_text(f"Wrote a report of {counted(written.games, 'game')}, with {replay_count}{hint}.")
+    replay_count = format_count(written.replays, "replay")
+    print_text(f"Wrote a report of {format_count(written.games, 'game')}, with {replay_count}{hint}.")
     if not written.finished:
         print_text("The run is unfinished, so the report omits the secret, the download and deals in play.")
     print_text(f"Open {written.index.absolute().as_uri()}")

@@ -8,7 +8,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from doubloon_common.errors import BadInput
-from doubloon_common.formatting import counted
+from doubloon_common.formatting import format_count
 from doubloon_tournaments.cli import options
 from doubloon_tournaments.cli.exit_codes import FAULTY
 from doubloon_tournaments.cli.terminal import print_csv, print_json, print_stderr, print_text
@@ -23,14 +23,14 @@ def standings(
     as_json: options.Json = False,
 ) -> None:
     """Show the standings, even while a league is running."""
-    from doubloon_tournaments.cli.tables import print_head_to_head, show_standings
+    from doubloon_tournaments.cli.tables import print_head_to_head, print_standings
     from doubloon_tournaments.results.standings import compute_standings
     from doubloon_tournaments.store import Store
 
     options.check_one_format(as_json, as_csv)
     with Store.open(folder) as store:
         table = compute_standings(store)
-    show_standings(table, as_json=as_json, as_csv=as_csv)
+    print_standings(table, as_json=as_json, as_csv=as_csv)
     if head_to_head and not (as_json or as_csv):
         print_head_to_head(table.rows)
 
@@ -100,7 +100,7 @@ def verify(folder: options.Folder, as_json: options.Json = False) -> None:
         print_text(f"Not verified. {result.difference}")
     else:
         completeness = "and none is missing" if result.finished else "but the run is unfinished"
-        print_text(f"Verified {counted(result.games, 'game')}, {completeness}.")
+        print_text(f"Verified {format_count(result.games, 'game')}, {completeness}.")
         print_text("Every deal, move, score and rating is correct.")
         if any(commitment.seed is not None for commitment in result.commitments):
             print_text("The deals come from a seed, which a bot can guess: these results are practice.")

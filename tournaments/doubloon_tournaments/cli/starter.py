@@ -8,7 +8,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from doubloon_common.formatting import counted, show_size
+from doubloon_common.formatting import format_count, format_size
 from doubloon_tournaments.cli import options
 from doubloon_tournaments.cli.terminal import print_json, print_stderr, print_text, shell_command
 
@@ -30,7 +30,7 @@ def new(
         print_json({"folder": str(folder), "files": files})
         return
     steps = [shell_command("npm", "install", "--prefix", folder)] if "package.json" in files else []
-    flags = "--seats", GAMES[game].usual_seats(), "--games", 20
+    flags = "--seats", GAMES[game].default_seats(), "--games", 20
     steps.append(shell_command("doubloon", "match", game, folder, "heuristic", *flags))
     print_text(f"Wrote {_list_paths(files)} in {folder}. To play:")
     print_text(textwrap.indent("\n".join(steps), "  "))
@@ -53,7 +53,7 @@ def pack(
     if as_json:
         print_json({"file": str(packed.file), "hash": packed.hash, "bytes": zip_size, "files": packed.files})
         return
-    summary = f"{counted(len(packed.files), 'file')}, {show_size(zip_size)}"
+    summary = f"{format_count(len(packed.files), 'file')}, {format_size(zip_size)}"
     print_stderr(f"Wrote {packed.file} ({summary}) with {_list_paths(packed.files)}. Its hash:")
     print_text(packed.hash)
 

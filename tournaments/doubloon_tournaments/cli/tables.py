@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import pairwise
 
-from doubloon_common.formatting import counted
+from doubloon_common.formatting import format_count
 from doubloon_tournaments.cli.terminal import print_csv, print_json, print_table, print_text
 from doubloon_tournaments.results.export import standings_as_rows
 from doubloon_tournaments.results.standings import BotStatus, Commitment, Standings, StandingsRow
 from doubloon_tournaments.store import Amendment
 
 
-def show_standings(standings: Standings, *, as_json: bool = False, as_csv: bool = False) -> None:
+def print_standings(standings: Standings, *, as_json: bool = False, as_csv: bool = False) -> None:
     """Prints the standings as JSON, as CSV, or as a table with notes."""
     if as_json:
         print_json(standings.as_json())
@@ -23,9 +23,9 @@ def show_standings(standings: Standings, *, as_json: bool = False, as_csv: bool 
 
 
 def _print_standings_text(standings: Standings) -> None:
-    games = counted(standings.games, "game")
+    games = format_count(standings.games, "game")
     if not standings.finished:
-        games = f"unfinished, {standings.games:,} of {counted(standings.planned_games, 'game')}"
+        games = f"unfinished, {standings.games:,} of {format_count(standings.planned_games, 'game')}"
     practice = f" (practice, seed {standings.commitments[0].seed})" if standings.practice else ""
     print_text(f"{standings.name}: {games} at {standings.seats} seats{practice}\n")
     if standings.rows:
@@ -33,7 +33,7 @@ def _print_standings_text(standings: Standings) -> None:
         cells = [(*rating_cells(row), *_result_cells(row)) for row in standings.rows]
         print_table(header, cells, "><>>>>>><")
         print_text()
-        say_who_is_level(standings.rows)
+        print_close_neighbours(standings.rows)
     for row in standings.rows:
         if row.status == BotStatus.FAILED:
             print_text(f"{row.bot} failed: {row.reason}")
@@ -60,7 +60,7 @@ def _result_cells(row: StandingsRow) -> tuple[str, ...]:
     return f"{row.games:,}", f"{row.wins:,.1f}", score, think, faults
 
 
-def say_who_is_level(rows: Sequence[StandingsRow]) -> None:
+def print_close_neighbours(rows: Sequence[StandingsRow]) -> None:
     """Prints which neighbours in the standings have no statistically significant gap between them."""
     groups: list[list[str]] = []
     for above, below in pairwise(rows):

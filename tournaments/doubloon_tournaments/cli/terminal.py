@@ -16,7 +16,7 @@ from collections.abc import Iterable, Iterator, Sequence
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
-def use_any_character() -> None:
+def escape_unencodable_output() -> None:
     """Makes the output streams escape a character that they cannot encode, rather than fail."""
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):

@@ -17,7 +17,7 @@ from doubloon_common.errors import BadInput
 if TYPE_CHECKING:
     from doubloon_tournaments.cluster.pool import Cluster
 
-PATIENCE = 30.0
+DEFAULT_WAIT_SECONDS = 30.0
 
 
 def require_extra() -> None:
@@ -38,4 +38,4 @@ def find_cluster(folder: Path, wait_seconds: float | None = None) -> Cluster:
     found = read_cluster(folder)
     from doubloon_tournaments.cluster.pool import Cluster
 
-    return Cluster(found, PATIENCE if wait_seconds is None else wait_seconds)
+    return Cluster(found, DEFAULT_WAIT_SECONDS if wait_seconds is None else wait_seconds)

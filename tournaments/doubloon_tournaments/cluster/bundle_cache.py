@@ -14,7 +14,7 @@ from pathlib import Path
 from doubloon_common.errors import MachineFailure
 from doubloon_tournaments.cluster.messages import FrozenBot, RunSettings, hash_lock
 from doubloon_tournaments.launch.bot_store import exclusive_lock, frozen_folder, lock_file, remove_tree
-from doubloon_tournaments.launch.frozen import discard_if_changed, freeze, is_whole, prepare
+from doubloon_tournaments.launch.frozen import discard_if_changed, freeze, is_intact, prepare
 from doubloon_tournaments.launch.program import Program
 from doubloon_tournaments.launch.sandbox.protections import Sandbox
 from doubloon_tournaments.launch.source import Source
@@ -41,7 +41,7 @@ class BundleCache:
         """Returns whether the cache holds an unchanged copy of the bot, with the same resolved
         requirements."""
         bot_store = self._bot_store(bot, settings)
-        return is_whole(bot_store, bot.hash) and hash_lock(read_lock(bot_store, bot.hash)) == bot.lock_hash
+        return is_intact(bot_store, bot.hash) and hash_lock(read_lock(bot_store, bot.hash)) == bot.lock_hash
 
     def receive(self, bot: FrozenBot, settings: RunSettings, packed: bytes, lock: bytes) -> None:
         """Unpacks an uploaded bot. Raises MachineFailure if it does not have the expected hash."""

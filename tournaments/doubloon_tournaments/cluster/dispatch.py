@@ -14,7 +14,7 @@ from doubloon_tournaments.cluster.messages import FrozenBot, RunSettings, Sittin
 from doubloon_tournaments.cluster.remote_worker import RemoteWorker, WorkerLeft, new_key
 from doubloon_tournaments.cluster.worker_set import WorkerSet
 from doubloon_tournaments.runner.jobs import Job, JobDone, JobFailed, JobProgress, WorkerEvent
-from doubloon_tournaments.runner.run import TRIES
+from doubloon_tournaments.runner.run import MAX_ATTEMPTS
 
 MAX_DEPARTURES = 10
 """How many workers may leave during one job before it fails. It may be the job that crashes them."""
@@ -94,7 +94,7 @@ class JobDispatcher:
                 return JobFailed(job.id, f"{assignment.departures} workers in a row left while they ran it.")
             worker = (
                 await self._workers.acquire(assignment.can_run_on)
-                if len(assignment.failed_on) < TRIES
+                if len(assignment.failed_on) < MAX_ATTEMPTS
                 else None
             )
             if worker is None:
@@ -147,7 +147,7 @@ class JobDispatcher:
             f"A sitting failed on the worker {worker.name}, and is run again elsewhere. {failure}"
         )
         worker.failures_in_a_row += 1
-        if worker.accepted and worker.failures_in_a_row >= TRIES:
+        if worker.accepted and worker.failures_in_a_row >= MAX_ATTEMPTS:
             self._workers.refuse(
-                worker, f"{TRIES} sittings in a row failed there. Fix it, and start it again."
+                worker, f"{MAX_ATTEMPTS} sittings in a row failed there. Fix it, and start it again."
             )

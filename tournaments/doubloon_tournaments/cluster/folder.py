@@ -18,7 +18,7 @@ from doubloon_tournaments.files.text import read_text
 from doubloon_tournaments.files.toml import Section
 from doubloon_tournaments.launch.sandbox.mounts import check_hidden
 
-SETTINGS, AUTHORITY, MEMBER = "cluster.toml", "authority.pem", "member.pem"
+SETTINGS_FILE, AUTHORITY, MEMBER = "cluster.toml", "authority.pem", "member.pem"
 FORMAT = 1
 """The version of the folder's format. Every earlier version must still open: see formats/ in the tests."""
 _MAX_CERTIFICATE_BYTES = 1 << 16
@@ -54,7 +54,7 @@ class ClusterFolder:
 
 def create_cluster(path: Path, listen: str) -> ClusterFolder:
     """Creates a cluster folder with new certificates, for a scheduler at the address `listen`."""
-    address = reachable(listen)
+    address = read_reachable_address(listen)
     if path.is_file() or any(path.glob("*")):
         raise BadInput(f"{path} is not empty, and certificates are never overwritten. Name a new folder.")
     _check_hidden_from_bots(path)
@@ -66,24 +66,24 @@ def create_cluster(path: Path, listen: str) -> ClusterFolder:
         raise BadInput(f"Cannot write in {path}: {error.strerror}. Name another folder.") from None
     (path / MEMBER).write_bytes(member)
     (path / AUTHORITY).write_bytes(authority)
-    (path / SETTINGS).write_text(f'format = {FORMAT}\nscheduler = "{address}"\n', encoding="utf-8")
+    (path / SETTINGS_FILE).write_text(f'format = {FORMAT}\nscheduler = "{address}"\n', encoding="utf-8")
     return read_cluster(path)
 
 
 def read_cluster(path: Path) -> ClusterFolder:
     """Reads a cluster folder. Raises BadInput if it is incomplete or damaged, or if bots could read it."""
-    if missing := [name for name in (SETTINGS, AUTHORITY, MEMBER) if not (path / name).is_file()]:
+    if missing := [name for name in (SETTINGS_FILE, AUTHORITY, MEMBER) if not (path / name).is_file()]:
         raise BadInput(
             f"{path} is not a cluster's folder: it has no {missing[0]}. "
             "Make one with `doubloon cluster init`, or copy the whole folder from the machine that has it."
         )
     _check_hidden_from_bots(path)
-    settings = Section.read(path / SETTINGS, "cluster file")
+    settings = Section.read(path / SETTINGS_FILE, "cluster file")
     if (found := settings.number("format", 1, 1_000_000) or 1) > FORMAT:
         raise BadInput(f"{path} is in format {found}, newer than the supported {FORMAT}. Upgrade Doubloon.")
     settings.check_keys(["format", "scheduler"])
     with settings.at("scheduler"):
-        address = reachable(settings.get("scheduler", str) or "")
+        address = read_reachable_address(settings.get("scheduler", str) or "")
     authority = read_text(path / AUTHORITY, "certificate", _MAX_CERTIFICATE_BYTES)
     cluster = ClusterFolder(path, address, authority)
     try:
@@ -105,7 +105,7 @@ def _check_hidden_from_bots(path: Path) -> None:
         raise BadInput(f"Even a sandboxed bot could read the key in {path}. Keep it elsewhere.") from None
 
 
-def reachable(text: str) -> Address:
+def read_reachable_address(text: str) -> Address:
     """Parses an address to listen on. Raises BadInput if other machines could not connect to it."""
     address = read_address(text)
     if address.port == 0:

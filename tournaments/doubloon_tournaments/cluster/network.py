@@ -46,7 +46,7 @@ def set_up_dask(cluster: ClusterFolder) -> Security:
     # Dask logs a traceback for each peer that leaves. We say what that means instead.
     for name in "distributed", "distributed.client", "distributed.gc", "tornado.application":
         logging.getLogger(name).setLevel(logging.CRITICAL)
-    system.allow_many_connections()
+    system.raise_open_file_limit()
     member = {f"tls_{role}_cert": str(cluster.member) for role in ("client", "scheduler", "worker")}
     no_other_key = {f"tls_{role}_key": None for role in ("client", "scheduler", "worker")}
     return Security(require_encryption=True, tls_ca_file=cluster.authority, **member, **no_other_key)

@@ -13,7 +13,7 @@ from pathlib import Path
 from queue import Empty
 
 from doubloon_common.errors import MachineFailure
-from doubloon_common.formatting import show_seconds
+from doubloon_common.formatting import format_seconds
 from doubloon_server.progress import Notice, RunObserver
 from doubloon_tournaments.cluster.bot_bundles import BotBundles
 from doubloon_tournaments.cluster.folder import ClusterFolder
@@ -64,7 +64,7 @@ class Cluster:
             if time.monotonic() > deadline:
                 raise MachineFailure(f"{problem} Start it with: {self.folder.command('scheduler')}")
             if not reported:
-                observer.info(f"{problem} Waiting up to {show_seconds(self.wait_seconds)}.")
+                observer.info(f"{problem} Waiting up to {format_seconds(self.wait_seconds)}.")
             reported = True
             time.sleep(min(CONNECT_RETRY_SECONDS, self.wait_seconds))
 
@@ -150,7 +150,7 @@ class ClusterPool:
             self._waiting_since = None
         elif self._waiting_since is None:
             self._waiting_since = now
-            waiting = f"Waiting up to {show_seconds(cluster.wait_seconds)}."
+            waiting = f"Waiting up to {format_seconds(cluster.wait_seconds)}."
             self._observer.info(f"The cluster has no worker that can play. {waiting} {start_one}")
         elif now - self._waiting_since > cluster.wait_seconds and self._connection.inbox.empty():
             raise MachineFailure(f"The cluster has no worker that can play. {start_one}")

@@ -8,7 +8,7 @@ from distributed import Scheduler, SchedulerPlugin
 
 from doubloon_common.errors import BadInput
 from doubloon_server.progress import RunObserver
-from doubloon_tournaments.cluster.folder import SETTINGS, ClusterFolder, refuse_wildcard
+from doubloon_tournaments.cluster.folder import SETTINGS_FILE, ClusterFolder, refuse_wildcard
 from doubloon_tournaments.cluster.network import UNUSED_HTTP, set_up_dask
 
 
@@ -44,7 +44,7 @@ async def run_scheduler(cluster: ClusterFolder, observer: RunObserver) -> None:
             raise
         raise BadInput(
             f"Cannot listen on {cluster.scheduler}: {cause.strerror}. The scheduler runs once, on the "
-            f"machine with that address. To move it, edit {cluster.path / SETTINGS} on every machine."
+            f"machine with that address. To move it, edit {cluster.path / SETTINGS_FILE} on every machine."
         ) from None
     try:
         observer.info(f"The scheduler listens on {cluster.scheduler}, with mutual TLS.")

@@ -14,7 +14,7 @@ from doubloon_common.addresses import Address
 from doubloon_common.errors import BadInput
 from doubloon_server.progress import RunObserver
 from doubloon_tournaments.cluster.bundle_cache import BundleCache
-from doubloon_tournaments.cluster.folder import ClusterFolder, reachable, refuse_wildcard
+from doubloon_tournaments.cluster.folder import ClusterFolder, read_reachable_address, refuse_wildcard
 from doubloon_tournaments.cluster.messages import TOPIC, WorkerInfo, versions
 from doubloon_tournaments.cluster.network import (
     CONNECT_RETRY_SECONDS,
@@ -48,14 +48,14 @@ class ClusterWorker:
         self._cluster, self._observer = cluster, observer
         self._name = f"{socket.gethostname()}-{os.getpid()}" if name is None else checked_name(name)
         self._jobs = LocalPool(jobs, observer).capacity
-        self._listen = None if listen is None else reachable(listen)
+        self._listen = None if listen is None else read_reachable_address(listen)
         self._bot_store = (bot_store or cluster.path / BOT_STORE).absolute()
         try:
             self._bot_store.mkdir(mode=0o700, parents=True, exist_ok=True)
         except OSError as error:
             raise BadInput(f"Cannot keep bots in {self._bot_store}: {error.strerror}. Set --shelf.") from None
         self._sandbox = choose_sandbox("auto")
-        self._sandbox.get_ready(self._bot_store)
+        self._sandbox.prepare(self._bot_store)
         if self._sandbox.warning:
             observer.warn(self._sandbox.warning)
         self._cache = BundleCache(self._bot_store, self._sandbox)

@@ -8,7 +8,7 @@ from typing import Any
 
 from distributed import Client
 
-from doubloon_common.formatting import counted
+from doubloon_common.formatting import format_count
 from doubloon_server.progress import RunObserver
 from doubloon_tournaments.cluster.messages import TOPIC, RunSettings
 from doubloon_tournaments.cluster.network import HEARTBEAT_TIMEOUT, WORKER_POLL_SECONDS
@@ -74,7 +74,7 @@ class WorkerSet:
         if refusal_reason is not None:
             self.refuse(worker, refusal_reason)
             return
-        self._observer.info(f"The worker {worker.name} joined, with {counted(worker.jobs, 'job')}.")
+        self._observer.info(f"The worker {worker.name} joined, with {format_count(worker.jobs, 'job')}.")
         if self._settings.sandbox != "off" and worker.info and worker.info["warning"]:
             self._observer.warn(f"On the worker {worker.name}: {worker.info['warning']}")
         worker.accepted = True

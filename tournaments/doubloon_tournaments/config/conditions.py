@@ -25,15 +25,15 @@ class Conditions:
 
     def setup(self, bots: int | None = None) -> Setup:
         """Returns the checked Setup. If `seats` is None, it uses the game's usual size for this many bots."""
-        return Setup.read(self.game, self.seats or GAMES[self.game].usual_seats(bots), self.rules)
+        return Setup.read(self.game, self.seats or GAMES[self.game].default_seats(bots), self.rules)
 
-    def at(self, seats: int | None) -> Setup:
+    def setup_for_seats(self, seats: int | None) -> Setup:
         """Returns the checked Setup for a table of `seats`, or the same as `setup()` if that is None."""
         return self.setup() if seats is None else Setup.read(self.game, seats, self.rules)
 
     def with_rules(self, overrides: Sequence[str]) -> Conditions:
         """Returns a copy whose rules are overridden by `KEY=VALUE` texts from the command line."""
-        return replace(self, rules=vars(read_rules(GAMES[self.game].game._rules_type, self.rules, overrides)))
+        return replace(self, rules=vars(read_rules(GAMES[self.game].rules_type, self.rules, overrides)))
 
 
 def read_conditions(file: Section) -> Conditions:
@@ -45,12 +45,12 @@ def read_conditions(file: Section) -> Conditions:
     seats, rules, limits_table = file.get("seats", int), file.section("rules"), file.section("limits")
     with file.at("seats"):
         try:
-            Setup.read(game, GAMES[game].usual_seats() if seats is None else seats, rules.values)
+            Setup.read(game, GAMES[game].default_seats() if seats is None else seats, rules.values)
         except BadRule as error:
             raise rules.error(error.rule, error) from None
     limits_table.check_keys(LIMIT_READERS)
     limits = Limits()
     for key, value in limits_table.values.items():
         with limits_table.at(key):
-            limits = limits.changed(normalized_key(key), value)
+            limits = limits.with_limit(normalized_key(key), value)
     return Conditions(game, seats, {normalized_key(key): rule for key, rule in rules.values.items()}, limits)

@@ -35,23 +35,23 @@ class Limits:
         """The time limits that the referee enforces."""
         return Clocks(self.move_time, self.time_bank, self.startup_time)
 
-    def changed(self, key: str, value: object, label: str | None = None) -> Limits:
+    def with_limit(self, key: str, value: object, label: str | None = None) -> Limits:
         """Returns a copy with one limit parsed from `value`. Errors call it `label`, or else `key`."""
         change: dict[str, Any] = {key: LIMIT_READERS[key](label or key, value)}
         return replace(self, **change)
 
 
-def read_duration(what: str, value: object, *, least: float = 0.001) -> float:
+def read_duration(what: str, value: object, *, minimum: float = 0.001) -> float:
     """Returns the seconds in a duration such as "250ms" or "5m". A bare number is in seconds.
 
-    Raises BadInput, naming the setting as `what`, unless the duration is from `least` seconds to a day.
+    Raises BadInput, naming the setting as `what`, unless the duration is from `minimum` seconds to a day.
     """
     match = _QUANTITY.fullmatch(f"{value:f}" if isinstance(value, float) else str(value).lower())
     if match is None or match[2] not in _SECONDS_PER_UNIT:
         raise BadInput(f"{what} must be a duration such as 250ms, 2s or 5m, not {value!r:.40}.")
     seconds = float(match[1]) * _SECONDS_PER_UNIT[match[2]]
-    if not least <= seconds <= _MAX_SECONDS:
-        raise BadInput(f"{what} must be from {least * 1000:g}ms to 24h, not {value}.")
+    if not minimum <= seconds <= _MAX_SECONDS:
+        raise BadInput(f"{what} must be from {minimum * 1000:g}ms to 24h, not {value}.")
     return seconds
 
 
@@ -77,7 +77,7 @@ def _read_count(what: str, value: object) -> int:
 
 LIMIT_READERS: dict[str, Callable[[str, object], object]] = {
     "move_time": read_duration,
-    "time_bank": lambda what, value: read_duration(what, value, least=0),
+    "time_bank": lambda what, value: read_duration(what, value, minimum=0),
     "startup_time": read_duration,
     "memory": read_size,
     "build_time": read_duration,

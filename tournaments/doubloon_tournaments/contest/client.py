@@ -64,7 +64,7 @@ class Client:
             limits = Limits()
             for key in LIMIT_READERS:
                 if (limit := about["limits"][key]) is not None:
-                    limits = limits.changed(key, f"{limit}B" if key in ("memory", "size") else limit)
+                    limits = limits.with_limit(key, f"{limit}B" if key in ("memory", "size") else limit)
         except BadInput as error:
             raise BadInput(f"This Doubloon cannot play {self.url}'s rules. Upgrade it. {error}") from None
         except (KeyError, TypeError, AttributeError):

@@ -10,14 +10,14 @@ from doubloon_server.tokens import hash_token, new_token
 from doubloon_tournaments.config.names import checked_name, normalized_name
 from doubloon_tournaments.contest.errors import Forbidden, Unauthorized
 from doubloon_tournaments.contest.folder import Contest, ContestDatabase
-from doubloon_tournaments.contest.settings import MOST_HOUSE_BOTS, show_deadline
+from doubloon_tournaments.contest.settings import MAX_HOUSE_BOTS, format_deadline
 from doubloon_tournaments.league.amend import checked_reason
-from doubloon_tournaments.schedule import MOST_BOTS
+from doubloon_tournaments.schedule import MAX_BOTS
 from doubloon_tournaments.store.database import transaction
-from doubloon_tournaments.store.games import storable
+from doubloon_tournaments.store.games import escape_surrogates
 from doubloon_tournaments.store.store import now
 
-MAX_ENTRANTS = MOST_BOTS - MOST_HOUSE_BOTS
+MAX_ENTRANTS = MAX_BOTS - MAX_HOUSE_BOTS
 """The finals are one league, which must have room for every entrant and house bot."""
 
 _SELECT = """
@@ -108,7 +108,7 @@ def disqualify(database: ContestDatabase, name: str, reason: str) -> Entrant:
         if entrant.disqualified:
             raise BadInput(f"{entrant.name} is already disqualified.")
         query = "UPDATE entrants SET disqualified = ?, disqualified_at = ? WHERE id = ?"
-        database.execute(query, (storable(reason), now(), entrant.id))
+        database.execute(query, (escape_surrogates(reason), now(), entrant.id))
         return entrant_named(database, name)
 
 
@@ -119,6 +119,6 @@ def check_may_change(contest: Contest, database: ContestDatabase, entrant: Entra
     if reason:
         raise Forbidden(f"You are disqualified. {reason}")
     if not is_open:
-        deadline = show_deadline(contest.settings.deadline)
+        deadline = format_deadline(contest.settings.deadline)
         plays = "You have no active version." if active is None else "The finals play your active version."
         raise Forbidden(f"Entries are closed (deadline: {deadline}). {plays}")

@@ -12,14 +12,14 @@ from doubloon_server.progress import RunObserver
 from doubloon_tournaments.config.names import unique_name
 from doubloon_tournaments.contest import entrants, ladder, submissions
 from doubloon_tournaments.contest.folder import Contest, ContestDatabase
-from doubloon_tournaments.contest.settings import FILE, show_deadline
+from doubloon_tournaments.contest.settings import SETTINGS_FILE, format_deadline
 from doubloon_tournaments.contest.versions import check_house_names
 from doubloon_tournaments.contest.worker import IDLE_SECONDS, ContestWorker
 from doubloon_tournaments.launch.entries import Entry
 from doubloon_tournaments.league import amend
 from doubloon_tournaments.league.plan import LeaguePlan
 from doubloon_tournaments.league.run import has_started, open_league, start_or_resume_league
-from doubloon_tournaments.report import USUAL_REPLAYS
+from doubloon_tournaments.report import DEFAULT_REPLAYS
 from doubloon_tournaments.report.site import write_report
 from doubloon_tournaments.results.standings import Standings, compute_standings
 from doubloon_tournaments.runner.jobs import Pool
@@ -64,7 +64,7 @@ def _publish(contest: Contest, database: ContestDatabase) -> Standings:
             if entrant.disqualified and entrant.name in competing:
                 amend.disqualify(contest.finals, entrant.name, entrant.disqualified)
         if store.finished:
-            write_report(store, contest.report, USUAL_REPLAYS)
+            write_report(store, contest.report, DEFAULT_REPLAYS)
         return compute_standings(store)
 
 
@@ -79,8 +79,8 @@ def _fix_finalists(contest: Contest, database: ContestDatabase, observer: RunObs
         with transaction(database):
             if contest.is_open(database):
                 raise BadInput(
-                    f"Entries are open until {show_deadline(contest.settings.deadline)}. To close them now, "
-                    f"put the deadline in the past in {contest.folder / FILE}."
+                    f"Entries are open until {format_deadline(contest.settings.deadline)}. To close them now, "
+                    f"put the deadline in the past in {contest.folder / SETTINGS_FILE}."
                 )
             has_work = submissions.waiting(database) or ladder.unfinished(database)
             if not (has_work or submissions.any_being_stored(contest)):

@@ -26,7 +26,7 @@ from doubloon_common.errors import BadInput
 from doubloon_rules.registry import game_named
 from doubloon_tournaments.config.conditions import Conditions
 from doubloon_tournaments.config.names import sanitized_name
-from doubloon_tournaments.contest.settings import FILE, ContestSettings, read_settings, starter_file
+from doubloon_tournaments.contest.settings import SETTINGS_FILE, ContestSettings, read_settings, starter_file
 from doubloon_tournaments.league.plan import LeaguePlan
 from doubloon_tournaments.league.run import commit_league
 from doubloon_tournaments.store.database import DatabaseFormat, new_database, open_database
@@ -50,7 +50,7 @@ class Contest:
     """An existing contest folder. Threads may share one, since each opens its own database connection."""
 
     def __init__(self, folder: Path) -> None:
-        if folder.name == FILE:
+        if folder.name == SETTINGS_FILE:
             folder = folder.parent
         if not has_contest(folder):
             raise BadInput(
@@ -79,7 +79,7 @@ class Contest:
             folder.mkdir(parents=True, exist_ok=True)
             # An existing folder is made private too, since it will contain every entrant's code.
             folder.chmod(0o700)
-            (folder / FILE).write_text(starter_file(name, game), encoding="utf-8")
+            (folder / SETTINGS_FILE).write_text(starter_file(name, game), encoding="utf-8")
         except (PermissionError, NotADirectoryError, FileExistsError, FileNotFoundError) as error:
             raise BadInput(f"Cannot make the folder {folder}: {error.strerror}.") from None
         try:
@@ -140,13 +140,13 @@ class Contest:
 
     def _file_stamp(self) -> tuple[int, int] | None:
         try:
-            status = (self.folder / FILE).stat()
+            status = (self.folder / SETTINGS_FILE).stat()
         except OSError:
             return None
         return status.st_mtime_ns, status.st_size
 
     def _read_settings(self) -> ContestSettings:
-        settings = read_settings(self.folder / FILE)
+        settings = read_settings(self.folder / SETTINGS_FILE)
         with self.database() as database:
             [fixed] = database.execute("SELECT setup FROM contest").fetchone()
         if fixed is not None:
@@ -155,7 +155,7 @@ class Contest:
             for key in ("game", *before):
                 if before[key] != current.get(key):
                     raise BadInput(
-                        f"{self.folder / FILE}: {key} cannot change after the first submission, since games "
+                        f"{self.folder / SETTINGS_FILE}: {key} cannot change after the first submission, since games "
                         f"under other rules would share one rating. Set it back to {json.dumps(before[key])}."
                     )
         return settings

@@ -18,8 +18,8 @@ from doubloon_tournaments.files.toml import Section
 from doubloon_tournaments.launch.entries import Entry
 from doubloon_tournaments.league.plan import MAX_GAMES_PER_BOT, read_bots
 
-FILE = "contest.toml"
-MOST_HOUSE_BOTS = 20
+SETTINGS_FILE = "contest.toml"
+MAX_HOUSE_BOTS = 20
 _KEYS = (
     *("name", "game", "seats", "deadline", "submissions_per_day", "anchor", "sandbox"),
     *("ladder", "finals", "rules", "limits", "house"),
@@ -47,7 +47,7 @@ class ContestSettings:
         return self.conditions.setup()
 
 
-def show_deadline(deadline: datetime) -> str:
+def format_deadline(deadline: datetime) -> str:
     """Formats a deadline in the organizer's UTC offset, whatever the host's or reader's time zone."""
     offset = f"{deadline:%z}"
     time = f"{deadline:%H:%M:%S}".removesuffix(":00")
@@ -100,9 +100,9 @@ def read_settings(path: Path) -> ContestSettings:
 
 def _read_house(file: Section) -> tuple[Entry, ...]:
     house = read_bots(file.section("house"))
-    if not 1 <= len(house) <= MOST_HOUSE_BOTS:
+    if not 1 <= len(house) <= MAX_HOUSE_BOTS:
         advice = 'List them under [house], as in heuristic = "heuristic".'
-        raise file.error("house", f"A contest needs 1 to {MOST_HOUSE_BOTS} house bots. {advice}")
+        raise file.error("house", f"A contest needs 1 to {MAX_HOUSE_BOTS} house bots. {advice}")
     return tuple(replace(entry, house=True, owner=None) for entry in house)
 
 

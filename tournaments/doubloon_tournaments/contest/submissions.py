@@ -16,7 +16,7 @@ from doubloon_common.errors import BadInput
 from doubloon_tournaments.contest.entrants import Entrant, check_may_change
 from doubloon_tournaments.contest.errors import NotFound, TooManyRequests
 from doubloon_tournaments.contest.folder import Contest, ContestDatabase, decode_row
-from doubloon_tournaments.contest.settings import show_deadline
+from doubloon_tournaments.contest.settings import format_deadline
 from doubloon_tournaments.contest.versions import enter_version, remove_unused_builds
 from doubloon_tournaments.entrant_tools.check import Check
 from doubloon_tournaments.entrant_tools.check_result import CheckResult, CheckStatus
@@ -27,7 +27,7 @@ from doubloon_tournaments.launch.source import Source
 from doubloon_tournaments.runner.admission import Admitter
 from doubloon_tournaments.runner.jobs import Pool
 from doubloon_tournaments.store.database import transaction
-from doubloon_tournaments.store.games import storable
+from doubloon_tournaments.store.games import escape_surrogates
 
 MAX_TEXT_LENGTH = 32_000
 """The limit on a verdict's reason, and on its log. They are never deleted, so they are kept short."""
@@ -95,7 +95,7 @@ def check_may_submit(
         next_allowed = datetime.fromisoformat(today[-settings.submissions_per_day]) + _DAY
         raise TooManyRequests(
             f"You have used the {settings.submissions_per_day} submissions that are allowed in 24 hours. "
-            f"You can submit again at {show_deadline(next_allowed.astimezone(settings.deadline.tzinfo))}."
+            f"You can submit again at {format_deadline(next_allowed.astimezone(settings.deadline.tzinfo))}."
         )
 
 
@@ -183,7 +183,7 @@ def check(
                WHERE submissions.id = ?"""
     name, bot_hash = database.execute(query, (number,)).fetchone()
     with scratch_folder(contest) as folder:
-        return Check(admitter).of(Entry(name, bot_hash, contest.bot_store), folder, pool)
+        return Check(admitter).run(Entry(name, bot_hash, contest.bot_store), folder, pool)
 
 
 def record_verdict(contest: Contest, database: ContestDatabase, number: int, verdict: CheckResult) -> None:
@@ -198,7 +198,14 @@ def record_verdict(contest: Contest, database: ContestDatabase, number: int, ver
         version = enter_version(database, entrant, bot_hash, {}) if passed else None
         database.execute(
             "UPDATE submissions SET status = ?, version = ?, reason = ?, warnings = ?, log = ? WHERE id = ?",
-            (verdict.status, version, reason, json.dumps(list(map(storable, verdict.warnings))), log, number),
+            (
+                verdict.status,
+                version,
+                reason,
+                json.dumps(list(map(escape_surrogates, verdict.warnings))),
+                log,
+                number,
+            ),
         )
         if version is not None:
             query = "UPDATE entrants SET active = ?, chosen_after = ? WHERE id = ? AND chosen_after < ?"
@@ -218,4 +225,6 @@ def mark_unchecked(database: ContestDatabase, number: int) -> None:
 
 def _truncated(text: str) -> str:
     half = MAX_TEXT_LENGTH // 2
-    return storable(text if len(text) <= MAX_TEXT_LENGTH else f"{text[:half]}\n[...]\n{text[-half:]}")
+    return escape_surrogates(
+        text if len(text) <= MAX_TEXT_LENGTH else f"{text[:half]}\n[...]\n{text[-half:]}"
+    )

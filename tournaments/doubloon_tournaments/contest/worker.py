@@ -24,8 +24,8 @@ from doubloon_tournaments.launch.bot_store import remove_tree
 from doubloon_tournaments.launch.sandbox.detection import choose_sandbox
 from doubloon_tournaments.runner.admission import Admitter
 from doubloon_tournaments.runner.jobs import Job, Pool, WorkerEvent
-from doubloon_tournaments.runner.pool import TIME_TO_STOP, LocalPool
-from doubloon_tournaments.runner.run import TRIES
+from doubloon_tournaments.runner.pool import STOP_TIMEOUT, LocalPool
+from doubloon_tournaments.runner.run import MAX_ATTEMPTS
 
 IDLE_SECONDS = 0.2
 RETRY_SECONDS = 20.0
@@ -88,7 +88,7 @@ class ContestWorker:
     def __exit__(self, *_: object) -> None:
         self._stop.set()
         # This does not wait for a build. The build dies with this process, and the next server restarts it.
-        deadline = time.monotonic() + TIME_TO_STOP
+        deadline = time.monotonic() + STOP_TIMEOUT
         for thread in self._threads:
             thread.join(max(deadline - time.monotonic(), 0))
 
@@ -153,7 +153,7 @@ class ContestWorker:
         except Exception:
             self._check_failures[number] += 1
             self._check_retry_at[number] = time.monotonic() + RETRY_SECONDS
-            if self._check_failures[number] >= TRIES:
+            if self._check_failures[number] >= MAX_ATTEMPTS:
                 submissions.mark_unchecked(database, number)
             raise
         finally:

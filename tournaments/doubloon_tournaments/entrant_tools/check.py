@@ -95,7 +95,7 @@ class Check:
     """Further table sizes and variants to play after the main setup."""
     seed: int = 1
 
-    def of(self, entry: Entry, folder: Path, pool: Pool) -> CheckResult:
+    def run(self, entry: Entry, folder: Path, pool: Pool) -> CheckResult:
         """Checks one bot. Each match's results go in a new folder under `folder`. The pool stays open."""
         [admission] = self.admitter.admit([entry], pool)
         return _BotCheck(self, admission, folder, pool).run()
@@ -163,7 +163,7 @@ class _BotCheck:
             return result
         # With the bot on probation, a hang costs one game's timeout rather than every game's.
         self._spec = replace(check.admitter.spec_of(self._bot), on_probation=True)
-        sequential = self._play(check.admitter.setup, FIRST_GAMES, largest_wave=1)
+        sequential = self._play(check.admitter.setup, FIRST_GAMES, max_wave_size=1)
         affordable = int(SECONDS_PER_MATCH * len(sequential) / max(self._think_seconds, 1e-3))
         games = min(affordable, MAX_GAMES_PER_MATCH)
         if not result.faults:
@@ -178,12 +178,12 @@ class _BotCheck:
         """Replays the first games concurrently, and adds a warning if the bot's moves change."""
         admitter = self._check.admitter
         if _moves_differ(sequential, self._play(admitter.setup, games)):
-            if _moves_differ(sequential, self._play(admitter.setup, FIRST_GAMES, largest_wave=1)):
+            if _moves_differ(sequential, self._play(admitter.setup, FIRST_GAMES, max_wave_size=1)):
                 self._result.warnings.append(UNREPEATABLE_WARNING)
             elif admitter.limits.games_per_sitting != 1:
                 self._result.warnings.append(SHARED_STATE_WARNING)
 
-    def _play(self, setup: Setup, games: int, largest_wave: int = RunOptions.largest_wave) -> list[Record]:
+    def _play(self, setup: Setup, games: int, max_wave_size: int = RunOptions.max_wave_size) -> list[Record]:
         self._match_count += 1
         bot = self._bot
         match = Match(
@@ -196,7 +196,7 @@ class _BotCheck:
             admitted={bot.name: (bot.hash, self._spec)},
         )
         collector = _MatchCollector(bot.name)
-        options = RunOptions(largest_wave=largest_wave, one_sitting=True)
+        options = RunOptions(max_wave_size=max_wave_size, one_sitting=True)
         out = self._folder / f"match-{self._match_count}"
         self._record_match(match, collector, play_match(match, out, self._pool, collector, options))
         return [game.record for game in collector.games]

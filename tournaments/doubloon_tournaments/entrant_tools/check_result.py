@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from doubloon.internal.faults import FaultKind
-from doubloon_common.formatting import show_seconds, show_size
+from doubloon_common.formatting import format_seconds, format_size
 from doubloon_rules.record import Fault
 from doubloon_rules.registry import Setup
 from doubloon_server.log import LogEntry
@@ -117,15 +117,15 @@ class CheckResult:
         """Warns about what caused no fault here, but might on another machine or in a longer run."""
         self.warnings += sdk_warnings(self.log)
         if (self.startup_seconds or 0) > limits.startup_time * WARNING_FRACTION:
-            self.warnings.append(f"It needs most of the {show_seconds(limits.startup_time)} start-up time.")
+            self.warnings.append(f"It needs most of the {format_seconds(limits.startup_time)} start-up time.")
         if (self.slowest_seconds or 0) > limits.move_time and FaultKind.TIMEOUT not in self.faults:
             self.warnings.append(
-                f"It took over {show_seconds(limits.move_time)} for a move, and used its time bank. "
+                f"It took over {format_seconds(limits.move_time)} for a move, and used its time bank. "
                 "On a slower machine the bank may run out."
             )
         if self.peak_memory > limits.memory * WARNING_FRACTION and FaultKind.MEMORY not in self.faults:
             self.warnings.append(
-                f"It needs most of its {show_size(limits.memory)}, and a league opens more games at once."
+                f"It needs most of its {format_size(limits.memory)}, and a league opens more games at once."
             )
 
     def as_json(self) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from doubloon_server.progress import RunObserver
 from doubloon_server.sitting_spec import PlayedGame
 from doubloon_tournaments.config.limits import Limits
 from doubloon_tournaments.launch.entries import Entry, fill_seats, read_entries
-from doubloon_tournaments.match.plan import MOST_GAMES, Match
+from doubloon_tournaments.match.plan import MAX_GAMES, Match
 from doubloon_tournaments.match.run import play_match
 from doubloon_tournaments.ratings.sequential import CompareVerdict, SequentialTest
 from doubloon_tournaments.runner.jobs import Pool
@@ -55,11 +55,13 @@ class Comparison:
         seed: int | None = None,
         sandboxed: bool = False,
     ) -> None:
-        if not 2 <= max_games <= MOST_GAMES:
-            raise BadInput(f"--max-games must be from 2 to {MOST_GAMES:,}, not {max_games:,}.")
+        if not 2 <= max_games <= MAX_GAMES:
+            raise BadInput(f"--max-games must be from 2 to {MAX_GAMES:,}, not {max_games:,}.")
         for entry in entries:
             if entry.is_external:
-                raise BadInput(f"A {entry.word} seat would remember the cards, so `compare` cannot use one.")
+                raise BadInput(
+                    f"A {entry.source_text} seat would remember the cards, so `compare` cannot use one."
+                )
         schedule = compare_schedule(setup.seats, max_games - max_games % 2)
         self._match = Match(setup, limits, entries, schedule, kind="compare", seed=seed, sandboxed=sandboxed)
         self.test = SequentialTest(min_gain)
@@ -80,9 +82,11 @@ class Comparison:
             return self.test.verdict is not None
 
         setup = self._match.setup
-        ideal = MOVES_PER_SITTING * setup.seats // setup.ruleset.most_moves(setup.seats, setup.rules)
+        ideal = MOVES_PER_SITTING * setup.seats // setup.ruleset.estimated_moves(setup.seats, setup.rules)
         size = min(max(ideal, MIN_GAMES_PER_SITTING), MAX_GAMES_PER_SITTING)
-        return play_match(self._match, out, pool, observer, RunOptions(largest_offer=size, enough=enough))
+        return play_match(
+            self._match, out, pool, observer, RunOptions(max_offer_size=size, should_stop=enough)
+        )
 
     def add_games(self, games: Sequence[PlayedGame]) -> None:
         """Accepts finished games, and adds each complete block to the test in the schedule's order."""

@@ -53,10 +53,10 @@ def play_human_seat(match: Match, name: str, address: str, token: str, console: 
         def observe(self, event: BaseEvent) -> None:
             if isinstance(event, Forfeited):
                 self._forfeits.append(event)
-            console.show(self._narrator.tell(event))
+            console.show(self._narrator.describe_event(event))
 
         def _decide(self, view: Any) -> Any:
-            console.show(["", *self._narrator.table(view), "", self._narrator.question(view)])
+            console.show(["", *self._narrator.describe_position(view), "", self._narrator.question(view)])
             move = _ask_for_move(number_choices(self._narrator.choices(view)), console)
             console.show(["", *self._narrator.describe_move(view, move)])
             return move
@@ -66,7 +66,7 @@ def play_human_seat(match: Match, name: str, address: str, token: str, console: 
             console.show([*paragraphs, ""])
 
     try:
-        play({match.setup.game: HumanBot}, address, token, {}, at_once=1, stop_on=(Stopped,))
+        play({match.setup.game: HumanBot}, address, token, {}, games_at_once=1, stop_on=(Stopped,))
     except SystemExit as error:
         raise MachineFailure(str(error).removeprefix("doubloon: ")) from None
 

@@ -33,7 +33,7 @@ def write_starter(game: str, folder: Path, language: str) -> list[str]:
     bot_name = shlex.quote(sanitized_name(folder.resolve().name))
     readme = Template(contents["README.md"])
     contents["README.md"] = readme.substitute(
-        game=game, title=ruleset.title, seats=ruleset.usual_seats(), name=bot_name
+        game=game, title=ruleset.title, seats=ruleset.default_seats(), name=bot_name
     )
     try:
         _check_no_conflict(folder, {name.partition("/")[0] for name in contents})

@@ -8,12 +8,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from doubloon_common.errors import BadInput
-from doubloon_common.formatting import counted
+from doubloon_common.formatting import format_count
 from doubloon_server.progress import RunObserver
 from doubloon_tournaments.launch import contents
 from doubloon_tournaments.launch.entries import Entry, read_entries
 from doubloon_tournaments.launch.manifest import MAIN_FILE, MANIFEST_FILE, file_named, with_suffix
-from doubloon_tournaments.schedule import MOST_BOTS
+from doubloon_tournaments.schedule import MAX_BOTS
 
 
 def read_candidates(
@@ -22,11 +22,11 @@ def read_candidates(
     """Returns an entry for each bot to check. Raises BadInput if one is missing or there are too many."""
     # If there are several arguments, each is one submission whatever its layout, as in a league.
     if len(arguments) == 1 and (found := submissions_in(arguments[0])):
-        count = counted(len(found), "submission")
+        count = format_count(len(found), "submission")
         observer.info(f"Treating {arguments[0]} as {count}. The folder of a single bot needs a bot.py.")
         arguments = found
-    if len(arguments) > MOST_BOTS:
-        raise BadInput(f"That is {len(arguments):,} bots. Check at most {MOST_BOTS} at a time.")
+    if len(arguments) > MAX_BOTS:
+        raise BadInput(f"That is {len(arguments):,} bots. Check at most {MAX_BOTS} at a time.")
     entries = read_entries(arguments, game, params)
     # A missing bot is a mistake in the command, so it raises an error and gets no verdict.
     for entry in entries:

@@ -12,7 +12,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from doubloon.internal.faults import FaultKind
-from doubloon_common.formatting import show_seconds, show_size
+from doubloon_common.formatting import format_seconds, format_size
 from doubloon_server.launcher import CannotStart, ProcessExit
 from doubloon_server.log import BotLog
 from doubloon_tournaments.config.limits import Limits
@@ -80,7 +80,7 @@ def wait_for_step(
             problem = "too many files, or folders that are unreadable or too deep"
             raise BotRefused(f"{label} created {problem}.", log_text(log))
         if size > max_bytes:
-            raise BotRefused(f"{label} wrote more than the {show_size(max_bytes)} allowed.", log_text(log))
+            raise BotRefused(f"{label} wrote more than the {format_size(max_bytes)} allowed.", log_text(log))
 
     deadline = time.monotonic() + timeout
     try:
@@ -88,7 +88,7 @@ def wait_for_step(
             register_with_reaper(process.pid)
             while (process_exit := process.exit_status(0.1)) is None:
                 if time.monotonic() > deadline:
-                    limit = f"{show_seconds(timeout)} (build_time)"
+                    limit = f"{format_seconds(timeout)} (build_time)"
                     raise BotRefused(f"{label} took longer than the limit of {limit}.", log_text(log))
                 check_size()
     finally:

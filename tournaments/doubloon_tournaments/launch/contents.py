@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from doubloon_common.formatting import show_size
+from doubloon_common.formatting import format_size
 from doubloon_tournaments.launch.errors import BotRefused, quoted
 
 MAX_FILES = 20_000
@@ -27,7 +27,7 @@ def is_ignored(name: str) -> bool:
 
 def too_large_error(size_limit: int) -> BotRefused:
     """Returns the error for a bot that is larger than `size_limit` bytes."""
-    return BotRefused(f"The bot is larger than the limit of {show_size(size_limit)}. {_SIZE_ADVICE}")
+    return BotRefused(f"The bot is larger than the limit of {format_size(size_limit)}. {_SIZE_ADVICE}")
 
 
 def too_many_files_error() -> BotRefused:

@@ -24,7 +24,7 @@ class Entry:
     """A bot that has been entered in a match, league or contest. Its files have not been read yet."""
 
     name: str
-    word: str
+    source_text: str
     """The BOT argument as the user wrote it: a path, a sample bot's name, "remote" or "human"."""
     base: Path = Path()
     """The folder that `word` is relative to."""
@@ -35,23 +35,23 @@ class Entry:
     @property
     def is_external(self) -> bool:
         """Whether this is a remote or human seat. A file or folder of that name takes precedence."""
-        return self.word in EXTERNAL_SEATS and not (self.base / self.word).exists()
+        return self.source_text in EXTERNAL_SEATS and not (self.base / self.source_text).exists()
 
     @property
     def is_human(self) -> bool:
         """Whether a person plays this seat in the terminal."""
-        return self.is_external and self.word == "human"
+        return self.is_external and self.source_text == "human"
 
     @property
     def is_remote(self) -> bool:
         """Whether the user starts this bot, which then connects to the referee."""
-        return self.is_external and self.word == "remote"
+        return self.is_external and self.source_text == "remote"
 
     def source(self, game: str) -> Source:
         """Finds the bot's files. Raises BadInput if they do not exist or the seat is external."""
         if self.is_external:
-            raise BadInput(f"A {self.word} seat can only be used in `doubloon match`.")
-        return find_source(self.word, game, self.base)
+            raise BadInput(f"A {self.source_text} seat can only be used in `doubloon match`.")
+        return find_source(self.source_text, game, self.base)
 
 
 def checked_params(name: str, params: dict[str, Any]) -> dict[str, Any]:
@@ -93,7 +93,7 @@ def read_entries(arguments: Iterable[str], game: str, params: Sequence[str] = ()
         # Path.exists would raise for an argument that is too long to be a path.
         named = equals and name and not os.path.exists(argument)  # noqa: PTH110
         entry = Entry(checked_name(name), bot) if named else Entry("", argument)
-        default_name = entry.word if entry.is_external else sanitized_name(entry.source(game).name)
+        default_name = entry.source_text if entry.is_external else sanitized_name(entry.source(game).name)
         name = unique_name(entry.name or default_name, entries)
         entries[name] = replace(entry, name=name)
     for param in params:

@@ -100,7 +100,7 @@ def _verified_files(bot_store: Path, bot_hash: str) -> dict[str, Path]:
     return files
 
 
-def is_whole(bot_store: Path, bot_hash: str) -> bool:
+def is_intact(bot_store: Path, bot_hash: str) -> bool:
     """Returns whether the frozen copy exists and still matches its hash."""
     try:
         _verified_files(bot_store, bot_hash)
@@ -122,7 +122,7 @@ def prepare(
     Raises BotRefused if the bot causes a failure, and OSError if the machine does.
     """
     frozen, ready = frozen_folder(bot_store, bot_hash), ready_folder(bot_store, bot_hash)
-    sandbox.get_ready(bot_store)
+    sandbox.prepare(bot_store)
     with exclusive_lock(bot_store, bot_hash):
         files = _verified_files(bot_store, bot_hash)
         manifest, requirements = read_manifest(frozen), read_requirements(frozen)

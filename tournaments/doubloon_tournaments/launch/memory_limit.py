@@ -11,7 +11,7 @@ import psutil
 
 from doubloon.internal.faults import FaultKind
 from doubloon_common import system
-from doubloon_common.formatting import show_size
+from doubloon_common.formatting import format_size
 from doubloon_server.launcher import ProcessExit
 from doubloon_tournaments.launch.process import ChildProcess, cpu_seconds_of
 
@@ -37,7 +37,7 @@ def process_tree(pid: int) -> list[int]:
 
 def out_of_memory(limit: int) -> ProcessExit:
     """Returns the exit status of a bot that exceeded a memory limit of `limit` bytes."""
-    return ProcessExit(FaultKind.MEMORY, f"It went over its memory limit of {show_size(limit)}.")
+    return ProcessExit(FaultKind.MEMORY, f"It went over its memory limit of {format_size(limit)}.")
 
 
 class MemoryLimitedProcess(ChildProcess):

@@ -49,7 +49,7 @@ class ChildProcess:
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             bufsize=0,
-            **system.apart(),
+            **system.new_process_group_options(),
             **popen_options,
         )
         self.pid = self._process.pid

@@ -62,9 +62,9 @@ class Program:
 
     def start(self, start_info: StartInfo) -> BotProcess:
         """Starts the bot. Raises CannotStart if its command cannot be run."""
-        return self._spawn(self._environment(start_info), start_info.output, start_info)
+        return self._spawn(self.environment(start_info), start_info.output, start_info)
 
-    def _environment(self, start_info: StartInfo) -> dict[str, str]:
+    def environment(self, start_info: StartInfo) -> dict[str, str]:
         return BOT_ENVIRONMENT | {
             "DOUBLOON_REFEREE": start_info.address,
             "DOUBLOON_TOKEN": start_info.token,
@@ -91,16 +91,16 @@ class Program:
             environment["PYTHONPATH"] = os.pathsep.join(filter(None, search_path))
         try:
             if self.memory is None:
-                return ChildProcess(self._words(), self.folder, environment, output)
+                return ChildProcess(self.argv(), self.folder, environment, output)
             from doubloon_tournaments.launch.memory_limit import MemoryLimitedProcess
 
-            process = MemoryLimitedProcess(self._words(), self.folder, environment, output)
+            process = MemoryLimitedProcess(self.argv(), self.folder, environment, output)
         except OSError as error:
-            raise self._cannot_run(error) from None
+            raise self.start_error(error) from None
         process.watch_memory(self.memory)
         return process
 
-    def _cannot_run(self, error: OSError) -> Exception:
+    def start_error(self, error: OSError) -> Exception:
         # The error names a file only if the program could not be run. Any other is the machine's fault.
         if error.filename is None:
             return error
@@ -109,7 +109,7 @@ class Program:
 
     def failure_advice(self, process_exit: ProcessExit, log_tail: str, *, connected: bool) -> str:
         """Returns text for the author of a bot that exited: its command, and the likely fix."""
-        lines = [f"Command: {shlex.join(self._words())}"]
+        lines = [f"Command: {shlex.join(self.argv())}"]
         with suppress(OSError):
             shadowed = shadowed_modules(self.folder) if self.command[0] == PYTHON else {}
             lines += [rename_advice(module, name) for module, name in shadowed.items() if module in log_tail]
@@ -123,7 +123,7 @@ class Program:
     def _is_sandboxed(self) -> bool:
         return self.sandbox is not None and self.sandbox.bubblewrap is not None
 
-    def _words(self) -> list[str]:
+    def argv(self) -> list[str]:
         """Returns the command's arguments. Outside the sandbox, `python` becomes this interpreter's path."""
         first, *rest = self.command
         return [sys.executable if first == PYTHON and not self._is_sandboxed else first, *rest]

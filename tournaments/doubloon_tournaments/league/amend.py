@@ -17,7 +17,7 @@ from doubloon_tournaments.league.run import admitter_for, open_league, play_leag
 from doubloon_tournaments.results.standings import Standings, publish
 from doubloon_tournaments.runner.admission import store_admissions
 from doubloon_tournaments.runner.jobs import Pool
-from doubloon_tournaments.schedule import MOST_BOTS, Schedule, late_schedule
+from doubloon_tournaments.schedule import MAX_BOTS, Schedule, late_schedule
 from doubloon_tournaments.store import Store, StoredBot
 from doubloon_tournaments.store.folder import locked
 from doubloon_tournaments.store.secret import new_secret
@@ -86,8 +86,8 @@ def _already_added(store: Store, entry: Entry, reason: str) -> StoredBot | None:
 def _late_entry(store: Store, entry: Entry, owner: str | None, observer: RunObserver) -> Entry:
     """Returns the entry with a unique name. If its name was taken, it inherits that bot's owner."""
     bots = store.bots()
-    if len(bots) >= MOST_BOTS:
-        raise BadInput(f"A league takes at most {MOST_BOTS} bots.")
+    if len(bots) >= MAX_BOTS:
+        raise BadInput(f"A league takes at most {MAX_BOTS} bots.")
     namesake = next((bot for bot in bots if normalized_name(bot.name) == normalized_name(entry.name)), None)
     if namesake is None:
         return replace(entry, owner=owner and checked_name(owner))

@@ -31,7 +31,7 @@ def forecast(plan: LeaguePlan) -> Forecast:
     owners = normalized_owners(entry.owner for entry in plan.entrants)
     setup, limits = plan.conditions.setup(len(owners)), plan.conditions.limits
     schedule = schedule_for(plan, owners, setup.seats)
-    max_moves = setup.ruleset.most_moves(setup.seats, setup.rules)
+    max_moves = setup.ruleset.estimated_moves(setup.seats, setup.rules)
     hours = schedule.games * (max_moves * limits.move_time + setup.seats * limits.time_bank) / 3600
     return Forecast(len(owners), setup.seats, schedule.games, balance(schedule, owners), hours)
 

@@ -20,7 +20,7 @@ from doubloon_tournaments.files.toml import Section, checked_path, normalized_ke
 from doubloon_tournaments.launch.contents import matching
 from doubloon_tournaments.launch.entries import Entry, checked_params
 from doubloon_tournaments.launch.sandbox.detection import MODES
-from doubloon_tournaments.schedule import MOST_BOTS
+from doubloon_tournaments.schedule import MAX_BOTS
 
 MAX_GAMES_PER_BOT = 100_000_000
 _KEYS = (
@@ -98,8 +98,8 @@ def read_league_file(path: Path, *, needs_bots: bool = True) -> LeaguePlan:
 def read_bots(bots: Section) -> tuple[Entry, ...]:
     """Returns the bots in a league's `[bots]` table or a contest's `[house]` table."""
     entries: dict[str, Entry] = {}
-    if len(bots.values) > MOST_BOTS:
-        raise BadInput(f"{bots.path} names {len(bots.values):,} bots. A league takes at most {MOST_BOTS}.")
+    if len(bots.values) > MAX_BOTS:
+        raise BadInput(f"{bots.path} names {len(bots.values):,} bots. A league takes at most {MAX_BOTS}.")
     for key, value in bots.values.items():
         with bots.at(key):
             name = checked_name(key)
@@ -122,7 +122,7 @@ def _read_bot(name: str, details: Section) -> Entry:
         raise BadInput(f'The bot {name} needs a source, as in source = "bots/my_bot.py".')
     return Entry(
         name=name,
-        word=checked_path("source", source),
+        source_text=checked_path("source", source),
         base=details.path.parent,
         params=checked_params(name, details.get("params", dict) or {}),
         owner=checked_name(owner) if owner else None,
@@ -139,8 +139,8 @@ def _read_submissions(file: Section, taken: list[str], needs_bots: bool) -> tupl
         if (base / pattern).is_dir():
             pattern = f"{glob.escape(pattern.rstrip('/'))}/*"
         paths = matching(pattern, base)
-        if len(paths) > MOST_BOTS:
-            raise BadInput(f"bots_from matches {len(paths):,} bots. A league takes at most {MOST_BOTS}.")
+        if len(paths) > MAX_BOTS:
+            raise BadInput(f"bots_from matches {len(paths):,} bots. A league takes at most {MAX_BOTS}.")
         if needs_bots and not paths and not taken:
             raise BadInput(f"bots_from matches nothing: there is no {base / pattern}.")
     entries: list[Entry] = []
@@ -152,8 +152,8 @@ def _read_submissions(file: Section, taken: list[str], needs_bots: bool) -> tupl
 
 
 def _check_bot_count(file: Section, bots: int) -> None:
-    if bots > MOST_BOTS:
-        raise BadInput(f"{file.path} has {bots:,} bots. A league takes at most {MOST_BOTS}.")
+    if bots > MAX_BOTS:
+        raise BadInput(f"{file.path} has {bots:,} bots. A league takes at most {MAX_BOTS}.")
     if bots < 2 and file.get("bots_from", str) is None:
         advice = 'List them under [bots], as in alpha = "alpha.py".'
         raise BadInput(f"{file.path} needs at least two bots. {advice}")

@@ -53,7 +53,7 @@ def _bot_differences(bot: StoredBot, entry: Entry) -> list[str]:
         "params": (bot.params, entry.params),
         "owner": (bot.owner, entry.owner),
         "house": (bot.house, entry.house),
-        "source": (bot.source, entry.word),
+        "source": (bot.source, entry.source_text),
     }
     return [
         f"the {key} of {bot.name} was {_format_setting(old)}, and is now {_format_setting(new)}"

@@ -121,7 +121,7 @@ def play_league(
     for stage in store.stages():
         if stage.finished_at is None:
             observer.info(_announcement(store, stage))
-            store.keep_protections(stage, admitter.sandbox.protections)
+            store.restrict_protections(stage, admitter.sandbox.protections)
             with nullcontext(pool) if cluster is None else cluster.pool(store, pool, observer) as stage_pool:
                 play_stage(store, stage, specs.fetch, stage_pool, observer, RunOptions())
             with store.writing():

@@ -74,7 +74,7 @@ class _MatchBots:
         for number, entry in enumerate(match.entries):
             bot_hash, self.specs[number] = self._prepare_bot(entry)
             self.bots.append(
-                StoredBot(number, entry.name, hash=bot_hash, params=entry.params, source=entry.word)
+                StoredBot(number, entry.name, hash=bot_hash, params=entry.params, source=entry.source_text)
             )
         self._warn_of_duplicates()
 

@@ -64,7 +64,7 @@ class Narrator(ABC):
         self.seats = len(names)
         self.names = [_shorten_name(name, seat) for seat, name in enumerate(names)]
 
-    def tell(self, event: BaseEvent) -> list[Paragraph]:
+    def describe_event(self, event: BaseEvent) -> list[Paragraph]:
         """Returns the description of the next event."""
         if isinstance(event, Forfeited):
             return [f"{self.names[event.seat]} forfeits ({event.kind}). A stand-in plays on at random."]
@@ -83,7 +83,7 @@ class Narrator(ABC):
         return []
 
     @abstractmethod
-    def table(self, view: Any) -> list[Paragraph]:
+    def describe_position(self, view: Any) -> list[Paragraph]:
         """Describes the position, with everything that a person needs to make the decision."""
 
     @abstractmethod

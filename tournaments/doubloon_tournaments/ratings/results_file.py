@@ -11,7 +11,7 @@ from doubloon_tournaments.files.csv_table import CsvTable, unescape_name
 from doubloon_tournaments.files.text import read_text
 from doubloon_tournaments.ratings.bradley_terry import Ratings, fit
 from doubloon_tournaments.ratings.pairings import Pairings
-from doubloon_tournaments.schedule.formats import MOST_SEATS
+from doubloon_tournaments.schedule.formats import MAX_SEATS
 
 MAX_BYTES = 50_000_000
 MAX_GAMES = 1_000_000
@@ -107,10 +107,10 @@ def _read_seats(table: CsvTable, bots: _BotNumbers) -> Pairings:
         game = games[row["game"]]
         bot = -1 if table.flag(row, "disqualified", default=False) else bots.number(row["bot"])
         seat = row.get("seat") or (bot if bot >= 0 else row["bot"])
-        if block != game.block or seat in game.seats or len(game.bots) == MOST_SEATS:
+        if block != game.block or seat in game.seats or len(game.bots) == MAX_SEATS:
             raise table.error(
                 f"This row does not fit game {row['game'][:40]!r}, which begins on line {game.line}. "
-                f"A game has one deal and up to {MOST_SEATS} seats, each in one row. Give each game a "
+                f"A game has one deal and up to {MAX_SEATS} seats, each in one row. Give each game a "
                 "number of its own, and remove repeated rows."
             )
         game.seats.append(seat)

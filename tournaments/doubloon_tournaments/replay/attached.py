@@ -34,20 +34,20 @@ class AttachedProgram(Program):
     """The end of the bot's standard error. If the bot dies, the advice is based on this and not on a log."""
 
     def start(self, start_info: StartInfo) -> BotProcess:
-        environment = self._environment(start_info)
+        environment = self.environment(start_info)
         # This variable would make the SDK add log markers to its output, and there is no log.
         del environment["DOUBLOON_THINKING"]
         restore = _save_terminal()
         try:
             process = subprocess.Popen(
-                self._words(),
+                self.argv(),
                 cwd=self.folder,
                 env=inherited_environment() | environment,
                 stdout=self.output,
                 stderr=subprocess.PIPE,
             )
         except OSError as error:
-            raise self._cannot_run(error) from None
+            raise self.start_error(error) from None
         relay = threading.Thread(target=self._relay_stderr, args=(process,), daemon=True)
         relay.start()
         return _AttachedProcess(process, relay, restore)

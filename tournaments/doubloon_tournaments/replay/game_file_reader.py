@@ -93,7 +93,9 @@ def _read_game(fields: dict[str, Any], path: Path) -> RecordedGame:
             _field(fields, "rules", dict),
             rules_version=_field(fields, "rules_version", int),
         )
-        clocks = Clocks(*(read_duration(key, fields.get(key), least=0) for key in ("move_time", "time_bank")))
+        clocks = Clocks(
+            *(read_duration(key, fields.get(key), minimum=0) for key in ("move_time", "time_bank"))
+        )
     except BadInput as error:
         raise BadInput(f"The game file {path} cannot be read. {error}") from None
     dealt = Record(
@@ -150,7 +152,7 @@ def _play_moves(dealt: Record, names: list[Any]) -> Record:
         fault = dealt.faults.get(table.game.turn)
         if fault is not None and fault.move == number:
             table.forfeit(fault.kind, fault.message)
-        table.answer(move)
+        table.apply_move(move)
     if not table.game.over:
         raise _DamagedFile(f"the game is not over after its {len(names)} moves")
     for seat in dealt.faults.keys() - table.faults.keys():

@@ -108,7 +108,7 @@ def rerun_decisions(
             for step in playback:
                 if was_asked(seat, step):
                     number = step.number
-                    chosen = table.read(_ask(connection, game, table, seat))
+                    chosen = table.read_move(_ask(connection, game, table, seat))
                     table.game.copy().apply(chosen)
                     yield Decision(step, table.game.view(seat), chosen)
             number = table.move_number
@@ -151,7 +151,7 @@ def _connected_bot(
     game: RecordedGame, entry: Entry, observer: RunObserver, limits: Limits | None, output: int
 ) -> Iterator[BotConnection]:
     """Starts the bot and yields its connection. The arguments are those of `rerun_decisions`."""
-    folder = Path(tempfile.mkdtemp(prefix="doubloon-", dir=system.socket_home()))
+    folder = Path(tempfile.mkdtemp(prefix="doubloon-", dir=system.short_temp_folder()))
     try:
         if entry.is_external:
             launcher = None

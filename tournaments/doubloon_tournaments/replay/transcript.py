@@ -124,7 +124,7 @@ def transcript(game: RecordedGame, seat: int | None) -> Iterator[TranscriptEntry
     for events, step, view in decision_points(game, seat):
         for event in events:
             if event not in forfeits:
-                paragraphs += narrator.tell(event)
+                paragraphs += narrator.describe_event(event)
                 forfeits += [event] if isinstance(event, Forfeited) else []
         if seat is not None and step is not None:
             paragraphs += narrator.reminder(view)
@@ -134,7 +134,7 @@ def transcript(game: RecordedGame, seat: int | None) -> Iterator[TranscriptEntry
         number, paragraphs = step.number, []
         if step.fault is not None:
             forfeits.append(Forfeited(step.seat, step.fault.kind, step.number))
-            yield TranscriptEntry(number, [*narrator.tell(forfeits[-1]), Quote(step.fault.message)])
+            yield TranscriptEntry(number, [*narrator.describe_event(forfeits[-1]), Quote(step.fault.message)])
         if step.fault is None or seat is None:
             paragraphs += narrator.describe_move(view, step.move)
         else:

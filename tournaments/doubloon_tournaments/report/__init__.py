@@ -1,3 +1,3 @@
 """Internal. Writes a match or league as web pages. A contest shares the templates. See docs/report.md."""
 
-USUAL_REPLAYS = 200
+DEFAULT_REPLAYS = 200

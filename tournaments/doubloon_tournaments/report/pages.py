@@ -9,7 +9,7 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from doubloon_common.formatting import counted, show_seconds, show_size
+from doubloon_common.formatting import format_count, format_seconds, format_size
 from doubloon_tournaments.presentation.registry import PRESENTATIONS, viewer_script
 from doubloon_tournaments.report import charts
 
@@ -44,8 +44,8 @@ def environment(*more_templates: Path) -> Environment:
         auto_reload=False,
     )
     jinja.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
-    jinja.filters.update(number=_number, elo=_elo, score=_score, percent=_percent, counted=counted)
-    jinja.filters.update(duration=show_seconds, timestamp=_timestamp, size=show_size)
+    jinja.filters.update(number=_number, elo=_elo, score=_score, percent=_percent, counted=format_count)
+    jinja.filters.update(duration=format_seconds, timestamp=_timestamp, size=format_size)
     jinja.globals["charts"] = charts
     return jinja
 

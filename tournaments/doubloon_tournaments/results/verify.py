@@ -61,7 +61,7 @@ class _Verifier:
         """Yields a sentence for each way in which the stored results are wrong."""
         store, stages = self._store, self._store.stages()
         setup = store.competition.setup
-        max_moves = setup.ruleset.most_moves(setup.seats, setup.rules)
+        max_moves = setup.ruleset.estimated_moves(setup.seats, setup.rules)
         self._observer.notify(RunStarted(0, store.games.count(), max_moves))
         first_game = first_deal = 1
         for stage in stages:

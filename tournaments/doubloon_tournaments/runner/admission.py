@@ -59,7 +59,7 @@ class Admitter:
         specs: dict[int, BotSpec] = {}
         for bot_id, entry in enumerate(entries, first_id):
             bot = StoredBot(
-                bot_id, entry.name, stage, None, entry.owner, entry.house, entry.params, entry.word
+                bot_id, entry.name, stage, None, entry.owner, entry.house, entry.params, entry.source_text
             )
             try:
                 bot = replace(bot, hash=freeze(self._source(entry), self.bot_store, self.limits.size))

@@ -19,7 +19,7 @@ from doubloon_common.stop import StopToken
 from doubloon_server.progress import RunObserver
 from doubloon_tournaments.runner.jobs import Job, JobDone, JobFailed, WorkerEvent
 
-TIME_TO_STOP = 10.0
+STOP_TIMEOUT = 10.0
 """How many seconds a worker has to exit after it is asked to stop."""
 MAX_JOBS = 1024
 
@@ -30,13 +30,15 @@ class _WorkerProcess:
     def __init__(self, events: SimpleQueue[WorkerEvent]) -> None:
         self.job: int | None = None
         self.alive = True
-        self._folder = system.socket_home() / f"doubloon-{os.urandom(8).hex()}"
+        self._folder = system.short_temp_folder() / f"doubloon-{os.urandom(8).hex()}"
         self._lock = threading.Lock()
         # Without -P, a bot's file in the current folder could shadow a module.
         command = [sys.executable, "-P", "-m", "doubloon_tournaments.runner.worker", str(self._folder)]
         environment = {"GRPC_VERBOSITY": "NONE", **os.environ, "GRPC_ENABLE_FORK_SUPPORT": "0"}
         pipe = subprocess.PIPE
-        self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, env=environment, **system.apart())
+        self._process = subprocess.Popen(
+            command, stdin=pipe, stdout=pipe, env=environment, **system.new_process_group_options()
+        )
         self._reader = threading.Thread(target=self._read_events, args=(events,), daemon=True)
         self._reader.start()
 
@@ -63,7 +65,7 @@ class _WorkerProcess:
 
     def wait(self) -> None:
         """Waits for the worker to exit, and kills it if that takes too long."""
-        self._reader.join(TIME_TO_STOP)
+        self._reader.join(STOP_TIMEOUT)
         if self._reader.is_alive():
             self._process.kill()
             self._reader.join()
@@ -103,7 +105,7 @@ class LocalPool:
 
     def __init__(self, jobs: int | None, observer: RunObserver, stop_token: StopToken | None = None) -> None:
         """`jobs` is how many sittings run at once. The default is one for each core."""
-        cores = system.cores()
+        cores = system.core_count()
         if jobs is not None and not 1 <= jobs <= MAX_JOBS:
             raise BadInput(f"The number of jobs must be from 1 to {MAX_JOBS}, not {jobs}.")
         if jobs is not None and jobs > cores:
@@ -130,7 +132,9 @@ class LocalPool:
 
     def submit(self, job: Job) -> None:
         # Unless they are pinned, sittings that use every core keep waking threads on each other's cores.
-        job = replace(job, pin_to_core=1 < self._jobs == system.cores() and not job.sitting.side_by_side)
+        job = replace(
+            job, pin_to_core=1 < self._jobs == system.core_count() and not job.sitting.start_together
+        )
         if not any(worker.try_submit(job) for worker in self._workers):
             self._workers.append(_WorkerProcess(self._events))
             if not self._workers[-1].try_submit(job):

@@ -15,12 +15,12 @@ from doubloon_rules.deals import deal_key
 from doubloon_server.progress import DecisionsMade, GamesStored, RunObserver, RunStarted
 from doubloon_server.sitting_spec import BotSpec, PlayedGame, ScheduledGame, Sitting
 from doubloon_tournaments.runner.jobs import Job, JobDone, JobFailed, JobProgress, Pool, WorkerEvent
-from doubloon_tournaments.runner.pool import TIME_TO_STOP
+from doubloon_tournaments.runner.pool import STOP_TIMEOUT
 from doubloon_tournaments.runner.probation import Probation
 from doubloon_tournaments.runner.queue import MAX_OFFER_SIZE, GameQueue, Offer
 from doubloon_tournaments.store import Stage, Store
 
-TRIES = 3
+MAX_ATTEMPTS = 3
 """How many times a job is attempted before its failure stops the run."""
 POLL_SECONDS = 0.1
 """How often a run checks its stop token while it waits for its workers."""
@@ -35,13 +35,13 @@ class RunOptions:
     """Whether the observer is sent what the bots print."""
     listen: str | None = None
     """The HOST:PORT that remote bots connect to."""
-    largest_offer: int = MAX_OFFER_SIZE
+    max_offer_size: int = MAX_OFFER_SIZE
     """The maximum number of games that one sitting is given."""
-    largest_wave: int = Sitting.largest_wave
+    max_wave_size: int = Sitting.max_wave_size
     """The maximum number of games that a sitting has open at once."""
     check: Callable[[], None] = lambda: None
     """Called before a sitting's games are stored. It can raise an exception to prevent that."""
-    enough: Callable[[Sequence[PlayedGame]], bool] = lambda games: False
+    should_stop: Callable[[Sequence[PlayedGame]], bool] = lambda games: False
     """Called with a sitting's games once they are stored. If it returns True, the stage ends early."""
     one_sitting: bool = False
     """Whether one sitting plays all the games, so that each bot starts only once. No deal may repeat."""
@@ -110,12 +110,12 @@ class _StageRunner:
         assert schedule is not None
         stored = self._store.games.count(games)
         setup = self._store.competition.setup
-        max_moves = setup.ruleset.most_moves(setup.seats, setup.rules)
+        max_moves = setup.ruleset.estimated_moves(setup.seats, setup.rules)
         self._observer.notify(RunStarted(stored, len(games), max_moves))
         share = math.ceil((len(games) - stored) / self._pool.capacity)
         per_sitting = self._store.competition.limits.games_per_sitting or share
         played = (game - games.start for game in self._store.games.ids(games))
-        return GameQueue(schedule, played, min(share, self._options.largest_offer, per_sitting))
+        return GameQueue(schedule, played, min(share, self._options.max_offer_size, per_sitting))
 
     def play(self) -> bool:
         """Plays until no job is left, and returns whether the stage ended before its schedule did."""
@@ -128,7 +128,7 @@ class _StageRunner:
             if event is not None:
                 self._handle_event(event)
             self._pool.stop_token.check()
-            if isinstance(event, JobDone) and self._options.enough(event.report.games):
+            if isinstance(event, JobDone) and self._options.should_stop(event.report.games):
                 self.stop(store_results=False)
                 return True
             if isinstance(event, JobDone | JobFailed) or self._pool.capacity > self._capacity:
@@ -138,7 +138,7 @@ class _StageRunner:
     def stop(self, *, store_results: bool = True) -> None:
         """Stops the running sittings and waits for them, storing their finished games unless told not to."""
         self._pool.stop()
-        deadline = time.monotonic() + TIME_TO_STOP
+        deadline = time.monotonic() + STOP_TIMEOUT
         while self._running and (event := self._pool.next_event(max(0, deadline - time.monotonic()))):
             if isinstance(event, JobDone) and store_results:
                 self._handle_event(event)
@@ -173,10 +173,10 @@ class _StageRunner:
             games=tuple(map(scheduled, ids)),
             seconds=None if self._one_sitting else Sitting.seconds,
             first_wave=min(self._first_waves.get(bot, 1) for bot in bots),
-            largest_wave=self._options.largest_wave,
+            max_wave_size=self._options.max_wave_size,
             show_output=self._options.show_output,
             # Sandboxed bots share one core, so if they started together, one could starve another.
-            side_by_side=len(stage.games) == 1 and competition.kind == "match" and not stage.protections,
+            start_together=len(stage.games) == 1 and competition.kind == "match" and not stage.protections,
         )
         job = Job(next(job_ids), sitting, self._options.listen)
         self._running[job.id] = _RunningJob(offer, bots)
@@ -208,7 +208,7 @@ class _StageRunner:
         with self._store.writing():
             new = self._store.games.add(stage, report.games, done.worker)
             if new and done.protections is not None:
-                self._store.keep_protections(stage, done.protections)
+                self._store.restrict_protections(stage, done.protections)
             for bot, bot_report in zip(job.bots, report.bots, strict=True):
                 self._store.add_bot_report(bot, bot_report)
                 self._first_waves[bot] = max(self._first_waves.get(bot, 1), report.next_wave)
@@ -225,7 +225,7 @@ class _StageRunner:
         if failed.bad_input:
             raise BadInput(failed.message)
         self._failures[job.offer.games[0]] += 1
-        if self._one_sitting or self._failures[job.offer.games[0]] >= TRIES:
+        if self._one_sitting or self._failures[job.offer.games[0]] >= MAX_ATTEMPTS:
             raise MachineFailure(f"Could not run the games: {failed.message.rstrip()}\nNo bot is at fault.")
         self._observer.warn(f"A sitting failed and will be run again. No bot is at fault. {failed.message}")
         self._observer.notify(DecisionsMade(-job.decisions))

@@ -10,7 +10,7 @@ from doubloon_rules.registry import Setup
 from doubloon_server.clocks import Clocks
 from doubloon_server.sitting_spec import BotReport, BotSpec, Sitting
 from doubloon_tournaments.runner.jobs import Job, JobDone, JobFailed, Pool
-from doubloon_tournaments.runner.run import POLL_SECONDS, TRIES, job_ids
+from doubloon_tournaments.runner.run import MAX_ATTEMPTS, POLL_SECONDS, job_ids
 
 
 def start_once(
@@ -37,6 +37,6 @@ def start_once(
         elif isinstance(event, JobFailed):
             waiting.append(starting.pop(event.job))
             failures[waiting[-1]] += 1
-            if failures[waiting[-1]] >= TRIES:
+            if failures[waiting[-1]] >= MAX_ATTEMPTS:
                 raise MachineFailure(f"Could not start a bot, through no fault of its own: {event.message}")
     return reports

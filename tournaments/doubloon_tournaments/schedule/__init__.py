@@ -2,7 +2,7 @@
 
 from doubloon_tournaments.schedule.evenness import Balance as Balance, balance as balance
 from doubloon_tournaments.schedule.formats import (
-    MOST_BOTS as MOST_BOTS,
+    MAX_BOTS as MAX_BOTS,
     compare_schedule as compare_schedule,
     late_schedule as late_schedule,
     league_schedule as league_schedule,

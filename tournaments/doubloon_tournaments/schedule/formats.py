@@ -7,8 +7,8 @@ from math import gcd
 from doubloon_common.errors import BadInput
 from doubloon_tournaments.schedule.plan import BotGroup, Owners, Schedule
 
-MOST_BOTS = 500
-MOST_SEATS = 8
+MAX_BOTS = 500
+MAX_SEATS = 8
 
 
 def match_schedule(seats: int, games: int, duplicate: bool = True) -> Schedule:
@@ -29,8 +29,8 @@ def league_schedule(owners: Owners, seats: int, games_per_bot: int, duplicate: b
     Raises BadInput if there are too few or too many bots.
     """
     _check_sizes(len(owners), seats, games_per_bot)
-    if len(owners) > MOST_BOTS:
-        raise BadInput(f"A league takes at most {MOST_BOTS} bots, not {len(owners)}. Split it into groups.")
+    if len(owners) > MAX_BOTS:
+        raise BadInput(f"A league takes at most {MAX_BOTS} bots, not {len(owners)}. Split it into groups.")
     # This import is here because it loads NumPy, which would slow the start of a match.
     from doubloon_tournaments.schedule.round_robin import balance_neighbours, league_tables
 
@@ -85,8 +85,8 @@ def _late_tables(
 
 
 def _check_sizes(bots: int, seats: int, games: int) -> None:
-    if not 2 <= seats <= MOST_SEATS:
-        raise BadInput(f"A table has 2 to {MOST_SEATS} seats, not {seats}.")
+    if not 2 <= seats <= MAX_SEATS:
+        raise BadInput(f"A table has 2 to {MAX_SEATS} seats, not {seats}.")
     if bots < seats:
         raise BadInput(f"{seats} seats need at least {seats} bots, not {bots}. Add bots, or use fewer seats.")
     if games < 1:

@@ -146,12 +146,16 @@ def _seat_rows(game: PlayedGame, seating: Sequence[int]) -> Iterator[tuple[Any, 
         yield (
             *(game.game_id, seat, bot, result.score, result.place, result.wins, result.contested),
             *(thinking.decisions, round(thinking.total * 1e6), round(thinking.slowest * 1e6)),
-            *((fault.kind, fault.move, fault.fatal, storable(fault.message)) if fault else (None,) * 4),
+            *(
+                (fault.kind, fault.move, fault.fatal, escape_surrogates(fault.message))
+                if fault
+                else (None,) * 4
+            ),
             packing.pack_tally(result.tally),
         )
 
 
-def storable(text: str) -> str:
+def escape_surrogates(text: str) -> str:
     """Escapes lone surrogates, which SQLite rejects. They come from undecodable bytes in file names."""
     return text.encode(errors="backslashreplace").decode()
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import takewhile
 
 from doubloon_server.log import LogEntry
-from doubloon_tournaments.store.games import storable
+from doubloon_tournaments.store.games import escape_surrogates
 
 HEAD_BYTES = TAIL_BYTES = 8 * 1024 * 1024
 # Each entry counts as this many bytes more than its text, so that many tiny ones cannot fill the disk.
@@ -30,7 +30,7 @@ class Logs:
         [(size,)] = self._connection.execute("SELECT log_size FROM bots WHERE id = ?", (bot,))
         rows = []
         for game, move, text in entries:
-            rows.append((bot, game, move, size, storable(text)))
+            rows.append((bot, game, move, size, escape_surrogates(text)))
             size += _size(rows[-1][-1])
         self._connection.executemany("INSERT INTO logs VALUES (NULL,?,?,?,?,?)", rows)
         self._connection.execute("UPDATE bots SET log_size = ? WHERE id = ?", (size, bot))

@@ -20,7 +20,7 @@ from doubloon_tournaments.config.names import find_name
 from doubloon_tournaments.schedule import Schedule
 from doubloon_tournaments.store.database import new_database, open_database, transaction
 from doubloon_tournaments.store.folder import BOT_STORE, DATABASE, has_results, no_results_message
-from doubloon_tournaments.store.games import Games, storable
+from doubloon_tournaments.store.games import Games, escape_surrogates
 from doubloon_tournaments.store.logs import Logs
 from doubloon_tournaments.store.rows import Amendment, Competition, Stage, StoredBot
 from doubloon_tournaments.store.secret import commitment_to, mixed_secret
@@ -132,8 +132,8 @@ class Store:
     def add_bots(self, bots: Iterable[StoredBot]) -> None:
         """Stores new bots under the ids that they already have."""
         for bot in bots:
-            row = asdict(bot) | {"params": json.dumps(bot.params), "source": storable(bot.source)}
-            row["failure"] = bot.failure and storable(bot.failure)
+            row = asdict(bot) | {"params": json.dumps(bot.params), "source": escape_surrogates(bot.source)}
+            row["failure"] = bot.failure and escape_surrogates(bot.failure)
             self.connection.execute(f"INSERT INTO bots ({','.join(row)}) VALUES (:{',:'.join(row)})", row)
 
     def add_bot_report(self, bot: int, report: BotReport) -> None:
@@ -179,7 +179,7 @@ class Store:
             (schedule.to_json(), json.dumps(list(protections)), now(), stage),
         )
 
-    def keep_protections(self, stage: Stage, in_force: Collection[str]) -> None:
+    def restrict_protections(self, stage: Stage, in_force: Collection[str]) -> None:
         """Drops the stage's protections that are not `in_force`, so it lists those that all its games had."""
         [(stored,)] = self.connection.execute("SELECT protections FROM stages WHERE id = ?", (stage.id,))
         kept = json.dumps([name for name in json.loads(stored or "[]") if name in in_force])
@@ -210,7 +210,7 @@ class Store:
 
     def add_amendment(self, action: str, bot: int, reason: str) -> None:
         """Records that a bot was disqualified or added, and why."""
-        row = (now(), action, bot, storable(reason))
+        row = (now(), action, bot, escape_surrogates(reason))
         self.connection.execute("INSERT INTO amendments VALUES (NULL,?,?,?,?)", row)
 
     def disqualified(self) -> dict[int, str]:
@@ -236,7 +236,7 @@ def _decoding(part: str) -> Iterator[None]:
 
 def _competition_row(competition: Competition) -> tuple[str, ...]:
     as_json = map(json.dumps, (competition.setup.as_dict(), asdict(competition.limits), competition.settings))
-    return (competition.kind, storable(competition.name), *as_json)
+    return (competition.kind, escape_surrogates(competition.name), *as_json)
 
 
 def _stage_from_row(row: dict[str, Any]) -> Stage:

@@ -15,7 +15,7 @@ from starlette.concurrency import run_in_threadpool
 from doubloon_tournaments.contest import archive
 from doubloon_tournaments.contest.errors import NotFound
 from doubloon_tournaments.contest.folder import Contest
-from doubloon_tournaments.contest.settings import show_deadline
+from doubloon_tournaments.contest.settings import format_deadline
 from doubloon_tournaments.contest.standings import LadderRow
 from doubloon_tournaments.contest.web import api, dependencies
 from doubloon_tournaments.contest.web.dependencies import Before, Number, PageEntrant, ThisContest
@@ -47,7 +47,7 @@ def page(
 ) -> Response:
     """Renders a template as a response, with the values that every page needs."""
     settings = contest.settings
-    values.update(site=settings.name, setup=settings.setup, deadline=show_deadline(settings.deadline))
+    values.update(site=settings.name, setup=settings.setup, deadline=format_deadline(settings.deadline))
     return HTMLResponse(_templates.get_template(template).render(values, links=links), status)
 
 

@@ -22,7 +22,7 @@ def serve(contest: Contest, address: Address, threads: int, on_ready: Callable[[
 
     `on_ready` is called with the address that the server listens on, whose port the system may have chosen.
     """
-    system.allow_many_connections()
+    system.raise_open_file_limit()
     with contest.worker_lock() as acquired:
         if not acquired:
             raise BadInput(f"Another server is using {contest.folder}. Stop it first.")

@@ -20,7 +20,7 @@ from starlette.exceptions import HTTPException
 from starlette.types import Message
 
 from doubloon_common.errors import BadInput
-from doubloon_common.formatting import show_size
+from doubloon_common.formatting import format_size
 from doubloon_tournaments.contest import submissions
 from doubloon_tournaments.contest.entrants import Entrant, token_hash
 from doubloon_tournaments.contest.errors import TooLarge, TooManyRequests, TooSlow, Unauthorized
@@ -89,7 +89,7 @@ class Uploads:
     async def receive(self, request: Request, entrant: Entrant) -> LoggedSubmission:
         """Reads the bot from the request's body, and stores it as a submission of the entrant's."""
         size, token = await run_in_threadpool(self._authorize, entrant)
-        too_large = f"The upload is larger than the limit of {show_size(size)} for a bot."
+        too_large = f"The upload is larger than the limit of {format_size(size)} for a bot."
         request = with_body_limits(request, size + PACKAGING_ALLOWANCE, too_large, UPLOAD_TIMEOUT)
         with self._rate_limited(entrant), submissions.scratch_folder(self._contest) as folder:
             body = _TimedBody(request, folder)

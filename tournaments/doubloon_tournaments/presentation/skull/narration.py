@@ -24,7 +24,7 @@ from doubloon.skull import (
     Rules,
     View,
 )
-from doubloon_common.formatting import counted
+from doubloon_common.formatting import format_count
 from doubloon_rules.skull.game import STARTING_CARDS, SUCCESSES_TO_WIN
 from doubloon_tournaments.presentation.narration import Choice, Heading, Narrator, Paragraph, TextTable
 
@@ -90,7 +90,7 @@ class SkullNarrator(Narrator):
 
     def _describe_loss(self, seat: int, left: int) -> str:
         if left:
-            return f"{self.names[seat]} has {counted(left, 'card')} left."
+            return f"{self.names[seat]} has {format_count(left, 'card')} left."
         still_in = [name for name, owned in zip(self.names, self._owned, strict=True) if owned]
         ending = f" {still_in[0]} is the last one in, and wins the game." if len(still_in) == 1 else ""
         return f"{self.names[seat]} has no cards left, and is out.{ending}"
@@ -100,7 +100,7 @@ class SkullNarrator(Narrator):
     def reminder(self, view: View) -> list[Paragraph]:
         return [f"(holding {', '.join(view.hand)})"] if view.phase is Phase.PREPARE else []
 
-    def table(self, view: View) -> list[Paragraph]:
+    def describe_position(self, view: View) -> list[Paragraph]:
         calls = {seat: str(number or "pass") for seat, number in view.calls}
         rows = [("", "Successes", "Cards", "Bid", "Stack, top last")]
         for seat, owned in enumerate(view.cards_owned):
@@ -118,7 +118,9 @@ class SkullNarrator(Narrator):
             case Phase.BID:
                 return f"The bid is {view.high_bid} of {on_table}. Raise, or pass."
             case Phase.FLIP:
-                return f"{counted(view.high_bid - len(view.turned), 'more card')} to turn. Whose is next?"
+                return (
+                    f"{format_count(view.high_bid - len(view.turned), 'more card')} to turn. Whose is next?"
+                )
         return "You turned your own skull. Which card do you give up for good?"
 
     def _choice(self, view: View, move: Move) -> Choice:

@@ -22,7 +22,7 @@ from doubloon.skull_king import (
     UndealtSeen,
     WagerMade,
 )
-from doubloon_common.formatting import counted
+from doubloon_common.formatting import format_count
 from doubloon_rules.game import replace_at
 from doubloon_rules.playback import Step
 from doubloon_rules.record import Record
@@ -86,7 +86,7 @@ class SkullKingFrameBuilder(FrameBuilder):
             case BidsShown(bids):
                 self.end_frame()
                 table["bids"] = bids
-                tricks = counted(self._explainer.cards_dealt, "trick")
+                tricks = format_count(self._explainer.cards_dealt, "trick")
                 self.caption(f"The bids are shown: {sum(bids)} in all, for {tricks}.")
             case CannonballsShown(cannonballs):
                 self.end_frame()
@@ -118,7 +118,9 @@ class SkullKingFrameBuilder(FrameBuilder):
                 table["wagers"] = self._explainer.wagers
                 self.caption(f"With the Rascal, {name_of(seat)} wagers {wager}.")
             case UndealtSeen(seat, cards):
-                self.caption(f"With Juanita, {name_of(seat)} looks at {counted(len(cards), 'undealt card')}.")
+                self.caption(
+                    f"With Juanita, {name_of(seat)} looks at {format_count(len(cards), 'undealt card')}."
+                )
             case BidAdjusted(seat, change, bid):
                 table["bids"] = replace_at(table["bids"], seat, bid)
                 action = "moves the bid to" if change else "keeps the bid at"
@@ -132,7 +134,7 @@ class SkullKingFrameBuilder(FrameBuilder):
         self.table.update(trick=(), verdict=None)
         for own in self.own[: self.seats]:
             own["bid"] = None
-        cards = counted(event.cards_dealt, "card")
+        cards = format_count(event.cards_dealt, "card")
         self.caption(f"Round {event.round}: {cards} each. {name_of(event.leader)} leads.")
 
     def _play(self, event: CardPlayed) -> None:

@@ -27,7 +27,7 @@ from doubloon.skull_king import (
     View,
     WagerMade,
 )
-from doubloon_common.formatting import counted
+from doubloon_common.formatting import format_count
 from doubloon_rules.skull_king.deck import GRAYBEARD
 from doubloon_rules.skull_king.tricks import suit_to_follow
 from doubloon_tournaments.presentation.narration import (
@@ -81,7 +81,7 @@ class SkullKingNarrator(Narrator):
         match event:
             case RoundStarted(number, cards_dealt, leader):
                 self._bids_described = 0
-                each = f"{counted(cards_dealt, 'card')} each"
+                each = f"{format_count(cards_dealt, 'card')} each"
                 return [Heading(f"Round {number} of {len(self.rules.rounds)}: {each}, {names[leader]} leads")]
             case HandDealt(seat, cards):
                 all_names = [(name, "") for name in names]
@@ -102,7 +102,7 @@ class SkullKingNarrator(Narrator):
         return [_indented(self._describe_variant_event(event))]
 
     def _describe_bids(self, bids: tuple[int, ...]) -> list[Paragraph]:
-        total = f"{sum(bids)} bid in all, for {counted(self._round.cards_dealt, 'trick')}."
+        total = f"{sum(bids)} bid in all, for {format_count(self._round.cards_dealt, 'trick')}."
         if self._bids_described == self.seats:
             return [total]
         each = ", ".join(f"{self.names[seat]}{NO_BREAK_SPACE}{bid}" for seat, bid in enumerate(bids))
@@ -149,7 +149,7 @@ class SkullKingNarrator(Narrator):
     def reminder(self, view: View) -> list[Paragraph]:
         return [_indented(f"(holding {_format_cards(view.hand)})")] if len(view.legal_cards) > 1 else []
 
-    def table(self, view: View) -> list[Paragraph]:
+    def describe_position(self, view: View) -> list[Paragraph]:
         played = {seat: str(card) for seat, card in view.trick}
         played[view.leader] = f"{played.get(view.leader, '')} (leads)".strip()
         rows: list[tuple[str, ...]] = [("", "Score", "Bid", "Took", "Trick", "")]
