@@ -17,7 +17,7 @@ from doubloon_rules.registry import Setup
 from doubloon_rules.table import Table
 from doubloon_server.sitting_spec import PlayedGame, ThinkingTime
 from doubloon_tournaments.config.limits import Limits
-from doubloon_tournaments.results.standings import publish
+from doubloon_tournaments.results.standings import record_published_ratings
 from doubloon_tournaments.schedule import league_schedule
 from doubloon_tournaments.store import Competition, Store, StoredBot
 from doubloon_tournaments.store.secret import new_secret
@@ -47,7 +47,7 @@ def fill_store(folder: Path, games: int, bots: int = 8) -> int:
         [stage] = store.stages()
         store.games.add(stage, (PlayedGame(game, random.choice(records), thinking) for game in stage.games))
         store.finish_stage(stage.id, cut_short=False)
-        publish(store)
+        record_published_ratings(store)
     return len(stage.games)
 
 

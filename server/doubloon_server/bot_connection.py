@@ -95,10 +95,10 @@ class BotConnection:
         assert endpoint.folder is not None
         service.close_slot(self._slot)
         self._slot = service.open_slot(reusable=False)
-        thinking_file = endpoint.folder / f"thinking-{id(self):x}"
-        thinking_file.write_bytes(bytes(MARK_SIZE))
+        game_marker_file = endpoint.folder / f"thinking-{id(self):x}"
+        game_marker_file.write_bytes(bytes(MARK_SIZE))
         self._start_info = StartInfo(
-            endpoint.address, self._slot.token, thinking_file, self._log.write, service.private_socket
+            endpoint.address, self._slot.token, game_marker_file, self._log.write, service.private_socket
         )
         self._log.new_process()
         try:
@@ -157,7 +157,7 @@ class BotConnection:
             return BotLost(FaultKind.STARTUP, f"It was not ready within {limit}. {advice}{output}")
         if self.startup_seconds is not None:
             return BotLost(
-                FaultKind.CRASH, f"Its stream ended, and it was away for more than {limit} in all."
+                FaultKind.CRASH, f"Its stream ended, and it was disconnected for over {limit} in total."
             )
         if self._refusal:
             return BotLost(FaultKind.STARTUP, f"It connected, and was refused. {self._refusal}")
@@ -297,7 +297,7 @@ class BotConnection:
 
 def _read_game_marker(start_info: StartInfo) -> int:
     try:
-        with start_info.thinking_file.open("rb") as file:
+        with start_info.game_marker_file.open("rb") as file:
             return int.from_bytes(file.read(MARK_SIZE), sys.byteorder)
     except OSError:
         return 0

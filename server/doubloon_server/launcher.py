@@ -15,7 +15,7 @@ class StartInfo:
 
     address: str
     token: str = field(repr=False)
-    thinking_file: Path
+    game_marker_file: Path
     """A file of four bytes, where the bot may write the id of the game that it is thinking about."""
     output: Callable[[bytes], None]
     """Receives whatever the bot prints. It may be called from any thread."""

@@ -40,7 +40,7 @@ class RequestQueue:
         """The seats that the bot is still sent requests for."""
         self._decisions: deque[OpenSeat] = deque()
         self._results: deque[OpenSeat] = deque()
-        self._behind: set[OpenSeat] = set()
+        self._needs_catch_up: set[OpenSeat] = set()
         """The seats that need catching up, because their earlier requests went to a stream that has ended."""
         self._catch_ups: deque[tuple[OpenSeat, int, bytes]] = deque()
         """The seat, sequence number and serialized request of each catch-up request that is not yet sent."""
@@ -70,7 +70,7 @@ class RequestQueue:
     def close(self, seat: OpenSeat) -> None:
         """Stops sending the bot requests for this seat, which must have none queued."""
         self._seats.discard(seat)
-        self._behind.discard(seat)
+        self._needs_catch_up.discard(seat)
 
     def close_waiting_seats(self) -> list[OpenSeat]:
         """Closes every seat that has a request queued, and returns those that had a decision due."""
@@ -90,7 +90,11 @@ class RequestQueue:
             return _BATCH_HEADER[0], 0
         requests, move_time = [], self._clocks.move_time
         max_size, with_events = min(hello.games_at_once or 1, MAX_BATCH_SIZE), not hello.ignores_events
-        waiting, outstanding, behind = self._decisions or self._results, self.outstanding, self._behind
+        waiting, outstanding, behind = (
+            self._decisions or self._results,
+            self.outstanding,
+            self._needs_catch_up,
+        )
         if not self._catch_ups and waiting[0] in behind:
             self._queue_catch_up(waiting[0], with_events)
         catching_up = self.catching_up = bool(self._catch_ups)
@@ -114,7 +118,7 @@ class RequestQueue:
 
         This is done only when the seat is next needed, so a bot that keeps crashing repeats little.
         """
-        self._behind.remove(seat)
+        self._needs_catch_up.remove(seat)
         playback = Playback(seat.game.table.record())
         for step in playback:
             if step.seat == seat.number:
@@ -179,6 +183,6 @@ class RequestQueue:
         self._seats = {
             seat for seat in self._seats if seat is not without and seat.number not in seat.game.table.faults
         }
-        self._behind = {seat for seat in self._seats if seat.decisions}
+        self._needs_catch_up = {seat for seat in self._seats if seat.decisions}
         for seat in waiting:
             self.enqueue(seat)

@@ -137,7 +137,7 @@ def test_a_clocked_bot_cannot_stop_its_clock_by_connecting_again_and_again():
 
     outcome = play_sitting(CLOCKED, client=client, clocks=replace(GENEROUS, startup_time=2))
     assert outcome.kinds == {1: "crash"}
-    assert "away for more than 2 s in all" in outcome.faults[1].message
+    assert "disconnected for over 2 s in total" in outcome.faults[1].message
 
 
 def test_nobody_waits_for_a_bot_that_left_with_only_a_result_to_receive():

@@ -12,19 +12,19 @@ MARK_SIZE = 4
 class GameMarker:
     """Publishes the current game's id in a memory-mapped file, and marks the bot's output with it.
 
-    `thinking_file` is the file that the referee reads. It is None if the referee did not launch the bot, and
+    The referee reads `game_marker_file`. It is None if the referee did not launch the bot, and
     then nothing is published or marked.
     """
 
-    def __init__(self, thinking_file: str | None) -> None:
-        self.launched = thinking_file is not None
+    def __init__(self, game_marker_file: str | None) -> None:
+        self.launched = game_marker_file is not None
         self.game_id = 0
         self._sequence = 0
         self._last_marked = (0, 0)
-        if thinking_file is None:
+        if game_marker_file is None:
             self._shared = memoryview(bytearray(MARK_SIZE)).cast("I")
             return
-        with Path(thinking_file).open("r+b") as file:
+        with Path(game_marker_file).open("r+b") as file:
             self._shared = memoryview(mmap.mmap(file.fileno(), MARK_SIZE)).cast("I")
         # The referee aborts a bot that hangs, and faulthandler then writes the bot's stack to its log.
         if sys.__stderr__ is not None and not sys.__stderr__.closed:

@@ -135,7 +135,7 @@ def _play_stacks(empty: Game, stacks: tuple[tuple[Card, ...], ...], next_seat: i
             return game
     raise BadInput(
         f"Stacks of {list(map(len, stacks))} cannot leave seat {next_seat!r} to move. Cards go down in turn, "
-        "so the seats just before it may have one card more than it has, and the others have as many."
+        "so only the seats just before that seat can have one more card. The rest have as many as it has."
     )
 
 

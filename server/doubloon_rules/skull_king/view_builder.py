@@ -169,8 +169,8 @@ def _assign_seats(
         if order[len(tricks[-1])] == seat:
             return seated, leader
     raise BadInput(
-        f"It cannot be seat {seat}'s turn. With two seats, Graybeard's card is second in a trick unless he "
-        "took the last, and after his lead seat 0 plays in odd rounds and seat 1 in even ones."
+        f"It cannot be seat {seat}'s turn. With two seats, Graybeard plays second, unless he took the "
+        "previous trick and so leads. After his lead, seat 0 plays in odd rounds, and seat 1 in even rounds."
     )
 
 

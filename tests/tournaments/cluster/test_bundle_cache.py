@@ -8,7 +8,7 @@ import pytest
 from doubloon_common.errors import MachineFailure
 from doubloon_rules.registry import Setup
 from doubloon_tournaments.cluster.bundle_cache import BundleCache
-from doubloon_tournaments.cluster.messages import FrozenBot, RunSettings, hash_lock
+from doubloon_tournaments.cluster.messages import FrozenBot, RunSettings, hash_pins
 from doubloon_tournaments.config.limits import Limits
 from doubloon_tournaments.launch.frozen import freeze, pack
 from doubloon_tournaments.launch.sandbox.protections import Sandbox
@@ -22,7 +22,7 @@ def bundle(folder, name, lock=b""):
     source = Source(write_bot(folder / f"{name}.py", top=f"NAME = {name!r}"), name)
     bot_hash = freeze(source, folder / "bots", 1 << 20)
     pack(folder / "bots", bot_hash, folder / "bot.zip")
-    return FrozenBot(bot_hash, hash_lock(lock), {}), (folder / "bot.zip").read_bytes()
+    return FrozenBot(bot_hash, hash_pins(lock), {}), (folder / "bot.zip").read_bytes()
 
 
 @pytest.fixture
@@ -87,8 +87,8 @@ def test_one_bot_with_two_leagues_locks_is_kept_twice(cache, tmp_path):
 def test_two_entries_of_one_bot_keep_their_own_parameters(cache, tmp_path):
     bot, packed = bundle(tmp_path, "bot")
     cache.receive(bot, SETTINGS, packed, b"")
-    cache.prepare(FrozenBot(bot.hash, bot.lock_hash, {"depth": 1}), SETTINGS)
-    assert cache.program(FrozenBot(bot.hash, bot.lock_hash, {"depth": 2}), SETTINGS).params == {"depth": 2}
+    cache.prepare(FrozenBot(bot.hash, bot.pins_hash, {"depth": 1}), SETTINGS)
+    assert cache.program(FrozenBot(bot.hash, bot.pins_hash, {"depth": 2}), SETTINGS).params == {"depth": 2}
 
 
 def test_a_cache_that_is_emptied_under_a_league_is_the_machines_fault(cache, tmp_path):

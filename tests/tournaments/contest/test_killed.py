@@ -24,7 +24,7 @@ def test_after_sigkill_every_acknowledged_submission_and_finished_game_is_there(
         acknowledged.append((token, answer.json["id"], answer.json["hash"]))
 
     def half_played():
-        return any(stored_games(contest.league(league)) for league in ladder.unfinished(database))
+        return any(stored_games(contest.league_folder(league)) for league in ladder.unfinished(database))
 
     def published():
         return database.execute("SELECT count(published) FROM leagues").fetchone()[0]

@@ -3,11 +3,11 @@ from random import Random
 import pytest
 
 from doubloon_tournaments import Results
-from doubloon_tournaments.contest import archive, ladder, versions
+from doubloon_tournaments.contest import ladder, league_queries, versions
 from doubloon_tournaments.contest.errors import Gone, NotFound
 from doubloon_tournaments.contest.rater import Rater
 from doubloon_tournaments.contest.standings import ladder_standings
-from doubloon_tournaments.launch.bot_store import frozen_folder, ready_folder
+from doubloon_tournaments.launch.bot_store import build_folder, frozen_folder
 from doubloon_tournaments.store import Store
 from tests.tournaments.contest.contests import accepted_without_check, change_settings, invited, play_next
 
@@ -25,20 +25,20 @@ def test_a_league_keeps_the_version_that_it_opened_with_and_the_next_is_rated_af
     league = ladder.open_next(contest, database, Random(1))
     new = accepted_without_check(contest, database, ada, top="print('the new one')")
     for hidden in (
-        archive.league_results,
-        lambda database, league: archive.own_record(contest, database, ada, league),
+        league_queries.league_results,
+        lambda database, league: league_queries.own_record(contest, database, ada, league),
     ):
         with pytest.raises(NotFound):
             hidden(database, league)
 
     ladder.play(contest, database, league, "off", pool)
-    with Store.open(contest.league(league)) as store:
+    with Store.open(contest.league_folder(league)) as store:
         played = {(seat.bot, seat.hash) for game in store.games.read() for seat in game.seats}
     assert {bot for bot in played if bot[0] != "random"} == {("ada v1", old.hash)}
-    assert {entry.text for entry in archive.own_record(contest, database, ada, league).log} == {
+    assert {entry.text for entry in league_queries.own_record(contest, database, ada, league).log} == {
         "the old one\n"
     }
-    assert Results(contest.league(league)).verify() is None
+    assert Results(contest.league_folder(league)).verify() is None
     row = ladder_row(contest, database, "ada")
     assert (row.hash, row.status, row.games) == (new.hash, "unrated", 0)
 
@@ -53,25 +53,25 @@ def test_leagues_share_one_build_and_the_oldest_are_deleted_but_keep_their_resul
     ada = invited(contest, database, "ada")
     bot = accepted_without_check(contest, database, ada)
     first = play_next(contest, database, pool)
-    mark = ready_folder(contest.bot_store, bot.hash) / "bot" / "built once"
+    mark = build_folder(contest.bot_store, bot.hash) / "bot" / "built once"
     mark.touch()
-    results = archive.league_results(database, first).results
-    with Store.open(contest.league(first)) as store:
+    results = league_queries.league_results(database, first).results
+    with Store.open(contest.league_folder(first)) as store:
         secret = store.stages()[0].secret
     change_settings(
-        contest.folder, disk=f'"{(contest.league(first) / "results.sqlite").stat().st_size * 1.5}B"'
+        contest.folder, disk=f'"{(contest.league_folder(first) / "results.sqlite").stat().st_size * 1.5}B"'
     )
 
     second = play_next(contest, database, pool)
     assert mark.exists()
-    assert [path.name for path in contest.league(first).parent.iterdir()] == [str(second)]
-    assert not list(contest.league(second).rglob("*.py"))
-    with archive.league_store(contest, second) as store:
+    assert [path.name for path in contest.league_folder(first).parent.iterdir()] == [str(second)]
+    assert not list(contest.league_folder(second).rglob("*.py"))
+    with league_queries.league_store(contest, second) as store:
         assert store.stages()[0].secret != secret
         assert ladder_row(contest, database, "ada").games == len(results) + store.games.count()
     with pytest.raises(Gone):
-        archive.own_record(contest, database, ada, first)
-    assert archive.league_results(database, first).results == results
+        league_queries.own_record(contest, database, ada, first)
+    assert league_queries.league_results(database, first).results == results
 
 
 @pytest.mark.slow
@@ -82,7 +82,7 @@ def test_a_bot_that_always_crashes_is_benched_and_told_why(contest, database, po
     row = ladder_row(contest, database, "ada")
     assert (row.status, row.rank) == ("failed", None)
     assert "forfeited all 10 games of a ladder league (10 crash)" in row.reason
-    assert "7" in archive.own_record(contest, database, ada, league).faults[0].message
+    assert "7" in league_queries.own_record(contest, database, ada, league).faults[0].message
     assert ladder.open_next(contest, database, Random(1)) is None
     accepted_without_check(contest, database, ada, bid="os._exit(7)")
     assert ladder.open_next(contest, database, Random(1)) == league + 1
@@ -94,19 +94,19 @@ def test_a_bot_that_cannot_be_built_again_stops_nothing_and_rates_nobody(contest
     play_next(contest, database, pool)
     assert "could not be built again" in ladder_row(contest, database, "ada").reason
     assert ladder_row(contest, database, "random").status == "unrated"
-    assert {bot.bot: bot.faults for bot in archive.published_league(database, 1).bots} == {
+    assert {bot.bot: bot.faults for bot in league_queries.published_league(database, 1).bots} == {
         "random": {},
         "ada v1": {"startup": 10},
     }
 
 
 def test_the_pages_of_leagues_lead_through_all_of_them_and_no_further(database):
-    for league in range(1, 2 * archive.PAGE_SIZE + 1):
+    for league in range(1, 2 * league_queries.PAGE_SIZE + 1):
         database.execute("INSERT INTO leagues VALUES (?,0,0,?,'',NULL)", (league, league))
-    first = archive.recent_leagues(database)
-    second = archive.recent_leagues(database, first.next_before)
+    first = league_queries.recent_leagues(database)
+    second = league_queries.recent_leagues(database, first.next_before)
     assert [league.id for league in first.leagues + second.leagues] == list(
-        range(2 * archive.PAGE_SIZE, 0, -1)
+        range(2 * league_queries.PAGE_SIZE, 0, -1)
     )
     assert second.next_before is None
 

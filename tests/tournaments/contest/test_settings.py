@@ -80,7 +80,7 @@ def test_an_open_contest_follows_its_file_but_not_into_a_mistake(contest, caplog
     assert contest.settings.submissions_per_day == 3
     change_settings(contest.folder, submissions_per_day="many")
     assert contest.settings.submissions_per_day == 3
-    assert "goes on as it was" in caplog.text
+    assert "contest.toml was ignored" in caplog.text
     (contest.folder / "contest.toml").write_text(starter_file("Cup", "skull"))
     assert contest.settings.setup.game == "skull-king"
     assert "restart" in caplog.text

@@ -7,7 +7,7 @@ import pytest
 from doubloon_tournaments.contest import entrants, submissions, versions
 from doubloon_tournaments.contest.errors import Forbidden, NotFound, TooManyRequests
 from doubloon_tournaments.entrant_tools.check_result import CheckResult
-from doubloon_tournaments.launch.bot_store import frozen_folder, ready_folder
+from doubloon_tournaments.launch.bot_store import build_folder, frozen_folder
 from doubloon_tournaments.store import StoredBot
 from tests.tournaments.contest.contests import (
     accepted_without_check,
@@ -140,7 +140,7 @@ def test_a_retired_version_keeps_its_code_and_loses_its_build(contest, database,
     old = accepted_without_check(contest, database, ada, top="# one")
     admitter_for(contest).spec_of(StoredBot(0, "ada", hash=old.hash))
     accepted_without_check(contest, database, ada, top="# one")
-    assert ready_folder(contest.bot_store, old.hash).exists()
+    assert build_folder(contest.bot_store, old.hash).exists()
     accepted_without_check(contest, database, ada, top="# two")
-    assert not ready_folder(contest.bot_store, old.hash).exists()
+    assert not build_folder(contest.bot_store, old.hash).exists()
     assert frozen_folder(contest.bot_store, old.hash).exists()

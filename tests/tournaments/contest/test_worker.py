@@ -3,7 +3,7 @@ import threading
 import pytest
 
 from doubloon_server.progress import RunObserver
-from doubloon_tournaments.contest import archive, submissions, worker
+from doubloon_tournaments.contest import league_queries, submissions, worker
 from doubloon_tournaments.contest.finals import run_finals
 from doubloon_tournaments.contest.worker import ContestWorker
 from doubloon_tournaments.entrant_tools.check_result import CheckResult
@@ -38,7 +38,7 @@ def test_checks_and_the_ladder_together_run_no_more_sittings_than_there_are_thre
     for name in "abc":
         received(contest, invited(contest, database, name), top=f"# {name}")
     with ContestWorker(contest, threads=2):
-        wait_until(lambda: archive.recent_leagues(database).leagues)
+        wait_until(lambda: league_queries.recent_leagues(database).leagues)
         wait_until(lambda: not submissions.waiting(database))
     assert max(counts) == 2
 
@@ -54,16 +54,16 @@ def test_a_league_pauses_for_a_check_between_sittings_and_then_resumes(contest, 
             super().submit(job)
 
     def check(*_):
-        stored_at_check.append(stored_games(contest.league(1)))
+        stored_at_check.append(stored_games(contest.league_folder(1)))
         return CheckResult("late", None, "It is no bot.")
 
     change_settings(contest.folder, games_per_hour=1)
     monkeypatch.setattr(worker, "LocalPool", Interrupted)
     monkeypatch.setattr(submissions, "check", check)
     with ContestWorker(contest, threads=1):
-        [league] = wait_until(lambda: archive.recent_leagues(database).leagues)
+        [league] = wait_until(lambda: league_queries.recent_leagues(database).leagues)
     [stored] = stored_at_check
-    assert 0 < stored < league.games == stored_games(contest.league(1))
+    assert 0 < stored < league.games == stored_games(contest.league_folder(1))
 
 
 def test_a_check_that_the_machine_fails_is_retried_and_then_not_blamed_on_the_bot(

@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 from doubloon_tournaments.config.limits import Limits
-from doubloon_tournaments.launch.bot_store import lock_file
+from doubloon_tournaments.launch.bot_store import pins_file
 from doubloon_tournaments.launch.errors import BotRefused
 from doubloon_tournaments.launch.frozen import freeze, prepare
 from tests.tournaments.launch.bots import (
@@ -51,13 +51,13 @@ def test_requirements_are_locked_once_and_another_bot_store_installs_the_same(tm
     here, there = tmp_path / "here", tmp_path / "there"
     prepare_bot(source, here)
     bot_hash = freeze(source, there, 1 << 20)
-    lock = lock_file(here, bot_hash).read_text()
+    lock = pins_file(here, bot_hash).read_text()
     assert "dice==1.0" in lock
     assert lock.count("--hash=sha256:") == 2
     assert str(tmp_path) not in lock
 
     add_wheel(index, "dice", "2.0", {"dice.py": "SIDES = 20"})
-    shutil.copy(lock_file(here, bot_hash), lock_file(there, bot_hash))
+    shutil.copy(pins_file(here, bot_hash), pins_file(there, bot_hash))
     assert output_of(prepare(there, bot_hash, {}, Limits(), NO_SANDBOX)) == "6\n"
 
 

@@ -5,7 +5,7 @@ import pytest
 from doubloon_bots import sample_bots
 from doubloon_common.errors import BadInput
 from doubloon_tournaments.launch.frozen import freeze
-from doubloon_tournaments.launch.source import Source, code_stamp, content_hash, find_source, in_place
+from doubloon_tournaments.launch.source import Source, code_stamp, content_hash, find_source, in_place_program
 from tests.tournaments.launch.bots import (
     PLAIN_BOT,
     faults,
@@ -80,7 +80,9 @@ def test_an_argument_that_cannot_be_a_path_is_bad_input(tmp_path, argument):
     ],
 )
 def test_a_folder_says_what_to_run(tmp_path, files, command):
-    assert in_place(write_folder(tmp_path / "bot", files), {}, tmp_path / "scratch").command == command
+    assert (
+        in_place_program(write_folder(tmp_path / "bot", files), {}, tmp_path / "scratch").command == command
+    )
 
 
 @pytest.mark.parametrize(
@@ -103,21 +105,23 @@ def test_a_folder_says_what_to_run(tmp_path, files, command):
 )
 def test_a_folder_that_cannot_run_says_what_to_do(tmp_path, files, advice):
     with pytest.raises(BadInput, match=advice):
-        in_place(write_folder(tmp_path / "bot", files), {}, tmp_path / "scratch")
+        in_place_program(write_folder(tmp_path / "bot", files), {}, tmp_path / "scratch")
 
 
 def test_a_zip_plays_in_place_with_its_modules_data_and_parameters(tmp_path):
     bot = python_bot("import turtle; print(turtle.WORD, open('data.txt').read())", "print(self.params)")
     files = {"team/bot.py": bot, "team/turtle.py": "WORD = 'sibling'", "team/data.txt": "data"}
     write_zip(tmp_path / "submitted" / "team.zip", files)
-    program = in_place(find_source("submitted", "skull-king", tmp_path), {"depth": 3}, tmp_path / "scratch")
+    program = in_place_program(
+        find_source("submitted", "skull-king", tmp_path), {"depth": 3}, tmp_path / "scratch"
+    )
     assert output_of(pickle.loads(pickle.dumps(program))) == "sibling data\n{'depth': 3}\n"
 
 
 def test_a_crashed_bot_is_told_which_file_shadowed_a_module(tmp_path):
     files = {"bot.py": "from statistics import mean", "statistics.py": ""}
-    shadowing = in_place(write_folder(tmp_path / "hider", files), {}, tmp_path)
-    absent = in_place(
+    shadowing = in_place_program(write_folder(tmp_path / "hider", files), {}, tmp_path)
+    absent = in_place_program(
         write_folder(tmp_path / "absent", {"bot.toml": 'run = ["no-such-program"]'}), {}, tmp_path
     )
     messages = {seat: fault.message for seat, fault in faults(play(shadowing, absent))}
@@ -175,4 +179,4 @@ def test_a_bot_inherits_the_environment_except_the_settings_of_another_referee(t
         monkeypatch.setenv(name, value)
     code = python_bot("import os; print(os.getenv('DOUBLOON_CONTEST_TOKEN'), os.getenv('WEIGHTS'))")
     source = write_folder(tmp_path / "bot", {"bot.py": code})
-    assert output_of(in_place(source, {}, tmp_path / "scratch")) == "None v2\n"
+    assert output_of(in_place_program(source, {}, tmp_path / "scratch")) == "None v2\n"

@@ -59,7 +59,7 @@ def test_a_running_league_stops_starting_a_bot_once_it_is_disqualified(tmp_path)
 def test_there_is_no_head_to_head_without_two_rated_bots(results):
     disqualify(results, "cheat", "Bid 99")
     run = doubloon("amend", results, "--disqualify", "random", "--reason", "Copied", cwd=results)
-    assert "written again" in run.err
+    assert "run `doubloon report` again" in run.err
     assert "no head to head" in doubloon("standings", results, "--head-to-head", cwd=results).out
 
 

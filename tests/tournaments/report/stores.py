@@ -10,7 +10,7 @@ from doubloon_rules.registry import Setup
 from doubloon_rules.table import Table
 from doubloon_server.sitting_spec import PlayedGame, ThinkingTime
 from doubloon_tournaments.config.limits import Limits
-from doubloon_tournaments.results.standings import publish
+from doubloon_tournaments.results.standings import record_published_ratings
 from doubloon_tournaments.schedule import league_schedule
 from doubloon_tournaments.store import Competition, Store, StoredBot
 from doubloon_tournaments.store.secret import new_secret
@@ -82,5 +82,5 @@ def league(
             store.games.add(stage, [played], f"{PRIVATE} worker")
         if only is None:
             store.finish_stage(stage.id, cut_short=False)
-            publish(store)
+            record_published_ratings(store)
     return folder

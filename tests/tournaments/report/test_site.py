@@ -12,7 +12,7 @@ from doubloon_server.log import LogEntry
 from doubloon_tournaments import NotVerified, Results
 from doubloon_tournaments.config.limits import Limits
 from doubloon_tournaments.league.amend import disqualify
-from doubloon_tournaments.report.folder import FILE_LIST, replacing
+from doubloon_tournaments.report.folder import FILE_LIST, staged_report_folder
 from doubloon_tournaments.report.replays import replay_data
 from doubloon_tournaments.report.site import write_report
 from doubloon_tournaments.store import Competition, Store, StoredBot
@@ -205,7 +205,7 @@ def test_a_list_of_files_cannot_reach_outside_its_report(results, tmp_path):
 
 
 def test_two_reports_are_not_written_to_one_folder_at_once(results, tmp_path):
-    with replacing(tmp_path), pytest.raises(BadInput, match="Another report"):
+    with staged_report_folder(tmp_path), pytest.raises(BadInput, match="Another report"):
         report(results, tmp_path)
 
 

@@ -336,4 +336,4 @@ def test_sittings_get_different_cores_while_there_are_enough(sandbox, monkeypatc
 
 def test_results_cannot_be_kept_where_bots_can_read(sandbox):
     with pytest.raises(BadInput, match="Bots can read /usr/share"):
-        sandbox.prepare(Path("/usr/share/results/bots"))
+        sandbox.prepare_runtime(Path("/usr/share/results/bots"))

@@ -134,4 +134,4 @@ def amend(
     else:
         raise BadInput("Give either --disqualify NAME, or --add NAME=BOT with any --owner and --param.")
     print_standings(standings, as_json=as_json)
-    print_stderr("A report shows this only once it is written again.")
+    print_stderr("To update the report, run `doubloon report` again.")

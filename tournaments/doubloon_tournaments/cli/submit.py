@@ -41,9 +41,9 @@ def submit(
     conditions = client.conditions()
     source = find_source(bot, conditions.game, Path())
     with tempfile.TemporaryDirectory(prefix="doubloon-") as scratch:
-        bot_store = Path(scratch)
-        pack(bot_store, freeze(source, bot_store, conditions.limits.size), bot_store / "bot.zip")
-        submission = client.send(bot_store / "bot.zip")
+        folder = Path(scratch)
+        pack(folder, freeze(source, folder, conditions.limits.size), folder / "bot.zip")
+        submission = client.send(folder / "bot.zip")
     print_stderr(f"Uploaded as submission {submission['id']}. Its check continues if you stop waiting.")
     submission = client.await_verdict(submission)
     if as_json:

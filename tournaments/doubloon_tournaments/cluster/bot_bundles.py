@@ -8,8 +8,8 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 
 from doubloon_server.sitting_spec import BotSpec
-from doubloon_tournaments.cluster.bundle_cache import read_lock
-from doubloon_tournaments.cluster.messages import FrozenBot, hash_lock
+from doubloon_tournaments.cluster.bundle_cache import read_pins
+from doubloon_tournaments.cluster.messages import FrozenBot, hash_pins
 from doubloon_tournaments.launch.frozen import pack
 from doubloon_tournaments.launch.program import Program
 from doubloon_tournaments.store import Store
@@ -27,7 +27,7 @@ class BotBundles:
         bots = [(bot.hash, bot.name) for bot in store.bots() if bot.hash and not bot.failure]
         self.names = dict(reversed(bots))
         """Each bot's name, by its hash."""
-        self._lock_hashes = {bot: hash_lock(read_lock(self._bot_store, bot)) for bot in self.names}
+        self._pins_hashes = {bot: hash_pins(read_pins(self._bot_store, bot)) for bot in self.names}
         self._packing, self._transfers = asyncio.Lock(), asyncio.Semaphore(MAX_TRANSFERS)
 
     def reference(self, spec: BotSpec) -> FrozenBot | None:
@@ -36,7 +36,7 @@ class BotBundles:
             return None
         program = spec.launcher
         assert isinstance(program, Program) and program.hash is not None, "The bot must be frozen."
-        return FrozenBot(program.hash, self._lock_hashes[program.hash], program.params)
+        return FrozenBot(program.hash, self._pins_hashes[program.hash], program.params)
 
     @asynccontextmanager
     async def sending(self, bot: FrozenBot) -> AsyncIterator[tuple[bytes, bytes]]:
@@ -47,4 +47,4 @@ class BotBundles:
             if not packed.exists():
                 await asyncio.to_thread(pack, self._bot_store, bot.hash, packed)
         async with self._transfers:
-            yield await asyncio.to_thread(packed.read_bytes), read_lock(self._bot_store, bot.hash)
+            yield await asyncio.to_thread(packed.read_bytes), read_pins(self._bot_store, bot.hash)

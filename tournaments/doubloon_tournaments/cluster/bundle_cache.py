@@ -12,8 +12,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from doubloon_common.errors import MachineFailure
-from doubloon_tournaments.cluster.messages import FrozenBot, RunSettings, hash_lock
-from doubloon_tournaments.launch.bot_store import exclusive_lock, frozen_folder, lock_file, remove_tree
+from doubloon_tournaments.cluster.messages import FrozenBot, RunSettings, hash_pins
+from doubloon_tournaments.launch.bot_store import exclusive_lock, frozen_folder, pins_file, remove_tree
 from doubloon_tournaments.launch.frozen import discard_if_changed, freeze, is_intact, prepare
 from doubloon_tournaments.launch.program import Program
 from doubloon_tournaments.launch.sandbox.protections import Sandbox
@@ -41,7 +41,7 @@ class BundleCache:
         """Returns whether the cache holds an unchanged copy of the bot, with the same resolved
         requirements."""
         bot_store = self._bot_store(bot, settings)
-        return is_intact(bot_store, bot.hash) and hash_lock(read_lock(bot_store, bot.hash)) == bot.lock_hash
+        return is_intact(bot_store, bot.hash) and hash_pins(read_pins(bot_store, bot.hash)) == bot.pins_hash
 
     def receive(self, bot: FrozenBot, settings: RunSettings, packed: bytes, lock: bytes) -> None:
         """Unpacks an uploaded bot. Raises MachineFailure if it does not have the expected hash."""
@@ -52,7 +52,7 @@ class BundleCache:
                 return
             remove_tree(frozen_folder(bot_store, bot.hash))
             if lock:
-                lock_file(bot_store, bot.hash).write_bytes(lock)
+                pins_file(bot_store, bot.hash).write_bytes(lock)
             bundle = Path(scratch, "bot.zip")
             bundle.write_bytes(packed)
             # The runner has already checked the size limit.
@@ -95,13 +95,13 @@ class BundleCache:
     def _bot_store(self, bot: FrozenBot, settings: RunSettings) -> Path:
         # What was built or run outside the sandbox may have been changed by any bot.
         isolation = "open" if self.sandbox(settings).bubblewrap is None else "walled"
-        bot_store = self._folder / f"{isolation}-{bot.hash[:16]}-{bot.lock_hash[:16]}"
+        bot_store = self._folder / f"{isolation}-{bot.hash[:16]}-{bot.pins_hash[:16]}"
         with suppress(FileNotFoundError):
             os.utime(bot_store)
         return bot_store
 
 
-def read_lock(bot_store: Path, bot_hash: str) -> bytes:
+def read_pins(bot_store: Path, bot_hash: str) -> bytes:
     """Returns a bot's resolved requirements, which are empty if it has none."""
-    file = lock_file(bot_store, bot_hash)
+    file = pins_file(bot_store, bot_hash)
     return file.read_bytes() if file.exists() else b""

@@ -28,7 +28,7 @@ _ONLY_SIGNS_CERTIFICATES = x509.KeyUsage(
 )
 
 
-def issue() -> tuple[bytes, bytes]:
+def issue_certificates() -> tuple[bytes, bytes]:
     """Returns a new authority's certificate, and a member's key and certificate, as PEM.
 
     The authority's key is discarded, so no other certificate can ever be signed. One member certificate
@@ -66,7 +66,7 @@ def issue() -> tuple[bytes, bytes]:
     return authority.public_bytes(Encoding.PEM), private + member.public_bytes(Encoding.PEM)
 
 
-def belong_together(authority: bytes, member: bytes) -> bool:
+def is_signed_by(authority: bytes, member: bytes) -> bool:
     """Returns whether the authority signed the member. Raises ValueError if either has no certificate."""
     signer, signed = map(x509.load_pem_x509_certificate, (authority, member))
     try:

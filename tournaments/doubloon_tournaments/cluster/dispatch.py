@@ -116,7 +116,8 @@ class JobDispatcher:
                 await worker.prepare_bot(bot, self._bundles)
             except MachineFailure as failure:
                 self._observer.warn(
-                    f"The worker {worker.name} cannot run {self._bundles.names[bot.hash]}, which runs here. "
+                    f"The worker {worker.name} cannot run {self._bundles.names[bot.hash]}, "
+                    "although this machine can. "
                     f"The bot is not blamed, and plays on another machine.\n{failure}"
                 )
             if not assignment.can_run_on(worker):

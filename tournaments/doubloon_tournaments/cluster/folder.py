@@ -13,7 +13,7 @@ from pathlib import Path
 
 from doubloon_common.addresses import Address, read_address
 from doubloon_common.errors import BadInput
-from doubloon_tournaments.cluster.certificates import belong_together, issue
+from doubloon_tournaments.cluster.certificates import is_signed_by, issue_certificates
 from doubloon_tournaments.files.text import read_text
 from doubloon_tournaments.files.toml import Section
 from doubloon_tournaments.launch.sandbox.mounts import check_hidden
@@ -58,7 +58,7 @@ def create_cluster(path: Path, listen: str) -> ClusterFolder:
     if path.is_file() or any(path.glob("*")):
         raise BadInput(f"{path} is not empty, and certificates are never overwritten. Name a new folder.")
     _check_hidden_from_bots(path)
-    authority, member = issue()
+    authority, member = issue_certificates()
     try:
         path.mkdir(mode=0o700, parents=True, exist_ok=True)
         (path / MEMBER).touch(mode=0o600, exist_ok=False)
@@ -88,7 +88,7 @@ def read_cluster(path: Path) -> ClusterFolder:
     cluster = ClusterFolder(path, address, authority)
     try:
         cluster.tls()
-        matched = belong_together(authority.encode(), cluster.member.read_bytes())
+        matched = is_signed_by(authority.encode(), cluster.member.read_bytes())
     except PermissionError:
         raise BadInput(f"This user has no permission to read {cluster.member}. Change its owner.") from None
     except (ssl.SSLError, ValueError, TypeError):

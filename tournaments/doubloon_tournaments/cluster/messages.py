@@ -55,12 +55,12 @@ class FrozenBot:
     """Identifies a bot by its hash. A worker makes a program of it in its own bot store."""
 
     hash: str
-    lock_hash: str
+    pins_hash: str
     """Two leagues may have resolved one bot's requirements differently."""
     params: Mapping[str, Any]
 
 
-def hash_lock(lock: bytes) -> str:
+def hash_pins(lock: bytes) -> str:
     """Returns the hash of a bot's resolved requirements."""
     return hashlib.sha256(lock).hexdigest()
 

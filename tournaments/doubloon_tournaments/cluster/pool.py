@@ -49,7 +49,7 @@ class Cluster:
         ):
             pool = ClusterPool(self, connection, local_pool, observer)
             # The runner splits a short league into sittings by the capacity that it finds at the start.
-            while not connection.jobs:
+            while not connection.capacity:
                 pool.next_event(_POLL_SECONDS)
             yield pool
 
@@ -91,7 +91,7 @@ class ClusterPool:
     @property
     def capacity(self) -> int:
         # With no worker, one job waits until a worker joins.
-        return max(1, (self._connection.jobs or 0) + self._local_jobs)
+        return max(1, (self._connection.capacity or 0) + self._local_jobs)
 
     def submit(self, job: Job) -> None:
         self._connection.submit(job)
@@ -146,7 +146,7 @@ class ClusterPool:
     def _check_for_workers(self) -> None:
         now, cluster = time.monotonic(), self._cluster
         start_one = f"Start one with: {cluster.folder.command('worker')}"
-        if self._connection.jobs != 0 or self._local_jobs or self._stopped:
+        if self._connection.capacity != 0 or self._local_jobs or self._stopped:
             self._waiting_since = None
         elif self._waiting_since is None:
             self._waiting_since = now

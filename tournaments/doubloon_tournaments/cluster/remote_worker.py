@@ -36,7 +36,7 @@ class WorkerLeft(Exception):
 
 def new_key() -> str:
     """Returns a key for a new Dask task."""
-    # Dask keeps statistics for each different word before the dash, unless it takes the rest for a hash.
+    # Dask keeps statistics for each key prefix, and strips a suffix only if it looks like a hash.
     return f"call-{secrets.token_hex(16)}"
 
 
@@ -49,7 +49,7 @@ class RemoteWorker:
         """`description` is the worker's entry in the scheduler's list of workers."""
         self._client, self._address, self._settings = client, address, settings
         self.info: WorkerInfo | None = description.get(TOPIC)
-        self.name, self.jobs = str(description["name"]), int(description["nthreads"])
+        self.name, self.capacity = str(description["name"]), int(description["nthreads"])
         self.accepted = False
         self.busy = 0
         self.failures_in_a_row = 0

@@ -54,10 +54,10 @@ class SchedulerConnection:
         self._thread.start()
 
     @property
-    def jobs(self) -> int | None:
+    def capacity(self) -> int | None:
         """How many sittings the workers can run at once, or None until the first workers have been
         checked."""
-        return None if self._workers is None else self._workers.jobs
+        return None if self._workers is None else self._workers.capacity
 
     def submit(self, job: Job) -> None:
         """Queues a job. Its events arrive in `inbox`."""

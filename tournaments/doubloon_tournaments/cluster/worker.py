@@ -55,7 +55,7 @@ class ClusterWorker:
         except OSError as error:
             raise BadInput(f"Cannot keep bots in {self._bot_store}: {error.strerror}. Set --shelf.") from None
         self._sandbox = choose_sandbox("auto")
-        self._sandbox.prepare(self._bot_store)
+        self._sandbox.prepare_runtime(self._bot_store)
         if self._sandbox.warning:
             observer.warn(self._sandbox.warning)
         self._cache = BundleCache(self._bot_store, self._sandbox)

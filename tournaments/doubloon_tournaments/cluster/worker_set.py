@@ -23,7 +23,7 @@ class WorkerSet:
         self._workers: dict[tuple[str, object], RemoteWorker] = {}
         self._changed = asyncio.Event()
         self._unchecked: set[RemoteWorker] = set()
-        self.jobs: int | None = None
+        self.capacity: int | None = None
         """The accepted workers' cores, or None until the first are checked. Any thread may read it."""
 
     @property
@@ -74,7 +74,7 @@ class WorkerSet:
         if refusal_reason is not None:
             self.refuse(worker, refusal_reason)
             return
-        self._observer.info(f"The worker {worker.name} joined, with {format_count(worker.jobs, 'job')}.")
+        self._observer.info(f"The worker {worker.name} joined, with {format_count(worker.capacity, 'job')}.")
         if self._settings.sandbox != "off" and worker.info and worker.info["warning"]:
             self._observer.warn(f"On the worker {worker.name}: {worker.info['warning']}")
         worker.accepted = True
@@ -94,8 +94,8 @@ class WorkerSet:
             eligible = list(filter(is_eligible, workers))
             if workers and not eligible:
                 return None
-            if free := [worker for worker in eligible if worker.busy < worker.jobs]:
-                worker = min(free, key=lambda worker: worker.busy / worker.jobs)
+            if free := [worker for worker in eligible if worker.busy < worker.capacity]:
+                worker = min(free, key=lambda worker: worker.busy / worker.capacity)
                 worker.busy += 1
                 return worker
             await self._changed.wait()
@@ -106,7 +106,7 @@ class WorkerSet:
         self._recount()
 
     def _recount(self) -> None:
-        if self.jobs is not None or not self._unchecked:
-            self.jobs = sum(worker.jobs for worker in self.accepted)
+        if self.capacity is not None or not self._unchecked:
+            self.capacity = sum(worker.capacity for worker in self.accepted)
         self._changed.set()
         self._changed.clear()

@@ -37,7 +37,7 @@ def run_finals(
     with contest.database() as database:
         plan = None
         if not has_started(contest.finals):
-            _fix_finalists(contest, database, observer)
+            _lock_in_finalists(contest, database, observer)
             plan = _plan(contest, database)
             for entrant in entrants.entrants(database):
                 if not entrant.hash and not entrant.disqualified:
@@ -68,7 +68,7 @@ def _publish(contest: Contest, database: ContestDatabase) -> Standings:
         return compute_standings(store)
 
 
-def _fix_finalists(contest: Contest, database: ContestDatabase, observer: RunObserver) -> None:
+def _lock_in_finalists(contest: Contest, database: ContestDatabase, observer: RunObserver) -> None:
     """Fixes which versions play the finals. Raises BadInput while entries are open.
 
     It first waits until every submission that arrived in time is checked, and until the ladder has finished
@@ -79,8 +79,8 @@ def _fix_finalists(contest: Contest, database: ContestDatabase, observer: RunObs
         with transaction(database):
             if contest.is_open(database):
                 raise BadInput(
-                    f"Entries are open until {format_deadline(contest.settings.deadline)}. To close them now, "
-                    f"put the deadline in the past in {contest.folder / SETTINGS_FILE}."
+                    f"Entries are open until {format_deadline(contest.settings.deadline)}. "
+                    f"To close them now, put the deadline in the past in {contest.folder / SETTINGS_FILE}."
                 )
             has_work = submissions.waiting(database) or ladder.unfinished(database)
             if not (has_work or submissions.any_being_stored(contest)):

@@ -110,7 +110,7 @@ class Contest:
                     raise BadInput("Changing the game needs other house bots, so restart the server.")
                 self._settings = settings
             except BadInput as error:
-                log.warning("The contest goes on as it was. %s", error)
+                log.warning("The change to contest.toml was ignored. %s", error)
             self._settings_stamp = stamp
         return self._settings
 
@@ -122,7 +122,7 @@ class Contest:
         """Returns whether entries are open at the given time, which defaults to now."""
         return not self.finalists_are_fixed(database) and (at or datetime.now(UTC)) < self.settings.deadline
 
-    def league(self, number: int) -> Path:
+    def league_folder(self, number: int) -> Path:
         """Returns the results folder of a ladder league."""
         return self.folder / "ladder" / str(number)
 
@@ -155,7 +155,8 @@ class Contest:
             for key in ("game", *before):
                 if before[key] != current.get(key):
                     raise BadInput(
-                        f"{self.folder / SETTINGS_FILE}: {key} cannot change after the first submission, since games "
-                        f"under other rules would share one rating. Set it back to {json.dumps(before[key])}."
+                        f"{self.folder / SETTINGS_FILE}: {key} cannot change after the first submission, "
+                        "since games under other rules would share one rating. "
+                        f"Set it back to {json.dumps(before[key])}."
                     )
         return settings

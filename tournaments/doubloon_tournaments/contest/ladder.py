@@ -11,7 +11,7 @@ from doubloon_common.errors import BadInput
 from doubloon_server.progress import RunObserver
 from doubloon_tournaments.config.names import unique_name
 from doubloon_tournaments.contest.folder import Contest, ContestDatabase
-from doubloon_tournaments.contest.seating import REST_FACTOR, Contender, choose_table, deals_for
+from doubloon_tournaments.contest.lineup import REST_FACTOR, LadderCandidate, choose_lineup, deals_for
 from doubloon_tournaments.launch.bot_store import remove_tree
 from doubloon_tournaments.league.run import admitter_for, open_league, play_league
 from doubloon_tournaments.runner.admission import Admitter
@@ -41,21 +41,21 @@ def open_next(contest: Contest, database: ContestDatabase, random: Random) -> in
         return None
     league = last["id"] + 1 if last else 1
     with transaction(database):
-        house = sorted(_contenders(database, house=True), key=lambda bot: bot.name != settings.anchor)
-        table = choose_table(_contenders(database, house=False), house, settings.setup.seats, league, random)
+        house = sorted(_candidates(database, house=True), key=lambda bot: bot.name != settings.anchor)
+        table = choose_lineup(_candidates(database, house=False), house, settings.setup.seats, league, random)
         if not table:
             return None
         row = league, time.time(), deals_for(table) * len(table)
         database.execute("INSERT INTO leagues (id, opened, games) VALUES (?,?,?)", row)
         names: list[str] = []
-        for bot, contender in enumerate(table):
-            names.append(unique_name(contender.name, names))
+        for bot, candidate in enumerate(table):
+            names.append(unique_name(candidate.name, names))
             query = "INSERT INTO lineups (league, bot, name, version) VALUES (?,?,?,?)"
-            database.execute(query, (league, bot, names[-1], contender.version))
+            database.execute(query, (league, bot, names[-1], candidate.version))
     return league
 
 
-def _contenders(database: ContestDatabase, *, house: bool) -> list[Contender]:
+def _candidates(database: ContestDatabase, *, house: bool) -> list[LadderCandidate]:
     rows = database.execute(
         """SELECT versions.id AS version, CASE WHEN house THEN name ELSE name || ' v' || number END AS name,
                games, think_seconds, elo IS NOT NULL AS rated, rests_until > :now AS resting,
@@ -66,12 +66,12 @@ def _contenders(database: ContestDatabase, *, house: bool) -> list[Contender]:
            WHERE house = :house AND (house OR benched IS NULL AND disqualified IS NULL)""",
         {"now": time.time(), "house": house},
     )
-    return [Contender(**row) for row in rows]
+    return [LadderCandidate(**row) for row in rows]
 
 
 def play(contest: Contest, database: ContestDatabase, league: int, sandbox: str, pool: Pool) -> None:
     """Starts or resumes a league, and publishes it once every game is played."""
-    folder = contest.league(league)
+    folder = contest.league_folder(league)
     [games] = database.execute("SELECT games FROM leagues WHERE id = ?", (league,)).fetchone()
     with locked(folder):
         if not has_results(folder):
@@ -88,7 +88,7 @@ def play(contest: Contest, database: ContestDatabase, league: int, sandbox: str,
             try:
                 play_league(store, pool, RunObserver(), sandbox=admitter.sandbox)
             except BadInput:
-                if not _excuse_unbuildable_bots(store, admitter):
+                if not _disqualify_unbuildable_bots(store, admitter):
                     raise
                 play_league(store, pool, RunObserver(), sandbox=admitter.sandbox)
         (folder / BOT_STORE).unlink()
@@ -115,7 +115,7 @@ def _schedule(
         store.schedule_stage(1, match_schedule(len(lineup), games), protections)
 
 
-def _excuse_unbuildable_bots(store: Store, admitter: Admitter) -> bool:
+def _disqualify_unbuildable_bots(store: Store, admitter: Admitter) -> bool:
     """Disqualifies bots that no longer build, so that the others can play. Returns whether it found any."""
     found = False
     for bot in store.bots():
@@ -183,6 +183,6 @@ def _delete_oldest_replays(contest: Contest, database: ContestDatabase) -> None:
     excess = total - contest.settings.ladder_disk
     oldest = "SELECT id, bytes FROM leagues WHERE bytes IS NOT NULL ORDER BY published LIMIT 1"
     while excess > 0 and (league := database.execute(oldest).fetchone()):
-        remove_tree(contest.league(league["id"]))
+        remove_tree(contest.league_folder(league["id"]))
         database.execute("UPDATE leagues SET bytes = NULL WHERE id = ?", (league["id"],))
         excess -= league["bytes"]

@@ -13,7 +13,7 @@ import threading
 import numpy as np
 
 from doubloon_tournaments.contest.folder import ContestDatabase
-from doubloon_tournaments.contest.seating import MAX_DEALS
+from doubloon_tournaments.contest.lineup import MAX_DEALS
 from doubloon_tournaments.ratings import Pairings, fit
 from doubloon_tournaments.store.database import transaction
 

@@ -12,7 +12,7 @@ from doubloon_tournaments.config.names import normalized_name
 from doubloon_tournaments.contest.entrants import Entrant, check_may_change, entrants
 from doubloon_tournaments.contest.errors import NotFound
 from doubloon_tournaments.contest.folder import Contest, ContestDatabase, decode_row
-from doubloon_tournaments.launch.bot_store import exclusive_lock, ready_folder, remove_tree
+from doubloon_tournaments.launch.bot_store import build_folder, exclusive_lock, remove_tree
 from doubloon_tournaments.launch.entries import Entry
 from doubloon_tournaments.runner.admission import Admitter
 from doubloon_tournaments.runner.jobs import Pool
@@ -119,7 +119,7 @@ def remove_unused_builds(contest: Contest, database: ContestDatabase, entrant: i
 
     query = "SELECT DISTINCT hash FROM submissions WHERE entrant = ? AND hash IS NOT NULL"
     for [bot_hash] in database.execute(query, (entrant,)).fetchall():
-        build = ready_folder(contest.bot_store, bot_hash)
+        build = build_folder(contest.bot_store, bot_hash)
         # Check before taking the lock too, so as never to wait for a build that is in progress.
         if build.exists() and is_unused(bot_hash):
             with exclusive_lock(contest.bot_store, bot_hash):

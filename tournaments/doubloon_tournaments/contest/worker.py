@@ -135,7 +135,7 @@ class ContestWorker:
             self._stop.wait(IDLE_SECONDS * self._random.uniform(0.5, len(self._threads)))
 
     def _next_check(self, database: ContestDatabase) -> tuple[int, int] | None:
-        """Returns the next submission to check. An entrant gets one thread at most, so none takes all."""
+        """Returns the next submission to check. Each entrant gets at most one thread at a time."""
         for number, entrant in submissions.waiting(database):
             is_due = self._check_retry_at.get(number, 0) <= time.monotonic()
             if is_due and entrant not in self._entrants_being_checked:

@@ -13,7 +13,7 @@ from doubloon_server.progress import RunObserver
 from doubloon_server.sitting_spec import PlayedGame
 from doubloon_tournaments.config.limits import Limits
 from doubloon_tournaments.launch.entries import Entry, fill_seats, read_entries
-from doubloon_tournaments.match.plan import MAX_GAMES, Match
+from doubloon_tournaments.match.plan import MAX_MATCH_GAMES, Match
 from doubloon_tournaments.match.run import play_match
 from doubloon_tournaments.ratings.sequential import CompareVerdict, SequentialTest
 from doubloon_tournaments.runner.jobs import Pool
@@ -55,8 +55,8 @@ class Comparison:
         seed: int | None = None,
         sandboxed: bool = False,
     ) -> None:
-        if not 2 <= max_games <= MAX_GAMES:
-            raise BadInput(f"--max-games must be from 2 to {MAX_GAMES:,}, not {max_games:,}.")
+        if not 2 <= max_games <= MAX_MATCH_GAMES:
+            raise BadInput(f"--max-games must be from 2 to {MAX_MATCH_GAMES:,}, not {max_games:,}.")
         for entry in entries:
             if entry.is_external:
                 raise BadInput(

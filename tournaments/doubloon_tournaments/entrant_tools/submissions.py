@@ -43,7 +43,7 @@ def submissions_in(argument: str) -> list[str]:
         if not os.path.lexists(argument):
             return contents.matching(argument, Path())
         if Path(argument).is_dir() and _holds_several_bots(Path(argument)):
-            return [str(entry) for entry in contents.entries(Path(argument))]
+            return [str(entry) for entry in contents.list_folder(Path(argument))]
     return []
 
 
@@ -51,7 +51,7 @@ def _holds_several_bots(folder: Path) -> bool:
     if _is_bot_folder(folder) or file_named(folder, "package.json"):
         return False
     scripts, zips = with_suffix(folder, ".py"), with_suffix(folder, ".zip")
-    folders = [entry for entry in contents.entries(folder) if entry.is_dir()]
+    folders = [entry for entry in contents.list_folder(folder) if entry.is_dir()]
     if len(scripts) + len(zips) == 1:
         # The single file is the bot, unless a folder beside it is a bot too rather than its data or package.
         return any(map(_is_bot_folder, folders))

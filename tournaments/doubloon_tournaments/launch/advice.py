@@ -28,8 +28,8 @@ def advice_for(kind: FaultKind, output: str, *, frozen: bool) -> str | None:
     frozen copy.
     """
     if kind == FaultKind.MEMORY:
-        advice = "Use less memory for each, or open fewer: run(MyBot, games_at_once=1)."
-        return f"One process has many games open. {advice} The limit is `memory` under [limits]."
+        advice = "Use less memory for each, or play fewer: run(MyBot, games_at_once=1)."
+        return f"It plays many games at once. {advice} The limit is `memory` under [limits]."
     if kind not in (FaultKind.EXCEPTION, FaultKind.CRASH, FaultKind.STARTUP):
         return None
     if missing := re.search(rf"{MISSING_MODULE} '([\w.]+)", output):

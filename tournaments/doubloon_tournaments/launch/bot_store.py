@@ -31,7 +31,7 @@ def frozen_folder(bot_store: Path, bot_hash: str) -> Path:
     return bot_store.absolute() / bot_hash
 
 
-def lock_file(bot_store: Path, bot_hash: str) -> Path:
+def pins_file(bot_store: Path, bot_hash: str) -> Path:
     """Returns the path of the file that pins a bot's requirements.
 
     Copy this file to another bot store before calling `prepare` there, and the same packages are installed.
@@ -39,7 +39,7 @@ def lock_file(bot_store: Path, bot_hash: str) -> Path:
     return frozen_folder(bot_store, bot_hash).with_suffix(".lock")
 
 
-def ready_folder(bot_store: Path, bot_hash: str) -> Path:
+def build_folder(bot_store: Path, bot_hash: str) -> Path:
     """Returns the folder in which the bot is built and run for this Python version and platform."""
     platform = f"{sys.implementation.cache_tag}-{sysconfig.get_platform()}"
     return frozen_folder(bot_store, bot_hash).with_suffix(f".{platform}")

@@ -44,7 +44,7 @@ def check_name(name: str) -> None:
         raise BotRefused(f"The path {quoted(name)} is too long: the limits are {limits}.")
 
 
-def entries(folder: Path) -> list[Path]:
+def list_folder(folder: Path) -> list[Path]:
     """Returns a folder's entries in sorted order, without ignored names and virtual environments."""
     kept = (entry for entry in folder.iterdir() if not is_ignored(entry.name))
     return sorted(entry for entry in kept if not os.path.lexists(entry / VENV_MARKER))
@@ -99,7 +99,7 @@ def list_files(root: Path, exclude: Sequence[str], size_limit: int) -> dict[str,
 
 
 def _walk(root: Path, folder: Path, prefix: str, exclude: Sequence[str]) -> Iterator[tuple[str, Path]]:
-    for entry in entries(folder):
+    for entry in list_folder(folder):
         # macOS stores an accented letter as two code points, and other systems as one.
         name = prefix + unicodedata.normalize("NFC", entry.name)
         if is_excluded(name, exclude):

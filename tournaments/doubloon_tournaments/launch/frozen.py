@@ -15,11 +15,11 @@ from doubloon_tournaments.config.limits import Limits
 from doubloon_tournaments.launch import contents
 from doubloon_tournaments.launch.archive import write_zip
 from doubloon_tournaments.launch.bot_store import (
+    build_folder,
     copy_files,
     exclusive_lock,
     frozen_folder,
-    lock_file,
-    ready_folder,
+    pins_file,
     remove_tree,
     sanitize_tree,
 )
@@ -121,8 +121,8 @@ def prepare(
 
     Raises BotRefused if the bot causes a failure, and OSError if the machine does.
     """
-    frozen, ready = frozen_folder(bot_store, bot_hash), ready_folder(bot_store, bot_hash)
-    sandbox.prepare(bot_store)
+    frozen, ready = frozen_folder(bot_store, bot_hash), build_folder(bot_store, bot_hash)
+    sandbox.prepare_runtime(bot_store)
     with exclusive_lock(bot_store, bot_hash):
         files = _verified_files(bot_store, bot_hash)
         manifest, requirements = read_manifest(frozen), read_requirements(frozen)
@@ -137,7 +137,7 @@ def prepare(
             copy_files(files, folder)
             sanitize_tree(folder)
             if packages is not None:
-                install(requirements, lock_file(bot_store, bot_hash), packages, limits.build_time)
+                install(requirements, pins_file(bot_store, bot_hash), packages, limits.build_time)
                 compile_bytecode(replace(program, folder=packages, packages=None), limits)
             if manifest.build:
                 build(replace(program, command=manifest.build), limits)
@@ -157,7 +157,7 @@ def discard_if_changed(bot_store: Path, bot_hash: str) -> None:
     The games of an edited copy would otherwise be stored under the hash of different code. Call this only
     while the bot is not running.
     """
-    ready = ready_folder(bot_store, bot_hash)
+    ready = build_folder(bot_store, bot_hash)
     with exclusive_lock(bot_store, bot_hash):
         if (ready / "ready").exists():
             found = _hash_as_built(_verified_files(bot_store, bot_hash), ready / "bot")

@@ -65,7 +65,7 @@ def unwrap(path: Path) -> Path:
     for _ in range(contents.MAX_PATH_DEPTH):
         if not path.is_dir() or manifest.file_named(path, MANIFEST_FILE) or manifest.with_suffix(path, ".py"):
             break
-        inside = manifest.with_suffix(path, ".zip") or contents.entries(path)
+        inside = manifest.with_suffix(path, ".zip") or contents.list_folder(path)
         if len(inside) != 1 or (inside[0].is_file() and inside[0].suffix.lower() != ".zip"):
             break
         contents.check_link(inside[0], path, inside[0].name)

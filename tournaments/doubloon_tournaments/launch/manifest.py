@@ -41,7 +41,9 @@ def file_named(folder: Path, name: str) -> Path | None:
 
 def with_suffix(folder: Path, suffix: str) -> list[Path]:
     """Returns the folder's files that have this suffix, in any letter case."""
-    return [entry for entry in contents.entries(folder) if entry.suffix.lower() == suffix and entry.is_file()]
+    return [
+        entry for entry in contents.list_folder(folder) if entry.suffix.lower() == suffix and entry.is_file()
+    ]
 
 
 def read_bot_text(file: Path) -> str:

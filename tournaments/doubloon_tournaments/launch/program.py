@@ -69,7 +69,7 @@ class Program:
             "DOUBLOON_REFEREE": start_info.address,
             "DOUBLOON_TOKEN": start_info.token,
             "DOUBLOON_PARAMS": json.dumps(self.params),
-            "DOUBLOON_THINKING": str(start_info.thinking_file),
+            "DOUBLOON_THINKING": str(start_info.game_marker_file),
         }
 
     def start_build(self, output: Callable[[bytes], None]) -> ChildProcess:

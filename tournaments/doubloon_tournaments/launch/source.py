@@ -84,7 +84,7 @@ def _not_found_error(argument: str, base: Path, samples: list[str]) -> BadInput:
     return BadInput(f"There is no bot {argument[:200]!r}.{hint} {advice}")
 
 
-def in_place(source: Source, params: Mapping[str, Any], scratch: Path) -> Program:
+def in_place_program(source: Source, params: Mapping[str, Any], scratch: Path) -> Program:
     """Returns a program that runs the bot where it is, with nothing installed or built.
 
     A zip is unpacked under `scratch`. Raises BadInput if the bot is invalid or has not been built.
@@ -173,7 +173,7 @@ def _code_under(root: Path, exclude: tuple[str, ...]) -> list[Path]:
         folders = [root]
         for folder in folders:
             with suppress(OSError):
-                for entry in contents.entries(folder):
+                for entry in contents.list_folder(folder):
                     if not contents.is_excluded(entry.relative_to(root).as_posix(), exclude):
                         yield entry
                         if entry.is_dir() and entry.name != "node_modules":

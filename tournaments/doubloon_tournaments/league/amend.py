@@ -14,7 +14,7 @@ from doubloon_tournaments.launch.entries import Entry, read_entries
 from doubloon_tournaments.launch.errors import BotRefused
 from doubloon_tournaments.launch.source import content_hash
 from doubloon_tournaments.league.run import admitter_for, open_league, play_league
-from doubloon_tournaments.results.standings import Standings, publish
+from doubloon_tournaments.results.standings import Standings, record_published_ratings
 from doubloon_tournaments.runner.admission import store_admissions
 from doubloon_tournaments.runner.jobs import Pool
 from doubloon_tournaments.schedule import MAX_BOTS, Schedule, late_schedule
@@ -33,7 +33,7 @@ def disqualify(folder: Path, name: str, reason: str) -> Standings:
         if bot.id in store.disqualified():
             raise BadInput(f"{bot.name} is already disqualified.")
         store.add_amendment("disqualify", bot.id, reason)
-        return publish(store)
+        return record_published_ratings(store)
 
 
 def add_late(
@@ -102,8 +102,8 @@ def _schedule_for_late_entry(store: Store, newcomer: StoredBot) -> Schedule:
     assert first is not None
     opponents = [bot.id for bot in bots if not bot.failure and bot.id not in disqualified]
     # If too few bots are left to fill a table, stand-ins play the seats of disqualified bots.
-    stand_ins = [bot.id for bot in bots if not bot.failure and bot.id in disqualified]
-    opponents += stand_ins[: max(0, first.seats - 1 - len(opponents))]
+    fillers = [bot.id for bot in bots if not bot.failure and bot.id in disqualified]
+    opponents += fillers[: max(0, first.seats - 1 - len(opponents))]
     owners = normalized_owners(bot.owner for bot in (*bots, newcomer))
     return late_schedule(newcomer.id, opponents, owners, first.seats, first.games_per_bot, first.duplicate)
 

@@ -16,7 +16,7 @@ from doubloon_tournaments.league.bot_specs import BotSpecs
 from doubloon_tournaments.league.forecast import check_playable, schedule_for
 from doubloon_tournaments.league.plan import LeaguePlan, read_league_file
 from doubloon_tournaments.league.resume_checks import check_plan_unchanged
-from doubloon_tournaments.results.standings import Standings, compute_standings, publish
+from doubloon_tournaments.results.standings import Standings, compute_standings, record_published_ratings
 from doubloon_tournaments.runner.admission import Admission, Admitter, store_admissions
 from doubloon_tournaments.runner.jobs import Pool
 from doubloon_tournaments.runner.run import RunOptions, play_stage
@@ -126,7 +126,7 @@ def play_league(
                 play_stage(store, stage, specs.fetch, stage_pool, observer, RunOptions())
             with store.writing():
                 store.finish_stage(stage.id, cut_short=False)
-                standings = publish(store)
+                standings = record_published_ratings(store)
     return standings
 
 

@@ -15,7 +15,7 @@ from doubloon_tournaments.launch.entries import Entry, fill_seats, read_entries
 from doubloon_tournaments.schedule import Schedule, match_schedule
 
 DEFAULT_GAMES = 100
-MAX_GAMES = 100_000_000
+MAX_MATCH_GAMES = 100_000_000
 MAX_GAMES_WITH_EXTERNAL_SEAT = 10_000
 
 
@@ -76,7 +76,7 @@ def _schedule(entries: Sequence[Entry], games: int | None) -> Schedule:
         )
     if games is None:
         games = 1 if humans else DEFAULT_GAMES
-    max_games = MAX_GAMES_WITH_EXTERNAL_SEAT if is_external else MAX_GAMES
+    max_games = MAX_GAMES_WITH_EXTERNAL_SEAT if is_external else MAX_MATCH_GAMES
     if not 1 <= games <= max_games:
         raise BadInput(f"--games must be from 1 to {max_games:,}, not {games:,}.")
     return match_schedule(len(entries), games, duplicate=not is_external)

@@ -15,7 +15,7 @@ from doubloon_server.sitting_spec import BotSpec
 from doubloon_tournaments.launch.advice import MISSING_MODULE, advice_for
 from doubloon_tournaments.launch.entries import Entry
 from doubloon_tournaments.launch.errors import BotRefused
-from doubloon_tournaments.launch.source import Source, code_stamp, content_hash, in_place
+from doubloon_tournaments.launch.source import Source, code_stamp, content_hash, in_place_program
 from doubloon_tournaments.match.plan import Match
 from doubloon_tournaments.runner.jobs import Pool
 from doubloon_tournaments.runner.run import RunOptions, play_stage
@@ -44,7 +44,7 @@ def play_match(
             [stage] = store.stages()
             # The runner cannot restart an external bot, so a match with one is a single sitting.
             one_sitting = options.one_sitting or any(entry.is_external for entry in match.entries)
-            options = replace(options, check=match_bots.check_unchanged, one_sitting=one_sitting)
+            options = replace(options, before_store=match_bots.check_unchanged, one_sitting=one_sitting)
             cut_short = play_stage(store, stage, match_bots.specs.__getitem__, pool, observer, options)
             store.finish_stage(stage.id, cut_short=cut_short)
             for bot in match_bots.bots:
@@ -89,7 +89,10 @@ class _MatchBots:
         if not match.sandboxed:
             self._code_stamps[entry.name] = source, code_stamp(source)
             try:
-                bot_hash, launcher = content_hash(source), in_place(source, entry.params, self._bot_store)
+                bot_hash, launcher = (
+                    content_hash(source),
+                    in_place_program(source, entry.params, self._bot_store),
+                )
             except BotRefused as refusal:
                 # BotRefused means that a league would reject the bot. Here it is just a bad argument.
                 raise BadInput(str(refusal)) from None

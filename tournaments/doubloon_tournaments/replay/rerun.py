@@ -30,7 +30,7 @@ from doubloon_tournaments.config.names import normalized_name
 from doubloon_tournaments.launch.bot_store import remove_tree
 from doubloon_tournaments.launch.entries import Entry, read_entries
 from doubloon_tournaments.launch.errors import BotRefused
-from doubloon_tournaments.launch.source import Source, in_place
+from doubloon_tournaments.launch.source import Source, in_place_program
 from doubloon_tournaments.replay.attached import AttachedProgram
 from doubloon_tournaments.replay.game_file import RecordedGame
 from doubloon_tournaments.replay.transcript import describe_seats, was_asked
@@ -181,7 +181,7 @@ def _connected_bot(
 
 def _attached(source: Source, entry: Entry, bot_store: Path, output: int) -> Launcher:
     try:
-        return AttachedProgram(**vars(in_place(source, entry.params, bot_store)), output=output)
+        return AttachedProgram(**vars(in_place_program(source, entry.params, bot_store)), output=output)
     except BotRefused as refusal:
         raise BadInput(str(refusal)) from None
 

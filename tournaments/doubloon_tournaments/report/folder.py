@@ -21,7 +21,7 @@ _OUT_HINT = "Give --out a new or empty folder."
 
 
 @contextmanager
-def replacing(out: Path) -> Iterator[Path]:
+def staged_report_folder(out: Path) -> Iterator[Path]:
     """Yields an empty folder whose files then replace the report in `out`. A failure keeps the old report."""
     with _open_list(out) as listing:
         if not system.try_lock(listing):

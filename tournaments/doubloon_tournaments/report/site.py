@@ -11,7 +11,7 @@ from doubloon_common.errors import BadInput
 from doubloon_tournaments.launch.sandbox.protections import PROTECTIONS
 from doubloon_tournaments.presentation.registry import PRESENTATIONS
 from doubloon_tournaments.report.download import DOWNLOAD, write_download
-from doubloon_tournaments.report.folder import replacing
+from doubloon_tournaments.report.folder import staged_report_folder
 from doubloon_tournaments.report.pages import ASSETS, Links, environment
 from doubloon_tournaments.report.public import public_game, public_standings
 from doubloon_tournaments.report.replays import choose_replays, replay_data
@@ -38,7 +38,7 @@ def write_report(store: Store, out: Path | None, replays: int) -> Report:
     if not 0 <= replays <= MAX_REPLAYS:
         raise BadInput(f"--replays must be from 0 to {MAX_REPLAYS:,}, not {replays:,}.")
     out = out or store.folder / REPORT
-    with replacing(out) as draft, store.reading():
+    with staged_report_folder(out) as draft, store.reading():
         site = _Site(store, draft, replays, in_contest=is_served_by_contest(out))
         site.write()
     finished = site.standings.finished

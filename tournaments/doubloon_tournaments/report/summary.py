@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from doubloon_tournaments.ratings import Pairings, Ratings, fit
-from doubloon_tournaments.results.standings import GameBatch, anchor_of, game_batches, rated_numbers
+from doubloon_tournaments.results.standings import GameBatch, anchor_of, game_batches, rating_indices
 from doubloon_tournaments.store import Store
 from doubloon_tournaments.store.packing import unpack_tally
 
@@ -87,7 +87,7 @@ class ResultsSummary:
 
     def _read(self) -> None:
         store = self._store
-        pairings, numbers = Pairings(len(self.bots)), rated_numbers(store)
+        pairings, numbers = Pairings(len(self.bots)), rating_indices(store)
         stride = max(store.games.count() // _CHECKPOINTS, 1)
         anchor, games_at_last_fit, fits = anchor_of(store), 0, []
         for batch in game_batches(store, min(stride, _MAX_BATCH_GAMES)):

@@ -159,7 +159,7 @@ def game_batches(store: Store, size: int = _BATCH_SIZE) -> Iterator[GameBatch]:
             yield GameBatch(ids, deal, counts, bot.astype(np.int64), *rest)
 
 
-def rated_numbers(store: Store) -> NDArray[np.int64]:
+def rating_indices(store: Store) -> NDArray[np.int64]:
     """Returns the `numbers` for `GameBatch.add_to`: each bot's own id, or -1 if it is disqualified."""
     disqualified = store.disqualified()
     return np.array([-1 if bot.id in disqualified else bot.id for bot in store.bots()], dtype=np.int64)
@@ -174,7 +174,7 @@ def anchor_of(store: Store) -> int | None:
 def compute_standings(store: Store) -> Standings:
     """Returns the current standings. The competition may still be running."""
     with store.reading():
-        bots, stages, numbers = store.bots(), store.stages(), rated_numbers(store)
+        bots, stages, numbers = store.bots(), store.stages(), rating_indices(store)
         pairings = Pairings(len(bots))
         sums = np.zeros((5, len(bots)))
         for batch in game_batches(store):
@@ -265,7 +265,7 @@ def _with_rating(
     return replace(row, elo=elo, elo_low=low, elo_high=high, head_to_head=head_to_head)
 
 
-def publish(store: Store) -> Standings:
+def record_published_ratings(store: Store) -> Standings:
     """Returns the standings, and stores their ratings for `verify` to check."""
     with store.writing():
         standings = compute_standings(store)

@@ -39,7 +39,7 @@ class RunOptions:
     """The maximum number of games that one sitting is given."""
     max_wave_size: int = Sitting.max_wave_size
     """The maximum number of games that a sitting has open at once."""
-    check: Callable[[], None] = lambda: None
+    before_store: Callable[[], None] = lambda: None
     """Called before a sitting's games are stored. It can raise an exception to prevent that."""
     should_stop: Callable[[Sequence[PlayedGame]], bool] = lambda games: False
     """Called with a sitting's games once they are stored. If it returns True, the stage ends early."""
@@ -203,7 +203,7 @@ class _StageRunner:
                 self._retry(self._running.pop(event.job), event)
 
     def _store_results(self, job: _RunningJob, done: JobDone) -> None:
-        self._options.check()
+        self._options.before_store()
         report, stage = done.report, self._stage
         with self._store.writing():
             new = self._store.games.add(stage, report.games, done.worker)

@@ -67,7 +67,7 @@ def _tables_per_bot(design: Design, affordable: int) -> int:
 
     If that is more than `affordable`, returns as many as are affordable, but enough for all pairs to meet.
     """
-    bots, seats, step = design.bots, design.seats, design.turns_per_layer
+    bots, seats, step = design.bots, design.seats, design.appearances_per_layer
     needed = -(-design.max_opponents() // (seats - 1))
     limit = min(affordable, _MAX_OPTIONAL_TABLES * seats // bots)
     choices = range(-(-needed // step) * step, limit + 1, step)

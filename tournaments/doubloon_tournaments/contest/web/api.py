@@ -9,7 +9,7 @@ from fastapi import APIRouter, HTTPException, Request, Response
 
 from doubloon_common.errors import BadInput
 from doubloon_tournaments.config.limits import Limits
-from doubloon_tournaments.contest import archive, submissions, versions
+from doubloon_tournaments.contest import league_queries, submissions, versions
 from doubloon_tournaments.contest.standings import LadderStandings, ladder_standings
 from doubloon_tournaments.contest.web.dependencies import ApiEntrant, Before, Number, ThisContest
 from doubloon_tournaments.contest.web.uploads import Uploads
@@ -96,24 +96,24 @@ def standings(contest: ThisContest) -> LadderStandings:
 
 
 @router.get("/leagues")
-def leagues(contest: ThisContest, before: Before = None) -> archive.Leagues:
+def leagues(contest: ThisContest, before: Before = None) -> league_queries.Leagues:
     """Returns the 25 newest published leagues. For older ones, pass `next_before` (if any) as `before`."""
     with contest.database() as database:
-        return archive.recent_leagues(database, before)
+        return league_queries.recent_leagues(database, before)
 
 
 @router.get("/leagues/{league}")
-def results(contest: ThisContest, league: Number) -> archive.LeagueResults:
+def results(contest: ThisContest, league: Number) -> league_queries.LeagueResults:
     """Returns one league, with the result of every game."""
     with contest.database() as database:
-        return archive.league_results(database, league)
+        return league_queries.league_results(database, league)
 
 
 @router.get("/leagues/{league}/games/{game}")
 def download_game(contest: ThisContest, league: Number, game: Number, response: Response) -> dict[str, Any]:
     """Returns a game as a file for `doubloon replay`, or 410 if it was deleted to free disk space."""
     response.headers["Content-Disposition"] = f'attachment; filename="league-{league}-game-{game}.json"'
-    with archive.league_store(contest, league, game) as store:
+    with league_queries.league_store(contest, league, game) as store:
         return game_file(store, game)
 
 
@@ -121,7 +121,7 @@ def download_game(contest: ThisContest, league: Number, game: Number, response: 
 def download_league(contest: ThisContest, league: Number) -> Response:
     """Returns all of a league's games and its secret, as a file for `doubloon verify`."""
     headers = {"Content-Disposition": f'attachment; filename="league-{league}.sqlite"'}
-    with archive.league_store(contest, league) as store, submissions.scratch_folder(contest) as folder:
+    with league_queries.league_store(contest, league) as store, submissions.scratch_folder(contest) as folder:
         write_download(store, folder / DOWNLOAD)
         return Response((folder / DOWNLOAD).read_bytes(), 200, headers, "application/vnd.sqlite3")
 
@@ -167,20 +167,20 @@ def activate(contest: ThisContest, entrant: ApiEntrant, version: Number) -> Acco
 
 
 @router.get("/me/leagues")
-def own_leagues(contest: ThisContest, entrant: ApiEntrant, before: Before = None) -> archive.Leagues:
+def own_leagues(contest: ThisContest, entrant: ApiEntrant, before: Before = None) -> league_queries.Leagues:
     """Returns the 25 newest leagues that you played in."""
     with contest.database() as database:
-        return archive.recent_leagues(database, before, entrant)
+        return league_queries.recent_leagues(database, before, entrant)
 
 
 @router.get("/me/leagues/{league}")
-def own_record(contest: ThisContest, entrant: ApiEntrant, league: Number) -> archive.OwnRecord:
+def own_record(contest: ThisContest, entrant: ApiEntrant, league: Number) -> league_queries.OwnRecord:
     """Returns your faults in one league, with their messages, and what your bot printed."""
     with contest.database() as database:
-        return archive.own_record(contest, database, entrant, league)
+        return league_queries.own_record(contest, database, entrant, league)
 
 
 @router.get("/me/finals")
-def own_finals(contest: ThisContest, entrant: ApiEntrant) -> archive.OwnRecord:
+def own_finals(contest: ThisContest, entrant: ApiEntrant) -> league_queries.OwnRecord:
     """Returns your first 200 faults in the finals, and what your bot printed, once the finals are over."""
-    return archive.own_finals(contest, entrant)
+    return league_queries.own_finals(contest, entrant)

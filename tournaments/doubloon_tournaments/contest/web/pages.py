@@ -12,7 +12,7 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import FileResponse, HTMLResponse, RedirectResponse
 from starlette.concurrency import run_in_threadpool
 
-from doubloon_tournaments.contest import archive
+from doubloon_tournaments.contest import league_queries
 from doubloon_tournaments.contest.errors import NotFound
 from doubloon_tournaments.contest.folder import Contest
 from doubloon_tournaments.contest.settings import format_deadline
@@ -94,7 +94,7 @@ def results(contest: ThisContest, league: Number) -> Response:
 @router.get("/leagues/{league}/games/{game}")
 def replay(contest: ThisContest, league: Number, game: Number) -> Response:
     """Shows one ladder game in the replay viewer."""
-    with archive.league_store(contest, league, game) as store:
+    with league_queries.league_store(contest, league, game) as store:
         data = replay_data(store, game)
     return page(contest, "ladder-replay.html", links=_links_in(league), league=league, replay=data)
 

@@ -17,5 +17,6 @@ If some machines cannot enforce the limit, or `doubloon doctor` should report it
    an argument, add that to `targets` in `launch/diagnosis.py`.
 
 If organizers choose the limit's value, follow `memory`: it is declared in `config.limits.Limits`, and
-`frozen.prepare` passes it through `Program` to `process.SandboxedCommand`.
+`frozen.prepare` passes it through `Program` to `process.SandboxedCommand`. On a cluster,
+`BundleCache.program` sets it again, and a report shows it in `templates/conditions.html`.
 """

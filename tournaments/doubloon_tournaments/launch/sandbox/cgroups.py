@@ -131,10 +131,10 @@ class BotCgroups:
         for folder in self.folders:
             (folder / "cgroup.procs").write_text(str(pid))
 
-    def freeze(self, *, frozen: bool) -> None:
+    def set_paused(self, *, paused: bool) -> None:
         """Freezes or thaws every process in the freezer group, if there is one."""
         if self._freeze_fd is not None:
-            os.write(self._freeze_fd, b"1" if frozen else b"0")
+            os.write(self._freeze_fd, b"1" if paused else b"0")
 
     def ran_out_of_memory(self) -> bool:
         """Returns whether the kernel has killed a process for exceeding the memory limit."""

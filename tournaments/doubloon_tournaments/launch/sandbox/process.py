@@ -61,9 +61,9 @@ class SandboxedProcess(MemoryLimitedProcess):
         building = start_info is None
         self._cgroups = BotCgroups(sandbox.memory_cgroup, sandbox.freezer_cgroup)
         self._stopped_by_signal = "freezer" in sandbox.protections and sandbox.freezer_cgroup is None
-        self._frozen = False
+        self._paused = False
         self._passed_fds: list[int] = []
-        user, socket_folder = identity.new_user(), start_info.thinking_file.parent if start_info else None
+        user, socket_folder = identity.new_user(), start_info.game_marker_file.parent if start_info else None
         with ExitStack() as self._cleanup:
             core = self._cleanup.enter_context(reserve_core(socket_folder or self))
             options = [f"--unshare-{namespace}" for namespace in _NAMESPACES]
@@ -106,14 +106,16 @@ class SandboxedProcess(MemoryLimitedProcess):
 
         Both belong to this process alone, and are removed when it stops.
         """
-        socket = start_info.thinking_file.with_name(f"seat-{secrets.token_hex(4)}")
+        socket = start_info.game_marker_file.with_name(f"seat-{secrets.token_hex(4)}")
         self._cleanup.enter_context(start_info.private_socket(socket))
         socket.chmod(0o666)
         # With a file on disk, the bot could grow it, remove our access to it, or leave a message on it for
         # its next process.
         marker = self._pass_file(bytes(MARK_SIZE))
         memory_file.seal_size(marker)
-        self._cleanup.callback(lambda: start_info.thinking_file.write_bytes(os.pread(marker, MARK_SIZE, 0)))
+        self._cleanup.callback(
+            lambda: start_info.game_marker_file.write_bytes(os.pread(marker, MARK_SIZE, 0))
+        )
         variables = {
             "DOUBLOON_REFEREE": f"unix:{mounts.SOCKET}",
             "DOUBLOON_THINKING": f"/proc/{_BOT_PID_INSIDE}/fd/{marker}",
@@ -168,20 +170,20 @@ class SandboxedProcess(MemoryLimitedProcess):
         return ProcessExit(process_exit.kind, system.describe_exit(code), code)
 
     def resume(self) -> None:
-        self._freeze(frozen=False)
+        self._set_paused(paused=False)
 
     def pause(self) -> None:
-        self._freeze(frozen=True)
+        self._set_paused(paused=True)
 
-    def _freeze(self, *, frozen: bool) -> None:
-        if frozen == self._frozen or self._exited.is_set():
+    def _set_paused(self, *, paused: bool) -> None:
+        if paused == self._paused or self._exited.is_set():
             return
-        self._frozen = frozen
+        self._paused = paused
         if self._stopped_by_signal:
             with suppress(ProcessLookupError):
-                os.killpg(self.pid, signal.SIGSTOP if frozen else signal.SIGCONT)
+                os.killpg(self.pid, signal.SIGSTOP if paused else signal.SIGCONT)
         else:
-            self._cgroups.freeze(frozen=frozen)
+            self._cgroups.set_paused(paused=paused)
 
     def abort(self) -> None:
         self.resume()

@@ -36,7 +36,7 @@ class Sandbox:
     freezer_cgroup: Path | None = None
     """The parent of each bot's freezer cgroup. Without it, bots are frozen by signals."""
 
-    def prepare(self, bot_store: Path) -> None:
+    def prepare_runtime(self, bot_store: Path) -> None:
         """Compiles the libraries that sandboxed bots use. Raises BadInput if they could read `bot_store`."""
         if self.bubblewrap is not None:
             mounts.check_hidden(bot_store)

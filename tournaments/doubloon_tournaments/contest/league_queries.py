@@ -157,9 +157,9 @@ def league_store(contest: Contest, league: int, game: int = 1) -> Iterator[Store
         summary = published_league(database, league)
     if game > summary.games:
         raise NotFound(f"Ladder league {league} has only {summary.games} games.")
-    if not summary.has_replays or not has_results(contest.league(league)):
+    if not summary.has_replays or not has_results(contest.league_folder(league)):
         raise Gone(f"The replays and logs of league {league} were deleted to free space. Its results remain.")
-    with Store.open(contest.league(league)) as store:
+    with Store.open(contest.league_folder(league)) as store:
         yield store
 
 
@@ -170,7 +170,7 @@ def own_record(contest: Contest, database: ContestDatabase, entrant: Entrant, le
     if seat is None:
         raise NotFound(f"No bot of yours has played in ladder league {league}.")
     with league_store(contest, league) as store:
-        return _record(store, league, seat["name"])
+        return _faults_and_log(store, league, seat["name"])
 
 
 def own_finals(contest: Contest, entrant: Entrant) -> OwnRecord:
@@ -178,10 +178,10 @@ def own_finals(contest: Contest, entrant: Entrant) -> OwnRecord:
     with Store.open(contest.finals) as store:
         if not store.finished or all(bot.name != entrant.name for bot in store.bots()):
             raise NotFound("You have no log of the finals. A finalist gets one after their last game.")
-        return _record(store, None, entrant.name)
+        return _faults_and_log(store, None, entrant.name)
 
 
-def _record(store: Store, league: int | None, name: str) -> OwnRecord:
+def _faults_and_log(store: Store, league: int | None, name: str) -> OwnRecord:
     faults = (
         OwnFault(game.id, seat.fault.move, seat.fault.kind, seat.fault.message)
         for game in store.games.read()

@@ -21,7 +21,7 @@ _SLOW_SECONDS_PER_GAME = 0.5
 
 
 @dataclass(frozen=True)
-class Contender:
+class LadderCandidate:
     """An active version that could be seated in the next league."""
 
     version: int
@@ -44,9 +44,13 @@ class Contender:
         return self.seconds_per_game > _SLOW_SECONDS_PER_GAME
 
 
-def choose_table(
-    entrants: Sequence[Contender], house: Sequence[Contender], seats: int, league: int, random: Random
-) -> list[Contender]:
+def choose_lineup(
+    entrants: Sequence[LadderCandidate],
+    house: Sequence[LadderCandidate],
+    seats: int,
+    league: int,
+    random: Random,
+) -> list[LadderCandidate]:
     """Returns the lineup of the league with this number, or an empty list if nobody can play now.
 
     The anchor must be first in `house`. Versions whose ratings are least certain play most. Uncertainty is
@@ -54,29 +58,29 @@ def choose_table(
     always loses never closes.
     """
 
-    def priority(contender: Contender) -> tuple[bool, float]:
-        if not contender.games:
-            return True, -contender.version
+    def priority(candidate: LadderCandidate) -> tuple[bool, float]:
+        if not candidate.games:
+            return True, -candidate.version
         # Without the jitter, the same bots would always be due together.
-        return False, (league - contender.last_league) / sqrt(contender.games) * random.uniform(0.5, 1)
+        return False, (league - candidate.last_league) / sqrt(candidate.games) * random.uniform(0.5, 1)
 
-    available = [contender for contender in entrants if not (contender.is_slow and contender.playing)]
-    rested = [contender for contender in available if not (contender.is_slow and contender.resting)]
+    available = [candidate for candidate in entrants if not (candidate.is_slow and candidate.playing)]
+    rested = [candidate for candidate in available if not (candidate.is_slow and candidate.resting)]
     table = sorted(rested or available, key=priority, reverse=True)[:seats]
     if not table:
         return []
     anchor, *others = house
     random.shuffle(others)
-    if league % ANCHOR_INTERVAL == 0 or not any(contender.rated for contender in table):
+    if league % ANCHOR_INTERVAL == 0 or not any(candidate.rated for candidate in table):
         table, fillers = table[: seats - 1], [anchor, *others]
     else:
         fillers = [*others, anchor]
     return table + list(islice(cycle(fillers), seats - len(table)))
 
 
-def deals_for(table: Sequence[Contender]) -> int:
+def deals_for(table: Sequence[LadderCandidate]) -> int:
     """Returns how many deals the table plays: always enough to detect a bot that forfeits every game."""
     seats = len(table)
-    seconds_per_deal = seats * sum(contender.seconds_per_game for contender in table)
+    seconds_per_deal = seats * sum(candidate.seconds_per_game for candidate in table)
     affordable = int(LEAGUE_SECONDS / max(seconds_per_deal, 1e-6))
     return max(min(affordable, MAX_DEALS), MIN_DEALS, -(-PROBATION_GAMES // seats))
