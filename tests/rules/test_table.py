@@ -72,7 +72,7 @@ def test_a_record_has_results_only_once_the_game_is_over():
 @pytest.mark.parametrize("game", GAMES)
 def test_no_move_is_taken_after_the_end(game):
     with pytest.raises(IllegalMove, match="The game is over"):
-        played_at_random(usual_setup(game), seed=1).answer(0)
+        played_at_random(usual_setup(game), seed=1).apply_move(0)
 
 
 @pytest.mark.parametrize("game", GAMES)

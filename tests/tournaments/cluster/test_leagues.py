@@ -385,7 +385,7 @@ def test_only_the_protections_of_every_worker_are_stored_and_unfit_workers_are_r
     if choose_sandbox("auto").bubblewrap is None:
         pytest.skip("The sandbox needs bubblewrap: sudo apt install bubblewrap")
     machines.run_only("ann")
-    write(tmp_path / "old/sitecustomize.py", "import doubloon._version as v\nv.__version__ = '0.0.1'")
+    write(tmp_path / "old/sitecustomize.py", "import doubloon as v\nv.__version__ = '0.0.1'")
     (tmp_path / "bin").mkdir()
     for tool in "rm", "chmod":
         (tmp_path / "bin" / tool).symlink_to(shutil.which(tool))
