@@ -43,12 +43,14 @@ def fill_store(folder: Path, games: int, bots: int = 8) -> int:
         store.add_bots(
             StoredBot(bot, f"bot-{bot}", hash=hashlib.sha256(bytes(bot)).hexdigest()) for bot in range(bots)
         )
-        store.schedule_stage(1, league_schedule([None] * bots, SEATS, games_per_bot), ())
-        [stage] = store.stages()
-        store.games.add(stage, (PlayedGame(game, random.choice(records), thinking) for game in stage.games))
-        store.finish_stage(stage.id, cut_short=False)
+        store.schedule_segment(1, league_schedule([None] * bots, SEATS, games_per_bot), ())
+        [segment] = store.segments()
+        store.games.add(
+            segment, (PlayedGame(game, random.choice(records), thinking) for game in segment.games)
+        )
+        store.finish_segment(segment.id, cut_short=False)
         record_published_ratings(store)
-    return len(stage.games)
+    return len(segment.games)
 
 
 def _play_random_game(setup: Setup, key: bytes, random: Random) -> Record:

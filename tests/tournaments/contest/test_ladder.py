@@ -57,7 +57,7 @@ def test_leagues_share_one_build_and_the_oldest_are_deleted_but_keep_their_resul
     mark.touch()
     results = league_queries.league_results(database, first).results
     with Store.open(contest.league_folder(first)) as store:
-        secret = store.stages()[0].secret
+        secret = store.segments()[0].secret
     change_settings(
         contest.folder, disk=f'"{(contest.league_folder(first) / "results.sqlite").stat().st_size * 1.5}B"'
     )
@@ -67,7 +67,7 @@ def test_leagues_share_one_build_and_the_oldest_are_deleted_but_keep_their_resul
     assert [path.name for path in contest.league_folder(first).parent.iterdir()] == [str(second)]
     assert not list(contest.league_folder(second).rglob("*.py"))
     with league_queries.league_store(contest, second) as store:
-        assert store.stages()[0].secret != secret
+        assert store.segments()[0].secret != secret
         assert ladder_row(contest, database, "ada").games == len(results) + store.games.count()
     with pytest.raises(Gone):
         league_queries.own_record(contest, database, ada, first)

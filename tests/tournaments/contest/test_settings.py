@@ -19,9 +19,9 @@ def test_a_new_contest_is_open_sandboxed_and_committed(tmp_path, game):
     assert (settings.name, settings.setup.game, settings.sandbox) == ('the "cup" 🏆', game, "required")
     assert settings.deadline > datetime.now(UTC)
     with Store.open(contest.finals) as finals:
-        [stage] = finals.stages()
-    assert stage.committed_early
-    assert stage.commitment == contest.commitment
+        [segment] = finals.segments()
+    assert segment.committed_early
+    assert segment.commitment == contest.commitment
 
 
 def test_the_defaults_in_the_comments_are_the_real_ones(tmp_path):

@@ -71,16 +71,16 @@ def league(
     competition = Competition("league", "Winter <league>", setup, Limits(), settings)
     with Store.create(folder, competition, new_secret(seed), seed) as store, store.writing():
         store.add_bots([*(replace(bot, params={"depth": PRIVATE}) for bot in bots), *more])
-        store.schedule_stage(
+        store.schedule_segment(
             1, league_schedule([None] * len(names), seats, games_per_bot), ("files", "network")
         )
-        [stage] = store.stages()
-        secret = store.deal_secret(stage)
-        for number in stage.games if only is None else only:
-            record = play(setup, deal_key(secret, stage.deal(number)), random, (faults or {}).get(number))
+        [segment] = store.segments()
+        secret = store.deal_secret(segment)
+        for number in segment.games if only is None else only:
+            record = play(setup, deal_key(secret, segment.deal(number)), random, (faults or {}).get(number))
             played = PlayedGame(number, record, (ThinkingTime(10, 0.01, 0.002),) * seats)
-            store.games.add(stage, [played], f"{PRIVATE} worker")
+            store.games.add(segment, [played], f"{PRIVATE} worker")
         if only is None:
-            store.finish_stage(stage.id, cut_short=False)
+            store.finish_segment(segment.id, cut_short=False)
             record_published_ratings(store)
     return folder

@@ -118,10 +118,10 @@ def test_an_unfinished_league_shows_no_secret_and_no_deal_that_is_still_in_play(
         *(f"games/{game}.html" for game in (4, 5, 6)),
     ]
     with Store.open(folder) as store:
-        [stage] = store.stages()
+        [segment] = store.segments()
         with pytest.raises(BadInput, match="every seating"):
             replay_data(store, 2)
-    hidden = [stage.secret.hex(), str(SEED), *([stage.commitment] if seed else [])]
+    hidden = [segment.secret.hex(), str(SEED), *([segment.commitment] if seed else [])]
     assert not [secret for secret in hidden for content in site.values() if secret.encode() in content]
 
 
@@ -129,8 +129,8 @@ def test_a_late_entry_takes_the_shared_seed_and_the_download_out_of_a_report(tmp
     folder = league(tmp_path / "league", "skull-king", 3, SHORT, seed=SEED)
     assert str(SEED) in report(folder).index.read_text(encoding="utf-8")
     with Store.open(folder) as store:
-        late = store.add_stage(new_secret(SEED), SEED)
-        store.schedule_stage(late.id, store.stages()[0].schedule, ())
+        late = store.add_segment(new_secret(SEED), SEED)
+        store.schedule_segment(late.id, store.segments()[0].schedule, ())
     assert report(folder).replays == 3
     site = files(folder / "report")
     assert "games.sqlite" not in site
@@ -143,7 +143,7 @@ def test_a_league_that_has_no_bots_yet_has_a_report_of_its_commitment(results, t
         competition = Competition("league", "Early", other.competition.setup, Limits())
     with Store.create(tmp_path, competition, new_secret(None), None, early=True) as store:
         page = write_report(store, None, 10).index.read_text(encoding="utf-8")
-        assert store.stages()[0].commitment in page
+        assert store.segments()[0].commitment in page
 
 
 def test_a_match_has_a_report_too(tmp_path):

@@ -19,7 +19,7 @@ def new_store(folder, game="skull-king"):
     setup = Setup.read(game, GAMES[game].default_seats(2), {})
     store = Store.create(folder, Competition("match", "Test", setup, Limits()), bytes(32), None)
     store.add_bots([StoredBot(seat, "abcdefgh"[seat]) for seat in range(setup.seats)])
-    store.schedule_stage(1, match_schedule(setup.seats, 4), ())
+    store.schedule_segment(1, match_schedule(setup.seats, 4), ())
     return store
 
 
@@ -35,7 +35,7 @@ def played(setup, game_id):
 def test_a_record_comes_back_as_it_went_in(tmp_path, game):
     with new_store(tmp_path, game) as store:
         original = played(store.competition.setup, 3)
-        store.games.add(store.stages()[0], [original])
+        store.games.add(store.segments()[0], [original])
         loaded = store.games.record(3)
     assert {**vars(loaded), "faults": None} == {**vars(original.record), "faults": None}
     assert vars(loaded.faults[0]) == {
@@ -49,15 +49,15 @@ def test_a_record_comes_back_as_it_went_in(tmp_path, game):
 def test_a_result_that_is_delivered_twice_is_counted_once(tmp_path):
     with new_store(tmp_path) as store:
         one, two = (played(store.competition.setup, game_id) for game_id in (1, 2))
-        store.games.add(store.stages()[0], [one])
-        assert store.games.add(store.stages()[0], [one, two, two]) == [two]
+        store.games.add(store.segments()[0], [one])
+        assert store.games.add(store.segments()[0], [one, two, two]) == [two]
     assert [row["games"] for row in Results(tmp_path).standings()["standings"]] == [2, 2]
 
 
 def test_a_sittings_games_are_stored_all_or_not_at_all(tmp_path):
     with new_store(tmp_path) as store:
         with pytest.raises(KeyboardInterrupt), store.writing():
-            store.games.add(store.stages()[0], [played(store.competition.setup, 1)])
+            store.games.add(store.segments()[0], [played(store.competition.setup, 1)])
             raise KeyboardInterrupt
         assert (store.games.count(), store.games.last_id()) == (0, 0)
 

@@ -61,14 +61,18 @@ def league(
 def _commit(plan: LeaguePlan, folder: Path, as_json: bool) -> None:
     from doubloon_tournaments.league.run import commit_league
 
-    stage = commit_league(plan, folder)
+    segment = commit_league(plan, folder)
     if as_json:
         print_json(
-            {"hash": stage.commitment, "made_at": stage.committed_at, "before_entries": stage.committed_early}
+            {
+                "hash": segment.commitment,
+                "made_at": segment.committed_at,
+                "before_entries": segment.committed_early,
+            }
         )
     else:
-        print_text(stage.commitment)
-    if stage.schedule is None:
+        print_text(segment.commitment)
+    if segment.schedule is None:
         print_stderr(f"Publish this hash before entries close. The secret is in {folder}: keep that private.")
     else:
         print_stderr(f"The league in {folder} has already started, with this commitment.")

@@ -103,10 +103,10 @@ def print_amendments(amendments: Sequence[Amendment]) -> None:
 
 
 def print_commitments(commitments: Sequence[Commitment]) -> None:
-    """Prints the hash of each stage's secret, and the secret once it is revealed. Skips seeded stages."""
-    for stage, commitment in enumerate(commitments):
+    """Prints the hash of each segment's secret, and the secret once it is revealed. Skips seeded segments."""
+    for segment, commitment in enumerate(commitments):
         if commitment.seed is None:
             when = "before the bots were in" if commitment.before_entries else "with the bots already in"
-            print_text(f"{'Late entry' if stage else 'Deals'} committed {commitment.made_at}, {when}:")
+            print_text(f"{'Late entry' if segment else 'Deals'} committed {commitment.made_at}, {when}:")
             print_text(f"  hash    {commitment.hash}")
             print_text(f"  secret  {commitment.secret or 'revealed after the last game'}")

@@ -83,9 +83,9 @@ class Contest:
         except (PermissionError, NotADirectoryError, FileExistsError, FileNotFoundError) as error:
             raise BadInput(f"Cannot make the folder {folder}: {error.strerror}.") from None
         try:
-            stage = commit_league(LeaguePlan(name, Conditions(game), ()), folder / FINALS)
+            segment = commit_league(LeaguePlan(name, Conditions(game), ()), folder / FINALS)
             with new_database(folder / CONTEST_DATABASE, CONTEST_FORMAT) as database:
-                row = stage.commitment, stage.committed_at
+                row = segment.commitment, segment.committed_at
                 database.execute("INSERT INTO contest (commitment, committed_at) VALUES (?,?)", row)
         except BaseException:
             # Remove the partial contest, so that the same command can be run again.

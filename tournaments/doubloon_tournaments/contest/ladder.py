@@ -83,7 +83,7 @@ def play(contest: Contest, database: ContestDatabase, league: int, sandbox: str,
         contest.link_bot_store(folder)
         with open_league(folder) as store:
             admitter = admitter_for(store)
-            if store.stages()[0].schedule is None:
+            if store.segments()[0].schedule is None:
                 _schedule(database, league, games, store, admitter.sandbox.protections)
             try:
                 play_league(store, pool, RunObserver(), sandbox=admitter.sandbox)
@@ -112,7 +112,7 @@ def _schedule(
             StoredBot(bot, name, 1, bot_hash, None if house else owner, bool(house), json.loads(params))
             for bot, name, bot_hash, owner, house, params in lineup
         )
-        store.schedule_stage(1, match_schedule(len(lineup), games), protections)
+        store.schedule_segment(1, match_schedule(len(lineup), games), protections)
 
 
 def _disqualify_unbuildable_bots(store: Store, admitter: Admitter) -> bool:
@@ -129,10 +129,10 @@ def _disqualify_unbuildable_bots(store: Store, admitter: Admitter) -> bool:
 
 def _publish(database: ContestDatabase, league: int, store: Store, size: int) -> None:
     excused = store.disqualified()
-    stage = store.stages()[0]
+    segment = store.segments()[0]
     columns = ("game", "seat", "bot", "score", "place", "contested", "fault_kind", "fault_move")
     seats = [
-        (league, game, seat, stage.deal(game), *result)
+        (league, game, seat, segment.deal(game), *result)
         for game, seat, *result in store.games.columns(columns, EVERY_GAME)
     ]
     sums = store.games.columns(("bot", "wins", "score", "decisions", "think_micros"), EVERY_GAME)

@@ -57,16 +57,16 @@ def add_late(
             observer.info(f"This bot has already been added for this reason, as {entered.name}.")
             return play_league(store, pool, observer)
         entry = _late_entry(store, requested, owner, observer)
-        bots, first, admitter = store.bots(), store.stages()[0], admitter_for(store)
-        [admission] = admitter.admit([entry], pool, len(bots), len(store.stages()) + 1)
+        bots, first, admitter = store.bots(), store.segments()[0], admitter_for(store)
+        [admission] = admitter.admit([entry], pool, len(bots), len(store.segments()) + 1)
         if admission.bot.failure:
             message = f"{entry.name} was not added, and the league is unchanged."
             raise BotRefused(message, admission.failure_details)
         with store.writing():
             schedule = _schedule_for_late_entry(store, admission.bot)
             store_admissions(store, [admission])
-            stage = store.add_stage(new_secret(first.seed), first.seed)
-            store.schedule_stage(stage.id, schedule, admitter.sandbox.protections)
+            segment = store.add_segment(new_secret(first.seed), first.seed)
+            store.schedule_segment(segment.id, schedule, admitter.sandbox.protections)
             store.add_amendment("add", admission.bot.id, reason)
         return play_league(store, pool, observer, sandbox=admitter.sandbox)
 
@@ -98,7 +98,7 @@ def _late_entry(store: Store, entry: Entry, owner: str | None, observer: RunObse
 
 
 def _schedule_for_late_entry(store: Store, newcomer: StoredBot) -> Schedule:
-    bots, disqualified, first = store.bots(), store.disqualified(), store.stages()[0].schedule
+    bots, disqualified, first = store.bots(), store.disqualified(), store.segments()[0].schedule
     assert first is not None
     opponents = [bot.id for bot in bots if not bot.failure and bot.id not in disqualified]
     # If too few bots are left to fill a table, stand-ins play the seats of disqualified bots.
@@ -110,7 +110,7 @@ def _schedule_for_late_entry(store: Store, newcomer: StoredBot) -> Schedule:
 
 def _open_started(folder: Path) -> Store:
     store = open_league(folder)
-    if store.stages()[0].schedule is None:
+    if store.segments()[0].schedule is None:
         store.close()
         raise BadInput(f"The league in {folder} has not started, so it cannot be amended. Edit its file.")
     return store

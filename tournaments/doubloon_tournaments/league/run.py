@@ -19,9 +19,9 @@ from doubloon_tournaments.league.resume_checks import check_plan_unchanged
 from doubloon_tournaments.results.standings import Standings, compute_standings, record_published_ratings
 from doubloon_tournaments.runner.admission import Admission, Admitter, store_admissions
 from doubloon_tournaments.runner.jobs import Pool
-from doubloon_tournaments.runner.run import RunOptions, play_stage
+from doubloon_tournaments.runner.run import RunOptions, play_segment
 from doubloon_tournaments.schedule import Schedule
-from doubloon_tournaments.store import Competition, Stage, Store, StoredBot
+from doubloon_tournaments.store import Competition, Segment, Store, StoredBot
 from doubloon_tournaments.store.folder import BOT_STORE, RESULTS_HOME, claim_folder, has_results
 from doubloon_tournaments.store.secret import new_secret
 
@@ -44,8 +44,8 @@ def locate_league(
     return plan if seed is None else replace(plan, seed=seed), out or RESULTS_HOME / path.stem
 
 
-def commit_league(plan: LeaguePlan, folder: Path) -> Stage:
-    """Draws the secret before the bots are entered, and returns the stage that holds its commitment.
+def commit_league(plan: LeaguePlan, folder: Path) -> Segment:
+    """Draws the secret before the bots are entered, and returns the segment that holds its commitment.
 
     Calling this again returns the same commitment.
     """
@@ -55,7 +55,7 @@ def commit_league(plan: LeaguePlan, folder: Path) -> Stage:
         if not has_results(folder):
             Store.create(folder, _competition_for(plan), new_secret(None), None, early=True).close()
         with open_league(folder) as store:
-            return store.stages()[0]
+            return store.segments()[0]
 
 
 def start_or_resume_league(
@@ -108,7 +108,7 @@ def play_league(
     *,
     sandbox: Sandbox | None = None,
 ) -> Standings:
-    """Plays every unfinished stage, and returns the standings. The caller must hold the folder's lock."""
+    """Plays every unfinished segment, and returns the standings. The caller must hold the folder's lock."""
     observer.notify(FolderOpened(store.folder))
     if store.finished:
         return compute_standings(store)
@@ -118,14 +118,14 @@ def play_league(
     if admitter.sandbox.warning:
         observer.warn(admitter.sandbox.warning)
     specs = BotSpecs(store, admitter, observer)
-    for stage in store.stages():
-        if stage.finished_at is None:
-            observer.info(_announcement(store, stage))
-            store.restrict_protections(stage, admitter.sandbox.protections)
-            with nullcontext(pool) if cluster is None else cluster.pool(store, pool, observer) as stage_pool:
-                play_stage(store, stage, specs.fetch, stage_pool, observer, RunOptions())
+    for segment in store.segments():
+        if segment.finished_at is None:
+            observer.info(_announcement(store, segment))
+            store.restrict_protections(segment, admitter.sandbox.protections)
+            with nullcontext(pool) if cluster is None else cluster.pool(store, pool, observer) as chosen:
+                play_segment(store, segment, specs.fetch, chosen, observer, RunOptions())
             with store.writing():
-                store.finish_stage(stage.id, cut_short=False)
+                store.finish_segment(segment.id, cut_short=False)
                 standings = record_published_ratings(store)
     return standings
 
@@ -136,14 +136,17 @@ def _with_bot_ids(bots: Sequence[StoredBot], schedule: Schedule) -> Schedule:
     return replace(schedule, tables=tables)
 
 
-def _announcement(store: Store, stage: Stage) -> str:
-    assert stage.schedule is not None
-    bots, stored = {bot for table in stage.schedule.tables for bot in table}, store.games.count(stage.games)
-    games, seats = len(stage.games), stage.schedule.seats
-    each = f", {stage.schedule.games_per_bot:,} for each" if stage.id == 1 else " for a late entry"
+def _announcement(store: Store, segment: Segment) -> str:
+    assert segment.schedule is not None
+    bots, stored = (
+        {bot for table in segment.schedule.tables for bot in table},
+        store.games.count(segment.games),
+    )
+    games, seats = len(segment.games), segment.schedule.seats
+    each = f", {segment.schedule.games_per_bot:,} for each" if segment.id == 1 else " for a late entry"
     resumed = f" Resuming with {stored:,} stored." if stored else ""
-    commitment = f"Commitment to the deals: {stage.commitment}"
-    deals = commitment if stage.seed is None else f"Practice deals, seed {stage.seed}."
+    commitment = f"Commitment to the deals: {segment.commitment}"
+    deals = commitment if segment.seed is None else f"Practice deals, seed {segment.seed}."
     size = f"{games:,} games among {len(bots)} bots at {seats} seats{each}"
     return f"{store.competition.name}: {size}.{resumed}\n{deals}"
 
@@ -153,7 +156,7 @@ def has_started(folder: Path) -> bool:
     if not has_results(folder):
         return False
     with open_league(folder) as store:
-        return store.stages()[0].schedule is not None
+        return store.segments()[0].schedule is not None
 
 
 def _competition_for(plan: LeaguePlan, bots: int | None = None) -> Competition:
@@ -165,7 +168,7 @@ def _start(plan: LeaguePlan, folder: Path, sandbox: Sandbox, pool: Pool, observe
     entries = plan.entrants
     if has_results(folder):
         with open_league(folder) as store:
-            if store.stages()[0].seed != plan.seed:
+            if store.segments()[0].seed != plan.seed:
                 raise BadInput(
                     f"{folder} is committed to other deals. Undo the change of seed, or choose another --out."
                 )
@@ -187,7 +190,7 @@ def _start(plan: LeaguePlan, folder: Path, sandbox: Sandbox, pool: Pool, observe
     with open_league(folder) as store, store.writing():
         store.set_competition(competition)
         store_admissions(store, admissions)
-        store.schedule_stage(1, schedule, sandbox.protections)
+        store.schedule_segment(1, schedule, sandbox.protections)
 
 
 def _playable_bots(admissions: Sequence[Admission], observer: RunObserver) -> list[StoredBot]:

@@ -18,7 +18,7 @@ from doubloon_tournaments.launch.errors import BotRefused
 from doubloon_tournaments.launch.source import Source, code_stamp, content_hash, in_place_program
 from doubloon_tournaments.match.plan import Match
 from doubloon_tournaments.runner.jobs import Pool
-from doubloon_tournaments.runner.run import RunOptions, play_stage
+from doubloon_tournaments.runner.run import RunOptions, play_segment
 from doubloon_tournaments.store import Competition, Store, StoredBot
 from doubloon_tournaments.store.folder import BOT_STORE, claim_folder
 from doubloon_tournaments.store.logs import sdk_warnings
@@ -39,14 +39,14 @@ def play_match(
         with Store.create(folder, competition, new_secret(match.seed), match.seed) as store:
             with store.writing():
                 store.add_bots(match_bots.bots)
-                store.schedule_stage(1, match.schedule, match_bots.protections)
+                store.schedule_segment(1, match.schedule, match_bots.protections)
             observer.notify(FolderOpened(folder))
-            [stage] = store.stages()
+            [segment] = store.segments()
             # The runner cannot restart an external bot, so a match with one is a single sitting.
             one_sitting = options.one_sitting or any(entry.is_external for entry in match.entries)
             options = replace(options, before_store=match_bots.check_unchanged, one_sitting=one_sitting)
-            cut_short = play_stage(store, stage, match_bots.specs.__getitem__, pool, observer, options)
-            store.finish_stage(stage.id, cut_short=cut_short)
+            cut_short = play_segment(store, segment, match_bots.specs.__getitem__, pool, observer, options)
+            store.finish_segment(segment.id, cut_short=cut_short)
             for bot in match_bots.bots:
                 for advice in _advice_for(bot, store, frozen=match.sandboxed):
                     observer.warn(f"{bot.name}: {advice}")

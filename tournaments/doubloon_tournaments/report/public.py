@@ -50,7 +50,7 @@ def public_game(game: StoredGame) -> PublicGame:
 def public_standings(store: Store) -> Standings:
     """Returns the standings without the reasons why bots failed.
 
-    Stages can share a seed, so every secret is left out until the last stage has ended.
+    Segments can share a seed, so every secret is left out until the last segment has ended.
     """
     standings = compute_standings(store)
     reason = PUBLIC_FAILURE_REASON

@@ -12,7 +12,7 @@ from doubloon_tournaments.presentation.registry import PRESENTATIONS
 from doubloon_tournaments.replay.game_file import stored_game
 from doubloon_tournaments.report.public import public_game
 from doubloon_tournaments.report.summary import ResultsSummary
-from doubloon_tournaments.store import Stage, Store, StoredGame
+from doubloon_tournaments.store import Segment, Store, StoredGame
 
 
 def replay_data(store: Store, game: int) -> dict[str, Any]:
@@ -31,12 +31,12 @@ def choose_replays(store: Store, summary: ResultsSummary, ranking: Sequence[int]
 
     The deals that the bots' pages link to come first, and then deals from throughout the schedule.
     """
-    stages = store.stages()
+    segments = store.segments()
     chosen: dict[int, None] = {}
     for game in chain(_linked_games(summary, ranking), _spread_games(summary, limit)):
         if len(chosen) >= limit:
             break
-        chosen |= dict.fromkeys([game, *store.games.ids(_block(_stage_of(stages, game), game))])
+        chosen |= dict.fromkeys([game, *store.games.ids(_block(_segment_of(segments, game), game))])
     return sorted(list(chosen)[:limit])
 
 
@@ -57,25 +57,25 @@ def _spread_games(summary: ResultsSummary, limit: int) -> list[int]:
     return [evenly_spaced[index] for index in bit_reversed]
 
 
-def _stage_of(stages: Sequence[Stage], game: int) -> Stage:
-    for stage in stages:
-        if game in stage.games:
-            return stage
+def _segment_of(segments: Sequence[Segment], game: int) -> Segment:
+    for segment in segments:
+        if game in segment.games:
+            return segment
     raise BadInput(f"Game {game} is not in the schedule. Try `doubloon verify`.")
 
 
-def _block(stage: Stage, game: int) -> range:
+def _block(segment: Segment, game: int) -> range:
     """Returns the ids of the games that are scheduled on this game's deal."""
-    assert stage.schedule is not None
-    size = stage.schedule.block_size if stage.schedule.duplicate else 1
-    first = game - (game - stage.first_game) % size
-    return range(first, min(first + size, stage.games.stop))
+    assert segment.schedule is not None
+    size = segment.schedule.block_size if segment.schedule.duplicate else 1
+    first = game - (game - segment.first_game) % size
+    return range(first, min(first + size, segment.games.stop))
 
 
 def _seatings(store: Store, game: int) -> list[StoredGame]:
-    stage = _stage_of(store.stages(), game)
-    block = _block(stage, game)
+    segment = _segment_of(store.segments(), game)
+    block = _block(segment, game)
     seatings = list(store.games.read(block))
-    if stage.finished_at is None and len(seatings) < len(block):
+    if segment.finished_at is None and len(seatings) < len(block):
         raise BadInput(f"Game {game} is not shown until its deal has been played in every seating.")
     return seatings

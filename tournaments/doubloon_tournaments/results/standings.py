@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from doubloon_tournaments.ratings import Pairings, Ratings, fit
-from doubloon_tournaments.store import Amendment, Stage, Store, StoredBot
+from doubloon_tournaments.store import Amendment, Segment, Store, StoredBot
 
 _BATCH_SIZE = 4200
 _COLUMNS = ("game", "seat", "bot", "place", "contested", "score", "wins", "decisions", "think_micros")
@@ -57,7 +57,7 @@ class StandingsRow:
 
 @dataclass(frozen=True)
 class Commitment:
-    """The published commitment to one stage's deals."""
+    """The published commitment to one segment's deals."""
 
     hash: str
     made_at: str
@@ -65,15 +65,20 @@ class Commitment:
     seed: int | None
     """The seed, if one was used. Anyone can guess a seed, so such results count as practice."""
     secret: str | None
-    """The secret in hexadecimal, or None until the stage has finished."""
+    """The secret in hexadecimal, or None until the segment has finished."""
     protections: tuple[str, ...]
 
     @classmethod
-    def of(cls, stage: Stage) -> Commitment:
-        """Returns a stage's commitment, which reveals the secret only if the stage has finished."""
-        secret = stage.secret.hex() if stage.finished_at else None
+    def of(cls, segment: Segment) -> Commitment:
+        """Returns a segment's commitment, which reveals the secret only if the segment has finished."""
+        secret = segment.secret.hex() if segment.finished_at else None
         return cls(
-            stage.commitment, stage.committed_at, stage.committed_early, stage.seed, secret, stage.protections
+            segment.commitment,
+            segment.committed_at,
+            segment.committed_early,
+            segment.seed,
+            secret,
+            segment.protections,
         )
 
 
@@ -115,7 +120,7 @@ class GameBatch:
     game: NDArray[np.int64]
     deal: NDArray[np.int64]
     counts: NDArray[np.bool_]
-    """Whether each game counts for the ratings. Until a stage is fully played, only complete blocks do."""
+    """Whether each game counts for the ratings. Until a segment is fully played, only complete blocks do."""
     bot: NDArray[np.int64]
     place: NDArray[np.float64]
     contested: NDArray[np.float64]
@@ -137,13 +142,13 @@ class GameBatch:
 def game_batches(store: Store, size: int = _BATCH_SIZE) -> Iterator[GameBatch]:
     """Yields all stored games in schedule order, about `size` at a time. No block is split across batches."""
     last = store.games.last_id()
-    for stage in store.stages():
-        if stage.schedule is None:
+    for segment in store.segments():
+        if segment.schedule is None:
             continue
-        block = stage.schedule.block_size if stage.schedule.duplicate else 1
+        block = segment.schedule.block_size if segment.schedule.duplicate else 1
         step = max(size // block, 1) * block
-        for start in range(stage.games.start, min(stage.games.stop, last + 1), step):
-            id_range = range(start, min(start + step, stage.games.stop))
+        for start in range(segment.games.start, min(segment.games.stop, last + 1), step):
+            id_range = range(start, min(start + step, segment.games.stop))
             texts = store.games.columns_as_text(_COLUMNS, id_range)
             if not texts:
                 continue
@@ -151,11 +156,11 @@ def game_batches(store: Store, size: int = _BATCH_SIZE) -> Iterator[GameBatch]:
             dtypes = (np.float64 if name == "wins" else np.int64 for name in _COLUMNS)
             table = np.array([np.fromstring(*column, sep=",") for column in zip(texts, dtypes, strict=True)])
             table = table[:, np.lexsort((table[1], table[0]))]
-            game, _, bot, *rest = table.reshape(len(_COLUMNS), -1, stage.schedule.seats)
+            game, _, bot, *rest = table.reshape(len(_COLUMNS), -1, segment.schedule.seats)
             ids = game[:, 0].astype(np.int64)
-            deal = stage.first_deal + (ids - stage.first_game) // block
+            deal = segment.first_deal + (ids - segment.first_game) // block
             complete = np.bincount(deal - deal[0])[deal - deal[0]] == block
-            counts = complete | (stage.finished_at is not None and not stage.cut_short)
+            counts = complete | (segment.finished_at is not None and not segment.cut_short)
             yield GameBatch(ids, deal, counts, bot.astype(np.int64), *rest)
 
 
@@ -174,7 +179,7 @@ def anchor_of(store: Store) -> int | None:
 def compute_standings(store: Store) -> Standings:
     """Returns the current standings. The competition may still be running."""
     with store.reading():
-        bots, stages, numbers = store.bots(), store.stages(), rating_indices(store)
+        bots, segments, numbers = store.bots(), store.segments(), rating_indices(store)
         pairings = Pairings(len(bots))
         sums = np.zeros((5, len(bots)))
         for batch in game_batches(store):
@@ -190,20 +195,20 @@ def compute_standings(store: Store) -> Standings:
     ]
     setup = store.competition.setup
     games = round(sums[0].sum()) // setup.seats
-    finished = all(stage.finished_at for stage in stages)
+    finished = all(segment.finished_at for segment in segments)
     return Standings(
         kind=store.competition.kind,
         name=store.competition.name,
         game=setup.game,
         seats=setup.seats,
         games=games,
-        planned_games=games if finished else sum(len(stage.games) for stage in stages),
+        planned_games=games if finished else sum(len(segment.games) for segment in segments),
         decisions=round(sums[3].sum()),
         finished=finished,
-        practice=any(stage.seed is not None for stage in stages),
+        practice=any(segment.seed is not None for segment in segments),
         anchor=None if ratings.anchor is None else bots[ratings.anchor].name,
         rows=ranked(rows, pairings, ratings),
-        commitments=[Commitment.of(stage) for stage in stages],
+        commitments=[Commitment.of(segment) for segment in segments],
         amendments=amendments,
     )
 

@@ -13,7 +13,7 @@ from doubloon_server.progress import GameVerified, RunObserver, RunStarted
 from doubloon_tournaments.config.names import normalized_owners
 from doubloon_tournaments.results.standings import Commitment, compute_standings
 from doubloon_tournaments.schedule import balance
-from doubloon_tournaments.store import Amendment, Stage, Store, StoredBot, StoredGame
+from doubloon_tournaments.store import Amendment, Segment, Store, StoredBot, StoredGame
 from doubloon_tournaments.store.secret import commitment_to
 
 ELO_TOLERANCE = 0.01
@@ -43,7 +43,7 @@ def verify(store: Store, observer: RunObserver) -> Verification:
         except (TypeError, ValueError, LookupError, ArithmeticError, AttributeError) as error:
             # The file is untrusted, and SQLite lets a column hold any type.
             difference = f"{verifier.checking} holds something that Doubloon never stores ({error})."
-        commitments = [Commitment.of(stage) for stage in store.stages()]
+        commitments = [Commitment.of(segment) for segment in store.segments()]
         return Verification(verifier.games, store.finished, difference, commitments, store.amendments())
 
 
@@ -59,95 +59,95 @@ class _Verifier:
 
     def differences(self) -> Iterator[str]:
         """Yields a sentence for each way in which the stored results are wrong."""
-        store, stages = self._store, self._store.stages()
+        store, segments = self._store, self._store.segments()
         setup = store.competition.setup
         max_moves = setup.ruleset.estimated_moves(setup.seats, setup.rules)
         self._observer.notify(RunStarted(0, store.games.count(), max_moves))
         first_game = first_deal = 1
-        for stage in stages:
-            if (stage.first_game, stage.first_deal) != (first_game, first_deal):
-                yield f"Stage {stage.id} does not begin at game {first_game} and deal {first_deal}."
-            yield from self._check_secret(stage)
-            if stage.schedule is None and (stage.finished_at or len(stages) > 1):
-                yield f"Stage {stage.id} has no schedule."
-            if stage.schedule is not None:
-                yield from self._check_schedule(stage)
-                yield from self._check_games(stage)
-                first_game, first_deal = stage.games.stop, stage.deal(stage.games[-1]) + 1
+        for segment in segments:
+            if (segment.first_game, segment.first_deal) != (first_game, first_deal):
+                yield f"Stage {segment.id} does not begin at game {first_game} and deal {first_deal}."
+            yield from self._check_secret(segment)
+            if segment.schedule is None and (segment.finished_at or len(segments) > 1):
+                yield f"Stage {segment.id} has no schedule."
+            if segment.schedule is not None:
+                yield from self._check_schedule(segment)
+                yield from self._check_games(segment)
+                first_game, first_deal = segment.games.stop, segment.deal(segment.games[-1]) + 1
         if (game := store.games.first_inconsistent(range(1, first_game))) is not None:
             yield f"Game {game} is stored, but is incomplete or is not in the schedule."
         yield from self._check_ratings()
 
-    def _check_secret(self, stage: Stage) -> Iterator[str]:
-        if commitment_to(stage.secret) != stage.commitment:
-            yield f"The secret of stage {stage.id} does not have the committed hash."
-        if stage.seed is not None and stage.secret != secret_from_seed(stage.seed):
-            yield f"The secret of stage {stage.id} does not come from its seed, {stage.seed}."
+    def _check_secret(self, segment: Segment) -> Iterator[str]:
+        if commitment_to(segment.secret) != segment.commitment:
+            yield f"The secret of stage {segment.id} does not have the committed hash."
+        if segment.seed is not None and segment.secret != secret_from_seed(segment.seed):
+            yield f"The secret of stage {segment.id} does not come from its seed, {segment.seed}."
 
-    def _check_schedule(self, stage: Stage) -> Iterator[str]:
-        schedule = stage.schedule
+    def _check_schedule(self, segment: Segment) -> Iterator[str]:
+        schedule = segment.schedule
         assert schedule is not None
         if not {bot for table in schedule.tables for bot in table} <= set(range(len(self._bots))):
-            yield f"The schedule of stage {stage.id} seats a bot that is not stored."
+            yield f"The schedule of stage {segment.id} seats a bot that is not stored."
         if self._store.competition.kind != "league":
             return
-        if stage.cut_short:
-            yield f"Stage {stage.id} is marked as cut short, which a league never is."
+        if segment.cut_short:
+            yield f"Stage {segment.id} is marked as cut short, which a league never is."
         schedule_balance = balance(schedule, normalized_owners(bot.owner for bot in self._bots))
         games, settings = schedule_balance.games, self._store.competition.settings
-        entered = [bot for bot in self._bots if bot.stage == stage.id and not bot.failure]
+        entered = [bot for bot in self._bots if bot.stage == segment.id and not bot.failure]
         max_games = max(games.values())
         for bot in entered:
             if (count := games.get(bot.id, 0)) < max_games:
                 yield f"The schedule gives {bot.name} {count} games, and another bot {max_games}."
         for bot in (self._bots[number] for number in games):
-            if bot.failure or not 1 <= bot.stage <= stage.id:
-                yield f"{bot.name} plays in stage {stage.id}, but is listed as failed or as not yet entered."
+            if bot.failure or not 1 <= bot.stage <= segment.id:
+                yield f"{bot.name} plays in stage {segment.id}, but is listed as failed or not yet entered."
         if max_games < settings["games_per_bot"]:
-            yield f"The schedule of stage {stage.id} is shorter than the league's games_per_bot."
+            yield f"The schedule of stage {segment.id} is shorter than the league's games_per_bot."
         if schedule.seat_rule != "rotations" or schedule.games % schedule.seats:
-            yield f"The schedule of stage {stage.id} does not give every bot each seat equally often."
+            yield f"The schedule of stage {segment.id} does not give every bot each seat equally often."
         if schedule.duplicate != settings.get("duplicate", True):
-            yield f"The schedule of stage {stage.id} does not follow the league's setting of duplicate."
-        if stage.id != 1:
-            yield from self._check_late_entry(stage, entered)
+            yield f"The schedule of stage {segment.id} does not follow the league's setting of duplicate."
+        if segment.id != 1:
+            yield from self._check_late_entry(segment, entered)
         elif not schedule_balance.fewest_meetings:
             yield "The schedule leaves two bots that never meet."
 
-    def _check_late_entry(self, stage: Stage, entered: list[StoredBot]) -> Iterator[str]:
+    def _check_late_entry(self, segment: Segment, entered: list[StoredBot]) -> Iterator[str]:
         added = {amendment.bot for amendment in self._store.amendments() if amendment.action == "add"}
         if len(entered) != 1 or entered[0].name not in added:
-            yield f"The late entry of stage {stage.id} has no amendment."
-        first = self._store.stages()[0].schedule
+            yield f"The late entry of stage {segment.id} has no amendment."
+        first = self._store.segments()[0].schedule
         assert first is not None
-        if len(stage.games) != first.games_per_bot:
-            yield f"{entered[0].name} has {len(stage.games)} games, and the others had {first.games_per_bot}."
+        if len(segment.games) != first.games_per_bot:
+            yield f"{entered[0].name} has {len(segment.games)} games; the others had {first.games_per_bot}."
 
-    def _check_games(self, stage: Stage) -> Iterator[str]:
-        secret = self._store.deal_secret(stage)
-        must_be_complete = stage.finished_at is not None and not stage.cut_short
-        next_id = stage.first_game
-        for game in self._store.games.read(stage.games):
+    def _check_games(self, segment: Segment) -> Iterator[str]:
+        secret = self._store.deal_secret(segment)
+        must_be_complete = segment.finished_at is not None and not segment.cut_short
+        next_id = segment.first_game
+        for game in self._store.games.read(segment.games):
             if must_be_complete and game.id != next_id:
                 break
             self.checking = f"Game {game.id}"
             record = self._store.games.record(game.id)
-            deal = Deal(deal_key(secret, stage.deal(game.id)))
-            for difference in self._check_game(stage, game, record, deal):
+            deal = Deal(deal_key(secret, segment.deal(game.id)))
+            for difference in self._check_game(segment, game, record, deal):
                 yield f"Game {game.id}: {difference}."
             self.games += 1
             next_id = game.id + 1
             self._observer.notify(GameVerified(len(record.moves)))
-        if must_be_complete and next_id != stage.games.stop:
+        if must_be_complete and next_id != segment.games.stop:
             yield f"Game {next_id} is in the schedule, but is not stored."
 
-    def _check_game(self, stage: Stage, game: StoredGame, record: Record, deal: Deal) -> Iterator[str]:
+    def _check_game(self, segment: Segment, game: StoredGame, record: Record, deal: Deal) -> Iterator[str]:
         seated = [seat.bot for seat in game.seats]
-        expected = [self._bots[bot].name for bot in stage.seating(game.id)]
+        expected = [self._bots[bot].name for bot in segment.seating(game.id)]
         if seated != expected:
             yield f"it seats {', '.join(seated)}, where the schedule seats {', '.join(expected)}"
-        if game.deal != stage.deal(game.id):
-            yield f"it is stored as deal {game.deal}, where the schedule has deal {stage.deal(game.id)}"
+        if game.deal != segment.deal(game.id):
+            yield f"it is stored as deal {game.deal}, where the schedule has deal {segment.deal(game.id)}"
         if record.setup != self._store.competition.setup:
             yield f"it has version {record.setup.rules_version} of the rules, unlike the first game"
         if record.seeds != tuple(map(deal.seat_seed, range(record.setup.seats))):

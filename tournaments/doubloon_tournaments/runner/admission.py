@@ -51,7 +51,7 @@ class Admitter:
         return BotSpec(bot.name, prepare(self.bot_store, bot.hash, bot.params, self.limits, self.sandbox))
 
     def admit(
-        self, entries: Sequence[Entry], pool: Pool, first_id: int = 0, stage: int = 1
+        self, entries: Sequence[Entry], pool: Pool, first_id: int = 0, segment: int = 1
     ) -> list[Admission]:
         """Returns an Admission for each entry, in order. The bots get ids from `first_id` upwards."""
         admissions: dict[int, Admission] = {}
@@ -59,7 +59,7 @@ class Admitter:
         specs: dict[int, BotSpec] = {}
         for bot_id, entry in enumerate(entries, first_id):
             bot = StoredBot(
-                bot_id, entry.name, stage, None, entry.owner, entry.house, entry.params, entry.source_text
+                bot_id, entry.name, segment, None, entry.owner, entry.house, entry.params, entry.source_text
             )
             try:
                 bot = replace(bot, hash=freeze(self._source(entry), self.bot_store, self.limits.size))

@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 
 from doubloon.internal.faults import FaultKind
 from doubloon_rules.record import Fault
-from doubloon_tournaments.store import Stage, Store
+from doubloon_tournaments.store import Segment, Store
 
 PROBATION_GAMES = 10
 
@@ -26,14 +26,14 @@ class Probation:
         self._last_game: dict[int, int] = {}
         self._last_fault_kind: dict[int, FaultKind] = {}
         seen: set[int] = set()
-        for stage in store.stages():
-            games = _first_games(stage, seen)
+        for segment in store.segments():
+            games = _first_games(segment, seen)
             self._remaining |= {bot: set(ids) for bot, ids in games.items() if len(ids) == PROBATION_GAMES}
             self._last_game |= {bot: ids[-1] for bot, ids in games.items()}
             seen |= games.keys()
             for game in sorted({game for ids in games.values() for game in ids}):
                 if store.games.count(range(game, game + 1)):
-                    self.record_game(game, stage.seating(game), store.games.record(game).faults)
+                    self.record_game(game, segment.seating(game), store.games.record(game).faults)
 
     def on_probation(self, bot: int) -> bool:
         """Returns whether it is still undecided if the bot will be benched."""
@@ -63,18 +63,18 @@ class Probation:
         return benched
 
 
-def _first_games(stage: Stage, seen: set[int]) -> dict[int, list[int]]:
-    """Returns the ids of the probation games of each bot in this stage that is not in `seen`."""
-    if stage.schedule is None:
+def _first_games(segment: Segment, seen: set[int]) -> dict[int, list[int]]:
+    """Returns the ids of the probation games of each bot in this segment that is not in `seen`."""
+    if segment.schedule is None:
         return {}
     first: dict[int, list[int]] = {
-        bot: [] for table in stage.schedule.tables for bot in table if bot not in seen
+        bot: [] for table in segment.schedule.tables for bot in table if bot not in seen
     }
     incomplete = set(first)
-    for game in stage.games:
+    for game in segment.games:
         if not incomplete:
             break
-        for bot in incomplete.intersection(stage.seating(game)):
+        for bot in incomplete.intersection(segment.seating(game)):
             first[bot].append(game)
             if len(first[bot]) == PROBATION_GAMES:
                 incomplete.remove(bot)

@@ -1,4 +1,4 @@
-"""Plays the games of a stage that are not yet stored."""
+"""Plays the games of a segment that are not yet stored."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ from doubloon_tournaments.runner.jobs import Job, JobDone, JobFailed, JobProgres
 from doubloon_tournaments.runner.pool import STOP_TIMEOUT
 from doubloon_tournaments.runner.probation import Probation
 from doubloon_tournaments.runner.queue import MAX_OFFER_SIZE, GameQueue, Offer
-from doubloon_tournaments.store import Stage, Store
+from doubloon_tournaments.store import Segment, Store
 
 MAX_ATTEMPTS = 3
 """How many times a job is attempted before its failure stops the run."""
@@ -29,7 +29,7 @@ job_ids = count(1)
 
 @dataclass(frozen=True)
 class RunOptions:
-    """Options for playing a stage. None of them changes a result, unless a bot keeps state between games."""
+    """Options for playing a segment. None changes a result, unless a bot keeps state between games."""
 
     show_output: bool = False
     """Whether the observer is sent what the bots print."""
@@ -42,7 +42,7 @@ class RunOptions:
     before_store: Callable[[], None] = lambda: None
     """Called before a sitting's games are stored. It can raise an exception to prevent that."""
     should_stop: Callable[[Sequence[PlayedGame]], bool] = lambda games: False
-    """Called with a sitting's games once they are stored. If it returns True, the stage ends early."""
+    """Called with a sitting's games once they are stored. If it returns True, the segment ends early."""
     one_sitting: bool = False
     """Whether one sitting plays all the games, so that each bot starts only once. No deal may repeat."""
 
@@ -58,21 +58,21 @@ class _RunningJob:
     """The progress reported so far, which is taken back if the job fails."""
 
 
-def play_stage(
+def play_segment(
     store: Store,
-    stage: Stage,
+    segment: Segment,
     spec_of: Callable[[int], BotSpec],
     pool: Pool,
     observer: RunObserver,
     options: RunOptions,
 ) -> bool:
-    """Plays and stores the stage's missing games. Returns whether it ended before its schedule did.
+    """Plays and stores the segment's missing games. Returns whether it ended before its schedule did.
 
     `spec_of` is called with each bot's id whenever a sitting begins. If the pool's stop token is set, this
     stores the finished games and raises Stopped. They are also stored on Ctrl-C. Raises MachineFailure if a
     sitting keeps failing for a reason that is no bot's fault.
     """
-    runner = _StageRunner(store, stage, spec_of, pool, observer, options)
+    runner = _SegmentRunner(store, segment, spec_of, pool, observer, options)
     try:
         return runner.play()
     except (Stopped, KeyboardInterrupt):
@@ -80,21 +80,21 @@ def play_stage(
         raise
 
 
-class _StageRunner:
+class _SegmentRunner:
     """Keeps the pool supplied with sittings, and stores their results."""
 
     def __init__(
         self,
         store: Store,
-        stage: Stage,
+        segment: Segment,
         spec_of: Callable[[int], BotSpec],
         pool: Pool,
         observer: RunObserver,
         options: RunOptions,
     ) -> None:
-        self._store, self._stage, self._spec_of = store, stage, spec_of
+        self._store, self._segment, self._spec_of = store, segment, spec_of
         self._pool, self._observer, self._options = pool, observer, options
-        self._secret = store.deal_secret(stage)
+        self._secret = store.deal_secret(segment)
         self._probation = Probation(store)
         self._one_sitting = options.one_sitting
         self._running: dict[int, _RunningJob] = {}
@@ -106,7 +106,7 @@ class _StageRunner:
         self._queue = self._make_queue()
 
     def _make_queue(self) -> GameQueue:
-        schedule, games = self._stage.schedule, self._stage.games
+        schedule, games = self._segment.schedule, self._segment.games
         assert schedule is not None
         stored = self._store.games.count(games)
         setup = self._store.competition.setup
@@ -118,10 +118,10 @@ class _StageRunner:
         return GameQueue(schedule, played, min(share, self._options.max_offer_size, per_sitting))
 
     def play(self) -> bool:
-        """Plays until no job is left, and returns whether the stage ended before its schedule did."""
+        """Plays until no job is left, and returns whether the segment ended before its schedule did."""
         self._pool.stop_token.check()
         if self._one_sitting:
-            self._submit(Offer(0, range(len(self._stage.games))))
+            self._submit(Offer(0, range(len(self._segment.games))))
         self._fill_pool()
         while self._running:
             event = self._pool.next_event(POLL_SECONDS)
@@ -133,7 +133,7 @@ class _StageRunner:
                 return True
             if isinstance(event, JobDone | JobFailed) or self._pool.capacity > self._capacity:
                 self._fill_pool()
-        return self._one_sitting and self._store.games.count(self._stage.games) < len(self._stage.games)
+        return self._one_sitting and self._store.games.count(self._segment.games) < len(self._segment.games)
 
     def stop(self, *, store_results: bool = True) -> None:
         """Stops the running sittings and waits for them, storing their finished games unless told not to."""
@@ -147,8 +147,8 @@ class _StageRunner:
 
     def _fill_pool(self) -> None:
         def may_play(index: int) -> bool:
-            game = self._stage.games[index]
-            return self._probation.may_play(game, self._stage.seating(game))
+            game = self._segment.games[index]
+            return self._probation.may_play(game, self._segment.seating(game))
 
         self._capacity = self._pool.capacity
         while not self._one_sitting and len(self._running) < self._capacity:
@@ -158,13 +158,13 @@ class _StageRunner:
             self._submit(offer)
 
     def _submit(self, offer: Offer) -> None:
-        stage, competition = self._stage, self._store.competition
-        ids = [stage.games[index] for index in offer.games]
-        bots = tuple(sorted(stage.seating(ids[0])))
+        segment, competition = self._segment, self._store.competition
+        ids = [segment.games[index] for index in offer.games]
+        bots = tuple(sorted(segment.seating(ids[0])))
 
         def scheduled(game: int) -> ScheduledGame:
-            key = deal_key(self._secret, stage.deal(game))
-            return ScheduledGame(game, key, tuple(map(bots.index, stage.seating(game))))
+            key = deal_key(self._secret, segment.deal(game))
+            return ScheduledGame(game, key, tuple(map(bots.index, segment.seating(game))))
 
         sitting = Sitting(
             setup=competition.setup,
@@ -176,7 +176,9 @@ class _StageRunner:
             max_wave_size=self._options.max_wave_size,
             show_output=self._options.show_output,
             # Sandboxed bots share one core, so if they started together, one could starve another.
-            start_together=len(stage.games) == 1 and competition.kind == "match" and not stage.protections,
+            start_together=len(segment.games) == 1
+            and competition.kind == "match"
+            and not segment.protections,
         )
         job = Job(next(job_ids), sitting, self._options.listen)
         self._running[job.id] = _RunningJob(offer, bots)
@@ -204,20 +206,20 @@ class _StageRunner:
 
     def _store_results(self, job: _RunningJob, done: JobDone) -> None:
         self._options.before_store()
-        report, stage = done.report, self._stage
+        report, segment = done.report, self._segment
         with self._store.writing():
-            new = self._store.games.add(stage, report.games, done.worker)
+            new = self._store.games.add(segment, report.games, done.worker)
             if new and done.protections is not None:
-                self._store.restrict_protections(stage, done.protections)
+                self._store.restrict_protections(segment, done.protections)
             for bot, bot_report in zip(job.bots, report.bots, strict=True):
                 self._store.add_bot_report(bot, bot_report)
                 self._first_waves[bot] = max(self._first_waves.get(bot, 1), report.next_wave)
         self._observer.notify(GamesStored(new))
         if self._one_sitting:
             return
-        self._queue.finish(job.offer, [game.game_id - stage.first_game for game in report.games])
+        self._queue.finish(job.offer, [game.game_id - segment.first_game for game in report.games])
         for game in new:
-            seating = stage.seating(game.game_id)
+            seating = segment.seating(game.game_id)
             for bot in self._probation.record_game(game.game_id, seating, game.record.faults):
                 self._observer.warn(f"{self._spec_of(bot).name}: {self._probation.benched[bot].message}")
 

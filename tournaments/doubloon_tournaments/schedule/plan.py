@@ -15,7 +15,7 @@ Owners = Sequence[str | None]
 
 @dataclass(frozen=True)
 class Schedule:
-    """The games of a stage, stored as a list of tables and a number of games.
+    """The games of a segment, stored as a list of tables and a number of games.
 
     Game i, counting from 0, is in block `i // block_size`, and the blocks go to the tables in turn. So games
     whose numbers are equal modulo `len(tables) * block_size` are at the same table, on different deals.

@@ -3,7 +3,7 @@
 from doubloon_tournaments.store.rows import (
     Amendment as Amendment,
     Competition as Competition,
-    Stage as Stage,
+    Segment as Segment,
     StoredBot as StoredBot,
     StoredGame as StoredGame,
     StoredSeat as StoredSeat,

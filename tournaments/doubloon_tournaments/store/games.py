@@ -16,7 +16,7 @@ from doubloon_rules.record import Fault, Record, SeatResult
 from doubloon_rules.registry import Setup
 from doubloon_server.sitting_spec import PlayedGame
 from doubloon_tournaments.store import packing
-from doubloon_tournaments.store.rows import Stage, StoredGame, StoredSeat
+from doubloon_tournaments.store.rows import Segment, StoredGame, StoredSeat
 
 EVERY_GAME = range(1, 2**62)
 """A range that includes every game id."""
@@ -29,16 +29,18 @@ class Games:
     def __init__(self, connection: sqlite3.Connection, setup: Setup) -> None:
         self._connection, self._setup = connection, setup
 
-    def add(self, stage: Stage, games: Iterable[PlayedGame], worker: str | None = None) -> list[PlayedGame]:
+    def add(
+        self, segment: Segment, games: Iterable[PlayedGame], worker: str | None = None
+    ) -> list[PlayedGame]:
         """Stores the games, and returns those that were not stored already. Call this in a transaction."""
         new = []
         for game in games:
             game_id, record = game.game_id, game.record
             dealt = packing.pack_seeds(record.seeds), packing.pack_shuffles(record.shuffles)
-            row = game_id, stage.deal(game_id), record.setup.rules_version, worker, *dealt, record.moves
+            row = game_id, segment.deal(game_id), record.setup.rules_version, worker, *dealt, record.moves
             if self._connection.execute("INSERT OR IGNORE INTO games VALUES (?,?,?,?,?,?,?)", row).rowcount:
                 query = "INSERT INTO seats VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)"
-                self._connection.executemany(query, _seat_rows(game, stage.seating(game_id)))
+                self._connection.executemany(query, _seat_rows(game, segment.seating(game_id)))
                 new.append(game)
         return new
 

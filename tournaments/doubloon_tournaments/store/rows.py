@@ -30,7 +30,7 @@ class StoredBot:
     id: int
     name: str
     stage: int = 1
-    """The id of the stage in which the bot was entered."""
+    """The id of the segment in which the bot was entered."""
     hash: str | None = None
     owner: str | None = None
     house: bool = False
@@ -46,8 +46,8 @@ class StoredBot:
 
 
 @dataclass(frozen=True)
-class Stage:
-    """A schedule with its own secret. A competition has one stage, and one more for each late entry."""
+class Segment:
+    """A schedule with its own secret. A competition has one segment, and one more for each late entry."""
 
     id: int
     secret: bytes = field(repr=False)
@@ -57,19 +57,19 @@ class Stage:
     """Whether the commitment was made before the bots were entered, so that it binds the organizer."""
     seed: int | None
     schedule: Schedule | None
-    """The stage's schedule, or None until the bots have been entered."""
+    """The segment's schedule, or None until the bots have been entered."""
     first_game: int
     first_deal: int
     protections: tuple[str, ...]
-    """The sandbox protections that were in force for all of the stage's games."""
+    """The sandbox protections that were in force for all of the segment's games."""
     started_at: str | None
     finished_at: str | None
     cut_short: bool
-    """Whether the stage was ended on purpose before its schedule was complete."""
+    """Whether the segment was ended on purpose before its schedule was complete."""
 
     @property
     def games(self) -> range:
-        """The ids of the stage's games."""
+        """The ids of the segment's games."""
         return range(self.first_game, self.first_game + (self.schedule.games if self.schedule else 0))
 
     def seating(self, game: int) -> tuple[int, ...]:

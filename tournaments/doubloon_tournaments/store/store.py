@@ -22,7 +22,7 @@ from doubloon_tournaments.store.database import new_database, open_database, tra
 from doubloon_tournaments.store.folder import BOT_STORE, DATABASE, has_results, no_results_message
 from doubloon_tournaments.store.games import Games, escape_surrogates
 from doubloon_tournaments.store.logs import Logs
-from doubloon_tournaments.store.rows import Amendment, Competition, Stage, StoredBot
+from doubloon_tournaments.store.rows import Amendment, Competition, Segment, StoredBot
 from doubloon_tournaments.store.secret import commitment_to, mixed_secret
 
 
@@ -48,14 +48,14 @@ class Store:
     def create(
         cls, folder: Path, competition: Competition, secret: bytes, seed: int | None, *, early: bool = False
     ) -> Store:
-        """Creates the database in `folder`, with a first stage that is committed to `secret` and has no bots.
+        """Creates the database in `folder`, with a first segment, committed to `secret`, that has no bots.
 
         `early` records that the commitment is being made before the bots are entered.
         """
         with new_database(folder / DATABASE) as connection:
             row = *_competition_row(competition), now(), __version__
             connection.execute("INSERT INTO event VALUES (?,?,?,?,?,?,?)", row)
-            cls(connection, folder).add_stage(secret, seed, early=early)
+            cls(connection, folder).add_segment(secret, seed, early=early)
         return cls.open(folder)
 
     @classmethod
@@ -111,7 +111,7 @@ class Store:
 
     @property
     def finished(self) -> bool:
-        """Whether every stage has finished."""
+        """Whether every segment has finished."""
         return not self.connection.execute("SELECT 1 FROM stages WHERE finished_at IS NULL").fetchall()
 
     # Bots
@@ -151,17 +151,17 @@ class Store:
         rows = [(elo, bot) for bot, elo in elos.items()]
         self.connection.executemany("UPDATE bots SET published_elo = ? WHERE id = ?", rows)
 
-    # Stages
+    # Segments
 
-    def stages(self) -> list[Stage]:
-        """Returns all the stages, in order."""
+    def segments(self) -> list[Segment]:
+        """Returns all the segments, in order."""
         with _decoding("schedule"):
-            return [_stage_from_row(row) for row in self._select("SELECT * FROM stages ORDER BY id")]
+            return [_segment_from_row(row) for row in self._select("SELECT * FROM stages ORDER BY id")]
 
-    def add_stage(self, secret: bytes, seed: int | None, *, early: bool = False) -> Stage:
-        """Adds a stage with no schedule. Its game ids and deal numbers follow those of the last stage."""
+    def add_segment(self, secret: bytes, seed: int | None, *, early: bool = False) -> Segment:
+        """Adds a segment with no schedule. Its game ids and deal numbers follow those of the last segment."""
         first_game = first_deal = 1
-        for last in self.stages()[-1:]:
+        for last in self.segments()[-1:]:
             first_game, first_deal = last.games.stop, last.deal(last.games[-1]) + 1
         seed_text = None if seed is None else str(seed)
         self.connection.execute(
@@ -170,35 +170,35 @@ class Store:
                VALUES (?,?,?,?,?,?,?)""",
             (secret, commitment_to(secret), now(), early, seed_text, first_game, first_deal),
         )
-        return self.stages()[-1]
+        return self.segments()[-1]
 
-    def schedule_stage(self, stage: int, schedule: Schedule, protections: Iterable[str]) -> None:
-        """Stores a stage's schedule and sandbox protections, and marks the stage as started."""
+    def schedule_segment(self, segment: int, schedule: Schedule, protections: Iterable[str]) -> None:
+        """Stores a segment's schedule and sandbox protections, and marks the segment as started."""
         self.connection.execute(
             "UPDATE stages SET schedule = ?, protections = ?, started_at = ? WHERE id = ?",
-            (schedule.to_json(), json.dumps(list(protections)), now(), stage),
+            (schedule.to_json(), json.dumps(list(protections)), now(), segment),
         )
 
-    def restrict_protections(self, stage: Stage, in_force: Collection[str]) -> None:
-        """Drops the stage's protections that are not `in_force`, so it lists those that all its games had."""
-        [(stored,)] = self.connection.execute("SELECT protections FROM stages WHERE id = ?", (stage.id,))
+    def restrict_protections(self, segment: Segment, in_force: Collection[str]) -> None:
+        """Drops the segment's protections that are not `in_force`, keeping those that all its games had."""
+        [(stored,)] = self.connection.execute("SELECT protections FROM stages WHERE id = ?", (segment.id,))
         kept = json.dumps([name for name in json.loads(stored or "[]") if name in in_force])
-        self.connection.execute("UPDATE stages SET protections = ? WHERE id = ?", (kept, stage.id))
+        self.connection.execute("UPDATE stages SET protections = ? WHERE id = ?", (kept, segment.id))
 
-    def finish_stage(self, stage: int, *, cut_short: bool) -> None:
-        """Marks a stage as finished, which lets its secret be revealed."""
+    def finish_segment(self, segment: int, *, cut_short: bool) -> None:
+        """Marks a segment as finished, which lets its secret be revealed."""
         query = "UPDATE stages SET finished_at = ?, cut_short = ? WHERE id = ?"
-        self.connection.execute(query, (now(), cut_short, stage))
+        self.connection.execute(query, (now(), cut_short, segment))
 
-    def deal_secret(self, stage: Stage) -> bytes:
-        """Returns the secret that the stage's deal keys are derived from.
+    def deal_secret(self, segment: Segment) -> bytes:
+        """Returns the secret that the segment's deal keys are derived from.
 
-        The bots' hashes are mixed in unless the stage has a seed, which must give any bots the same cards.
+        The bots' hashes are mixed in unless the segment has a seed, which must give any bots the same cards.
         """
-        if stage.seed is not None:
-            return stage.secret
-        hashes = (bot.hash for bot in self.bots() if bot.hash and bot.stage <= stage.id)
-        return mixed_secret(stage.secret, hashes)
+        if segment.seed is not None:
+            return segment.secret
+        hashes = (bot.hash for bot in self.bots() if bot.hash and bot.stage <= segment.id)
+        return mixed_secret(segment.secret, hashes)
 
     # Amendments
 
@@ -239,7 +239,7 @@ def _competition_row(competition: Competition) -> tuple[str, ...]:
     return (competition.kind, escape_surrogates(competition.name), *as_json)
 
 
-def _stage_from_row(row: dict[str, Any]) -> Stage:
+def _segment_from_row(row: dict[str, Any]) -> Segment:
     converted: dict[str, Any] = {
         "secret": memoryview(row["secret"]).tobytes(),
         "committed_early": bool(row["committed_early"]),
@@ -248,4 +248,4 @@ def _stage_from_row(row: dict[str, Any]) -> Stage:
         "schedule": row["schedule"] and Schedule.from_json(row["schedule"]),
         "protections": tuple(json.loads(row["protections"] or "[]")),
     }
-    return Stage(**row | converted)
+    return Segment(**row | converted)
