@@ -121,7 +121,8 @@ class _Verifier:
         first = self._store.segments()[0].schedule
         assert first is not None
         if len(segment.games) != first.games_per_bot:
-            yield f"{entered[0].name} has {len(segment.games)} games; the others had {first.games_per_bot}."
+            name = entered[0].name
+            yield f"{name} has {len(segment.games)} games, and the others had {first.games_per_bot}."
 
     def _check_games(self, segment: Segment) -> Iterator[str]:
         secret = self._store.deal_secret(segment)
