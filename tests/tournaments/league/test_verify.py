@@ -63,7 +63,7 @@ def test_a_changed_score_exits_with_1_and_is_named(results):
             "shorter than the league's games_per_bot",
         ),
         ("UPDATE bots SET failure = 'x', published_elo = NULL WHERE name = 'cheat'", "listed as failed"),
-        ("UPDATE bots SET stage = 0 WHERE name = 'cheat'", "cheat plays in stage 1"),
+        ("UPDATE bots SET segment = 0 WHERE name = 'cheat'", "cheat plays in segment 1"),
         ("UPDATE stages SET schedule = replace(schedule, 'rotations', 'swaps')", "each seat equally often"),
         ("UPDATE stages SET schedule = replace(schedule, 'true', 'false')", "setting of duplicate"),
         ("UPDATE stages SET schedule = NULL; DELETE FROM seats; DELETE FROM games", "has no schedule"),
@@ -75,7 +75,7 @@ def test_a_changed_score_exits_with_1_and_is_named(results):
         ),
         ("UPDATE bots SET hash = 'other' WHERE name = 'cheat'", "the entered bots"),
         ("UPDATE bots SET published_elo = 1501 WHERE name = 'heuristic'", "heuristic was published with"),
-        ("INSERT INTO amendments VALUES (1, '', 'disqualify', 3, 'quietly')", "was published with"),
+        ("INSERT INTO amendments VALUES (1, '', 'disqualify', 3, 'quietly', '{}')", "was published with"),
     ],
 )
 def test_any_change_to_the_records_is_found(results, statements, message):

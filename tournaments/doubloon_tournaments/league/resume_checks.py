@@ -28,7 +28,7 @@ def check_plan_unchanged(plan: LeaguePlan, store: Store, observer: RunObserver) 
     for name, entry in entries.items():
         if name not in bots:
             differences.append(f"the bot {name} is new (`doubloon amend --add` enters a late bot)")
-        elif bots[name].stage == 1:
+        elif bots[name].segment == 1:
             differences += _bot_differences(bots[name], entry)
     # Only named bots must still be listed. If a submission has been removed, its frozen copy plays.
     disqualified = store.disqualified()

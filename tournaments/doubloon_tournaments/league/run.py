@@ -87,7 +87,7 @@ def start_or_resume_league(
 
 def open_league(folder: Path) -> Store:
     """Opens a results folder. Raises BadInput unless it holds a league."""
-    store = Store.open(folder)
+    store = Store.open(folder, for_writing=True)
     if (kind := store.competition.kind) != "league":
         store.close()
         raise BadInput(f"{folder} holds a {kind}, not a league. Results are never overwritten.")

@@ -19,10 +19,10 @@ DOWNLOAD = "games.sqlite"
 _PUBLIC_SETTINGS = ("anchor", "duplicate", "games_per_bot")
 _PUBLIC_COLUMNS = {
     "event": "kind name setup limits created_at doubloon_version",
-    "bots": "id name stage hash owner house published_elo",
+    "bots": "id name segment hash owner house published_elo",
     "stages": """id secret commitment committed_at committed_early seed schedule first_game first_deal
-                 protections started_at finished_at cut_short""",
-    "amendments": "id made_at action bot reason",
+                 protections started_at finished_at cut_short stage cut looks""",
+    "amendments": "id made_at action bot reason details",
     "games": "id deal rules_version seeds shuffles moves",
     "seats": """game seat bot score place wins contested decisions think_micros slowest_micros
                 fault_kind fault_move fault_fatal tally""",
@@ -35,7 +35,7 @@ def write_download(store: Store, path: Path) -> None:
     replacements = {"event": {"settings": json.dumps(settings)}, "bots": {"params": "{}", "source": ""}}
     with store.reading(), new_database(path) as download:
         if not store.finished:
-            raise ValueError("The secret of an unfinished stage cannot be published.")
+            raise ValueError("The secret of an unfinished run cannot be published.")
         for table, public in _PUBLIC_COLUMNS.items():
             columns, replaced = public.split(), replacements.get(table, {})
             selected = ", ".join([*columns, *"?" * len(replaced)])

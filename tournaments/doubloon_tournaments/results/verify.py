@@ -66,10 +66,10 @@ class _Verifier:
         first_game = first_deal = 1
         for segment in segments:
             if (segment.first_game, segment.first_deal) != (first_game, first_deal):
-                yield f"Stage {segment.id} does not begin at game {first_game} and deal {first_deal}."
+                yield f"Segment {segment.id} does not begin at game {first_game} and deal {first_deal}."
             yield from self._check_secret(segment)
             if segment.schedule is None and (segment.finished_at or len(segments) > 1):
-                yield f"Stage {segment.id} has no schedule."
+                yield f"Segment {segment.id} has no schedule."
             if segment.schedule is not None:
                 yield from self._check_schedule(segment)
                 yield from self._check_games(segment)
@@ -80,35 +80,35 @@ class _Verifier:
 
     def _check_secret(self, segment: Segment) -> Iterator[str]:
         if commitment_to(segment.secret) != segment.commitment:
-            yield f"The secret of stage {segment.id} does not have the committed hash."
+            yield f"The secret of segment {segment.id} does not have the committed hash."
         if segment.seed is not None and segment.secret != secret_from_seed(segment.seed):
-            yield f"The secret of stage {segment.id} does not come from its seed, {segment.seed}."
+            yield f"The secret of segment {segment.id} does not come from its seed, {segment.seed}."
 
     def _check_schedule(self, segment: Segment) -> Iterator[str]:
         schedule = segment.schedule
         assert schedule is not None
         if not {bot for table in schedule.tables for bot in table} <= set(range(len(self._bots))):
-            yield f"The schedule of stage {segment.id} seats a bot that is not stored."
+            yield f"The schedule of segment {segment.id} seats a bot that is not stored."
         if self._store.competition.kind != "league":
             return
         if segment.cut_short:
-            yield f"Stage {segment.id} is marked as cut short, which a league never is."
+            yield f"Segment {segment.id} is marked as cut short, which a league never is."
         schedule_balance = balance(schedule, normalized_owners(bot.owner for bot in self._bots))
         games, settings = schedule_balance.games, self._store.competition.settings
-        entered = [bot for bot in self._bots if bot.stage == segment.id and not bot.failure]
+        entered = [bot for bot in self._bots if bot.segment == segment.id and not bot.failure]
         max_games = max(games.values())
         for bot in entered:
             if (count := games.get(bot.id, 0)) < max_games:
                 yield f"The schedule gives {bot.name} {count} games, and another bot {max_games}."
         for bot in (self._bots[number] for number in games):
-            if bot.failure or not 1 <= bot.stage <= segment.id:
-                yield f"{bot.name} plays in stage {segment.id}, but is listed as failed or not yet entered."
+            if bot.failure or not 1 <= bot.segment <= segment.id:
+                yield f"{bot.name} plays in segment {segment.id}, but is listed as failed or not yet entered."
         if max_games < settings["games_per_bot"]:
-            yield f"The schedule of stage {segment.id} is shorter than the league's games_per_bot."
+            yield f"The schedule of segment {segment.id} is shorter than the league's games_per_bot."
         if schedule.seat_rule != "rotations" or schedule.games % schedule.seats:
-            yield f"The schedule of stage {segment.id} does not give every bot each seat equally often."
+            yield f"The schedule of segment {segment.id} does not give every bot each seat equally often."
         if schedule.duplicate != settings.get("duplicate", True):
-            yield f"The schedule of stage {segment.id} does not follow the league's setting of duplicate."
+            yield f"The schedule of segment {segment.id} does not follow the league's setting of duplicate."
         if segment.id != 1:
             yield from self._check_late_entry(segment, entered)
         elif not schedule_balance.fewest_meetings:
@@ -117,7 +117,7 @@ class _Verifier:
     def _check_late_entry(self, segment: Segment, entered: list[StoredBot]) -> Iterator[str]:
         added = {amendment.bot for amendment in self._store.amendments() if amendment.action == "add"}
         if len(entered) != 1 or entered[0].name not in added:
-            yield f"The late entry of stage {segment.id} has no amendment."
+            yield f"The late entry of segment {segment.id} has no amendment."
         first = self._store.segments()[0].schedule
         assert first is not None
         if len(segment.games) != first.games_per_bot:

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from doubloon_common.errors import BadInput
+from doubloon_tournaments.store.migrations import RESULTS_MIGRATIONS
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class DatabaseFormat:
 
 
 RESULTS_FORMAT = DatabaseFormat(
-    "Doubloon's results", int.from_bytes(b"DBLN"), Path(__file__).with_name("schema.sql"), {}
+    "Doubloon's results", int.from_bytes(b"DBLN"), Path(__file__).with_name("schema.sql"), RESULTS_MIGRATIONS
 )
 
 
@@ -73,8 +74,13 @@ def new_database(path: Path, db_format: DatabaseFormat = RESULTS_FORMAT) -> Iter
     draft.replace(path)
 
 
-def open_database(path: Path, db_format: DatabaseFormat = RESULTS_FORMAT) -> sqlite3.Connection:
+def open_database(
+    path: Path, db_format: DatabaseFormat = RESULTS_FORMAT, *, migrate_in_place: bool = True
+) -> sqlite3.Connection:
     """Opens a database, and migrates it if its format is older.
+
+    Without `migrate_in_place`, or if the file may not be written, an older file is left as it is, and the
+    connection is to a migrated copy that refuses changes.
 
     Raises BadInput if the file is unreadable, is of another kind, or has a newer format.
     """
@@ -85,14 +91,23 @@ def open_database(path: Path, db_format: DatabaseFormat = RESULTS_FORMAT) -> sql
     uri = f"{path.resolve().as_uri()}?{'immutable=1' if read_only else 'mode=rw'}"
     connection = sqlite3.connect(uri, uri=True, timeout=60, isolation_level=None)
     try:
-        _check_and_migrate(connection, path, db_format)
+        _check_kind(connection, path, db_format)
+        in_place = migrate_in_place and not read_only and os.access(path, os.W_OK)
+        use_copy = not in_place and _stored_format(connection) in db_format.migrations
+        if use_copy:
+            connection = _temporary_copy(connection)
+        # A downloaded file is untrusted, and its schema could call functions.
+        connection.execute("PRAGMA trusted_schema = OFF")
+        connection.execute("PRAGMA synchronous = FULL")
+        _migrate(connection, path, db_format)
+        connection.execute(f"PRAGMA query_only = {use_copy}")
     except BaseException:
         connection.close()
         raise
     return connection
 
 
-def _check_and_migrate(connection: sqlite3.Connection, path: Path, db_format: DatabaseFormat) -> None:
+def _check_kind(connection: sqlite3.Connection, path: Path, db_format: DatabaseFormat) -> None:
     try:
         [(found_id,)] = connection.execute("PRAGMA application_id")
     except sqlite3.DatabaseError as error:
@@ -101,17 +116,29 @@ def _check_and_migrate(connection: sqlite3.Connection, path: Path, db_format: Da
         found_id = None
     if found_id != db_format.application_id:
         raise BadInput(f"{path} does not hold {db_format.description}.")
-    # A downloaded file is untrusted, and its schema could call functions.
-    connection.execute("PRAGMA trusted_schema = OFF")
-    connection.execute("PRAGMA synchronous = FULL")
-    while (version := connection.execute("PRAGMA user_version").fetchone()[0]) != db_format.format:
+
+
+def _stored_format(connection: sqlite3.Connection) -> int:
+    return int(connection.execute("PRAGMA user_version").fetchone()[0])
+
+
+def _temporary_copy(original: sqlite3.Connection) -> sqlite3.Connection:
+    """Closes the database, and returns a copy that SQLite deletes when it is closed."""
+    copy = sqlite3.connect("", isolation_level=None)
+    with closing(original):
+        original.backup(copy)
+    return copy
+
+
+def _migrate(connection: sqlite3.Connection, path: Path, db_format: DatabaseFormat) -> None:
+    while (version := _stored_format(connection)) != db_format.format:
         if version not in db_format.migrations:
             raise BadInput(
                 f"{path} has format {version}, and this Doubloon reads formats up to {db_format.format}. "
                 "Upgrade Doubloon to open it."
             )
         with transaction(connection):
-            if connection.execute("PRAGMA user_version").fetchone()[0] == version:
+            if _stored_format(connection) == version:
                 for statement in db_format.migrations[version]:
                     connection.execute(statement)
                 connection.execute(f"PRAGMA user_version = {version + 1}")

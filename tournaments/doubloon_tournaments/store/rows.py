@@ -29,7 +29,7 @@ class StoredBot:
 
     id: int
     name: str
-    stage: int = 1
+    segment: int = 1
     """The id of the segment in which the bot was entered."""
     hash: str | None = None
     owner: str | None = None
@@ -47,7 +47,7 @@ class StoredBot:
 
 @dataclass(frozen=True)
 class Segment:
-    """A schedule with its own secret. A competition has one segment, and one more for each late entry."""
+    """A schedule and the secret of its deals. A league has a segment for each stage and each late entry."""
 
     id: int
     secret: bytes = field(repr=False)
@@ -66,6 +66,8 @@ class Segment:
     finished_at: str | None
     cut_short: bool
     """Whether the segment was ended on purpose before its schedule was complete."""
+    stage: int = 1
+    """The number of the league's stage that the segment is part of. Late entries belong to the first."""
 
     @property
     def games(self) -> range:
@@ -85,13 +87,16 @@ class Segment:
 
 @dataclass(frozen=True)
 class Amendment:
-    """A published change to a league's bots: a disqualification or a late entry."""
+    """A published change to a league, such as a disqualification or a late entry."""
 
     made_at: str
     action: str
-    """Either `disqualify` or `add`."""
-    bot: str
+    """The name of the flag of `doubloon amend` that made it, such as `disqualify` or `add`."""
+    bot: str | None
+    """The bot's name, or None if the amendment is not about one bot."""
     reason: str
+    details: dict[str, Any] = field(default_factory=dict)
+    """What else the action needs to say, as JSON values. It is published."""
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
--- Format 1. A change here needs a migration in database.py, and a sample database in the tests.
+-- Format 2. A change here needs a migration in migrations.py, and a sample database in the tests.
 
 -- The competition that is being played. This table has one row.
 CREATE TABLE event (
@@ -14,7 +14,7 @@ CREATE TABLE event (
 CREATE TABLE bots (
     id INTEGER PRIMARY KEY,        -- from 0
     name TEXT NOT NULL UNIQUE,
-    stage INTEGER NOT NULL,        -- the stage in which the bot was entered
+    segment INTEGER NOT NULL,      -- the segment in which the bot was entered
     hash TEXT,
     owner TEXT,
     house INTEGER NOT NULL,
@@ -27,10 +27,10 @@ CREATE TABLE bots (
     published_elo REAL             -- the rating that was last published, which verify checks
 );
 
--- A stage is a schedule with its own secret. There is one, and one more for each late entry.
+-- Each row is a segment: a schedule and the secret of its deals. There is one for each stage and late entry.
 CREATE TABLE stages (
     id INTEGER PRIMARY KEY,        -- from 1
-    secret BLOB NOT NULL,          -- shown only once the stage is finished
+    secret BLOB NOT NULL,          -- shown only once all the games that use it are played
     commitment TEXT NOT NULL,
     committed_at TEXT NOT NULL,
     committed_early INTEGER NOT NULL,
@@ -41,15 +41,19 @@ CREATE TABLE stages (
     protections TEXT,              -- JSON: the sandbox protections that all of its games had
     started_at TEXT,
     finished_at TEXT,
-    cut_short INTEGER NOT NULL DEFAULT 0   -- ended on purpose before its schedule was complete
+    cut_short INTEGER NOT NULL DEFAULT 0,  -- ended on purpose before its schedule was complete
+    stage INTEGER NOT NULL DEFAULT 1,      -- the league's stage, from 1; late entries belong to the first
+    cut TEXT,                      -- JSON: the stage's settings and who went on to it; null in the first stage
+    looks TEXT                     -- JSON: each check of whether the stage is settled
 );
 
 CREATE TABLE amendments (
     id INTEGER PRIMARY KEY,
     made_at TEXT NOT NULL,
-    action TEXT NOT NULL,          -- disqualify or add
-    bot INTEGER NOT NULL REFERENCES bots,
-    reason TEXT NOT NULL
+    action TEXT NOT NULL,          -- such as disqualify or add
+    bot INTEGER REFERENCES bots,   -- null if the amendment is not about one bot
+    reason TEXT NOT NULL,
+    details TEXT NOT NULL DEFAULT '{}'     -- JSON: what else the action needs to say; public
 );
 
 CREATE TABLE games (

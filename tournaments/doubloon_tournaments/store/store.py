@@ -59,10 +59,14 @@ class Store:
         return cls.open(folder)
 
     @classmethod
-    def open(cls, path: Path) -> Store:
-        """Opens a results folder or its SQLite file. Raises BadInput if there are no results at `path`."""
+    def open(cls, path: Path, *, for_writing: bool = False) -> Store:
+        """Opens a results folder or its SQLite file. Raises BadInput if there are no results at `path`.
+
+        A download in an older format is migrated in place only `for_writing`, so reading never changes it.
+        """
         if path.is_file():
-            return cls(open_database(path), path.parent)
+            in_place = for_writing or path.name == DATABASE
+            return cls(open_database(path, migrate_in_place=in_place), path.parent)
         if not has_results(path):
             raise BadInput(no_results_message(path))
         return cls(open_database(path / DATABASE), path)
@@ -197,21 +201,26 @@ class Store:
         """
         if segment.seed is not None:
             return segment.secret
-        hashes = (bot.hash for bot in self.bots() if bot.hash and bot.stage <= segment.id)
+        hashes = (bot.hash for bot in self.bots() if bot.hash and bot.segment <= segment.id)
         return mixed_secret(segment.secret, hashes)
 
     # Amendments
 
     def amendments(self) -> list[Amendment]:
         """Returns all the amendments, oldest first."""
-        query = """SELECT made_at, action, name, reason
-                   FROM amendments JOIN bots ON bots.id = bot ORDER BY amendments.id"""
-        return [Amendment(*row) for row in self.connection.execute(query)]
+        rows = self._select(
+            """SELECT made_at, action, name AS bot, reason, details
+               FROM amendments LEFT JOIN bots ON bots.id = amendments.bot ORDER BY amendments.id"""
+        )
+        with _decoding("amendments"):
+            return [Amendment(**row | {"details": dict(json.loads(row["details"]))}) for row in rows]
 
-    def add_amendment(self, action: str, bot: int, reason: str) -> None:
-        """Records that a bot was disqualified or added, and why."""
-        row = (now(), action, bot, escape_surrogates(reason))
-        self.connection.execute("INSERT INTO amendments VALUES (NULL,?,?,?,?)", row)
+    def add_amendment(
+        self, action: str, bot: int | None, reason: str, details: Mapping[str, Any] | None = None
+    ) -> None:
+        """Records a change to the league, and the reason for it."""
+        row = (now(), action, bot, escape_surrogates(reason), json.dumps(details or {}))
+        self.connection.execute("INSERT INTO amendments VALUES (NULL,?,?,?,?,?)", row)
 
     def disqualified(self) -> dict[int, str]:
         """Returns the reason for each disqualification, by bot id."""
@@ -248,4 +257,5 @@ def _segment_from_row(row: dict[str, Any]) -> Segment:
         "schedule": row["schedule"] and Schedule.from_json(row["schedule"]),
         "protections": tuple(json.loads(row["protections"] or "[]")),
     }
+    del row["cut"], row["looks"]
     return Segment(**row | converted)
