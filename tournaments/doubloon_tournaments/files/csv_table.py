@@ -28,7 +28,10 @@ class CsvTable:
         self._lines = io.StringIO(text)
         self.line = 0
         """The line on which the current row starts."""
-        self.layout, self._separator, self._header = self._find_header(layouts)
+        self.layout, self._separator, titles = self._find_header(layouts)
+        self.titles = [title.lstrip("\ufeff").strip() for title in titles]
+        """The header's cells as they were written."""
+        self._header = list(map(column_name, titles))
 
     def rows(self, optional: Sequence[str] = ()) -> Iterator[dict[str, str]]:
         """Yields each row's cells by column name: the layout's, and the optional ones that are present."""
@@ -37,19 +40,26 @@ class CsvTable:
             if self._header.count(name) > 1:
                 raise self.error(f"There are two columns named {name}. Rename or remove one.")
         columns = {name: self._header.index(name) for name in wanted}
-        width = max(index for index, name in enumerate(self._header) if name) + 1
-        for cells in self._records():
-            if any(cells[width:]):
-                raise self.error(
-                    f"There are more cells than the header's {width}. "
-                    f"Put quotes around a name or number that contains {self._separator!r}."
-                )
-            cells += [""] * (width - len(cells))
+        for cells in self.cells():
             row = {name: cells[index] for name, index in columns.items()}
             if not all(row.values()):
                 empty = next(name for name, cell in row.items() if not cell)
                 raise self.error(f"The {empty} column is empty. Fill it in, or remove the row.")
             yield row
+
+    def cells(self) -> Iterator[list[str]]:
+        """Yields each row as a list with a cell, which may be empty, for each of `titles`."""
+        width = max(index for index, name in enumerate(self._header) if name) + 1
+        for cells in self._records():
+            if len(self._header) == 1:
+                # A file of one column has no separator, so a spreadsheet may not have quoted its commas.
+                cells = [", ".join(filter(None, cells))]
+            if any(cells[width:]):
+                raise self.error(
+                    f"There are more cells than the header's {width}. "
+                    f"Put quotes around a name or number that contains {self._separator!r}."
+                )
+            yield cells[:width] + [""] * (len(self._header) - len(cells[:width]))
 
     def number(self, row: dict[str, str], column: str) -> float:
         """Returns a cell as a number, which may have a decimal point or a decimal comma."""
@@ -77,11 +87,11 @@ class CsvTable:
             self.line += 1
             for separator in _SEPARATORS:
                 cells = next(csv.reader([text[:10_000]], delimiter=separator, skipinitialspace=True), [])
-                header = [_column_name(cell) for cell in cells]
+                header = [column_name(cell) for cell in cells]
                 for layout in layouts:
                     missing = [name for name in layout if name not in header]
                     if not missing:
-                        return layout, separator, header
+                        return layout, separator, cells
                     if len(layout) - len(missing) > nearest[0]:
                         nearest = (len(layout) - len(missing), self.line, missing)
         needed = f"The header needs the columns {' or the columns '.join(map(','.join, layouts))}."
@@ -106,7 +116,7 @@ class CsvTable:
     def _repeats_header(self, cells: list[str]) -> bool:
         """Returns whether the row repeats the header, as happens when files are concatenated."""
         return len(cells) == len(self._header) and all(
-            _column_name(cell) == name for cell, name in zip(cells, self._header, strict=True)
+            column_name(cell) == name for cell, name in zip(cells, self._header, strict=True)
         )
 
 
@@ -115,5 +125,6 @@ def unescape_name(cell: str) -> str:
     return unicodedata.normalize("NFC", cell[1:] if cell.startswith(_ESCAPED_PREFIXES) else cell)
 
 
-def _column_name(cell: str) -> str:
+def column_name(cell: str) -> str:
+    """Returns the form in which a header's cell is compared, such as `first_name` for "First name"."""
     return "_".join(cell.lstrip("\ufeff").casefold().replace("-", " ").split())

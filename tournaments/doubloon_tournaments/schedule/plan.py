@@ -27,6 +27,8 @@ class Schedule:
     """Whether all the games of a block have the same deal."""
     seat_rule: Literal["rotations", "swaps"] = "rotations"
     """The function in `seatings` that gives the order in which a table's bots change seats."""
+    shared_deals: bool = False
+    """Whether every table plays the same deals, as when a course is graded. This needs `duplicate`."""
 
     @property
     def seats(self) -> int:
@@ -58,15 +60,19 @@ class Schedule:
 
     def deal(self, game: int) -> int:
         """Returns the number of this game's deal, counting from 0."""
+        if self.shared_deals:
+            return game // (self.block_size * len(self.tables))
         return game // self.block_size if self.duplicate else game
 
     def to_json(self) -> str:
         """Returns the schedule in the form in which it is stored."""
-        return json.dumps(vars(self), separators=(",", ":"))
+        stored = {key: value for key, value in vars(self).items() if key != "shared_deals" or value}
+        return json.dumps(stored, separators=(",", ":"))
 
     @classmethod
     def from_json(cls, text: str) -> Self:
         """Reads a schedule that `to_json` wrote."""
         stored = json.loads(text)
         tables = tuple(map(tuple, stored["tables"]))
-        return cls(tables, stored["games"], stored["duplicate"], stored["seat_rule"])
+        shared_deals = stored.get("shared_deals", False)
+        return cls(tables, stored["games"], stored["duplicate"], stored["seat_rule"], shared_deals)

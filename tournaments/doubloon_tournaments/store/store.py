@@ -197,9 +197,10 @@ class Store:
     def deal_secret(self, segment: Segment) -> bytes:
         """Returns the secret that the segment's deal keys are derived from.
 
-        The bots' hashes are mixed in unless the segment has a seed, which must give any bots the same cards.
+        The bots' hashes are mixed in unless the segment has a seed, which must give any bots the same cards,
+        or is part of a grading, in which no student's cards may depend on another's bot.
         """
-        if segment.seed is not None:
+        if segment.seed is not None or self.competition.kind == "grade":
             return segment.secret
         hashes = (bot.hash for bot in self.bots() if bot.hash and bot.segment <= segment.id)
         return mixed_secret(segment.secret, hashes)
