@@ -160,7 +160,7 @@ def test_a_build_writes_in_its_copy_and_reaches_nothing_else(make_bot, sandbox, 
     ("words", "reason"),
     [
         (["sleep", "600"], "took longer"),
-        (["no-such-tool"], "code 127"),
+        (["no-such-tool"], "cannot run 'no-such-tool'"),
         (["sh", "-c", "kill -9 0"], "SIGKILL"),
     ],
 )

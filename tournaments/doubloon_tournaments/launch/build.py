@@ -54,8 +54,7 @@ def _run_step(step: Program, label: str, limits: Limits, max_bytes: int, *, must
     try:
         process = step.start_build(log.write)
     except CannotStart as error:
-        message = f"{label} cannot run {quoted(step.command[0])}. Is it installed?"
-        raise BotRefused(message, str(error)) from None
+        raise BotRefused(f"{label} cannot run {quoted(step.command[0])}.", str(error)) from None
     process_exit = wait_for_step(process, label, log, step.folder, max_bytes, limits.build_time)
     if process_exit.exit_code != 0 or process_exit.kind == FaultKind.MEMORY:
         check_disk_space(step.folder)

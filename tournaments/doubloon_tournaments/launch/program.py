@@ -80,8 +80,11 @@ class Program:
         self, environment: dict[str, str], output: Callable[[bytes], None], start_info: StartInfo | None
     ) -> ChildProcess:
         if self._is_sandboxed:
+            from doubloon_tournaments.launch.sandbox.mounts import why_missing
             from doubloon_tournaments.launch.sandbox.process import SandboxedCommand, SandboxedProcess
 
+            if cause := why_missing(self.command[0], self.folder):
+                raise CannotStart(cause)
             assert self.sandbox is not None and self.memory is not None
             command = SandboxedCommand(self.sandbox, self.command, self.folder, self.memory, self.packages)
             return SandboxedProcess(command, environment, output, start_info)

@@ -13,6 +13,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from doubloon_common.errors import BadInput
+from doubloon_tournaments.launch.sandbox.installations import installations
 
 # These are paths inside the sandbox.
 BOT = "/bot"
@@ -43,7 +44,7 @@ def interpreter() -> str:
 
 @cache
 def runtime_options() -> tuple[str, ...]:
-    """Returns the options that mount the system's programs, Python, Node and the provided libraries."""
+    """Returns the options that mount the system's programs, Python, toolchains and provided libraries."""
     options: list[str] = []
     for path in _visible_paths():
         options += ["--ro-bind", str(path), str(path)]
@@ -55,11 +56,8 @@ def runtime_options() -> tuple[str, ...]:
         options += ["--ro-bind", str(path), f"{LIBRARIES}/{name}"]
     for name in ("python", "python3"):
         options += ["--symlink", interpreter(), f"{_PROGRAMS}/{name}"]
-    # Version managers install Node in the home folder. It is a single file, so it can be mounted alone.
-    if node := shutil.which("node"):
-        real = Path(node).resolve()
-        mount = "--symlink" if _is_within(real, _visible_paths()) else "--ro-bind"
-        options += [mount, str(real), f"{_PROGRAMS}/node"]
+    for name, installation in installations().items():
+        options += ["--symlink", str(installation.file), f"{_PROGRAMS}/{name}"]
     return tuple(_with_readable_parents(options))
 
 
@@ -85,7 +83,8 @@ def _visible_paths() -> tuple[Path, ...]:
     elif soname := sysconfig.get_config_var("INSTSONAME"):
         # The interpreter looks for its library either beside itself or where it was when it was built.
         python += [(prefix / "lib").resolve() / soname, Path(sysconfig.get_config_var("LIBDIR"), soname)]
-    for path in python:
+    toolchains = [part for installation in installations().values() for part in installation.parts]
+    for path in (*python, *toolchains):
         if path.exists() and not _is_within(path, visible):
             visible.append(path)
     return tuple(visible)
@@ -94,6 +93,7 @@ def _visible_paths() -> tuple[Path, ...]:
 def _masked_folders() -> list[Path]:
     """Returns the folders of the organizer's other packages that lie inside a visible path."""
     folders = {Path(folder).resolve() for folder in site.getsitepackages([sys.base_prefix])}
+    folders |= {path.resolve() for installation in installations().values() for path in installation.masked}
     if sys.prefix != sys.base_prefix:
         folders.add(Path(sys.prefix).resolve())
     return sorted(folder for folder in folders if folder.is_dir() and _is_within(folder, _visible_paths()))
@@ -118,6 +118,32 @@ def _libraries() -> dict[str, Path]:
 
 def _is_within(path: Path, folders: list[Path] | tuple[Path, ...]) -> bool:
     return any(path.is_relative_to(folder) for folder in folders)
+
+
+def why_missing(program: str, folder: Path) -> str | None:
+    """Returns why a sandboxed bot in `folder` cannot run this program, or None if the program is there.
+
+    The text names no path of the organizer's, because the bot's author is shown it.
+    """
+    if "/" in program and not program.startswith("/"):
+        found = os.path.lexists(folder / program)
+        return None if found else f"The bot's folder has no {program}. Check `run` and `build` in bot.toml."
+    if program.startswith("/"):
+        shown = [*_visible_paths(), *map(Path, (*_SYSTEM_PATHS, BOT, PACKAGES, _PROGRAMS))]
+        if _is_within(Path(program), shown):
+            return None
+        return f"The sandbox does not show {program}. In bot.toml, give the program's name without a folder."
+    if program in ("python", "python3", *installations()):
+        return None
+    on_path = shutil.which(program, path=PATH)
+    if on_path and _is_within(Path(on_path).resolve(), _visible_paths()):
+        return None
+    if on_path or shutil.which(program):
+        return (
+            f"{program} is installed in a folder that the sandbox does not show. Install it with the "
+            "system's package manager, or move it under /usr/local/lib and link to it from /usr/local/bin."
+        )
+    return f"{program} is not installed. `doubloon doctor` lists the compilers and runtimes for bots."
 
 
 @cache
