@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import os
 import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 
@@ -77,8 +77,10 @@ def check_link(entry: Path, root: Path, name: str) -> None:
         raise BotRefused(f"{quoted(name)} is a link that leads out of the bot. Replace it with a copy.")
 
 
-def list_files(root: Path, exclude: Sequence[str], size_limit: int) -> dict[str, Path]:
-    """Returns a bot's files, keyed by their paths in its frozen copy.
+def list_files(
+    root: Path, exclude: Sequence[str], size_limit: int, is_output: Callable[[str, Path], bool] | None = None
+) -> dict[str, Path]:
+    """Returns a bot's files, keyed by their paths in its frozen copy, less those that `is_output` accepts.
 
     Raises BotRefused if the bot exceeds a limit or contains something that cannot be copied.
     """
@@ -87,7 +89,7 @@ def list_files(root: Path, exclude: Sequence[str], size_limit: int) -> dict[str,
     for count, (name, entry) in enumerate(_walk(root, root, "", exclude), 1):
         if count > MAX_FILES:
             raise too_many_files_error()
-        if entry.is_dir():
+        if entry.is_dir() or (is_output and is_output(name, entry)):
             continue
         if not entry.is_file():
             raise BotRefused(f"{quoted(name)} is neither a file nor a folder. Remove it.")

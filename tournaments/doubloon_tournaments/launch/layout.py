@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from doubloon_tournaments.launch import contents, manifest
+from doubloon_tournaments.launch.build_record import read_record
 from doubloon_tournaments.launch.errors import BotRefused, quoted
 from doubloon_tournaments.launch.manifest import MAIN_FILE, MANIFEST_FILE, Manifest
 
@@ -28,7 +29,8 @@ class Layout:
         Raises BotRefused if they exceed `size_limit` bytes or cannot be copied.
         """
         if self.single_file is None:
-            return contents.list_files(self.folder, self.manifest.exclude, size_limit)
+            is_output = read_record(self.folder).is_output if self.manifest.build else None
+            return contents.list_files(self.folder, self.manifest.exclude, size_limit, is_output)
         if self.single_file.stat().st_size > size_limit:
             raise contents.too_large_error(size_limit)
         # The file always gets the same name, so that copies of the same code have the same hash.

@@ -15,12 +15,14 @@ from typing import Any
 
 from doubloon_bots import sample_bots
 from doubloon_common.errors import BadInput, unknown_choice
+from doubloon_server.progress import RunObserver
 from doubloon_tournaments.launch import contents
 from doubloon_tournaments.launch.errors import BotRefused
 from doubloon_tournaments.launch.layout import Layout, find_layout, unwrap
 from doubloon_tournaments.launch.manifest import MANIFEST_FILE, PYTHON, read_manifest
 from doubloon_tournaments.launch.program import Program
 from doubloon_tournaments.launch.shadowed_modules import check_shadowed_modules
+from doubloon_tournaments.launch.stale_build import stale_build_warning
 
 _MAX_ZIP_BYTES = 2 << 30
 _MAX_BYTES_HASHED = 256 << 20
@@ -84,17 +86,21 @@ def _not_found_error(argument: str, base: Path, samples: list[str]) -> BadInput:
     return BadInput(f"There is no bot {argument[:200]!r}.{hint} {advice}")
 
 
-def in_place_program(source: Source, params: Mapping[str, Any], scratch: Path) -> Program:
+def in_place_program(
+    source: Source, params: Mapping[str, Any], scratch: Path, observer: RunObserver | None = None
+) -> Program:
     """Returns a program that runs the bot where it is, with nothing installed or built.
 
     A zip is unpacked under `scratch`. Raises BadInput if the bot is invalid or has not been built.
     """
+    observer = observer or RunObserver()
     try:
         layout = find_layout(source.path, scratch, _MAX_ZIP_BYTES)
         if layout.manifest.run[0] == PYTHON:
             check_shadowed_modules(layout.folder)
     except BotRefused as refusal:
-        raise BotRefused(f"{source.name}: {refusal}") from None
+        # BotRefused means that a league would reject the bot. Here it is just a bad argument.
+        raise BadInput(f"{source.name}: {refusal}") from None
     except PermissionError as error:
         raise BadInput(f"Cannot read {error.filename}: {error.strerror}.") from None
     if missing := _missing_build_output(layout):
@@ -103,6 +109,10 @@ def in_place_program(source: Source, params: Mapping[str, Any], scratch: Path) -
         )
         advice = f"`{shlex.join(layout.manifest.build)}` first, or add --sandbox to have a copy built."
         raise BadInput(f"{source.name} has no {missing} yet. {instruction} {advice}")
+    # The files of an unpacked zip are dated by the order in which they were unpacked.
+    can_be_stale = layout.manifest.build and not layout.folder.is_relative_to(scratch)
+    if can_be_stale and (warning := stale_build_warning(layout, source.name, _code_files(layout.folder))):
+        observer.warn(warning)
     return Program(layout.manifest.run, layout.folder, dict(params))
 
 

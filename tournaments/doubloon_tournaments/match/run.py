@@ -14,7 +14,7 @@ from doubloon_server.progress import FolderOpened, RunObserver
 from doubloon_server.sitting_spec import BotSpec
 from doubloon_tournaments.launch.advice import MISSING_MODULE, advice_for
 from doubloon_tournaments.launch.entries import Entry
-from doubloon_tournaments.launch.errors import BotRefused
+from doubloon_tournaments.launch.program import Program
 from doubloon_tournaments.launch.source import Source, code_stamp, content_hash, in_place_program
 from doubloon_tournaments.match.plan import Match
 from doubloon_tournaments.runner.jobs import Pool
@@ -68,6 +68,7 @@ class _MatchBots:
     def __init__(self, match: Match, bot_store: Path, observer: RunObserver) -> None:
         self._match, self._bot_store, self._observer = match, bot_store, observer
         self._code_stamps: dict[str, tuple[Source, object]] = {}
+        self._in_place: dict[Source, tuple[str, Program]] = {}
         self.bots: list[StoredBot] = []
         self.specs: dict[int, BotSpec] = {}
         self.protections: tuple[str, ...] = ()
@@ -87,15 +88,13 @@ class _MatchBots:
             return None, BotSpec(entry.name, None, clocked=match.clocks_for_remote and entry.is_remote)
         source = entry.source(match.setup.game)
         if not match.sandboxed:
-            self._code_stamps[entry.name] = source, code_stamp(source)
-            try:
-                bot_hash, launcher = (
-                    content_hash(source),
-                    in_place_program(source, entry.params, self._bot_store),
-                )
-            except BotRefused as refusal:
-                # BotRefused means that a league would reject the bot. Here it is just a bad argument.
-                raise BadInput(str(refusal)) from None
+            # A bot that fills several seats is unpacked and built only once.
+            if source not in self._in_place:
+                program = in_place_program(source, {}, self._bot_store, self._observer)
+                self._code_stamps[entry.name] = source, code_stamp(source)
+                self._in_place[source] = content_hash(source), program
+            bot_hash, program = self._in_place[source]
+            launcher = replace(program, params=dict(entry.params))
         else:
             from doubloon_tournaments.launch.frozen import freeze, prepare
 

@@ -29,7 +29,6 @@ from doubloon_tournaments.config.limits import Limits
 from doubloon_tournaments.config.names import normalized_name
 from doubloon_tournaments.launch.bot_store import remove_tree
 from doubloon_tournaments.launch.entries import Entry, read_entries
-from doubloon_tournaments.launch.errors import BotRefused
 from doubloon_tournaments.launch.source import Source, in_place_program
 from doubloon_tournaments.replay.attached import AttachedProgram
 from doubloon_tournaments.replay.game_file import RecordedGame
@@ -153,10 +152,13 @@ def _connected_bot(
     """Starts the bot and yields its connection. The arguments are those of `rerun_decisions`."""
     folder = Path(tempfile.mkdtemp(prefix="doubloon-", dir=system.short_temp_folder()))
     try:
+        launcher: Launcher | None
         if entry.is_external:
             launcher = None
         elif limits is None:
-            launcher = _attached(entry.source(game.record.setup.game), entry, folder / "bots", output)
+            source = entry.source(game.record.setup.game)
+            program = in_place_program(source, entry.params, folder / "bots", observer)
+            launcher = AttachedProgram(**vars(program), output=output)
         else:
             source = entry.source(game.record.setup.game)
             launcher = _sandboxed(source, entry, folder / "bots", limits, observer)
@@ -177,13 +179,6 @@ def _connected_bot(
                 connection.wait_for_exit(finished=finished)
     finally:
         remove_tree(folder)
-
-
-def _attached(source: Source, entry: Entry, bot_store: Path, output: int) -> Launcher:
-    try:
-        return AttachedProgram(**vars(in_place_program(source, entry.params, bot_store)), output=output)
-    except BotRefused as refusal:
-        raise BadInput(str(refusal)) from None
 
 
 def _sandboxed(source: Source, entry: Entry, folder: Path, limits: Limits, observer: RunObserver) -> Launcher:
