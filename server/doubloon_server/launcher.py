@@ -1,12 +1,23 @@
 """The interface through which a sitting starts a bot. Its implementations deal with folders and sandboxes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Protocol
+from typing import Any, NamedTuple, Protocol
 
 from doubloon.internal.faults import FaultKind
+
+GRPC, LINES = PROTOCOLS = ("grpc", "lines")
+"""The protocols that a bot can speak, by their names in bot.toml."""
+
+
+class StandardStreams(NamedTuple):
+    """The file descriptors that a process is given as its standard input, output and error."""
+
+    stdin: int
+    stdout: int
+    stderr: int
 
 
 @dataclass(frozen=True)
@@ -22,6 +33,9 @@ class StartInfo:
     private_socket: Callable[[Path], AbstractContextManager[None]]
     """Serves the referee on a unix socket for this process alone. It is used for a bot that is not trusted.
     """
+    streams: StandardStreams | None = None
+    """The pipes of a bot that speaks the line protocol. Such a bot has no address, token or marker file, and
+    the referee reads its output itself."""
 
 
 @dataclass(frozen=True)
@@ -70,6 +84,14 @@ class BotProcess(Protocol):
 
 class Launcher(Protocol):
     """Starts processes of one bot."""
+
+    @property
+    def protocol(self) -> str:
+        """The protocol that the bot speaks, which is one of PROTOCOLS."""
+
+    @property
+    def params(self) -> Mapping[str, Any]:
+        """The bot's parameters."""
 
     def start(self, start_info: StartInfo) -> BotProcess:
         """Starts a new process of the bot. Raises CannotStart if its command cannot be run."""

@@ -128,7 +128,9 @@ def prepare(
         manifest, requirements = read_manifest(frozen), read_requirements(frozen)
         packages = ready / "packages" if requirements else None
         folder = ready / "bot"
-        program = Program(manifest.run, folder, dict(params), packages, limits.memory, sandbox, bot_hash)
+        program = Program(
+            manifest.run, folder, dict(params), packages, limits.memory, sandbox, bot_hash, manifest.protocol
+        )
         if (ready / "ready").exists():
             return program
         remove_tree(ready)

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from doubloon_common.errors import BadInput
+from doubloon_server.launcher import GRPC, PROTOCOLS
 from doubloon_tournaments.files.text import read_text
 from doubloon_tournaments.files.toml import InvalidToml, Section
 from doubloon_tournaments.launch import contents
@@ -28,6 +29,8 @@ class Manifest:
     run: tuple[str, ...]
     build: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
+    protocol: str = GRPC
+    """The protocol that the bot speaks: "grpc" or "lines"."""
 
 
 def file_named(folder: Path, name: str) -> Path | None:
@@ -68,7 +71,7 @@ def read_manifest(folder: Path) -> Manifest:
     file = file_named(folder, MANIFEST_FILE)
     manifest = _parse_manifest(file) if file else Manifest(run=())
     run = manifest.run or python_command(_main_file(folder))
-    return Manifest(_normalize_python(run), _normalize_python(manifest.build), manifest.exclude)
+    return replace(manifest, run=_normalize_python(run), build=_normalize_python(manifest.build))
 
 
 def _normalize_python(command: tuple[str, ...]) -> tuple[str, ...]:
@@ -79,8 +82,9 @@ def _parse_manifest(file: Path) -> Manifest:
     contents.check_link(file, file.parent, file.name)
     try:
         table = Section.read(file, "file", _MAX_TEXT_BYTES, redact=True)
-        table.check_keys(_EXAMPLES)
-        return Manifest(**{key: _read_list(table, key) for key in _EXAMPLES})
+        table.check_keys([*_EXAMPLES, "protocol"])
+        lists = {key: _read_list(table, key) for key in _EXAMPLES}
+        return Manifest(**lists, protocol=table.choice("protocol", PROTOCOLS, GRPC))
     except InvalidToml as error:
         raise BotRefused(f"{error} {_example('run')}") from None
     except BadInput as error:

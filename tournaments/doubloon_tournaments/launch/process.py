@@ -11,7 +11,7 @@ from typing import Any
 
 from doubloon.internal.faults import FaultKind
 from doubloon_common import system
-from doubloon_server.launcher import ProcessExit
+from doubloon_server.launcher import ProcessExit, StandardStreams
 
 # A process that the bot detached can keep the output pipe open, so we wait only this many seconds for the end
 # of the output.
@@ -39,15 +39,18 @@ class ChildProcess:
         folder: Path,
         environment: Mapping[str, str],
         output: Callable[[bytes], None],
+        streams: StandardStreams | None = None,
         **popen_options: Any,
     ) -> None:
+        """Starts the process. If it is given `streams`, `output` is never called."""
+        stdin, stdout, stderr = streams or (subprocess.DEVNULL, subprocess.PIPE, subprocess.STDOUT)
         self._process = subprocess.Popen(
             command,
             cwd=folder,
             env=environment,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
+            stdin=stdin,
+            stdout=stdout,
+            stderr=stderr,
             bufsize=0,
             **system.new_process_group_options(),
             **popen_options,
@@ -60,7 +63,8 @@ class ChildProcess:
         threading.Thread(target=self._wait_for_exit, daemon=True).start()
 
     def _forward_output(self, output: Callable[[bytes], None]) -> None:
-        assert self._process.stdout is not None
+        if self._process.stdout is None:
+            return
         with self._process.stdout as pipe:
             while data := pipe.read(1 << 16):
                 output(data)

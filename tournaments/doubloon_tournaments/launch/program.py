@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from doubloon_server.launcher import BotProcess, CannotStart, ProcessExit, StartInfo
+from doubloon_server.launcher import GRPC, BotProcess, CannotStart, ProcessExit, StartInfo
 from doubloon_tournaments.launch.advice import advice_for
 from doubloon_tournaments.launch.manifest import PYTHON
 from doubloon_tournaments.launch.process import ChildProcess
@@ -59,16 +59,21 @@ class Program:
     """The sandbox of a frozen bot, which may have no protections. It is None for a bot run in place."""
     hash: str | None = None
     """The hash of the bot's frozen copy, from which another machine can prepare the same program."""
+    protocol: str = GRPC
+    """The protocol that the bot speaks: "grpc" or "lines"."""
 
     def start(self, start_info: StartInfo) -> BotProcess:
         """Starts the bot. Raises CannotStart if its command cannot be run."""
         return self._spawn(self.environment(start_info), start_info.output, start_info)
 
     def environment(self, start_info: StartInfo) -> dict[str, str]:
-        return BOT_ENVIRONMENT | {
+        """Returns the variables that the bot is given, apart from those that it inherits."""
+        environment = BOT_ENVIRONMENT | {"DOUBLOON_PARAMS": json.dumps(self.params)}
+        if start_info.streams is not None:
+            return environment
+        return environment | {
             "DOUBLOON_REFEREE": start_info.address,
             "DOUBLOON_TOKEN": start_info.token,
-            "DOUBLOON_PARAMS": json.dumps(self.params),
             "DOUBLOON_THINKING": str(start_info.game_marker_file),
         }
 
@@ -92,12 +97,13 @@ class Program:
         if self.packages is not None:
             search_path = [str(self.packages), os.environ.get("PYTHONPATH", "")]
             environment["PYTHONPATH"] = os.pathsep.join(filter(None, search_path))
+        streams = start_info.streams if start_info else None
         try:
             if self.memory is None:
-                return ChildProcess(self.argv(), self.folder, environment, output)
+                return ChildProcess(self.argv(), self.folder, environment, output, streams)
             from doubloon_tournaments.launch.memory_limit import MemoryLimitedProcess
 
-            process = MemoryLimitedProcess(self.argv(), self.folder, environment, output)
+            process = MemoryLimitedProcess(self.argv(), self.folder, environment, output, streams)
         except OSError as error:
             raise self.start_error(error) from None
         process.watch_memory(self.memory)

@@ -113,7 +113,7 @@ def in_place_program(
     can_be_stale = layout.manifest.build and not layout.folder.is_relative_to(scratch)
     if can_be_stale and (warning := stale_build_warning(layout, source.name, _code_files(layout.folder))):
         observer.warn(warning)
-    return Program(layout.manifest.run, layout.folder, dict(params))
+    return Program(layout.manifest.run, layout.folder, dict(params), protocol=layout.manifest.protocol)
 
 
 def _missing_build_output(layout: Layout) -> str | None:

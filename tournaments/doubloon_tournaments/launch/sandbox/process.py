@@ -29,6 +29,8 @@ _NAMESPACES = ("pid", "net", "ipc", "uts", "cgroup-try")
 # bubblewrap stays outside the sandbox, its child is process 1 inside, and the bot is the first child of that.
 _BOT_INDEX_IN_TREE = _BOT_PID_INSIDE = 2
 _SIGNAL_EXIT_BASE = 128
+# These let a bot that runs as another user open /dev/stdin, /dev/stdout and /dev/stderr.
+_STREAM_MODES = (0o644, 0o622, 0o622)
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,7 @@ class SandboxedProcess(MemoryLimitedProcess):
         """
         sandbox, self._memory = spec.sandbox, spec.memory
         assert sandbox.bubblewrap
-        building = start_info is None
+        building, streams = start_info is None, start_info.streams if start_info else None
         self._cgroups = BotCgroups(sandbox.memory_cgroup, sandbox.freezer_cgroup)
         self._stopped_by_signal = "freezer" in sandbox.protections and sandbox.freezer_cgroup is None
         self._paused = False
@@ -70,9 +72,9 @@ class SandboxedProcess(MemoryLimitedProcess):
             options += [*identity.bubblewrap_options(user), "--hostname", "doubloon", "--die-with-parent"]
             options += _mount_options(spec, building=building)
             options += _setenv_options({**environment, **_environment(spec)})
-            if start_info is not None:
+            if start_info is not None and streams is None:
                 options += self._connection_options(start_info)
-            elif user is not None:
+            if building and user is not None:
                 identity.chown_tree(spec.folder, user, user)
                 self._cleanup.callback(_restore_owner, spec.folder)
             if "syscalls" in sandbox.protections:
@@ -90,11 +92,14 @@ class SandboxedProcess(MemoryLimitedProcess):
             read_fd, write_fd = os.pipe()
             with open(read_fd, "rb"), open(write_fd, "wb") as pipe:  # noqa: PTH123
                 command = [sandbox.bubblewrap, "--args", str(read_fd), "--", *prefix, *spec.command]
-                super().__init__(command, Path("/"), {}, output, pass_fds=[read_fd, *self._passed_fds])
+                passed = [read_fd, *self._passed_fds]
+                super().__init__(command, Path("/"), {}, output, streams, pass_fds=passed)
                 self._cleanup.callback(self._wait_until_empty)
                 self._cleanup.callback(super().stop)
                 register_with_reaper(self.pid)
                 self._confine(core)
+                for descriptor, mode in zip(streams or (), _STREAM_MODES, strict=False):
+                    os.fchmod(descriptor, mode)
                 pipe.write(b"".join(os.fsencode(option) + b"\0" for option in options))
             kept = self._cleanup.pop_all()
         self._cleanup = kept
