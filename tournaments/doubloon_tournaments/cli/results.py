@@ -106,5 +106,8 @@ def verify(folder: options.Folder, as_json: options.Json = False) -> None:
             print_text("The deals come from a seed, which a bot can guess: these results are practice.")
         print_amendments(result.amendments)
         print_commitments(result.commitments)
+        print_text("The file cannot prove these, so they are taken on trust:")
+        for sentence in result.taken_on_trust:
+            print_text(f"  {sentence}")
     if result.difference:
         raise Exit(FAULTY)

@@ -11,6 +11,7 @@ from doubloon_rules.record import Record
 from doubloon_rules.registry import UnknownRulesVersion
 from doubloon_server.progress import GameVerified, RunObserver, RunStarted
 from doubloon_tournaments.config.names import normalized_owners
+from doubloon_tournaments.results.claims import contradictions, taken_on_trust
 from doubloon_tournaments.results.standings import Commitment, compute_standings
 from doubloon_tournaments.schedule import balance
 from doubloon_tournaments.store import Amendment, Segment, Store, StoredBot, StoredGame
@@ -30,6 +31,8 @@ class Verification:
     """A description of the first difference, or None if everything is correct."""
     commitments: list[Commitment]
     amendments: list[Amendment]
+    taken_on_trust: list[str]
+    """A sentence for each kind of stored fact that cannot be checked."""
 
 
 def verify(store: Store, observer: RunObserver) -> Verification:
@@ -44,7 +47,9 @@ def verify(store: Store, observer: RunObserver) -> Verification:
             # The file is untrusted, and SQLite lets a column hold any type.
             difference = f"{verifier.checking} holds something that Doubloon never stores ({error})."
         commitments = [Commitment.of(segment) for segment in store.segments()]
-        return Verification(verifier.games, store.finished, difference, commitments, store.amendments())
+        return Verification(
+            verifier.games, store.finished, difference, commitments, store.amendments(), taken_on_trust(store)
+        )
 
 
 class _Verifier:
@@ -76,6 +81,7 @@ class _Verifier:
                 first_game, first_deal = segment.games.stop, segment.deal(segment.games[-1]) + 1
         if (game := store.games.first_inconsistent(range(1, first_game))) is not None:
             yield f"Game {game} is stored, but is incomplete or is not in the schedule."
+        yield from contradictions(store)
         yield from self._check_ratings()
 
     def _check_secret(self, segment: Segment) -> Iterator[str]:
