@@ -16,6 +16,7 @@ from typing import IO, Any
 _MAX_TEMP_PATH_BYTES = 50
 _PR_SET_CHILD_SUBREAPER = 36
 _M_ARENA_MAX = -8
+_PROC_LISTS_CHILDREN = sys.platform == "linux" and Path("/proc/thread-self/children").exists()
 
 
 def has_unix_sockets() -> bool:
@@ -116,6 +117,24 @@ def describe_exit(code: int) -> str:
         return f"It was killed by {signal.Signals(-code).name}."
     except ValueError:
         return f"It was killed by signal {-code}."
+
+
+def process_tree(pid: int) -> list[int]:
+    """Returns the ids of a process and all its descendants, with parents before their children."""
+    pids = [pid]
+    if not _PROC_LISTS_CHILDREN:
+        import psutil
+
+        # This fallback is slow, because psutil reads every process on the machine.
+        with suppress(psutil.Error):
+            pids += [child.pid for child in psutil.Process(pid).children(recursive=True)]
+        return pids
+    for member in pids:
+        with suppress(OSError):
+            for thread in Path(f"/proc/{member}/task").iterdir():
+                with suppress(OSError):
+                    pids += map(int, (thread / "children").read_bytes().split())
+    return pids
 
 
 def peak_memory(pid: int) -> int:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import json
+import re
 from dataclasses import dataclass, replace
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from doubloon_common.errors import BadInput
 from doubloon_server.launcher import GRPC, PROTOCOLS
@@ -15,10 +16,14 @@ from doubloon_tournaments.launch.errors import BotRefused, quoted
 
 PYTHON = "python"
 """As the program of a command, this stands for the interpreter that runs Doubloon where the bot starts."""
+PYTHON_NAME = re.compile(r"(pyw?|pythonw?(3(\.\d+)?)?)(\.exe)?", re.IGNORECASE)
+# This is the option with which Windows's `py` chooses a version, such as -3, -3.12-64 or -V:3.12.
+_VERSION_OPTION = re.compile(r"-3(\.\d+)?(-32|-64)?|-V:.+")
 MAIN_FILE = "bot.py"
 MANIFEST_FILE = "bot.toml"
 _MAX_TEXT_BYTES = 64 * 1024
 _MAX_LIST_LENGTH = 100
+_MAX_LINE_SHOWN = 200
 _EXAMPLES = {"run": ["node", "bot.js"], "build": ["make"], "exclude": ["notes", "*.log"]}
 
 
@@ -71,11 +76,15 @@ def read_manifest(folder: Path) -> Manifest:
     file = file_named(folder, MANIFEST_FILE)
     manifest = _parse_manifest(file) if file else Manifest(run=())
     run = manifest.run or python_command(_main_file(folder))
-    return replace(manifest, run=_normalize_python(run), build=_normalize_python(manifest.build))
+    return replace(manifest, run=with_plain_python(run), build=with_plain_python(manifest.build))
 
 
-def _normalize_python(command: tuple[str, ...]) -> tuple[str, ...]:
-    return (PYTHON, *command[1:]) if command[:1] in (("python3",), ("py",)) else command
+def with_plain_python(command: tuple[str, ...]) -> tuple[str, ...]:
+    """Replaces any name for Python, such as `py -3` or `python3.12`, with PYTHON. A path is left as it is."""
+    if not command or not PYTHON_NAME.fullmatch(command[0]):
+        return command
+    has_version = command[1:] and _VERSION_OPTION.fullmatch(command[1])
+    return PYTHON, *command[2 if has_version else 1 :]
 
 
 def _parse_manifest(file: Path) -> Manifest:
@@ -83,7 +92,7 @@ def _parse_manifest(file: Path) -> Manifest:
     try:
         table = Section.read(file, "file", _MAX_TEXT_BYTES, redact=True)
         table.check_keys([*_EXAMPLES, "protocol"])
-        lists = {key: _read_list(table, key) for key in _EXAMPLES}
+        lists = {key: _read_list(table, key, file.parent) for key in _EXAMPLES}
         return Manifest(**lists, protocol=table.choice("protocol", PROTOCOLS, GRPC))
     except InvalidToml as error:
         raise BotRefused(f"{error} {_example('run')}") from None
@@ -91,14 +100,28 @@ def _parse_manifest(file: Path) -> Manifest:
         raise BotRefused(str(error)) from None
 
 
-def _read_list(table: Section, key: str) -> tuple[str, ...]:
+def _read_list(table: Section, key: str, folder: Path) -> tuple[str, ...]:
     if (value := table.raw(key)) is None:
         return ()
+    if key != "exclude" and (words := _words_of_line(value, folder)):
+        written = json.dumps(words, ensure_ascii=False)
+        raise table.error(key, f"`{key}` must be a list of words in quotes. Write: {key} = {written}")
     if not isinstance(value, list) or not all(isinstance(item, str) and "\0" not in item for item in value):
         raise table.error(key, f"`{key}` must be a list of words in quotes. {_example(key)}")
     if len(value) > _MAX_LIST_LENGTH:
         raise table.error(key, f"`{key}` has more than {_MAX_LIST_LENGTH} words. Shorten it.")
     return tuple(value)
+
+
+def _words_of_line(value: object, folder: Path) -> list[str]:
+    """Returns the words of a short command that was written as one string, and otherwise nothing."""
+    # The only word of a list may also be the path of one of the bot's files, with a space in it.
+    if isinstance(value, list) and len(value) == 1 and re.match(r"[\w.+-]+ ", str(value[0])):
+        names = [entry.name for entry in folder.iterdir()]
+        value = None if PurePath(str(value[0])).parts[0] in names else value[0]
+    if not isinstance(value, str) or len(value) > _MAX_LINE_SHOWN or not value.isprintable():
+        return []
+    return [word.strip("\"'") for word in re.findall(r"""(?:"[^"]*"|'[^']*'|\S)+""", value)]
 
 
 def _example(key: str) -> str:

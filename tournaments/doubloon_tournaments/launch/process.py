@@ -56,6 +56,7 @@ class ChildProcess:
             **popen_options,
         )
         self.pid = self._process.pid
+        self._peak = 0
         self._exited = threading.Event()
         self._reader = threading.Thread(target=self._forward_output, args=(output,), daemon=True)
         self._reader.start()
@@ -89,12 +90,17 @@ class ChildProcess:
         """Does nothing, because only a sandboxed process can be paused."""
 
     def cpu_seconds(self) -> float:
-        """Returns the processor time that the process has used so far."""
-        return cpu_seconds_of(self.pid)
+        """Returns the processor time that the process and its descendants have used so far."""
+        return sum(map(cpu_seconds_of, system.process_tree(self.pid)))
 
     def peak_memory(self) -> int:
-        """Returns the most memory that the process has used, in bytes, or 0 once it has exited."""
-        return 0 if self._exited.is_set() else system.peak_memory(self.pid)
+        """Returns the most memory that the process or a descendant has been seen to use, in bytes.
+
+        The bot is a descendant if a script starts it, or on Windows the Python of a virtual environment.
+        """
+        if not self._exited.is_set():
+            self._peak = max(self._peak, *map(system.peak_memory, system.process_tree(self.pid)))
+        return self._peak
 
     def abort(self) -> None:
         """Sends the signal that makes a hung bot print its stack and exit."""

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import errno
 import json
 import os
-import shlex
+import shutil
 import sys
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -12,9 +13,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from doubloon_common.shell import shell_command
 from doubloon_server.launcher import GRPC, BotProcess, CannotStart, ProcessExit, StartInfo
 from doubloon_tournaments.launch.advice import advice_for
 from doubloon_tournaments.launch.manifest import PYTHON
+from doubloon_tournaments.launch.portable_command import local_command
 from doubloon_tournaments.launch.process import ChildProcess
 from doubloon_tournaments.launch.shadowed_modules import rename_advice, shadowed_modules
 
@@ -32,6 +35,8 @@ BOT_ENVIRONMENT = {
     "OPENBLAS_NUM_THREADS": "1",
     "MKL_NUM_THREADS": "1",
 }
+# Windows gives these errors for a program that is missing, forbidden or invalid, and names no file.
+_PROGRAM_ERRORS = (errno.ENOENT, errno.EACCES, errno.ENOEXEC, errno.EINVAL) if sys.platform == "win32" else ()
 _NEVER_CALLED_RUN = 'It never called run. End the file with:\nif __name__ == "__main__":\n    run(MyBot)'
 
 
@@ -39,9 +44,14 @@ def inherited_environment() -> dict[str, str]:
     """Returns the environment variables that a bot outside the sandbox inherits from this process.
 
     The DOUBLOON_ variables are left out, because they are meant for another referee or a contest. The bot
-    must not learn their tokens, and DOUBLOON_TLS would stop it from connecting.
+    must not learn their tokens, and DOUBLOON_TLS would stop it from connecting. A script that calls Python
+    finds this one first, as it does in the sandbox.
     """
-    return {name: value for name, value in os.environ.items() if not name.startswith("DOUBLOON_")}
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("DOUBLOON_")}
+    ours = Path(sys.executable).parent
+    if Path(shutil.which("python" if sys.platform == "win32" else "python3") or "").parent != ours:
+        environment["PATH"] = os.pathsep.join([str(ours), *os.get_exec_path()])
+    return environment
 
 
 @dataclass(frozen=True)
@@ -88,10 +98,11 @@ class Program:
             from doubloon_tournaments.launch.sandbox.mounts import why_missing
             from doubloon_tournaments.launch.sandbox.process import SandboxedCommand, SandboxedProcess
 
-            if cause := why_missing(self.command[0], self.folder):
+            argv = tuple(self.argv())
+            if cause := why_missing(argv[0], self.folder):
                 raise CannotStart(cause)
             assert self.sandbox is not None and self.memory is not None
-            command = SandboxedCommand(self.sandbox, self.command, self.folder, self.memory, self.packages)
+            command = SandboxedCommand(self.sandbox, argv, self.folder, self.memory, self.packages)
             return SandboxedProcess(command, environment, output, start_info)
         environment = inherited_environment() | environment
         if self.packages is not None:
@@ -111,14 +122,18 @@ class Program:
 
     def start_error(self, error: OSError) -> Exception:
         # The error names a file only if the program could not be run. Any other is the machine's fault.
-        if error.filename is None:
+        if error.filename is None and error.errno not in _PROGRAM_ERRORS:
             return error
         advice = "Check its bot.toml, and that the program is installed."
-        return CannotStart(f"Cannot run {shlex.join(self.command)}: {error.strerror}. {advice}")
+        if error.errno == errno.EACCES and sys.platform != "win32":
+            advice = "If it is the bot's own file, make it executable with `chmod +x`."
+        return CannotStart(f"Cannot run {shell_command(*self.command)}: {error.strerror}. {advice}")
 
     def failure_advice(self, process_exit: ProcessExit, log_tail: str, *, connected: bool) -> str:
         """Returns text for the author of a bot that exited: its command, and the likely fix."""
-        lines = [f"Command: {shlex.join(self.argv())}"]
+        first, *rest = self.command
+        program = sys.executable if first == PYTHON and not self._is_sandboxed else first
+        lines = [f"Command: {shell_command(program, *rest)}"]
         with suppress(OSError):
             shadowed = shadowed_modules(self.folder) if self.command[0] == PYTHON else {}
             lines += [rename_advice(module, name) for module, name in shadowed.items() if module in log_tail]
@@ -133,6 +148,5 @@ class Program:
         return self.sandbox is not None and self.sandbox.bubblewrap is not None
 
     def argv(self) -> list[str]:
-        """Returns the command's arguments. Outside the sandbox, `python` becomes this interpreter's path."""
-        first, *rest = self.command
-        return [sys.executable if first == PYTHON and not self._is_sandboxed else first, *rest]
+        """Returns the arguments that run the command here. Raises CannotStart if none can."""
+        return local_command(self.command, self.folder, sandboxed=self._is_sandboxed)

@@ -4,22 +4,23 @@ from __future__ import annotations
 
 import os
 import re
-import shlex
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from doubloon_bots import sample_bots
 from doubloon_common.errors import BadInput, unknown_choice
+from doubloon_common.shell import shell_command
 from doubloon_server.progress import RunObserver
 from doubloon_tournaments.launch import contents
 from doubloon_tournaments.launch.errors import BotRefused
 from doubloon_tournaments.launch.layout import Layout, find_layout, unwrap
-from doubloon_tournaments.launch.manifest import MANIFEST_FILE, PYTHON, read_manifest
+from doubloon_tournaments.launch.manifest import MANIFEST_FILE, PYTHON, PYTHON_NAME, read_manifest
+from doubloon_tournaments.launch.portable_command import find_program
 from doubloon_tournaments.launch.program import Program
 from doubloon_tournaments.launch.shadowed_modules import check_shadowed_modules
 from doubloon_tournaments.launch.stale_build import stale_build_warning
@@ -107,7 +108,7 @@ def in_place_program(
         instruction = (
             "Unpack it, run" if layout.folder.is_relative_to(scratch) else f"In {layout.folder}, run"
         )
-        advice = f"`{shlex.join(layout.manifest.build)}` first, or add --sandbox to have a copy built."
+        advice = f"`{shell_command(*layout.manifest.build)}` first, or add --sandbox to have a copy built."
         raise BadInput(f"{source.name} has no {missing} yet. {instruction} {advice}")
     # The files of an unpacked zip are dated by the order in which they were unpacked.
     can_be_stale = layout.manifest.build and not layout.folder.is_relative_to(scratch)
@@ -121,8 +122,11 @@ def _missing_build_output(layout: Layout) -> str | None:
     if not layout.manifest.build:
         return None
     program, *rest = layout.manifest.run
-    needed = [program] if "/" in program else [name for name in rest if _CODE_SUFFIX.search(name)][:1]
-    return next((name for name in needed if not os.path.lexists(layout.folder / name)), None)
+    path = PureWindowsPath(program)
+    is_own = path.name != program and not path.anchor and not PYTHON_NAME.fullmatch(path.name)
+    needed = [program] if is_own else [name for name in rest if _CODE_SUFFIX.search(name)][:1]
+    missing = (name for name in needed if not os.path.lexists(layout.folder / name))
+    return next((name for name in missing if not find_program(layout.folder, name)), None)
 
 
 def content_hash(source: Source) -> str:
@@ -157,7 +161,7 @@ def _code_files(path: Path) -> list[Path]:
     except (BotRefused, OSError):
         return [path]
     # The program may be a compiled executable, which has no suffix to recognize it by.
-    program = [path / manifest.run[0]] if manifest.run[0].startswith("./") else []
+    program = [path / name] if (name := find_program(path, manifest.run[0])) else []
     return [path / MANIFEST_FILE, *program, *_code_under(path, manifest.exclude)]
 
 

@@ -15,7 +15,6 @@ import psutil
 from doubloon.internal.faults import FaultKind
 from doubloon_common import system
 from doubloon_server.launcher import BotProcess, ProcessExit, StartInfo
-from doubloon_tournaments.launch.memory_limit import process_tree
 from doubloon_tournaments.launch.program import Program, inherited_environment
 
 # The seconds to wait for a bot's last output. Ctrl-C reaches the bot too, and a hung bot then prints where it
@@ -102,7 +101,7 @@ class _AttachedProcess:
         processes = []
         if self.exit_status() is None:
             with suppress(psutil.Error):
-                for pid in process_tree(self._process.pid):
+                for pid in system.process_tree(self._process.pid):
                     processes.append(psutil.Process(pid))
         try:
             self.exit_status(max(grace, _OUTPUT_TIMEOUT))

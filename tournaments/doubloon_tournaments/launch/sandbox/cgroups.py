@@ -10,7 +10,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from doubloon_tournaments.launch.memory_limit import process_tree
+from doubloon_common.system import process_tree
 
 _RUNNER_GROUP = "doubloon-runner"
 _BOT_GROUP = re.compile(r"doubloon-(\d+)-[0-9a-f]+")

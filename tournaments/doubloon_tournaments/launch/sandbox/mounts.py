@@ -79,7 +79,7 @@ def _visible_paths() -> tuple[Path, ...]:
     prefix = Path(sys.base_prefix)
     python = [Path(interpreter()), Path(sysconfig.get_path("stdlib")).resolve()]
     if (prefix / "conda-meta").is_dir():
-        python.insert(0, (prefix / "lib").resolve())
+        python = [(prefix / "lib").resolve(), *python, prefix / "share" / "zoneinfo"]
     elif soname := sysconfig.get_config_var("INSTSONAME"):
         # The interpreter looks for its library either beside itself or where it was when it was built.
         python += [(prefix / "lib").resolve() / soname, Path(sysconfig.get_config_var("LIBDIR"), soname)]
@@ -144,6 +144,14 @@ def why_missing(program: str, folder: Path) -> str | None:
             "system's package manager, or move it under /usr/local/lib and link to it from /usr/local/bin."
         )
     return f"{program} is not installed. `doubloon doctor` lists the compilers and runtimes for bots."
+
+
+def may_exist(path: str) -> bool:
+    """Returns whether a bot may find a file at this absolute path. It looks only at what a bot can see."""
+    normal = Path(os.path.normpath(path))
+    if _is_within(normal, [Path(BOT), Path(_PROGRAMS).parent]):
+        return True
+    return _is_within(normal, [*_visible_paths(), *map(Path, _SYSTEM_PATHS)]) and os.path.lexists(normal)
 
 
 @cache

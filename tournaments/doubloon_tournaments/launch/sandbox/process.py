@@ -16,9 +16,9 @@ from doubloon.internal.game_marker import MARK_SIZE
 from doubloon_common import system
 from doubloon_server.launcher import ProcessExit, StartInfo
 from doubloon_tournaments.launch.cores import reserve_core
-from doubloon_tournaments.launch.memory_limit import MemoryLimitedProcess, out_of_memory, process_tree
+from doubloon_tournaments.launch.memory_limit import MemoryLimitedProcess, out_of_memory
 from doubloon_tournaments.launch.reaper import reaper
-from doubloon_tournaments.launch.sandbox import identity, memory_file, mounts, seccomp
+from doubloon_tournaments.launch.sandbox import identity, memory_file, mounts, seccomp, system_files
 from doubloon_tournaments.launch.sandbox.cgroups import BotCgroups
 from doubloon_tournaments.launch.sandbox.protections import Sandbox
 
@@ -69,7 +69,8 @@ class SandboxedProcess(MemoryLimitedProcess):
         with ExitStack() as self._cleanup:
             core = self._cleanup.enter_context(reserve_core(socket_folder or self))
             options = [f"--unshare-{namespace}" for namespace in _NAMESPACES]
-            options += [*identity.bubblewrap_options(user), "--hostname", "doubloon", "--die-with-parent"]
+            options += [*identity.bubblewrap_options(user), "--die-with-parent"]
+            options += system_files.bubblewrap_options(user, self._pass_file)
             options += _mount_options(spec, building=building)
             options += _setenv_options({**environment, **_environment(spec)})
             if start_info is not None and streams is None:
@@ -192,7 +193,7 @@ class SandboxedProcess(MemoryLimitedProcess):
 
     def abort(self) -> None:
         self.resume()
-        for pid in process_tree(self.pid)[_BOT_INDEX_IN_TREE:][:1]:
+        for pid in system.process_tree(self.pid)[_BOT_INDEX_IN_TREE:][:1]:
             system.abort(pid)
 
     def stop(self, grace: float = 0) -> None:
@@ -218,7 +219,7 @@ def _mount_options(spec: SandboxedCommand, *, building: bool) -> list[str]:
 
 def _environment(spec: SandboxedCommand) -> dict[str, str]:
     search = mounts.LIBRARIES if spec.packages is None else f"{mounts.PACKAGES}:{mounts.LIBRARIES}"
-    return {"PATH": mounts.PATH, "PYTHONPATH": search, "HOME": "/tmp", "USER": "bot", "LANG": "C.UTF-8"}
+    return {"PATH": mounts.PATH, "PYTHONPATH": search, **system_files.ENVIRONMENT}
 
 
 def _setenv_options(environment: Mapping[str, str]) -> list[str]:

@@ -1,0 +1,169 @@
+"""Turns a bot's command, which may have been written for another system, into one that runs on this one."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+import sys
+from pathlib import Path, PurePosixPath, PureWindowsPath
+
+from doubloon_server.launcher import CannotStart
+from doubloon_tournaments.launch import executables
+from doubloon_tournaments.launch.errors import quoted
+from doubloon_tournaments.launch.manifest import PYTHON, PYTHON_NAME, with_plain_python
+from doubloon_tournaments.launch.sandbox import mounts
+
+_WINDOWS_SUFFIXES = (".exe", ".cmd", ".bat")
+_WINDOWS_SHELLS = ("cmd", "powershell")
+_SHELL_WORDS = ("cd", "exec", "export", "set", "source", ".")
+_CLASS_PATH_OPTIONS = ("-cp", "-classpath", "--class-path")
+
+
+def local_command(command: tuple[str, ...], folder: Path, *, sandboxed: bool) -> list[str]:
+    """Returns the arguments that run `command` in `folder`, on this system or in its sandbox.
+
+    Raises CannotStart if it is certain that the command cannot run here. With `sandboxed`, the result depends
+    on no file that the bot could not see for itself.
+    """
+    program, *arguments = command
+    arguments = [_local_argument(argument, folder) for argument in arguments]
+    arguments = _with_local_class_path(program, arguments)
+    if own_file := _own_program(program, folder, sandboxed=sandboxed):
+        interpreter = executables.interpreter_for(folder / own_file) if _is_plain(folder, own_file) else []
+        if not interpreter:
+            # Windows looks for a relative path in our own working directory, and not in the child's.
+            return [str(folder / own_file) if sys.platform == "win32" else f"./{own_file}", *arguments]
+        program, *arguments = *interpreter, f"./{own_file}", *arguments
+    program = _installed_program(program, folder, sandboxed=sandboxed)
+    program, *arguments = with_plain_python((program, *arguments))
+    if sys.platform != "win32":
+        arguments = _with_mended_script(program, arguments, folder)
+    if program == PYTHON and not sandboxed:
+        program = sys.executable
+    elif sys.platform == "win32":
+        # Windows itself would find node.exe, but not npm.cmd.
+        program = str(Path(found).absolute()) if (found := shutil.which(program)) else program
+    return [program, *arguments]
+
+
+def find_file(folder: Path, name: str) -> str | None:
+    """Returns the path within `folder` that `name` means on Windows, or None if there is none.
+
+    So a backslash separates folders, and letter case is ignored. No link is followed, since a build could
+    make one that leads to the organizer's files: the part of `name` after a link is taken on trust.
+    """
+    path = PureWindowsPath(name)
+    if path.anchor or ".." in path.parts or not path.parts:
+        return None
+    current = folder
+    for part in path.parts:
+        try:
+            if not _has_link(folder, current) and not os.path.lexists(current / part):
+                part = min(entry.name for entry in current.iterdir() if entry.name.lower() == part.lower())
+        except (OSError, ValueError):
+            return None
+        current /= part
+    return current.relative_to(folder).as_posix()
+
+
+def find_program(folder: Path, name: str) -> str | None:
+    """Does as `find_file`, but allows for the suffix that a program has on Windows and lacks elsewhere."""
+    names = [name, _without_windows_suffix(name), f"{name}.exe"]
+    if sys.platform == "win32":
+        names = [name + suffix for suffix in _WINDOWS_SUFFIXES] + names
+    elif name.lower().endswith(".exe"):
+        # A folder may have the author's bot.exe beside the `bot` that its build has made here.
+        names.reverse()
+    for found in filter(None, (find_file(folder, candidate) for candidate in names)):
+        if _has_link(folder, folder / found) or (folder / found).is_file():
+            return found
+    return None
+
+
+def _has_link(folder: Path, path: Path) -> bool:
+    current = folder
+    return any((current := current / part).is_symlink() for part in path.relative_to(folder).parts)
+
+
+def _is_plain(folder: Path, name: str) -> bool:
+    """Returns whether this is a regular file that is reached through no link, and so is safe to read."""
+    return not _has_link(folder, folder / name) and (folder / name).is_file()
+
+
+def _without_windows_suffix(name: str) -> str:
+    return name[:-4] if name.lower().endswith(_WINDOWS_SUFFIXES) else name
+
+
+def _local_argument(argument: str, folder: Path) -> str:
+    """Respells an argument that looks like the path of one of the bot's files. Any other is left as it is."""
+    if sys.platform == "win32" or not re.search(r"\\|\.\w+$", argument):
+        return argument
+    found = find_file(folder, argument)
+    return argument if found in (None, PurePosixPath(argument).as_posix()) else f"./{found}"
+
+
+def _own_program(program: str, folder: Path, *, sandboxed: bool) -> str | None:
+    """Returns the file of the bot's that `program` means, if any. An installed program's name wins."""
+    is_name = PureWindowsPath(program).name == program
+    is_installed = is_name and shutil.which(program, path=mounts.PATH if sandboxed else None)
+    # macOS has a program named cd, which does nothing.
+    if program == PYTHON or (is_installed and program not in _SHELL_WORDS):
+        return None
+    found = find_program(folder, program)
+    if found is None:
+        _check_needs_no_shell(program)
+    return found
+
+
+def _check_needs_no_shell(program: str) -> None:
+    if program in _SHELL_WORDS or re.match(r"\w+=", program):
+        advice = 'Put the commands in a script, and write ["sh", "run.sh"].'
+        raise CannotStart(f"No shell reads the commands in bot.toml, so {quoted(program)} fails. {advice}")
+
+
+def _installed_program(program: str, folder: Path, *, sandboxed: bool) -> str:
+    """Returns `program`, or only its name if it is a path that exists just on its author's machine."""
+    path = PureWindowsPath(program)
+    if PYTHON_NAME.fullmatch(path.name):
+        has_environment = not sandboxed and path.name != program and _is_in_environment(folder / program)
+        return str(folder / program) if has_environment else PYTHON
+    if path.anchor:
+        exists = mounts.may_exist(program) if sandboxed else shutil.which(program) is not None
+        program = program if exists else path.name
+    if PureWindowsPath(program).name != program:
+        return str(folder / program) if sys.platform == "win32" else program.replace("\\", "/")
+    if sys.platform == "win32":
+        return program
+    if (name := _without_windows_suffix(program)).lower() in _WINDOWS_SHELLS:
+        raise CannotStart(f"{quoted(program)} runs only on Windows. Name the bot's own program in bot.toml.")
+    return name
+
+
+def _is_in_environment(python: Path) -> bool:
+    """Returns whether this is the Python of a virtual or conda environment."""
+    marks = [parent / name for parent in python.parents[:2] for name in ("pyvenv.cfg", "conda-meta")]
+    return os.path.exists(python) and any(map(os.path.exists, marks))  # noqa: PTH110
+
+
+def _with_local_class_path(program: str, arguments: list[str]) -> list[str]:
+    """Gives a Java class path this system's separators."""
+    if PureWindowsPath(program).stem not in ("java", "javac"):
+        return arguments
+    # A colon after a single letter belongs to a drive.
+    separator = r"(?<!\b[A-Z]):" if sys.platform == "win32" else ";"
+    return [
+        re.sub(separator, os.pathsep, word).replace("\\", "/") if before in _CLASS_PATH_OPTIONS else word
+        for before, word in zip(["", *arguments], arguments, strict=False)
+    ]
+
+
+def _with_mended_script(program: str, arguments: list[str], folder: Path) -> list[str]:
+    """If a shell is to run a script that was saved on Windows, gives it the mended text in its place."""
+    if PurePosixPath(program).name in executables.SHELLS:
+        options = 1 if arguments and re.fullmatch(r"-[euvx]+", arguments[0]) else 0
+        script = find_file(folder, arguments[options]) if arguments[options:] else None
+        if script and _is_plain(folder, script) and (text := executables.mended_script(folder / script)):
+            # The script's path stays as the next argument, which the shell makes $0.
+            return [*arguments[:options], "-c", text, *arguments[options:]]
+    return arguments
