@@ -32,6 +32,9 @@ SERVER_OPTIONS = (
     # A frozen bot could answer neither bandwidth probes nor keepalive pings.
     ("grpc.http2.bdp_probe", 0),
     ("grpc.keepalive_time_ms", 2**31 - 1),
+    # By default, gRPC drops a client that pings more often than every five minutes while it waits.
+    ("grpc.http2.min_ping_interval_without_data_ms", 500),
+    ("grpc.keepalive_permit_without_calls", 1),
 )
 _ONE_BOT_OPTIONS = (
     *SERVER_OPTIONS,

@@ -1,5 +1,6 @@
 """How bots start and exit."""
 
+import shlex
 import sys
 from dataclasses import replace
 
@@ -24,7 +25,8 @@ from tests.server.sittings import STRICT, play_sitting, program, seat_in
 def test_a_bot_that_dies_at_the_start_forfeits_the_sitting_and_is_told_why(tmp_path, code, fragments):
     outcome = play_sitting(program(write(tmp_path / "bot.py", code)), 3)
     assert outcome.kinds == dict.fromkeys((1, 2, 3), "startup")
-    assert all(fragment in outcome.faults[1].message for fragment in [*fragments, f"{sys.executable} bot.py"])
+    command = shlex.join([sys.executable, "bot.py"])
+    assert all(fragment in outcome.faults[1].message for fragment in [*fragments, command])
 
 
 def test_a_bot_that_is_never_ready_is_told_of_the_allowance(tmp_path):

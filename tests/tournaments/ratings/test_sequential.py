@@ -32,6 +32,15 @@ def test_each_kind_of_wrong_verdict_stays_within_six_percent():
     assert simulate(true_gain=80, min_gain=80, alike=0, runs=2000).better >= 0.94
 
 
+@pytest.mark.parametrize("min_gain", [100, 400, 1000])
+def test_a_verdict_never_contradicts_the_interval_that_is_shown_with_it(min_gain):
+    random = np.random.default_rng(1)
+    for strength in np.linspace(0, 1, 60):
+        test = run_test((random.binomial(2, strength, 500) / 2).tolist(), min_gain)
+        lead = test.estimate()
+        assert lead.low > 0 if test.verdict == "better" else lead.high < min_gain
+
+
 def test_a_bot_compared_with_itself_shows_no_gain():
     test = run_test([0.5] * 200)
     assert test.verdict == "no_gain"

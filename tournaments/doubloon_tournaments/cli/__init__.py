@@ -18,7 +18,7 @@ from typing import Any, NoReturn
 from doubloon_common.errors import BadInput, InputWarning, MachineFailure
 from doubloon_common.stop import Stopped
 from doubloon_tournaments.cli.exit_codes import BAD_INPUT, FAULTY, INTERRUPTED, MACHINE_FAILED
-from doubloon_tournaments.cli.terminal import escape_unencodable_output, print_stderr
+from doubloon_tournaments.cli.terminal import drop_unread_output, escape_unencodable_output, print_stderr
 
 
 def main() -> None:
@@ -37,6 +37,7 @@ def main() -> None:
     except Exception as error:
         _report_error(error)
     finally:
+        drop_unread_output()
         # Without this, the interpreter would run a slow and useless garbage collection as it exits.
         gc.freeze()
 

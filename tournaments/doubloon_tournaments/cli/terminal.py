@@ -11,6 +11,8 @@ import subprocess
 import sys
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import TextIO
 
 # This includes the marks that reverse the direction of text, with which a name could rearrange its line.
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -34,8 +36,30 @@ def print_text(text: str = "") -> None:
 
 
 def print_stderr(text: str) -> None:
-    """Prints progress, a warning or anything else that is not a result on standard error."""
-    print(escape_controls(text), file=sys.stderr)
+    """Prints progress, a warning or anything else that is not a result on standard error.
+
+    The text is dropped if it cannot be written, so that the command's work and exit status do not change.
+    """
+    try:
+        print(escape_controls(text), file=sys.stderr)
+    except OSError:
+        _discard(sys.stderr)
+
+
+def drop_unread_output() -> None:
+    """Discards what standard output still holds if its reader has gone, as `tee` has after Ctrl-C."""
+    try:
+        print(end="", flush=True)
+    except BrokenPipeError:
+        _discard(sys.stdout)
+    except OSError:
+        # Python flushes again as it exits, and then reports the error.
+        pass
+
+
+def _discard(stream: TextIO) -> None:
+    with Path(os.devnull).open("wb") as nowhere:
+        os.dup2(nowhere.fileno(), stream.fileno())
 
 
 def print_json(value: object, *, one_line: bool = False) -> None:

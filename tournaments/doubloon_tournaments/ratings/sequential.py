@@ -45,7 +45,7 @@ class SequentialTest:
     """Tests "the new bot is `min_gain` Elo above the old one" against "they are equal"."""
 
     BOUND = math.log(0.95 / 0.05)
-    """The test ends when `llr` is this far from zero."""
+    """The test ends when `llr` is this far from zero, and the interval of `estimate` agrees with it."""
 
     def __init__(self, min_gain: float) -> None:
         if not 0 < min_gain <= MAX_GAIN:
@@ -63,8 +63,14 @@ class SequentialTest:
         self._counts[score] += 1
         self.samples += 1
         self.llr = log_likelihood_ratio(self._counts, 0, self.min_gain)
-        if abs(self.llr) >= self.BOUND:
-            self.verdict = CompareVerdict.BETTER if self.llr > 0 else CompareVerdict.NO_GAIN
+        if abs(self.llr) < self.BOUND:
+            return
+        # With a large `min_gain`, a few blocks reach the bound while the interval still allows the opposite.
+        lead = self.estimate()
+        if self.llr > 0 and lead.low is not None and lead.low > 0:
+            self.verdict = CompareVerdict.BETTER
+        elif self.llr < 0 and lead.high is not None and lead.high < self.min_gain:
+            self.verdict = CompareVerdict.NO_GAIN
 
     def estimate(self) -> Rating:
         """Returns the new bot's lead, with one virtual draw. The interval ignores the early stop."""

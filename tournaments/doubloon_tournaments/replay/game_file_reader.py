@@ -68,7 +68,7 @@ def _parse(path: Path) -> dict[str, Any]:
     try:
         fields = json.loads(text)
     except json.JSONDecodeError as error:
-        place = f"{error.msg} at line {error.lineno}, column {error.colno}"
+        place = f"{error.msg.removesuffix(' at')} at line {error.lineno}, column {error.colno}"
         raise BadInput(f"{path} is not a game file, or is cut short ({place}). {_ADVICE}") from None
     except (RecursionError, ValueError):
         raise BadInput(f"{path} holds a value too long or too deeply nested to read. {_ADVICE}") from None

@@ -44,8 +44,8 @@ _GAMES_COLUMNS = (
     "hash",
 )
 # A spreadsheet evaluates a cell that begins with one of these, so an apostrophe is put in front. Text that
-# begins with an apostrophe gets one too, so that a program that reads the file can always remove the first.
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
+# looks escaped already gets one too, so that `unescape_name` gives it back unchanged.
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'=", "'+", "'-", "'@", "''")
 
 
 def game_as_json(game: StoredGame) -> dict[str, Any]:
