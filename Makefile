@@ -55,8 +55,8 @@ format: .venv/installed-dev
 
 generate: .venv/generator/installed
 	PATH="$(CURDIR)/.venv/generator/bin:$$PATH" python -m grpc_tools.protoc -Iproto \
-		--python_out=$(GENERATED) --grpc_python_out=$(GENERATED) \
-		--mypy_out=quiet:$(GENERATED) --mypy_grpc_out=quiet:$(GENERATED) proto/doubloon/v1/*.proto
+		--python_out="$(GENERATED)" --grpc_python_out="$(GENERATED)" \
+		--mypy_out="quiet:$(GENERATED)" --mypy_grpc_out="quiet:$(GENERATED)" proto/doubloon/v1/*.proto
 	grep -L '^service ' proto/doubloon/v1/*.proto | sed 's|^proto/\(.*\)\.proto|$(GENERATED)/\1_pb2_grpc.py|' \
 		| while read -r empty; do rm "$$empty" "$${empty}i"; done
 
