@@ -11,10 +11,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from doubloon_common.system import process_tree
+from doubloon_tournaments.launch.sandbox import systemd
 
 _RUNNER_GROUP = "doubloon-runner"
 _BOT_GROUP = re.compile(r"doubloon-(\d+)-[0-9a-f]+")
 _REMOVE_TIMEOUT = 10.0
+_MAX_MOVE_PASSES = 5
 
 
 def find_parent_cgroups() -> tuple[Path | None, Path | None]:
@@ -22,12 +24,22 @@ def find_parent_cgroups() -> tuple[Path | None, Path | None]:
 
     Either is None if this machine or this user has no such cgroup.
     """
-    memory, unified = _own_group("memory"), _own_group("")
-    if unified is not None and unified.name == _RUNNER_GROUP:
-        unified = unified.parent
+    memory, unified = _own_group("memory"), _unified_group()
     if memory is None and unified is not None and _enable_memory_controller(unified):
         memory = unified
     return _if_usable(memory, "memory.stat"), _if_usable(unified, "cgroup.freeze")
+
+
+def is_in_delegated_unit() -> bool:
+    """Returns whether this process runs in a systemd unit that has Delegate=yes."""
+    group = _unified_group()
+    return group is not None and systemd.is_delegated(group)
+
+
+def _unified_group() -> Path | None:
+    """Returns the version 2 cgroup that this command was started in."""
+    group = _own_group("")
+    return group.parent if group is not None and group.name == _RUNNER_GROUP else group
 
 
 def _own_group(controller: str) -> Path | None:
@@ -47,23 +59,32 @@ def _own_group(controller: str) -> Path | None:
 def _enable_memory_controller(group: Path) -> bool:
     """Tries to enable memory limits for the children of a version 2 group, and returns whether they work.
 
-    Version 2 allows this only in a group that has no processes itself. So if the group contains only our
-    processes, as a delegated scope does, they are moved into a child group, which is removed with the scope.
+    Version 2 allows this only in a group that has no processes itself, so they are moved into a child group,
+    which is removed with the unit. In a delegated unit that includes whatever started us, such as `uv run`,
+    `make` or a script. Any other group is left alone unless all its processes are ours.
     """
     try:
+        available = "memory" in (group / "cgroup.controllers").read_text().split()
+        if not available or not os.access(group, os.W_OK) or systemd.stops_after_memory_kill(group):
+            return False
         if "memory" in (group / "cgroup.subtree_control").read_text().split():
             return True
-        members = set(map(int, (group / "cgroup.procs").read_text().split()))
-        available = "memory" in (group / "cgroup.controllers").read_text().split()
-        if not available or not members <= set(process_tree(os.getpid())):
+        if not _members(group) <= set(process_tree(os.getpid())) and not systemd.is_delegated(group):
             return False
         (group / _RUNNER_GROUP).mkdir(exist_ok=True)
-        for pid in members:
-            (group / _RUNNER_GROUP / "cgroup.procs").write_text(str(pid))
+        # A process can start another, or exit, before it is moved.
+        for _ in range(_MAX_MOVE_PASSES):
+            for pid in _members(group):
+                with suppress(ProcessLookupError):
+                    (group / _RUNNER_GROUP / "cgroup.procs").write_text(str(pid))
         (group / "cgroup.subtree_control").write_text("+memory")
     except OSError:
         return False
     return True
+
+
+def _members(group: Path) -> set[int]:
+    return set(map(int, (group / "cgroup.procs").read_text().split()))
 
 
 def _if_usable(parent_group: Path | None, needed_file: str) -> Path | None:
@@ -135,6 +156,14 @@ class BotCgroups:
         """Freezes or thaws every process in the freezer group, if there is one."""
         if self._freeze_fd is not None:
             os.write(self._freeze_fd, b"1" if paused else b"0")
+
+    def cpu_seconds(self) -> float | None:
+        """Returns the processor time of every process that has been in the groups, if version 2 counts it."""
+        if self._freezer is not None:
+            with suppress(OSError):
+                if used := re.search(rb"usage_usec (\d+)", (self._freezer / "cpu.stat").read_bytes()):
+                    return int(used[1]) / 1e6
+        return None
 
     def ran_out_of_memory(self) -> bool:
         """Returns whether the kernel has killed a process for exceeding the memory limit."""

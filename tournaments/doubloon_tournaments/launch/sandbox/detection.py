@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import shutil
 import sys
 import tempfile
@@ -13,17 +14,11 @@ from doubloon_tournaments.launch.sandbox import identity, seccomp
 from doubloon_tournaments.launch.sandbox.protections import ESSENTIAL_PROTECTIONS, PROTECTIONS, Sandbox
 
 MODES = ("auto", "required", "off")
-_DELEGATE_ADVICE = (
-    "It needs a cgroup of your own. Put `systemd-run --user --scope -p Delegate=yes` before the command, "
-    "or give its service Delegate=yes."
-)
 _ADVICE = {
     "syscalls": "The filter is written for x86-64 and 64-bit Arm only.",
     "one-core": "It needs the system call filter.",
     "scratch-limit": "Install bubblewrap 0.7 or later.",
     "process-limit": "It needs Linux 5.14 or later, and for root a container that has every user id.",
-    "memory-limit": f"Memory is watched by polling instead. {_DELEGATE_ADVICE}",
-    "freezer": _DELEGATE_ADVICE,
 }
 _FIND_LIBRARIES = (
     "from importlib.util import find_spec as f; assert f('doubloon').origin and f('grpc').origin"
@@ -85,7 +80,25 @@ def probe() -> tuple[Sandbox, dict[str, str]]:
     if failure is not None:
         advice = _advice_for_failure(failure, bubblewrap)
         return _no_sandbox(f"bubblewrap cannot start a bot ({failure}). {advice}")
-    return best_sandbox(), {name: _ADVICE[name] for name in PROTECTIONS if not available[name]}
+    missing = (name for name in PROTECTIONS if not available[name])
+    return best_sandbox(), {name: _ADVICE.get(name) or _cgroup_advice(name) for name in missing}
+
+
+def _cgroup_advice(protection: str) -> str:
+    """Returns how to get `memory-limit` or `freezer`. It does not advise what has been done already."""
+    from doubloon_tournaments.launch.sandbox.cgroups import is_in_delegated_unit
+
+    instead = "Memory is watched by polling instead. " if protection == "memory-limit" else ""
+    if is_in_delegated_unit():
+        return (
+            f"{instead}This unit has Delegate=yes, but cannot use the cgroups that are needed. Run it as a "
+            "system service with Delegate=yes and no other OOMPolicy than `continue`, on cgroups version 2."
+        )
+    manager = "" if sys.platform == "linux" and os.geteuid() == 0 else " --user"
+    return (
+        f"{instead}It needs a cgroup of your own. Put `systemd-run{manager} --scope -p Delegate=yes` first "
+        "in the command, before any `uv run`, `make` or script, or give its service Delegate=yes."
+    )
 
 
 def _no_sandbox(advice: str) -> tuple[Sandbox, dict[str, str]]:

@@ -175,6 +175,10 @@ class SandboxedProcess(MemoryLimitedProcess):
             code = _SIGNAL_EXIT_BASE - code
         return ProcessExit(process_exit.kind, system.describe_exit(code), code)
 
+    def cpu_seconds(self) -> float:
+        # Unlike the processes' own counts, the cgroup's includes children that were never waited for.
+        return self._cgroups.cpu_seconds() or super().cpu_seconds()
+
     def resume(self) -> None:
         self._set_paused(paused=False)
 
