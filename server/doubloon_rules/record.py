@@ -4,11 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Set
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import Any
 
 from doubloon.internal.faults import FaultKind
 from doubloon_rules.registry import Setup
 from doubloon_rules.ruleset import Ruleset
+
+
+class Blame(StrEnum):
+    """Whose doing a fault was. Only a timeout can be the machine's."""
+
+    BOT = "bot"
+    UNSURE = "unsure"
+    """The bot would have been in time if it had had its core, but it is not known who took that."""
+    MACHINE = "machine"
+    """The bot would have been in time, but for work that was none of Doubloon's or of any bot's."""
 
 
 @dataclass(frozen=True)
@@ -23,6 +34,7 @@ class Fault:
     message: str
     fatal: bool = False
     """Whether the bot crashed or hung, so that its process had to be restarted."""
+    blame: Blame = Blame.BOT
 
     def as_json(self) -> dict[str, Any]:
         """Returns the fault as it appears in JSON output."""

@@ -12,7 +12,7 @@ from doubloon.internal.wire import Wire
 from doubloon.v1 import referee_pb2 as pb
 from doubloon_rules.deals import Shuffler
 from doubloon_rules.game import LazyEvent
-from doubloon_rules.record import Fault, Record, SeatResult, seat_results
+from doubloon_rules.record import Blame, Fault, Record, SeatResult, seat_results
 from doubloon_rules.registry import Setup
 
 
@@ -145,13 +145,15 @@ class Table:
         self._moves.append(self._ruleset.move_code(move))
         self.move_number += 1
 
-    def forfeit(self, kind: FaultKind, message: str, *, fatal: bool = False) -> Fault:
+    def forfeit(
+        self, kind: FaultKind, message: str, *, fatal: bool = False, blame: Blame = Blame.BOT
+    ) -> Fault:
         """Records that the seat whose turn it is forfeits, and returns the fault.
 
         The caller must have a stand-in make the seat's remaining moves, including the one that is due.
         """
         seat = self.game.turn
-        self.faults[seat] = Fault(kind, self.move_number, message, fatal)
+        self.faults[seat] = Fault(kind, self.move_number, message, fatal, blame)
         self._first_unseen[seat] = len(self._event_log)
         self._event_log.append((Forfeited, seat, kind.value, self.move_number))
         return self.faults[seat]

@@ -56,6 +56,10 @@ class CannotStart(Exception):
 class BotProcess(Protocol):
     """A running bot, as a sitting controls it."""
 
+    @property
+    def pid(self) -> int:
+        """The id of the process that all the bot's processes descend from."""
+
     def exit_status(self, wait: float = 0) -> ProcessExit | None:
         """Returns how the process ended, once all its output is read, or None if it still runs after `wait`
         seconds.

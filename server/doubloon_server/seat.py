@@ -49,3 +49,7 @@ class OpenSeat:
     decisions: int = 0
     total_time: float = 0.0
     slowest: float = 0.0
+    suspected_loss: float = 0.0
+    """How much of the time that its moves ran over was spent waiting for a core."""
+    proven_loss: float = 0.0
+    """How much of that is known to be the machine's doing."""

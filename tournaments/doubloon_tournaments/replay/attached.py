@@ -70,6 +70,7 @@ class _AttachedProcess:
         self, process: subprocess.Popen[bytes], relay: threading.Thread, restore_terminal: Callable[[], None]
     ) -> None:
         self._process, self._relay, self._restore_terminal = process, relay, restore_terminal
+        self.pid = process.pid
 
     def exit_status(self, wait: float = 0) -> ProcessExit | None:
         try:

@@ -1,0 +1,138 @@
+"""Reads from Linux how long a bot waited for its core, and whose work it waited for.
+
+A bot can make itself or a rival wait, so waiting alone proves nothing. Only the processor time of processes
+that are seen to be outside Doubloon counts as the machine's. Time that cannot be traced to one never does.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from doubloon_common.system import process_tree
+
+if TYPE_CHECKING:
+    import psutil
+
+OBSERVATION_SECONDS = 0.2
+"""How long the machine's processes are watched. Linux counts their time in hundredths of a second."""
+MIN_OUTSIDE_LOAD = 0.2
+"""Outside work that uses less than this share of one core is ignored, since every machine has some."""
+
+
+def cores_of(pid: int) -> set[int]:
+    """Returns the cores that a process may run on. The set is empty off Linux, or if the process has gone."""
+    if sys.platform == "linux":
+        with suppress(OSError):
+            return os.sched_getaffinity(pid)
+    return set()
+
+
+def thread_times(pid: int) -> dict[str, tuple[float, float]]:
+    """Returns the seconds that each thread of a process tree has run, and has waited for a core, by its id.
+
+    The result is empty on a system that does not count these.
+    """
+    times = {}
+    if sys.platform == "linux":
+        for member in process_tree(pid):
+            with suppress(OSError, ValueError):
+                for thread in Path(f"/proc/{member}/task").iterdir():
+                    ran, waited, _ = map(int, (thread / "schedstat").read_bytes().split())
+                    times[thread.name] = ran / 1e9, waited / 1e9
+    return times
+
+
+def stolen_seconds(cores: Collection[int]) -> float:
+    """Returns for how long, on average, a virtual machine's host has kept these cores from running."""
+    return sum(stolen for _, stolen in _core_times(cores)) / max(len(cores), 1)
+
+
+def outside_share(bot_pid: int) -> float:
+    """Watches a bot's cores for a moment, and returns how much of the other work there is not Doubloon's."""
+    cores = cores_of(bot_pid)
+    if not cores:
+        return 0.0
+    before = _processes()
+    started, busy = time.monotonic(), -sum(used for used, _ in _core_times(cores)) + time.process_time()
+    time.sleep(OBSERVATION_SECONDS)
+    after = _processes()
+    busy += sum(used for used, _ in _core_times(cores)) - time.process_time()
+    seconds, own, outside = time.monotonic() - started, set(process_tree(bot_pid)), 0.0
+    for pid, process in after.items():
+        used = _cpu_seconds(process) - (_cpu_seconds(before[pid]) if pid in before else 0)
+        if pid in own:
+            busy -= used
+        elif used > 0 and _is_outside_doubloon(pid, after):
+            outside += used * _share_on(cores, pid)
+    return outside / max(busy, outside) if outside >= MIN_OUTSIDE_LOAD * seconds else 0.0
+
+
+def _core_times(cores: Collection[int]) -> Iterator[tuple[float, float]]:
+    """Yields the seconds that each of these cores has worked, and the seconds that were stolen from it."""
+    if sys.platform == "linux":
+        names, tick = {f"cpu{core}" for core in cores}, os.sysconf("SC_CLK_TCK")
+        with suppress(OSError, ValueError), Path("/proc/stat").open(encoding="ascii") as lines:
+            for name, *counts in map(str.split, lines):
+                if not name.startswith("cpu"):
+                    return
+                if name in names:
+                    user, nice, system, _, _, irq, softirq, steal = map(int, counts[:8])
+                    yield (user + nice + system + irq + softirq) / tick, steal / tick
+
+
+def _processes() -> dict[int, psutil.Process]:
+    """Returns a snapshot of the visible processes by id. Each one's `info` is what was read about it."""
+    import psutil
+
+    snapshot = {}
+    for pid in psutil.pids():
+        with suppress(psutil.Error):
+            process = psutil.Process(pid)
+            process.info = process.as_dict(["ppid", "cmdline", "cpu_times"])
+            snapshot[pid] = process
+    return snapshot
+
+
+def _cpu_seconds(process: psutil.Process) -> float:
+    times = process.info["cpu_times"]
+    return float(times.user + times.system) if times else 0.0
+
+
+def _is_outside_doubloon(pid: int, processes: Mapping[int, psutil.Process]) -> bool:
+    """Returns whether no Doubloon command, worker or sandbox on this machine is the process or its ancestor.
+
+    That leaves out every bot and build, also of other leagues, and a contest's server. The kernel's threads,
+    which have no command line, are left out too, because a bot can give them work.
+    """
+    if not processes[pid].info["cmdline"]:
+        return False
+    for _ in processes:
+        if pid == os.getpid() or pid not in processes:
+            return False
+        info = processes[pid].info
+        words = [Path(word).name for word in info["cmdline"] or ()]
+        if {"doubloon", "bwrap"} & {*words[:2]} or any(w.startswith("doubloon_tournaments") for w in words):
+            return False
+        if not (pid := info["ppid"]):
+            return pid == 0
+    return False
+
+
+def _share_on(cores: Collection[int], pid: int) -> float:
+    """Returns the share of a process's running threads that are on these cores."""
+    if sys.platform != "linux":
+        return 0.0
+    import psutil
+
+    with suppress(psutil.Error):
+        process = psutil.Process(pid)
+        threads = [psutil.Process(thread.id) for thread in process.threads()]
+        running = [thread for thread in threads if thread.status() == psutil.STATUS_RUNNING] or [process]
+        return sum(thread.cpu_num() in cores for thread in running) / len(running)
+    return 0.0
