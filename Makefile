@@ -6,9 +6,11 @@ GENERATOR := grpcio-tools==1.71.2 mypy-protobuf==3.7.0
 GENERATED ?= sdk
 # The protocol as it has been promised, for `buf breaking`.
 IMAGE := tests/surface/protocol.binpb
+# These modules are loaded only on Linux.
+LINUX_ONLY := /(sandbox/(cgroups|identity|memory_file|process|seccomp|system_files)|diagnosis_bot)\.py
 PARALLEL ?= -n auto --dist loadfile
 
-.PHONY: demo test test-slow bench lint lint-protocol lint-web format generate pin-protocol
+.PHONY: demo test test-slow test-windows bench lint lint-platforms lint-protocol lint-web format generate pin-protocol
 
 demo: .venv/installed
 	out=doubloon-results/demo-$$(date +%Y%m%d-%H%M%S) \
@@ -21,15 +23,24 @@ test: .venv/installed-dev
 test-slow: .venv/installed-dev
 	$(BIN)/pytest $(PARALLEL) -m slow $(PYTEST_FLAGS)
 
+test-windows: .venv/installed
+	tests/platforms/wine.sh $(PYTEST_FLAGS)
+
 bench: .venv/installed
 	$(BIN)/python -m compileall -q $(SOURCES)
 	$(BIN)/python benchmarks/runner_speed.py
 
-lint: lint-protocol
+lint: lint-protocol lint-platforms
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache --no-logo
+
+lint-platforms: .venv/installed-dev
+	for platform in win32 darwin; do \
+		$(BIN)/mypy --platform $$platform --cache-dir .mypy_cache/$$platform \
+			--exclude '$(LINUX_ONLY)' --follow-imports silent || exit; \
+	done
 
 lint-protocol: .venv/installed-dev
 	$(BIN)/buf lint

@@ -27,3 +27,26 @@ jobs:
         run: |
           sudo git config --system --add safe.directory '*'
           sudo env "PATH=$PATH" bash .ci/run
+
+  # Entrants use these systems, which have no sandbox.
+  entrant:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [windows-latest, macos-latest]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      # On Windows a virtual environment's Python is a launcher, so the tests should run in one.
+      - name: Install and test
+        shell: bash
+        env:
+          BIN: ${{ runner.os == 'Windows' && '.venv/Scripts' || '.venv/bin' }}
+        run: |
+          python -m venv .venv
+          "$BIN/python" -m pip install ".[contest]" pytest
+          "$BIN/python" -m pytest --no-skips tests/platforms

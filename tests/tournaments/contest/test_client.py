@@ -1,6 +1,8 @@
 """The client's messages when the address is not a working contest."""
 
 import json
+import ssl
+import subprocess
 import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -12,7 +14,7 @@ from doubloon_tournaments.contest.client import Client
 
 
 @contextmanager
-def fake_server(*responses):
+def fake_server(*responses, tls=None):
     """Serves these (status, body) pairs in turn. Yields the address and the list of requested paths."""
     waiting, requested = list(responses), []
 
@@ -26,6 +28,8 @@ def fake_server(*responses):
             self.wfile.write(body.encode())
 
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         try:
             yield f"127.0.0.1:{server.server_port}", requested
@@ -54,3 +58,21 @@ def test_the_wait_for_a_verdict_outlasts_a_restart():
     verdict = {"id": 7, "status": "passed"}
     with fake_server((502, ""), (200, json.dumps(verdict))) as (url, _):
         assert Client(url, "token").await_verdict({"id": 7, "status": "waiting"}) == verdict
+
+
+def test_an_untrusted_certificate_is_named_as_the_cause_and_the_advice_cures_it(tmp_path, monkeypatch):
+    command = (
+        "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key.pem -out cert.pem"
+    )
+    names = "-subj /CN=contest -addext subjectAltName=IP:127.0.0.1"
+    subprocess.run(f"{command} {names}".split(), cwd=tmp_path, check=True, capture_output=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(tmp_path / "cert.pem", tmp_path / "key.pem")
+    monkeypatch.delenv("SSL_CERT_FILE", raising=False)
+    monkeypatch.delenv("SSL_CERT_DIR", raising=False)
+    waiting, verdict = {"id": 7, "status": "waiting"}, {"id": 7, "status": "passed"}
+    with fake_server((200, json.dumps(verdict)), tls=tls) as (address, _):
+        with pytest.raises(BadInput, match=r"not trusted: self.signed certificate\. .*SSL_CERT_FILE"):
+            Client(f"https://{address}", "token").await_verdict(waiting)
+        monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "cert.pem"))
+        assert Client(f"https://{address}", "token").await_verdict(waiting) == verdict

@@ -17,6 +17,7 @@ from doubloon_tournaments.config.limits import Limits
 from doubloon_tournaments.launch.frozen import freeze, prepare
 from doubloon_tournaments.launch.sandbox.protections import Sandbox
 from doubloon_tournaments.launch.source import Source
+from tests.commands import TIMEOUT
 
 GENEROUS_CLOCKS = Clocks(move_time=20, time_bank=0, startup_time=60)
 NO_SANDBOX = Sandbox()
@@ -96,3 +97,14 @@ def output_of(program):
     report = play(program, program)
     assert faults(report) == []
     return printed(report)
+
+
+def output_without_referee(program):
+    """Runs a program as a build is run, asserts that it succeeds, and returns what it printed."""
+    output = bytearray()
+    process = program.start_build(output.extend)
+    try:
+        assert process.exit_status(TIMEOUT).exit_code == 0, output.decode()
+    finally:
+        process.stop()
+    return output.decode().strip()

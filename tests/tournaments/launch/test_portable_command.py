@@ -12,8 +12,7 @@ from doubloon_common.errors import BadInput
 from doubloon_server.launcher import CannotStart
 from doubloon_tournaments.launch.sandbox.detection import choose_sandbox
 from doubloon_tournaments.launch.source import in_place_program
-from tests.commands import TIMEOUT
-from tests.tournaments.launch.bots import prepare_bot, write_folder
+from tests.tournaments.launch.bots import output_without_referee, prepare_bot, write_folder
 
 # This stands for a bot, and starts faster. It finds the SDK only under the right Python.
 MAIN = "import importlib.util as u, sys\nprint('ran', bool(u.find_spec('doubloon')), *sys.argv[1:])\n"
@@ -39,21 +38,10 @@ def run_bot(request, tmp_path, monkeypatch):
             if content == ECHO:
                 (source.path / name).chmod(0o755)
         if sandbox:
-            return output_of(prepare_bot(source, tmp_path / "store", sandbox))
-        return output_of(in_place_program(source, {}, tmp_path / "scratch"))
+            return output_without_referee(prepare_bot(source, tmp_path / "store", sandbox))
+        return output_without_referee(in_place_program(source, {}, tmp_path / "scratch"))
 
     return run_bot
-
-
-def output_of(program):
-    """Runs a program without a referee, and returns what it printed."""
-    output = bytearray()
-    process = program.start_build(output.extend)
-    try:
-        assert process.exit_status(TIMEOUT).exit_code == 0, output.decode()
-    finally:
-        process.stop()
-    return output.decode().strip()
 
 
 @pytest.mark.parametrize(
@@ -150,7 +138,7 @@ def test_a_command_that_cannot_run_here_is_refused_with_its_cause(run_bot, run, 
 def test_in_place_a_virtual_environment_that_exists_is_used(tmp_path):
     venv.create(tmp_path / "env", symlinks=True)
     files = {"bot.toml": "run = ['../env/bin/python', '-c', 'import sys; print(sys.prefix)']"}
-    prefix = output_of(in_place_program(write_folder(tmp_path / "bot", files), {}, tmp_path))
+    prefix = output_without_referee(in_place_program(write_folder(tmp_path / "bot", files), {}, tmp_path))
     assert Path(prefix).resolve() == tmp_path / "env" != Path(sys.prefix)
 
 
@@ -175,7 +163,7 @@ print("ID" in platform.freedesktop_os_release(), pathlib.Path("/var/tmp/a").writ
 """
     program = prepare_bot(write_folder(tmp_path / "bot", {"bot.py": main}), tmp_path / "store", sandbox)
     possible = Path("/sys/devices/system/cpu/possible").read_text().strip()
-    assert output_of(program).splitlines() == [
+    assert output_without_referee(program).splitlines() == [
         "bot /tmp bot",
         "bot 1",
         "127.0.0.1 127.0.0.1",

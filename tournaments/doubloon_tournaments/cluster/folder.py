@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ipaddress
 import re
-import shlex
 import socket
 import ssl
 from contextlib import suppress
@@ -13,6 +12,7 @@ from pathlib import Path
 
 from doubloon_common.addresses import Address, read_address
 from doubloon_common.errors import BadInput
+from doubloon_common.shell import shell_command
 from doubloon_tournaments.cluster.certificates import is_signed_by, issue_certificates
 from doubloon_tournaments.files.text import read_text
 from doubloon_tournaments.files.toml import Section
@@ -40,7 +40,7 @@ class ClusterFolder:
 
     def command(self, role: str) -> str:
         """Returns the shell command that starts this cluster's "scheduler" or a "worker"."""
-        return shlex.join(["doubloon", "cluster", role, str(self.path)])
+        return shell_command("doubloon", "cluster", role, self.path)
 
     def tls(self) -> ssl.SSLContext:
         """Returns the TLS context for the client end of a connection."""

@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import json
+import os
 import re
+import ssl
 import time
 from http.client import HTTPException
 from pathlib import Path
 from typing import Any, BinaryIO
 from urllib.error import HTTPError
 from urllib.parse import urlsplit
-from urllib.request import HTTPRedirectHandler, ProxyHandler, Request, build_opener
+from urllib.request import HTTPRedirectHandler, HTTPSHandler, ProxyHandler, Request, build_opener
+
+import truststore
 
 from doubloon_common.addresses import Address
 from doubloon_common.errors import BadInput, MachineFailure
@@ -24,6 +28,10 @@ TIMEOUT = 120.0
 Json = dict[str, Any]
 _MAX_RESPONSE_BYTES = 16 << 20
 _GATEWAY_ERRORS = (502, 503, 504)
+_CERTIFICATE_ADVICE = (
+    "Check the address and this machine's date. If the organizer has a certificate authority of their own, "
+    "set SSL_CERT_FILE to its PEM file."
+)
 
 
 class Unreachable(BadInput):
@@ -54,7 +62,8 @@ class Client:
         # The path is dropped, so that the address of any of the contest's pages works.
         self.url = f"{parts.scheme}://{parts.netloc}"
         self._headers = {} if token is None else {"Authorization": f"Bearer {_checked_token(token)}"}
-        self._opener = build_opener(_NoRedirects, ProxyHandler({} if self.is_local else None))
+        proxies = ProxyHandler({} if self.is_local else None)
+        self._opener = build_opener(_NoRedirects, proxies, HTTPSHandler(context=_tls_context()))
 
     def conditions(self) -> Conditions:
         """Downloads the contest's game, seats, rules and limits."""
@@ -110,6 +119,9 @@ class Client:
                     raise self._error_for(error) from None
         except (OSError, HTTPException, UnicodeError) as error:
             cause = getattr(error, "reason", error)
+            if isinstance(cause, ssl.SSLCertVerificationError):
+                problem = f"The certificate of {self.url} is not trusted: {cause.verify_message.rstrip('.')}."
+                raise BadInput(f"{problem} {_CERTIFICATE_ADVICE}") from None
             raise Unreachable(f"Cannot reach {self.url}: {cause}. Check the address, or try later.") from None
 
     def _parse(self, data: bytes) -> Json:
@@ -135,6 +147,16 @@ class Client:
 
     def _not_a_contest(self) -> BadInput:
         return BadInput(f"{self.url} does not answer as a Doubloon contest does. Check the address.")
+
+
+def _tls_context() -> ssl.SSLContext:
+    """Returns a context that trusts what the system does, unless OpenSSL's variables name other roots.
+
+    Python's own context trusts nothing in python.org's build for macOS.
+    """
+    if os.environ.keys() & {"SSL_CERT_FILE", "SSL_CERT_DIR"}:
+        return ssl.create_default_context()
+    return truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 
 
 def _checked_token(token: str) -> str:

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import re
-import shlex
 import sys
 from importlib.util import find_spec
 
 from doubloon.internal.faults import FaultKind
+from doubloon_common.shell import shell_command
 
 MISSING_MODULE = "ModuleNotFoundError: No module named"
 # These modules have a known package. For any other module we do not suggest a package of the same name,
@@ -36,6 +36,8 @@ def advice_for(kind: FaultKind, output: str, *, frozen: bool) -> str | None:
         return _import_advice(missing[1], frozen=frozen)
     if "Cannot find module" in output or "ERR_MODULE_NOT_FOUND" in output:
         return "If that is a package, run `npm install` in the bot's folder, and keep node_modules."
+    if re.search(r"\\r': (command not found|No such file)|\r: not found", output):
+        return "A script has Windows line endings (CRLF). Save it with LF."
     if "Read-only file system" in output:
         return "In the sandbox a bot's folder is read-only. It may write under /tmp."
     return None
@@ -45,6 +47,10 @@ def _import_advice(module: str, *, frozen: bool) -> str:
     parent, dot, child = module.rpartition(".")
     if dot:
         return f"{parent} was found, but has no module {child}. Check the spelling."
+    if module in ("doubloon", "doubloon_rules"):
+        return (
+            "It was run by a Python that lacks Doubloon. Call it just `python`, which means Doubloon's own."
+        )
     if package := _PACKAGES.get(module):
         explanation = f"{module} comes from the package {package}."
     else:
@@ -55,6 +61,6 @@ def _import_advice(module: str, *, frozen: bool) -> str:
     if frozen:
         return f"{explanation}\nTo have the package installed, {requirements_hint}"
     # An environment created by uv or pipx has no pip, but uv is installed with Doubloon.
-    installer = "pip" if find_spec("pip") else "uv pip"
-    command = f"{shlex.quote(sys.executable)} -m {installer} install {package or 'PACKAGE'}"
+    installer = ["pip"] if find_spec("pip") else ["uv", "pip"]
+    command = shell_command(sys.executable, "-m", *installer, "install", package or "PACKAGE")
     return f"{explanation}\nTo install it: {command}\nFor a league, also {requirements_hint}"

@@ -70,7 +70,9 @@ def new_database(path: Path, db_format: DatabaseFormat = RESULTS_FORMAT) -> Iter
         connection.execute(f"PRAGMA user_version = {db_format.format}")
         yield connection
         connection.commit()
-        connection.execute("PRAGMA journal_mode = WAL")
+        # A write-ahead log needs shared memory, which a network drive cannot give.
+        if not _is_on_windows_share(path):
+            connection.execute("PRAGMA journal_mode = WAL")
     draft.replace(path)
 
 
@@ -88,7 +90,7 @@ def open_database(
     read_only = not os.access(path.parent, os.W_OK) and not path.with_name(path.name + "-wal").exists()
     if not os.access(path, os.R_OK):
         raise BadInput(f"You may not read {path}. Run this as the user who made it.")
-    uri = f"{path.resolve().as_uri()}?{'immutable=1' if read_only else 'mode=rw'}"
+    uri = f"{_file_uri(path)}?{'immutable=1' if read_only else 'mode=rw'}"
     connection = sqlite3.connect(uri, uri=True, timeout=60, isolation_level=None)
     try:
         _check_kind(connection, path, db_format)
@@ -105,6 +107,17 @@ def open_database(
         connection.close()
         raise
     return connection
+
+
+def _is_on_windows_share(path: Path) -> bool:
+    # Resolving a path replaces the letter of a mapped drive with the share's name.
+    return path.resolve().drive.startswith("\\\\")
+
+
+def _file_uri(path: Path) -> str:
+    """Returns a path as a URI for SQLite, which takes a server's name only as a part of the path."""
+    uri = path.resolve().as_uri()
+    return uri if uri.startswith("file:///") else uri.replace("file://", "file:////", 1)
 
 
 def _check_kind(connection: sqlite3.Connection, path: Path, db_format: DatabaseFormat) -> None:

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import shutil
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
+from typing import IO
 
 from doubloon_common import system
 from doubloon_common.errors import BadInput
@@ -67,7 +69,7 @@ def check_unused(folder: Path) -> None:
 
 
 @contextmanager
-def locked(folder: Path) -> Iterator[None]:
+def locked(folder: Path) -> Iterator[IO[bytes]]:
     """Creates the folder if necessary, and holds its lock. Raises BadInput if another runner has the lock."""
     _make_folder(folder)
     try:
@@ -77,7 +79,7 @@ def locked(folder: Path) -> Iterator[None]:
     with lock:
         if not system.try_lock(lock):
             raise BadInput(f"Another runner is using {folder}. Wait for it to finish, or stop it.")
-        yield
+        yield lock
 
 
 @contextmanager
@@ -91,12 +93,12 @@ def claim_folder(out: Path | None, kind: str) -> Iterator[Path]:
     if kind != "league" or not has_results(folder):
         check_unused(folder)
     created = out is None or not folder.exists()
-    with locked(folder):
+    with locked(folder) as lock:
         try:
             yield folder
         finally:
             if not has_results(folder):
-                _remove_leftovers(folder, created)
+                _remove_leftovers(folder, lock, created)
 
 
 def no_results_message(path: Path) -> str:
@@ -116,10 +118,13 @@ def no_results_message(path: Path) -> str:
     return f"There are no results in {path if path.name else path.resolve()}. {hint}"
 
 
-def _remove_leftovers(folder: Path, created: bool) -> None:
+def _remove_leftovers(folder: Path, lock: IO[bytes], created: bool) -> None:
     shutil.rmtree(folder / BOT_STORE, ignore_errors=True)
     with suppress(OSError):
         (folder / f"{DATABASE}.new").unlink(missing_ok=True)
+        # Windows cannot delete a file that is open, and so also keeps it for a runner that opens it now.
+        if sys.platform == "win32":
+            lock.close()
         (folder / LOCK).unlink()
         if created:
             folder.rmdir()
