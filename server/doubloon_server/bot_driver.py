@@ -10,8 +10,9 @@ from doubloon.v1 import referee_pb2 as pb
 from doubloon_common.formatting import format_seconds
 from doubloon_common.stop import StopToken
 from doubloon_rules.record import Fault
-from doubloon_server.bot_connection import BotConnection, Wait
+from doubloon_server.bot_connection import Wait
 from doubloon_server.clocks import LATENCY_ALLOWANCE, REQUEST_ALLOWANCE
+from doubloon_server.connections import new_connection
 from doubloon_server.log import BotLog, LogEntry
 from doubloon_server.messages import BotLost
 from doubloon_server.play_service import Endpoint
@@ -36,7 +37,7 @@ class BotDriver:
         self._spec = spec
         self._clocks, self._observer = sitting.clocks, observer
         self._log = BotLog([game.id for game in sitting.games], self._show if sitting.show_output else None)
-        self.connection = BotConnection(sitting, spec, endpoint, self._log, stop, observer)
+        self.connection = new_connection(sitting, spec, endpoint, self._log, stop, observer)
         self._failure = self._spec.benched
         """Why the bot is benched or could not start. While this is set, it forfeits every game."""
         self.queue = RequestQueue(sitting.clocks)

@@ -88,6 +88,10 @@ class BotLog:
         for entry in shown:
             self._show(entry)
 
+    def mark(self, game_id: int, move: int) -> None:
+        """Files the output that follows under this game and move. A `game_id` of 0 stands for no game."""
+        self.write(b"\x1e%d:%d\n" % (game_id, move))
+
     def note(self, text: str, game_id: int = 0, move: int = 0) -> None:
         """Adds a line from the referee. It is not shown live, because faults are reported as events."""
         with self._lock:

@@ -28,11 +28,16 @@ def read_hello(data: bytes, game: str) -> pb.Hello:
         versions = f"version {version} of the protocol, and this referee version {PROTOCOL_VERSION}"
         advice = "Build it against this referee's .proto files."
         raise BotLost(FaultKind.PROTOCOL, f"The bot speaks {versions}. {advice}")
+    check_game(hello, game)
+    return hello
+
+
+def check_game(hello: pb.Hello, game: str) -> None:
+    """Raises BotLost unless the bot that sent `hello` plays `game`."""
     if game not in hello.games:
         played = " and ".join(name[:40] for name in hello.games[:4]) or "no game"
         advice = f"Choose the bot's game instead of {game}, or enter a bot for {game}."
         raise BotLost(FaultKind.PROTOCOL, f"The bot plays {played}, but this table plays {game}. {advice}")
-    return hello
 
 
 def read_reply(data: bytes) -> pb.Reply:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from doubloon_rules.record import Fault, Record
 from doubloon_rules.registry import Setup
 from doubloon_server.clocks import Clocks
-from doubloon_server.launcher import Launcher
+from doubloon_server.launcher import LINES, Launcher
 from doubloon_server.log import LogEntry
 
 
@@ -34,6 +34,11 @@ class BotSpec:
     """Whether the sitting ends after the first game if the bot crashes or hangs in it."""
     benched: Fault | None = None
     """If this is set, the bot is not started, and forfeits every game with this fault's kind and message."""
+
+    @property
+    def speaks_lines(self) -> bool:
+        """Whether the bot speaks the line protocol, and not gRPC."""
+        return self.launcher is not None and self.launcher.protocol == LINES
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import pytest
 
 from doubloon.v1 import referee_pb2 as pb
 from doubloon_server import bot_driver
-from doubloon_server.bot_connection import BotConnection
+from doubloon_server.grpc_connection import GrpcConnection
 from tests.server.connection import Connection
 from tests.server.plain_client import answer, hello, reply
 from tests.server.sittings import EXTERNAL, GENEROUS, play_sitting
@@ -24,7 +24,7 @@ def simulate_reply_times(monkeypatch, catch_up_seconds):
     """
     in_time = []
 
-    class SimulatedConnection(BotConnection):
+    class SimulatedConnection(GrpcConnection):
         def send(self, message):
             self.catching_up = pb.RefereeMessage.FromString(message).batch.requests[0].catch_up
             return super().send(message)
@@ -38,7 +38,7 @@ def simulate_reply_times(monkeypatch, catch_up_seconds):
                 in_time.append(received)
             return received
 
-    monkeypatch.setattr(bot_driver, "BotConnection", SimulatedConnection)
+    monkeypatch.setattr(bot_driver, "new_connection", SimulatedConnection)
     return in_time
 
 

@@ -19,7 +19,8 @@ from doubloon_rules.playback import Playback, Step
 from doubloon_rules.record import Fault
 from doubloon_rules.table import Table
 from doubloon_server.bot_connection import BotConnection
-from doubloon_server.launcher import Launcher
+from doubloon_server.connections import new_connection
+from doubloon_server.launcher import LINES, Launcher
 from doubloon_server.log import BotLog
 from doubloon_server.messages import BotLost
 from doubloon_server.play_service import private_endpoint
@@ -158,7 +159,10 @@ def _connected_bot(
         elif limits is None:
             source = entry.source(game.record.setup.game)
             program = in_place_program(source, entry.params, folder / "bots", observer)
-            launcher = AttachedProgram(**vars(program), output=output)
+            # The line protocol takes the bot's standard streams, so such a bot cannot have the terminal.
+            launcher = (
+                program if program.protocol == LINES else AttachedProgram(**vars(program), output=output)
+            )
         else:
             source = entry.source(game.record.setup.game)
             launcher = _sandboxed(source, entry, folder / "bots", limits, observer)
@@ -166,7 +170,7 @@ def _connected_bot(
         sitting = Sitting(game.record.setup, game.clocks, (spec,), ())
         log = BotLog([game.id], lambda printed: observer.notify(BotPrinted(entry.name, printed)))
         with private_endpoint(folder, 1) as endpoint:
-            connection = BotConnection(sitting, spec, endpoint, log, StopToken(), observer)
+            connection = new_connection(sitting, spec, endpoint, log, StopToken(), observer)
             finished = False
             try:
                 connection.launch()
