@@ -13,11 +13,14 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from doubloon_common.errors import BadInput, unknown_choice
+from doubloon_tournaments.files.nesting import MAX_NESTING, is_too_deep
 from doubloon_tournaments.files.text import read_text
 
 T = TypeVar("T")
 
 _MAX_BYTES = 1_000_000
+_MAX_KEY_PARTS = 16
+_MAX_SEARCHED_KEY_LENGTH = 200
 _TYPE_NAMES = {str: "text in quotes", int: "a whole number", bool: "true or false", dict: "a table"}
 _PATH_ADVICE = "Write paths with / or in 'single quotes'."
 
@@ -29,6 +32,8 @@ _TOLERATED = re.compile(
     r"|(?P<space>[\xa0\u200b\u3000])|(?<![\w.-])(?i:true|false)(?=[ \t]*(?:[,\]}#\n]|\Z))",
     re.DOTALL,
 )
+# Matches a dotted key that has too many parts, in text whose strings and comments have been masked.
+_LONG_KEY = re.compile(rf"(?:\.[ \t]*+[\w-]++[ \t]*+){{{_MAX_KEY_PARTS}}}")
 
 
 class InvalidToml(BadInput):
@@ -63,20 +68,32 @@ class Section:
         `what` describes the file in messages, as in "league file". With `redact`, errors give neither the
         file's folder nor a whole line of it, so they can be shown to people other than its author.
         """
-        # Unlike tomllib, tomli limits nesting and dotted keys, and its errors have a line number.
+        # Unlike tomllib, tomli limits nesting, and its errors have a line number.
         import tomli
 
         text = read_text(path, what, limit, redact=redact)
         shown, lines = Path(path.name) if redact else path, text.split("\n")
         try:
-            return cls(shown, tomli.loads(_TOLERATED.sub(_to_strict_toml, text)), lines)
+            strict = _TOLERATED.sub(_to_strict_toml, text)
+            # The parser's time and memory grow with the square of the number of parts in a key.
+            if _LONG_KEY.search(_TOLERATED.sub("_", strict)):
+                raise RecursionError
+            values = tomli.loads(strict)
+            if is_too_deep(values):
+                raise RecursionError
+            # A hexadecimal number can have more digits than Python will print in a message.
+            repr(values)
+            return cls(shown, values, lines)
         except tomli.TOMLDecodeError as error:
             line = lines[error.lineno - 1].strip()
             cause = f"{error.msg[:120]} (at line {error.lineno}, column {error.colno})."
             cause += f"\n  {line[:120]}\n" if line and not redact else " "
             cause += _syntax_advice(error.msg, line)
-        except (RecursionError, ValueError):
-            cause = "it holds a key or value that is too long or too deeply nested to read."
+        except RecursionError:
+            limits = f"{MAX_NESTING} levels of lists and tables, and {_MAX_KEY_PARTS} parts in a dotted key"
+            cause = f"a key or value is too long or too deeply nested. The limits are {limits}."
+        except ValueError:
+            cause = "it holds a number that is too long to read."
         raise InvalidToml(f"{shown} is not valid TOML: {cause.rstrip()}")
 
     def check_keys(self, allowed: Collection[str]) -> None:
@@ -139,6 +156,8 @@ class Section:
 
     def _line_of(self, key: str) -> int:
         """Returns the line of a key, or else of the table. The parser keeps no positions, so it searches."""
+        if len(key) > _MAX_SEARCHED_KEY_LENGTH:
+            return self.first_line
         name = "[-_ ]".join(map(re.escape, normalized_key(key).split("_")))
         pattern = re.compile(rf"(^|[\[{{,.])\s*+[\"']?\s*+{name}\s*+[\"']?\s*+[=\].]", re.IGNORECASE)
         start = max(self.first_line - 1, 0)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import errno
+import io
 import shutil
 import stat
 import unicodedata
@@ -12,18 +13,32 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
+from doubloon_common.formatting import format_size
+from doubloon_tournaments.files.file_names import disk_name
 from doubloon_tournaments.launch import contents
 from doubloon_tournaments.launch.errors import BotRefused, quoted
 
 # Ignored files, such as a zipped virtual environment, do not count toward the bot's limit on files, so the
 # zip as a whole has a higher one.
 _MAX_ENTRIES = 5 * contents.MAX_FILES
+_MAX_DIRECTORY_BYTES = 16 << 20
+_MAX_ENTRY_NAME_LENGTH = 1000
 _ENTRY_SIGNATURE = b"PK\x01\x02"
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
 _MADE_ON_UNIX = 3
 _CHUNK_SIZE = 1 << 20
 _ZIP_AGAIN = "Zip the bot's folder again."
 _DAMAGED = f"The file is not a zip, or is damaged. {_ZIP_AGAIN}"
+
+
+class _BoundedFile(io.FileIO):
+    """A zip file that refuses a huge read. zipfile makes one only for the directory, which it then parses."""
+
+    def read(self, size: int | None = -1, /) -> bytes:
+        if size is not None and size > _MAX_DIRECTORY_BYTES:
+            limit = format_size(_MAX_DIRECTORY_BYTES)
+            raise BotRefused(f"The zip's list of files is larger than {limit}. Make it with `doubloon pack`.")
+        return super().read(size)
 
 
 def unpack(zip_path: Path, folder: Path, size_limit: int) -> None:
@@ -33,8 +48,11 @@ def unpack(zip_path: Path, folder: Path, size_limit: int) -> None:
     """
     _check_before_opening(zip_path, size_limit)
     try:
-        with zipfile.ZipFile(zip_path) as archive:
+        with _BoundedFile(zip_path) as file, zipfile.ZipFile(file) as archive:
             members = _bot_members(archive)
+            # Members that overlap would have the same bytes decompressed again and again.
+            if sum(member.compress_size for member in members.values()) > zip_path.stat().st_size:
+                raise BotRefused(_DAMAGED)
             if sum(member.file_size for member in members.values()) > size_limit:
                 raise contents.too_large_error(size_limit)
             bytes_left = size_limit
@@ -69,11 +87,18 @@ def _check_before_opening(zip_path: Path, size_limit: int) -> None:
 
 def _bot_members(archive: zipfile.ZipFile) -> dict[str, zipfile.ZipInfo]:
     """Returns the checked members that belong to the bot, by their normalized paths."""
-    named = [(_path_parts(member), member) for member in archive.infolist()]
-    venvs = {parts[:-1] for parts, _ in named if len(parts) > 1 and parts[-1] == contents.VENV_MARKER}
+    markers = (
+        _path_parts(member) for member in archive.infolist() if contents.VENV_MARKER in member.filename
+    )
+    venvs = {
+        parts[:-1]
+        for parts in markers
+        if 1 < len(parts) <= contents.MAX_PATH_DEPTH and parts[-1] == contents.VENV_MARKER
+    }
     members: dict[str, zipfile.ZipInfo] = {}
     folders: set[tuple[str, ...]] = set()
-    for parts, member in named:
+    for member in archive.infolist():
+        parts = _path_parts(member)
         if not parts or member.filename.endswith(("/", "\\")) or any(map(contents.is_ignored, parts)):
             continue
         parents = {parts[:depth] for depth in range(1, min(len(parts), contents.MAX_PATH_DEPTH))}
@@ -92,6 +117,9 @@ def _bot_members(archive: zipfile.ZipFile) -> dict[str, zipfile.ZipInfo]:
 
 def _path_parts(member: zipfile.ZipInfo) -> tuple[str, ...]:
     name = member.filename
+    # Normalizing a name can take time that is quadratic in its length.
+    if len(name) > _MAX_ENTRY_NAME_LENGTH:
+        raise contents.too_long_error(name)
     if not member.flag_bits & _UTF8_NAME:
         # macOS writes names in UTF-8 without setting the flag.
         with suppress(UnicodeError):
@@ -120,7 +148,7 @@ def _duplicate_error(name: str) -> BotRefused:
 
 def _extract(archive: zipfile.ZipFile, member: zipfile.ZipInfo, folder: Path, name: str, limit: int) -> int:
     """Extracts one member and returns its real size, stopping early once that exceeds `limit`."""
-    target, size = folder / name, 0
+    target, size = folder / disk_name(name), 0
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         with archive.open(member) as source, target.open("xb") as file:

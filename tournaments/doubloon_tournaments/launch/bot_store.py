@@ -22,6 +22,7 @@ from pathlib import Path
 
 from doubloon_common import system
 from doubloon_common.errors import BadInput
+from doubloon_tournaments.files.file_names import disk_name
 
 
 def frozen_folder(bot_store: Path, bot_hash: str) -> Path:
@@ -59,10 +60,11 @@ def copy_files(files: Mapping[str, Path], folder: Path) -> None:
     """Creates `folder` and copies each file into it, at the relative path that is the file's key."""
     folder.mkdir()
     for name, file in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(file, folder / name)
+        copy = folder / disk_name(name)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(file, copy)
         # A zip made on Windows does not record which files are executable, so all of them are.
-        (folder / name).chmod(0o755)
+        copy.chmod(0o755)
 
 
 def sanitize_tree(folder: Path) -> None:

@@ -10,6 +10,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from doubloon_common.formatting import format_size
+from doubloon_tournaments.files.file_names import disk_name, text_name
 from doubloon_tournaments.launch.errors import BotRefused, quoted
 
 MAX_FILES = 20_000
@@ -35,13 +36,18 @@ def too_many_files_error() -> BotRefused:
     return BotRefused(f"The bot has more than {MAX_FILES:,} files and folders. {_SIZE_ADVICE}")
 
 
+def too_long_error(name: str) -> BotRefused:
+    """Returns the error for a path within a bot that is too long or too deep."""
+    limits = f"{MAX_PATH_BYTES} bytes and {MAX_PATH_DEPTH} levels"
+    return BotRefused(f"The path {quoted(name)} is too long: the limits are {limits}.")
+
+
 def check_name(name: str) -> None:
     """Raises BotRefused if a path within a bot is too long, or is not valid on every operating system."""
     if "\\" in name or any(unicodedata.category(character) in ("Cc", "Cs") for character in name):
         raise BotRefused(f"The name {quoted(name)} cannot be used on every system. Rename the file.")
     if len(name.encode()) > MAX_PATH_BYTES or name.count("/") >= MAX_PATH_DEPTH:
-        limits = f"{MAX_PATH_BYTES} bytes and {MAX_PATH_DEPTH} levels"
-        raise BotRefused(f"The path {quoted(name)} is too long: the limits are {limits}.")
+        raise too_long_error(name)
 
 
 def list_folder(folder: Path) -> list[Path]:
@@ -55,7 +61,7 @@ def matching(pattern: str, base: Path) -> list[str]:
     import glob
 
     # Path.glob does not accept an absolute pattern.
-    found = glob.glob(pattern, root_dir=base)  # noqa: PTH207
+    found = glob.glob(disk_name(pattern), root_dir=base)  # noqa: PTH207
     return sorted(path for path in found if not is_ignored(Path(path).name))
 
 
@@ -103,7 +109,7 @@ def list_files(
 def _walk(root: Path, folder: Path, prefix: str, exclude: Sequence[str]) -> Iterator[tuple[str, Path]]:
     for entry in list_folder(folder):
         # macOS stores an accented letter as two code points, and other systems as one.
-        name = prefix + unicodedata.normalize("NFC", entry.name)
+        name = prefix + unicodedata.normalize("NFC", text_name(entry.name))
         if is_excluded(name, exclude):
             continue
         check_name(name)
@@ -120,5 +126,5 @@ def hash_files(files: Mapping[str, Path]) -> str:
     digest = hashlib.sha256()
     for name in sorted(files):
         with files[name].open("rb") as file:
-            digest.update(os.fsencode(name) + b"\0" + hashlib.file_digest(file, "sha256").digest())
+            digest.update(os.fsencode(disk_name(name)) + b"\0" + hashlib.file_digest(file, "sha256").digest())
     return digest.hexdigest()

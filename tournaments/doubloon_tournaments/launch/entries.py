@@ -12,6 +12,7 @@ from typing import Any
 from doubloon_common.errors import BadInput
 from doubloon_rules.registry import GAMES
 from doubloon_tournaments.config.names import checked_name, find_name, sanitized_name, unique_name
+from doubloon_tournaments.files.nesting import MAX_NESTING, is_too_deep
 from doubloon_tournaments.launch.source import Source, find_source
 
 MAX_PARAMS_BYTES = 32_000
@@ -56,6 +57,8 @@ class Entry:
 
 def checked_params(name: str, params: dict[str, Any]) -> dict[str, Any]:
     """Returns the parameters of the bot `name`. Raises BadInput if they are not JSON or are too large."""
+    if is_too_deep(params):
+        raise _too_deep_error(name)
     try:
         size = len(json.dumps(params, allow_nan=False))
     except (TypeError, ValueError):
@@ -65,6 +68,11 @@ def checked_params(name: str, params: dict[str, Any]) -> dict[str, Any]:
         advice = "Put the data in the bot's folder."
         raise BadInput(f"The params of {name} are over {MAX_PARAMS_BYTES:,} bytes. {advice}")
     return params
+
+
+def _too_deep_error(name: str) -> BadInput:
+    advice = "Put the data in the bot's folder."
+    return BadInput(f"The params of {name} are nested more than {MAX_NESTING} levels deep. {advice}")
 
 
 def fill_seats(bots: Sequence[str], game: str, seats: int | None) -> list[str]:
@@ -108,7 +116,10 @@ def _set_param(param: str, entries: dict[str, Entry]) -> None:
         example = f"{next(iter(entries))}.depth=3"
         raise BadInput(f"--param takes NAME.KEY=VALUE, as in --param {example}, not {param[:80]!r}.")
     entry = entries[find_name(name, entries)]
-    entry.params[key] = _param_value(text)
+    try:
+        entry.params[key] = _param_value(text)
+    except RecursionError:
+        raise _too_deep_error(entry.name) from None
     checked_params(entry.name, entry.params)
 
 
@@ -116,5 +127,5 @@ def _param_value(text: str) -> Any:
     """Returns the text parsed as JSON, or the text itself if it is not JSON."""
     try:
         return json.loads(text.lower() if text in ("True", "False") else text, parse_constant=str)
-    except (ValueError, RecursionError):
+    except ValueError:
         return text

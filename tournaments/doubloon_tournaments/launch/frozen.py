@@ -12,6 +12,7 @@ from typing import Any
 
 from doubloon_common.errors import BadInput
 from doubloon_tournaments.config.limits import Limits
+from doubloon_tournaments.files.file_names import disk_name
 from doubloon_tournaments.launch import contents
 from doubloon_tournaments.launch.archive import write_zip
 from doubloon_tournaments.launch.bot_store import (
@@ -170,5 +171,7 @@ def discard_if_changed(bot_store: Path, bot_hash: str) -> None:
 def _hash_as_built(names: Iterable[str], folder: Path) -> str:
     """Hashes the bot's own files in its built copy, except any that the build removed or made links."""
     folder = folder.resolve()
-    unlinked = [name for name in names if os.path.realpath(folder / name) == str(folder / name)]
+    unlinked = [
+        name for name in map(disk_name, names) if os.path.realpath(folder / name) == str(folder / name)
+    ]
     return contents.hash_files({name: folder / name for name in unlinked if (folder / name).is_file()})

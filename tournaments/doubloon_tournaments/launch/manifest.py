@@ -9,6 +9,7 @@ from pathlib import Path, PurePath
 
 from doubloon_common.errors import BadInput
 from doubloon_server.launcher import GRPC, PROTOCOLS
+from doubloon_tournaments.files.file_names import disk_name
 from doubloon_tournaments.files.text import read_text
 from doubloon_tournaments.files.toml import InvalidToml, Section
 from doubloon_tournaments.launch import contents
@@ -23,6 +24,8 @@ MAIN_FILE = "bot.py"
 MANIFEST_FILE = "bot.toml"
 _MAX_TEXT_BYTES = 64 * 1024
 _MAX_LIST_LENGTH = 100
+# Every pattern is tried on every file, and compiling one can take time that is quadratic in its length.
+_MAX_EXCLUDE_LENGTH = 2000
 _MAX_LINE_SHOWN = 200
 _EXAMPLES = {"run": ["node", "bot.js"], "build": ["make"], "exclude": ["notes", "*.log"]}
 
@@ -110,6 +113,10 @@ def _read_list(table: Section, key: str, folder: Path) -> tuple[str, ...]:
         raise table.error(key, f"`{key}` must be a list of words in quotes. {_example(key)}")
     if len(value) > _MAX_LIST_LENGTH:
         raise table.error(key, f"`{key}` has more than {_MAX_LIST_LENGTH} words. Shorten it.")
+    if key != "exclude":
+        return tuple(map(disk_name, value))
+    if sum(map(len, value)) > _MAX_EXCLUDE_LENGTH:
+        raise table.error(key, f"`exclude` has more than {_MAX_EXCLUDE_LENGTH:,} characters. Shorten it.")
     return tuple(value)
 
 

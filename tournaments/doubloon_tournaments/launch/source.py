@@ -16,6 +16,7 @@ from doubloon_bots import sample_bots
 from doubloon_common.errors import BadInput, unknown_choice
 from doubloon_common.shell import shell_command
 from doubloon_server.progress import RunObserver
+from doubloon_tournaments.files.file_names import disk_name, text_name
 from doubloon_tournaments.launch import contents
 from doubloon_tournaments.launch.errors import BotRefused
 from doubloon_tournaments.launch.layout import Layout, find_layout, unwrap
@@ -51,15 +52,15 @@ def find_source(argument: str, game: str, base: Path) -> Source:
     if not argument:
         raise unknown_choice("bot", argument, samples)
     # A league file may have been written on Windows.
-    for spelling in (argument, argument.replace("\\", "/")):
+    for spelling in (argument, disk_name(argument.replace("\\", "/"))):
         with suppress(OSError, ValueError):
             path = Path(os.path.abspath(base / os.path.expanduser(spelling)))  # noqa: PTH100, PTH111
             if path.is_dir():
-                return Source(path, path.name)
+                return Source(path, text_name(path.name))
             if path.exists() and path.name == MANIFEST_FILE:
-                return Source(path.parent, path.parent.name)
+                return Source(path.parent, text_name(path.parent.name))
             if path.exists():
-                return Source(path, path.stem)
+                return Source(path, text_name(path.stem))
     if argument.casefold() in samples:
         return Source(samples[argument.casefold()], argument.casefold())
     raise _not_found_error(argument, base, list(samples))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import glob
+import os
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ from doubloon_tournaments.config.names import (
     sanitized_name,
     unique_name,
 )
+from doubloon_tournaments.files.file_names import disk_name, text_name
 from doubloon_tournaments.files.toml import Section, checked_path, normalized_key
 from doubloon_tournaments.launch.contents import matching
 from doubloon_tournaments.launch.entries import Entry, checked_params
@@ -136,7 +138,7 @@ def _read_submissions(file: Section, taken: list[str], needs_bots: bool) -> tupl
         return ()
     with file.at("bots_from"):
         pattern = checked_path("bots_from", pattern)
-        if (base / pattern).is_dir():
+        if os.path.isdir(base / disk_name(pattern)):  # noqa: PTH112 (Path.is_dir raises if it is too long.)
             pattern = f"{glob.escape(pattern.rstrip('/'))}/*"
         paths = matching(pattern, base)
         if len(paths) > MAX_BOTS:
@@ -145,7 +147,7 @@ def _read_submissions(file: Section, taken: list[str], needs_bots: bool) -> tupl
             raise BadInput(f"bots_from matches nothing: there is no {base / pattern}.")
     entries: list[Entry] = []
     for path in paths:
-        owner = sanitized_name(Path(path).name if (base / path).is_dir() else Path(path).stem)
+        owner = sanitized_name(text_name(Path(path).name if (base / path).is_dir() else Path(path).stem))
         name = unique_name(owner, [*taken, *(entry.name for entry in entries)])
         entries.append(Entry(name, path, base, owner=owner))
     return tuple(entries)

@@ -17,6 +17,7 @@ MAX_BYTES = 50_000_000
 MAX_GAMES = 1_000_000
 MAX_BOTS = 1000
 
+MAX_NAME_LENGTH = 1000
 _PAIR_COLUMNS = ("a", "b", "score_a")
 _SEAT_COLUMNS = ("game", "bot", "place")
 
@@ -58,6 +59,11 @@ class _BotNumbers:
 
     def number(self, cell: str) -> int:
         if cell not in self._by_cell:
+            # Normalizing a name can take time that is quadratic in its length.
+            if len(cell) > MAX_NAME_LENGTH:
+                raise self._table.error(
+                    f"A name has more than {MAX_NAME_LENGTH:,} characters. Is a quote missing?"
+                )
             name = unescape_name(cell)
             key = normalized_name(name)
             if key not in self._by_name:
