@@ -8,6 +8,7 @@ from collections import Counter
 from random import Random
 
 from doubloon_common.errors import BadInput
+from doubloon_rules.record import Blame
 from doubloon_server.progress import RunObserver
 from doubloon_tournaments.config.names import unique_name
 from doubloon_tournaments.contest.folder import Contest, ContestDatabase
@@ -136,7 +137,7 @@ def _publish(database: ContestDatabase, league: int, store: Store, size: int) ->
         for game, seat, *result in store.games.columns(columns, EVERY_GAME)
     ]
     sums = store.games.columns(("bot", "wins", "score", "decisions", "think_micros"), EVERY_GAME)
-    faults = store.games.fault_counts()
+    faults, by_machine = store.games.fault_counts(), store.games.blamed_on(Blame.MACHINE)
     with transaction(database):
         database.executemany("INSERT INTO seats VALUES (?,?,?,?,?,?,?,?,?,?)", seats)
         lineup = database.execute("SELECT bot, version FROM lineups WHERE league = ?", (league,)).fetchall()
@@ -145,7 +146,8 @@ def _publish(database: ContestDatabase, league: int, store: Store, size: int) ->
                 database.execute("UPDATE lineups SET excused = 1 WHERE league = ? AND bot = ?", (league, bot))
                 _bench(database, version, excused[bot])
             else:
-                _add_results(database, version, [own for each, *own in sums if each == bot], faults[bot])
+                games = [own for each, *own in sums if each == bot]
+                _add_results(database, version, games, faults[bot], by_machine[bot])
         database.execute(
             """UPDATE leagues SET published = (SELECT coalesce(max(published), 0) + 1 FROM leagues),
                    published_at = ?, bytes = ? WHERE id = ?""",
@@ -154,7 +156,7 @@ def _publish(database: ContestDatabase, league: int, store: Store, size: int) ->
 
 
 def _add_results(
-    database: ContestDatabase, version: int, games: list[list[float]], faults: Counter[str]
+    database: ContestDatabase, version: int, games: list[list[float]], faults: Counter[str], by_machine: int
 ) -> None:
     wins, score, decisions, think_micros = map(sum, zip(*games, strict=True))
     [earlier] = database.execute("SELECT faults FROM versions WHERE id = ?", (version,)).fetchone()
@@ -166,7 +168,7 @@ def _add_results(
            WHERE id = ?""",
         (len(games), wins, score, decisions, seconds, all_faults, rests_until, version),
     )
-    if faults.total() == len(games):
+    if faults.total() - by_machine == len(games):
         kinds = ", ".join(f"{count} {kind}" for kind, count in faults.most_common())
         _bench(database, version, f"It forfeited all {len(games)} games of a ladder league ({kinds}).")
 

@@ -14,7 +14,7 @@ from queue import SimpleQueue
 from doubloon.internal.faults import FaultKind
 from doubloon_bots import sample_bots
 from doubloon_common.errors import BadInput
-from doubloon_rules.record import Record
+from doubloon_rules.record import Blame, Record
 from doubloon_rules.registry import GAMES, Setup
 from doubloon_server.progress import BotFaulted, GamesStored, ProgressEvent, RunObserver
 from doubloon_server.sitting_spec import PlayedGame
@@ -44,6 +44,10 @@ SECONDS_PER_MATCH = 3.0
 SHARED_STATE_WARNING = (
     "It plays differently with many games at once than with one, so its games share something, such as a "
     "global or a class attribute. Keep a game's state on self, or use run(..., games_at_once=1)."
+)
+BUSY_MACHINE_WARNING = (
+    "It timed out while it was kept waiting for the processor, so this check says little about its speed. "
+    "Check it again when the machine is not busy."
 )
 UNREPEATABLE_WARNING = (
     "It plays the same cards differently each time, so its games cannot be repeated, and whether they "
@@ -136,13 +140,17 @@ class _MatchCollector(RunObserver):
     def __init__(self, bot: str) -> None:
         self._bot = bot
         self.games: list[PlayedGame] = []
-        self.faults: list[BotFaulted] = []
+        self.faults: dict[tuple[int, bool], BotFaulted] = {}
+        """The bot's own faults in and after each game. A game that is played again does not count twice."""
+        self.machine_was_busy = False
 
     def notify(self, event: ProgressEvent) -> None:
         if isinstance(event, GamesStored):
-            self.games += event.games
+            self.games = sorted([*self.games, *event.games], key=lambda game: game.game_id)
         elif isinstance(event, BotFaulted) and event.bot == self._bot:
-            self.faults.append(event)
+            self.machine_was_busy |= event.fault.blame != Blame.BOT
+            if event.fault.blame != Blame.MACHINE:
+                self.faults[event.game_id, event.after_game_over] = event
 
 
 class _BotCheck:
@@ -215,10 +223,12 @@ class _BotCheck:
             thinking = game.thinking[match.schedule.seating(game.game_id - 1).index(stored.id)]
             self._think_seconds += thinking.total
             result.slowest_seconds = max(result.slowest_seconds or 0, thinking.slowest)
-        for event in collector.faults:
+        if collector.machine_was_busy and BUSY_MACHINE_WARNING not in result.warnings:
+            result.warnings.append(BUSY_MACHINE_WARNING)
+        for event in collector.faults.values():
             result.add_fault(event.fault, match.setup, event.game_id)
         # A process that died leaves no reliable reading of its memory, or of the time of its last move.
-        fatal_kinds = {event.fault.kind for event in collector.faults if event.fault.fatal}
+        fatal_kinds = {event.fault.kind for event in collector.faults.values() if event.fault.fatal}
         if not fatal_kinds:
             result.peak_memory = max(result.peak_memory, stored.peak_memory)
         else:

@@ -25,7 +25,10 @@ _PUBLIC_COLUMNS = {
     "amendments": "id made_at action bot reason details",
     "games": "id deal rules_version seeds shuffles moves",
     "seats": """game seat bot score place wins contested decisions think_micros slowest_micros
-                fault_kind fault_move fault_fatal tally""",
+                fault_kind fault_move fault_fatal tally fault_blame""",
+}
+_PUBLIC_COLUMNS |= {
+    f"replaced_{table}": f"amendment {_PUBLIC_COLUMNS[table]}" for table in ("games", "seats")
 }
 
 

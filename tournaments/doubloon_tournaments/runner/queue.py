@@ -18,7 +18,7 @@ the rest return to the queue.
 from __future__ import annotations
 
 import heapq
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from doubloon_tournaments.schedule import Schedule
@@ -32,11 +32,11 @@ _Priority = tuple[bool, int, int]
 
 @dataclass(frozen=True)
 class Offer:
-    """Consecutive games of one lane, for one sitting to play."""
+    """Games of one lane, for one sitting to play. Those from a GameQueue are consecutive."""
 
     lane: int
-    games: range
-    """The games' indices in the schedule."""
+    games: Sequence[int]
+    """The games' indices in the schedule, in order."""
 
 
 class GameQueue:
@@ -83,7 +83,7 @@ class GameQueue:
 
     def finish(self, offer: Offer, played: Collection[int]) -> None:
         """Records which of an offer's games its sitting played, and returns the others to the queue."""
-        rows = range(offer.games.start // self._lanes, offer.games[-1] // self._lanes + 1)
+        rows = range(offer.games[0] // self._lanes, offer.games[-1] // self._lanes + 1)
         spans = [*self._pending_rows(offer.lane), rows]
         self._pending[offer.lane] = sorted(spans, key=lambda span: span.start)
         for game in sorted(played):

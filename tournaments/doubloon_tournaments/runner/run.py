@@ -2,28 +2,34 @@
 
 from __future__ import annotations
 
+import heapq
 import math
 import time
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 
 from doubloon_common.errors import BadInput, MachineFailure
 from doubloon_common.stop import Stopped
 from doubloon_rules.deals import deal_key
-from doubloon_server.progress import DecisionsMade, GamesStored, RunObserver, RunStarted
+from doubloon_rules.record import Blame, Fault
+from doubloon_server.progress import BotFaulted, DecisionsMade, GamesStored, RunObserver, RunStarted
 from doubloon_server.sitting_spec import BotSpec, PlayedGame, ScheduledGame, Sitting
 from doubloon_tournaments.runner.jobs import Job, JobDone, JobFailed, JobProgress, Pool, WorkerEvent
 from doubloon_tournaments.runner.pool import STOP_TIMEOUT
 from doubloon_tournaments.runner.probation import Probation
 from doubloon_tournaments.runner.queue import MAX_OFFER_SIZE, GameQueue, Offer
+from doubloon_tournaments.runner.replay_queue import ReplayQueue
 from doubloon_tournaments.store import Segment, Store
+from doubloon_tournaments.store.replays import BY_HOST
 
 MAX_ATTEMPTS = 3
 """How many times a job is attempted before its failure stops the run."""
 POLL_SECONDS = 0.1
 """How often a run checks its stop token while it waits for its workers."""
+REPLAY_DELAY = 30.0
+"""Seconds for which other games go before one that the machine spoiled, so that a burst of load can pass."""
 job_ids = count(1)
 
 
@@ -54,6 +60,10 @@ class _RunningJob:
     offer: Offer
     bots: tuple[int, ...]
     """The ids of the bots, in the order of the sitting's specs."""
+    queue: GameQueue | ReplayQueue
+    """The queue that the offer came from."""
+    restartable: bool
+    """Whether the runner can start all the bots again, which it cannot do for an external one."""
     decisions: int = 0
     """The progress reported so far, which is taken back if the job fails."""
 
@@ -71,6 +81,9 @@ def play_segment(
     `spec_of` is called with each bot's id whenever a sitting begins. If the pool's stop token is set, this
     stores the finished games and raises Stopped. They are also stored on Ctrl-C. Raises MachineFailure if a
     sitting keeps failing for a reason that is no bot's fault.
+
+    A game in which a timeout was the machine's fault is played again, once. Its first result is stored as
+    replaced, and neither the observer's GamesStored nor `options.should_stop` is given it.
     """
     runner = _SegmentRunner(store, segment, spec_of, pool, observer, options)
     try:
@@ -78,6 +91,15 @@ def play_segment(
     except (Stopped, KeyboardInterrupt):
         runner.stop()
         raise
+
+
+def check_same_protections(segment: Segment, in_force: Collection[str], where: str) -> None:
+    """Raises BadInput unless the segment's games can be played again under all the protections they had."""
+    if lacking := [name for name in segment.protections if name not in in_force]:
+        raise BadInput(
+            f"{where} lacks {', '.join(lacking)}, which these games had the first time. "
+            "Play them on a machine that has that: `doubloon doctor` says how to get it."
+        )
 
 
 class _SegmentRunner:
@@ -103,9 +125,16 @@ class _SegmentRunner:
         self._failures: Counter[int] = Counter()
         self._capacity = 0
         """The pool's capacity when it was last filled."""
-        self._queue = self._make_queue()
+        replaced = store.replays.by_game()
+        self._replaced_by_host = {game for game, amendments in replaced.items() if BY_HOST in amendments}
+        missing = [
+            game
+            for game in replaced
+            if game in segment.games and not store.games.count(range(game, game + 1))
+        ]
+        self._queue, self._replay_queue = self._make_queues(missing)
 
-    def _make_queue(self) -> GameQueue:
+    def _make_queues(self, to_replay: Sequence[int]) -> tuple[GameQueue, ReplayQueue]:
         schedule, games = self._segment.schedule, self._segment.games
         assert schedule is not None
         stored = self._store.games.count(games)
@@ -114,21 +143,23 @@ class _SegmentRunner:
         self._observer.notify(RunStarted(stored, len(games), max_moves))
         share = math.ceil((len(games) - stored) / self._pool.capacity)
         per_sitting = self._store.competition.limits.games_per_sitting or share
-        played = (game - games.start for game in self._store.games.ids(games))
-        return GameQueue(schedule, played, min(share, self._options.max_offer_size, per_sitting))
+        max_offer_size = min(share, self._options.max_offer_size, per_sitting)
+        replay_queue = ReplayQueue(schedule, max_offer_size)
+        replay_queue.add(game - games.start for game in to_replay)
+        played = (game - games.start for game in heapq.merge(self._store.games.ids(games), to_replay))
+        return GameQueue(schedule, played, max_offer_size), replay_queue
 
     def play(self) -> bool:
         """Plays until no job is left, and returns whether the segment ended before its schedule did."""
         self._pool.stop_token.check()
         if self._one_sitting:
-            self._submit(Offer(0, range(len(self._segment.games))))
+            self._submit(Offer(0, range(len(self._segment.games))), self._queue)
         self._fill_pool()
         while self._running:
             event = self._pool.next_event(POLL_SECONDS)
-            if event is not None:
-                self._handle_event(event)
+            stored = [] if event is None else self._handle_event(event)
             self._pool.stop_token.check()
-            if isinstance(event, JobDone) and self._options.should_stop(event.report.games):
+            if isinstance(event, JobDone) and self._options.should_stop(stored):
                 self.stop(store_results=False)
                 return True
             if isinstance(event, JobDone | JobFailed) or self._pool.capacity > self._capacity:
@@ -148,16 +179,16 @@ class _SegmentRunner:
     def _fill_pool(self) -> None:
         def may_play(index: int) -> bool:
             game = self._segment.games[index]
-            return self._probation.may_play(game, self._segment.seating(game))
+            return self._one_sitting or self._probation.may_play(game, self._segment.seating(game))
 
         self._capacity = self._pool.capacity
-        while not self._one_sitting and len(self._running) < self._capacity:
-            offer = self._queue.take(may_play)
-            if offer is None:
-                return
-            self._submit(offer)
+        queues: list[GameQueue | ReplayQueue] = [] if self._one_sitting else [self._queue]
+        queues.insert(0 if self._replay_queue.seconds_waited > REPLAY_DELAY else 1, self._replay_queue)
+        for queue in queues:
+            while len(self._running) < self._capacity and (offer := queue.take(may_play)):
+                self._submit(offer, queue)
 
-    def _submit(self, offer: Offer) -> None:
+    def _submit(self, offer: Offer, queue: GameQueue | ReplayQueue) -> None:
         segment, competition = self._segment, self._store.competition
         ids = [segment.games[index] for index in offer.games]
         bots = tuple(sorted(segment.seating(ids[0])))
@@ -181,7 +212,9 @@ class _SegmentRunner:
             and not segment.protections,
         )
         job = Job(next(job_ids), sitting, self._options.listen)
-        self._running[job.id] = _RunningJob(offer, bots)
+        self._running[job.id] = _RunningJob(
+            offer, bots, queue, all(spec.launcher or spec.benched for spec in sitting.specs)
+        )
         self._pool.submit(job)
 
     def _spec_with_probation(self, bot: int) -> BotSpec:
@@ -190,34 +223,70 @@ class _SegmentRunner:
         on_probation = spec.on_probation or (self._probation.on_probation(bot) and not self._one_sitting)
         return replace(spec, benched=benched, on_probation=on_probation)
 
-    def _handle_event(self, event: WorkerEvent) -> None:
+    def _handle_event(self, event: WorkerEvent) -> list[PlayedGame]:
+        """Acts on an event, and returns the games that count as a result of it."""
         job = self._running.get(event.job)
         if job is None:
-            return
+            return []
         match event:
             case JobProgress(event=progress):
                 if isinstance(progress, DecisionsMade):
                     job.decisions += progress.count
-                self._observer.notify(progress)
+                if not (
+                    isinstance(progress, BotFaulted) and self._voids(job, progress.game_id, progress.fault)
+                ):
+                    self._observer.notify(progress)
             case JobDone():
-                self._store_results(self._running.pop(event.job), event)
+                return self._store_results(self._running.pop(event.job), event)
             case JobFailed():
                 self._retry(self._running.pop(event.job), event)
+        return []
 
-    def _store_results(self, job: _RunningJob, done: JobDone) -> None:
+    def _voids(self, job: _RunningJob, game: int, fault: Fault) -> bool:
+        """Returns whether this fault has its game played again."""
+        return fault.blame == Blame.MACHINE and job.restartable and game not in self._replaced_by_host
+
+    def _store_results(self, job: _RunningJob, done: JobDone) -> list[PlayedGame]:
+        """Stores a sitting's games, and returns those that are new and count."""
         self._options.before_store()
         report, segment = done.report, self._segment
+        if segment.finished_at and done.protections is not None:
+            check_same_protections(segment, done.protections, f"The cluster worker {done.worker}")
         with self._store.writing():
             new = self._store.games.add(segment, report.games, done.worker)
+            void = {
+                game.game_id
+                for game in new
+                if any(self._voids(job, game.game_id, fault) for fault in game.record.faults.values())
+            }
+            self._store.replays.set_aside(void, BY_HOST)
             if new and done.protections is not None:
                 self._store.restrict_protections(segment, done.protections)
             for bot, bot_report in zip(job.bots, report.bots, strict=True):
                 self._store.add_bot_report(bot, bot_report)
                 self._first_waves[bot] = max(self._first_waves.get(bot, 1), report.next_wave)
+        self._play_again([game for game in new if game.game_id in void])
+        new = [game for game in new if game.game_id not in void]
         self._observer.notify(GamesStored(new))
-        if self._one_sitting:
+        if not self._one_sitting:
+            job.queue.finish(job.offer, [game.game_id - segment.first_game for game in report.games])
+            self._record_probation(new)
+        return new
+
+    def _play_again(self, games: Sequence[PlayedGame]) -> None:
+        if not games:
             return
-        self._queue.finish(job.offer, [game.game_id - segment.first_game for game in report.games])
+        if not self._replaced_by_host:
+            self._observer.warn(
+                "Other work on this machine took a bot's core, and made it time out. "
+                "Each such game is played again, once. Stop that work if you can."
+            )
+        self._replaced_by_host.update(game.game_id for game in games)
+        self._replay_queue.add(game.game_id - self._segment.first_game for game in games)
+        self._observer.notify(DecisionsMade(-sum(seat.decisions for game in games for seat in game.thinking)))
+
+    def _record_probation(self, new: Sequence[PlayedGame]) -> None:
+        segment = self._segment
         for game in new:
             seating = segment.seating(game.game_id)
             for bot in self._probation.record_game(game.game_id, seating, game.record.faults):
@@ -231,4 +300,4 @@ class _SegmentRunner:
             raise MachineFailure(f"Could not run the games: {failed.message.rstrip()}\nNo bot is at fault.")
         self._observer.warn(f"A sitting failed and will be run again. No bot is at fault. {failed.message}")
         self._observer.notify(DecisionsMade(-job.decisions))
-        self._queue.finish(job.offer, [])
+        job.queue.finish(job.offer, [])

@@ -82,10 +82,45 @@ CREATE TABLE seats (
     fault_fatal INTEGER,
     fault_message TEXT,            -- private
     tally BLOB NOT NULL,           -- little-endian 16-bit numbers, round by round
+    fault_blame TEXT,              -- for a timeout that was or may be the machine's: machine or unsure
     PRIMARY KEY (game, seat)
 ) WITHOUT ROWID;
 
 CREATE INDEX faults ON seats (bot, fault_kind) WHERE fault_kind IS NOT NULL;
+
+-- The earlier results of games that were played again. The other columns are those of games and seats.
+CREATE TABLE replaced_games (
+    amendment INTEGER NOT NULL,    -- the amendment that replaced it; 0 if the host did, for its own fault
+    id INTEGER NOT NULL,
+    deal INTEGER NOT NULL,
+    rules_version INTEGER NOT NULL,
+    worker TEXT,
+    seeds BLOB NOT NULL,
+    shuffles BLOB NOT NULL,
+    moves BLOB NOT NULL,
+    PRIMARY KEY (id, amendment)
+);
+
+CREATE TABLE replaced_seats (
+    amendment INTEGER NOT NULL,
+    game INTEGER NOT NULL,
+    seat INTEGER NOT NULL,
+    bot INTEGER NOT NULL REFERENCES bots,
+    score INTEGER NOT NULL,
+    place INTEGER NOT NULL,
+    wins REAL NOT NULL,
+    contested INTEGER NOT NULL,
+    decisions INTEGER NOT NULL,
+    think_micros INTEGER NOT NULL,
+    slowest_micros INTEGER NOT NULL,
+    fault_kind TEXT,
+    fault_move INTEGER,
+    fault_fatal INTEGER,
+    fault_message TEXT,
+    tally BLOB NOT NULL,
+    fault_blame TEXT,
+    PRIMARY KEY (game, amendment, seat)
+) WITHOUT ROWID;
 
 -- What the bots printed. This table is private.
 CREATE TABLE logs (

@@ -22,6 +22,7 @@ from doubloon_tournaments.store.database import new_database, open_database, tra
 from doubloon_tournaments.store.folder import BOT_STORE, DATABASE, has_results, no_results_message
 from doubloon_tournaments.store.games import Games, escape_surrogates
 from doubloon_tournaments.store.logs import Logs
+from doubloon_tournaments.store.replays import Replays
 from doubloon_tournaments.store.rows import Amendment, Competition, Segment, StoredBot
 from doubloon_tournaments.store.secret import commitment_to, mixed_secret
 
@@ -32,7 +33,7 @@ def now() -> str:
 
 
 class Store:
-    """An open results database. Its `games` and `logs` attributes give access to those tables.
+    """An open results database. Its `games`, `replays` and `logs` attributes give access to those tables.
 
     Any number of processes may read it, or write in short transactions. A process that plays games also holds
     the folder's lock.
@@ -99,13 +100,15 @@ class Store:
     def _read_competition(self) -> None:
         # The first stored game fixes the version of the rules, so a resumed league keeps that version.
         query = """SELECT kind, name, setup, limits, settings,
-                          (SELECT rules_version FROM games ORDER BY id LIMIT 1) FROM event"""
+                          coalesce((SELECT rules_version FROM games ORDER BY id LIMIT 1),
+                                   (SELECT rules_version FROM replaced_games LIMIT 1)) FROM event"""
         with _decoding("settings"):
             [(kind, name, setup, limits, settings, version)] = self.connection.execute(query)
             setup = Setup.read(**json.loads(setup), rules_version=version)
             limits = Limits(**json.loads(limits))
             self.competition = Competition(kind, name, setup, limits, json.loads(settings))
         self.games = Games(self.connection, setup)
+        self.replays = Replays(self.connection, setup)
 
     def set_competition(self, competition: Competition) -> None:
         """Replaces the competition's settings. Call this only before the first game is stored."""
@@ -115,8 +118,9 @@ class Store:
 
     @property
     def finished(self) -> bool:
-        """Whether every segment has finished."""
-        return not self.connection.execute("SELECT 1 FROM stages WHERE finished_at IS NULL").fetchall()
+        """Whether every segment has finished, and no game waits to be played again."""
+        unfinished = self.connection.execute("SELECT 1 FROM stages WHERE finished_at IS NULL").fetchall()
+        return not unfinished and not self.replays.pending()
 
     # Bots
 
