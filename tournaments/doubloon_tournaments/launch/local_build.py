@@ -5,12 +5,12 @@ from __future__ import annotations
 import hashlib
 import json
 import os
-import shlex
 import sys
 from pathlib import Path
 
 from doubloon_common.errors import BadInput
 from doubloon_common.formatting import format_seconds
+from doubloon_common.shell import shell_command
 from doubloon_server.launcher import CannotStart
 from doubloon_server.log import BotLog
 from doubloon_server.progress import RunObserver
@@ -47,7 +47,7 @@ def build_if_changed(layout: Layout, name: str, time_limit: float, observer: Run
     with exclusive_lock(layout.folder / RECORD_FOLDER, "building"):
         # Another command may have built the bot while this one waited for the lock.
         if not _is_fresh(layout):
-            observer.info(f"Building {name}: {shlex.join(layout.manifest.build)}")
+            observer.info(f"Building {name}: {shell_command(*layout.manifest.build)}")
             _build_and_record(layout, name, time_limit, observer)
 
 

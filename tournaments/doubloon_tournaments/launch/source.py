@@ -15,7 +15,9 @@ from typing import Any
 from doubloon_bots import sample_bots
 from doubloon_common.errors import BadInput, unknown_choice
 from doubloon_common.shell import shell_command
+from doubloon_server.launcher import LINES
 from doubloon_server.progress import RunObserver
+from doubloon_tournaments.config.limits import Limits
 from doubloon_tournaments.files.file_names import disk_name, text_name
 from doubloon_tournaments.launch import contents
 from doubloon_tournaments.launch.errors import BotRefused
@@ -89,13 +91,17 @@ def _not_found_error(argument: str, base: Path, samples: list[str]) -> BadInput:
 
 
 def in_place_program(
-    source: Source, params: Mapping[str, Any], scratch: Path, observer: RunObserver | None = None
+    source: Source,
+    params: Mapping[str, Any],
+    scratch: Path,
+    observer: RunObserver | None = None,
+    build_time: float = Limits.build_time,
 ) -> Program:
-    """Returns a program that runs the bot where it is, with nothing installed or built.
+    """Returns a program that runs the bot where it is, with nothing installed.
 
-    A zip is unpacked under `scratch`. Raises BadInput if the bot is invalid or has not been built.
+    A zip is unpacked under `scratch`. Only a bot on the line protocol is built, and BotRefused is raised if
+    that fails. Raises BadInput if the bot is invalid, or is another that has not been built.
     """
-    observer = observer or RunObserver()
     try:
         layout = find_layout(source.path, scratch, _MAX_ZIP_BYTES)
         if layout.manifest.run[0] == PYTHON:
@@ -105,23 +111,35 @@ def in_place_program(
         raise BadInput(f"{source.name}: {refusal}") from None
     except PermissionError as error:
         raise BadInput(f"Cannot read {error.filename}: {error.strerror}.") from None
+    manifest, observer = layout.manifest, observer or RunObserver()
+    if manifest.build and manifest.protocol == LINES:
+        _build(layout, source.name, build_time, observer)
+    elif manifest.build:
+        _check_built(layout, source.name, observer, is_unpacked=layout.folder.is_relative_to(scratch))
+    return Program(manifest.run, layout.folder, dict(params), protocol=manifest.protocol)
+
+
+def _build(layout: Layout, name: str, build_time: float, observer: RunObserver) -> None:
+    from doubloon_tournaments.launch.local_build import build_if_changed
+
+    build_if_changed(layout, name, build_time, observer)
     if missing := _missing_build_output(layout):
-        instruction = (
-            "Unpack it, run" if layout.folder.is_relative_to(scratch) else f"In {layout.folder}, run"
-        )
+        raise BotRefused(f"The build of {name} made no {missing}. Make `build` and `run` in bot.toml agree.")
+
+
+def _check_built(layout: Layout, name: str, observer: RunObserver, *, is_unpacked: bool) -> None:
+    """Raises BadInput if a bot that its author builds has not been built, and warns if the build is stale."""
+    if missing := _missing_build_output(layout):
+        instruction = "Unpack it, run" if is_unpacked else f"In {layout.folder}, run"
         advice = f"`{shell_command(*layout.manifest.build)}` first, or add --sandbox to have a copy built."
-        raise BadInput(f"{source.name} has no {missing} yet. {instruction} {advice}")
-    # The files of an unpacked zip are dated by the order in which they were unpacked.
-    can_be_stale = layout.manifest.build and not layout.folder.is_relative_to(scratch)
-    if can_be_stale and (warning := stale_build_warning(layout, source.name, _code_files(layout.folder))):
+        raise BadInput(f"{name} has no {missing} yet. {instruction} {advice}")
+    # The files of a zip are dated by the order in which they were unpacked.
+    if not is_unpacked and (warning := stale_build_warning(layout, name, _code_files(layout.folder))):
         observer.warn(warning)
-    return Program(layout.manifest.run, layout.folder, dict(params), protocol=layout.manifest.protocol)
 
 
 def _missing_build_output(layout: Layout) -> str | None:
     """Returns the executable or script that `run` needs, if the bot's build has not yet created it."""
-    if not layout.manifest.build:
-        return None
     program, *rest = layout.manifest.run
     path = PureWindowsPath(program)
     is_own = path.name != program and not path.anchor and not PYTHON_NAME.fullmatch(path.name)

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import os
-import shlex
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
+from doubloon_common.shell import shell_command
 from doubloon_tournaments.launch.build_record import is_compiled
 from doubloon_tournaments.launch.layout import Layout
 
@@ -27,10 +27,9 @@ def stale_build_warning(layout: Layout, name: str, code_files: Iterable[Path]) -
     built = max(map(_modified, _built_files(layout)), default=0)
     if not 0 < built < _modified(newest):
         return None
-    return (
-        f"The build of {name} is stale: {newest.relative_to(layout.folder)} has changed since. In "
-        f"{layout.folder}, run `{shlex.join(layout.manifest.build)}`, or add --sandbox to have a copy built."
-    )
+    advice = f"run `{shell_command(*layout.manifest.build)}`, or add --sandbox to have a copy built"
+    changed = newest.relative_to(layout.folder)
+    return f"The build of {name} is stale, since {changed} is newer. In {layout.folder}, {advice}."
 
 
 def _built_files(layout: Layout) -> Iterator[Path]:
@@ -39,9 +38,7 @@ def _built_files(layout: Layout) -> Iterator[Path]:
     if "/" in program and not Path(program).is_absolute() and not program.endswith(".sh"):
         yield layout.folder / program
     else:
-        yield from (
-            file for file in islice(_files_under(layout.folder), _MAX_FILES_SCANNED) if _is_built(file)
-        )
+        yield from filter(_is_built, islice(_files_under(layout.folder), _MAX_FILES_SCANNED))
 
 
 def _files_under(root: Path) -> Iterator[Path]:

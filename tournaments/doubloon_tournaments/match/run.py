@@ -90,7 +90,8 @@ class _MatchBots:
         if not match.sandboxed:
             # A bot that fills several seats is unpacked and built only once.
             if source not in self._in_place:
-                program = in_place_program(source, {}, self._bot_store, self._observer)
+                build_time = match.limits.build_time
+                program = in_place_program(source, {}, self._bot_store, self._observer, build_time)
                 self._code_stamps[entry.name] = source, code_stamp(source)
                 self._in_place[source] = content_hash(source), program
             bot_hash, program = self._in_place[source]
