@@ -5,7 +5,7 @@ The files in a language's folder are for every game, and those in a subfolder ar
 
 from pathlib import Path
 
-LANGUAGES = ("python", "node")
+LANGUAGES = ("python", "node", "cpp", "rust", "java")
 _KITS_FOLDER = Path(__file__).parent
 
 
@@ -18,7 +18,7 @@ def starter_files(game: str, language: str) -> dict[str, Path]:
     """Returns the kit's files, by the paths that they will have in the new bot's folder."""
     folders = _KITS_FOLDER / language, _game_folder(game, language)
     files = {file.name: file for folder in folders for file in folder.glob("[!.]*") if file.is_file()}
-    if language != "python":
+    if language == "node":
         proto = _protocol_folder()
         files |= {f"proto/{file.relative_to(proto).as_posix()}": file for file in proto.rglob("*.proto")}
     return dict(sorted(files.items()))

@@ -86,12 +86,12 @@ def test_a_bad_folder_or_language_is_refused(folder, language, message, tmp_path
 
 
 @pytest.mark.slow
-def test_a_wheel_built_from_the_sdist_has_both_kits(tmp_path):
+def test_a_wheel_built_from_the_sdist_has_every_kit(tmp_path):
     uv = shutil.which("uv", path=Path(sys.executable).parent)
     subprocess.run([uv, "build", "--quiet", "--out-dir", tmp_path, ROOT], check=True)
     [wheel] = tmp_path.glob("*.whl")
     with zipfile.ZipFile(wheel) as archive:
         archive.extractall(tmp_path / "unpacked")
     packaged = runpy.run_path(str(tmp_path / "unpacked/doubloon_bots/starters/__init__.py"))["starter_files"]
-    for language in "python", "node":
+    for language in starters.LANGUAGES:
         assert list(packaged("skull", language)) == write_starter("skull", tmp_path / language, language)

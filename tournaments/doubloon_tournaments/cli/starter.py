@@ -18,7 +18,7 @@ MAX_FILES_LISTED = 8
 def new(
     game: options.Game,
     folder: Annotated[Path, Argument(metavar="FOLDER", help="Where to write it. The bot is named after it.")],
-    language: Annotated[str, Option(metavar="NAME", help="python or node.")] = "python",
+    language: Annotated[str, Option(metavar="NAME", help="python, node, cpp, rust or java.")] = "python",
     as_json: options.Json = False,
 ) -> None:
     """Create a starter bot that is ready to play."""

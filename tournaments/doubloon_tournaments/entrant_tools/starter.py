@@ -57,5 +57,5 @@ def _check_no_conflict(folder: Path, names: set[str]) -> None:
             raise BadInput(f"{folder} already holds {taken[0]}, which is never replaced. Name a new folder.")
     elif os.path.lexists(folder):
         raise BadInput(f"{folder} is a file, and nothing is overwritten. Name a new folder.")
-    elif folder.suffix.lower() in (".py", ".js", ".zip"):
+    elif folder.suffix.lower() in (".py", ".js", ".cpp", ".rs", ".java", ".zip"):
         raise BadInput(f"A starter is a folder of several files. Leave out the {folder.suffix}.")
