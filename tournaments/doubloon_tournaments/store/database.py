@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -129,6 +130,11 @@ def _check_kind(connection: sqlite3.Connection, path: Path, db_format: DatabaseF
         found_id = None
     if found_id != db_format.application_id:
         raise BadInput(f"{path} does not hold {db_format.description}.")
+    # A view in the place of a table could yield rows for ever.
+    tables = re.findall(r"CREATE TABLE (\w+)", db_format.schema.read_text(encoding="utf-8"))
+    for (view,) in connection.execute("SELECT lower(name) FROM sqlite_master WHERE type = 'view'").fetchall():
+        if view in tables:
+            raise BadInput(f"{path} is damaged: its table {view} is a view. Restore it from a copy.")
 
 
 def _stored_format(connection: sqlite3.Connection) -> int:
