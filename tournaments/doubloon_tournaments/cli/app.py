@@ -11,6 +11,7 @@ from doubloon_tournaments.cli import (
     cluster,
     compare,
     contest,
+    course,
     doctor,
     judge,
     league,
@@ -79,6 +80,8 @@ register(
     'amend doubloon-results/winter --disqualify alpha --reason "Shared code with beta"',
     'amend doubloon-results/winter --add gamma=bots/gamma.py --reason "Its upload was lost"',
 )
+register(app, course.import_, "import submissions.zip --roster gradebook.csv --out course")
+register(app, course.grade, "grade skull-king course --against random --against heuristic --out marks")
 app.add_typer(contest.app, name="contest")
 register(app, submit.submit, "submit https://contest.example.org my_bot --token TOKEN")
 register(app, doctor.doctor, "doctor")

@@ -49,7 +49,10 @@ def register(group: typer.Typer, command: Callable[..., None], *examples: str) -
     """Adds a command to a group. Its help shows the function's docstring, and then the examples."""
     # By default, Typer truncates a summary that does not fit on one line.
     summary = (inspect.getdoc(command) or "").partition("\n\n")[0]
-    group.command(cls=_Command, short_help=summary, epilog=_epilog(examples))(command)
+    # A function whose command is a Python keyword, such as `import`, has an underscore at its end.
+    group.command(command.__name__.rstrip("_"), cls=_Command, short_help=summary, epilog=_epilog(examples))(
+        command
+    )
 
 
 def _epilog(examples: tuple[str, ...]) -> str:

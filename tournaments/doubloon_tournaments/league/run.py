@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from doubloon_common.errors import BadInput
 from doubloon_server.progress import FolderOpened, RunObserver
+from doubloon_tournaments.config.platform_names import warn_of_platform_names
 from doubloon_tournaments.launch.sandbox.detection import choose_sandbox
 from doubloon_tournaments.launch.sandbox.protections import Sandbox
 from doubloon_tournaments.league.bot_specs import BotSpecs
@@ -69,6 +70,7 @@ def start_or_resume_league(
     sandbox = None
     if plan is not None and not has_started(folder):
         check_playable(plan)
+        warn_of_platform_names((entry.name for entry in plan.entrants), observer)
         sandbox = choose_sandbox(plan.sandbox)
     with claim_folder(folder, "league"):
         if has_started(folder):

@@ -15,6 +15,9 @@ def contradictions(store: Store) -> Iterator[str]:
     """Yields a sentence for each such fact that the rest of the file rules out."""
     yield from _early_commitment_contradictions(store)
     yield from _house_bot_contradictions(store)
+    for segment in store.segments():
+        if segment.schedule and segment.schedule.shared_deals != (store.competition.kind == "grade"):
+            yield f"Segment {segment.id} must give all tables the same deals in a grading, and only there."
 
 
 def taken_on_trust(store: Store) -> list[str]:
@@ -53,7 +56,7 @@ def _house_bot_contradictions(store: Store) -> Iterator[str]:
     house = [bot for bot in store.bots() if bot.house]
     for bot in house:
         claim = f"{bot.name} is marked as a house bot"
-        if store.competition.kind != "league":
+        if store.competition.kind not in ("league", "grade"):
             yield f"{claim}, which only a league has."
         if bot.segment == 1 and named is not None and bot.name not in named:
             yield f"{claim}, but it was entered as a submission."
