@@ -3,6 +3,7 @@ import pytest
 from doubloon.internal.faults import FaultKind
 from doubloon_common.errors import BadInput
 from doubloon_rules.deals import Deal
+from doubloon_rules.record import Blame
 from doubloon_rules.registry import GAMES, Setup
 from doubloon_rules.table import Table
 from doubloon_server.log import LogEntry
@@ -25,7 +26,7 @@ def new_store(folder, game="skull-king"):
 
 def played(setup, game_id):
     table = Table(setup, Deal(bytes(32)))
-    table.forfeit(FaultKind.TIMEOUT, "Too slow \udcff", fatal=True)
+    table.forfeit(FaultKind.TIMEOUT, "Too slow \udcff", fatal=True, blame=Blame.MACHINE)
     while not table.game.over:
         table.apply_move(table.game.legal_moves[-1])
     return PlayedGame(game_id, table.record(), (ThinkingTime(1, 0.5, 0.5),) * setup.seats)
@@ -43,6 +44,7 @@ def test_a_record_comes_back_as_it_went_in(tmp_path, game):
         "move": 1,
         "message": "Too slow \\udcff",
         "fatal": True,
+        "blame": "machine",
     }
 
 
