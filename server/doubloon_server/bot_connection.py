@@ -107,6 +107,12 @@ class BotConnection(ABC):
         note = f" In the last {format_seconds(wall)} it got about {format_seconds(used)} of processor time"
         return note + (": it was waiting for something, or the machine is busy." if used < wall / 2 else ".")
 
+    def measure_memory(self) -> int:
+        """Brings `peak_memory` up to date, and returns it."""
+        if self._process is not None:
+            self.peak_memory = max(self.peak_memory, self._process.peak_memory())
+        return self.peak_memory
+
     def resume(self) -> None:
         """Lets the bot's process run, at the start of its turn."""
         if self._process is not None:
@@ -119,8 +125,7 @@ class BotConnection(ABC):
 
     def close_stream(self, *, finished: bool) -> None:
         """Ends the stream, which tells the bot to exit. `finished` is False if the sitting was stopped."""
-        if self._process is not None:
-            self.peak_memory = max(self.peak_memory, self._process.peak_memory())
+        self.measure_memory()
         self.resume()
         self._end_stream(finished=finished)
 
@@ -146,9 +151,9 @@ class BotConnection(ABC):
         if self._process and (status := self._process.exit_status()) and status.kind == FaultKind.MEMORY:
             raise self._process_exited(status)
 
-    def _describe_slow_start(self) -> str:
+    def _describe_slow_start(self, cause: str = "") -> str:
         advice = "Load less at start, or allow more time with --startup-time or a league's startup_time."
-        return f"It was not ready within {format_seconds(self._startup_allowance)}. {advice}"
+        return f"It was not ready within {format_seconds(self._startup_allowance)}. {cause or advice}"
 
     def _describe_silence(self, wait: Wait) -> str:
         message = f"It had not answered after {format_seconds(wait.seconds)}, and was stopped."
@@ -172,8 +177,8 @@ class BotConnection(ABC):
 
     def _end_process(self, grace: float) -> None:
         assert self._process is not None
+        self.measure_memory()
         process, self._process = self._process, None
-        self.peak_memory = max(self.peak_memory, process.peak_memory())
         process.stop(grace)
 
 

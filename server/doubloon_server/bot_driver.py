@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from functools import partial
 
 from doubloon.internal.faults import FaultKind, IllegalMove
 from doubloon.v1 import referee_pb2 as pb
@@ -28,19 +29,35 @@ MAX_THINKING_SECONDS = 86_400.0
 
 
 class BotDriver:
-    """Connects one bot to its seats in all the open games of a sitting."""
+    """Connects one process of a bot to its seats in all the open games of a sitting."""
 
     def __init__(
-        self, spec: BotSpec, sitting: Sitting, endpoint: Endpoint, observer: RunObserver, stop: StopToken
+        self,
+        spec: BotSpec,
+        sitting: Sitting,
+        endpoint: Endpoint,
+        observer: RunObserver,
+        stop: StopToken,
+        log: BotLog | None = None,
     ) -> None:
+        """`log` is given if the bot already has a log, because another driver runs another process of it."""
         self.restarts = 0
         self._spec = spec
         self._clocks, self._observer = sitting.clocks, observer
-        self._log = BotLog([game.id for game in sitting.games], self._show if sitting.show_output else None)
+        self._log = log or BotLog(
+            [game.id for game in sitting.games], self._show if sitting.show_output else None
+        )
         self.connection = new_connection(sitting, spec, endpoint, self._log, stop, observer)
         self._failure = self._spec.benched
         """Why the bot is benched or could not start. While this is set, it forfeits every game."""
         self.queue = RequestQueue(sitting.clocks)
+        self.for_another_process = partial(BotDriver, spec, sitting, endpoint, observer, stop, self._log)
+        """Returns a new driver of the same bot, which is not started yet."""
+
+    @property
+    def has_failed(self) -> bool:
+        """Whether the bot is benched or could not start, and so forfeits every game that it is given."""
+        return self._failure is not None
 
     @property
     def games_at_once(self) -> float:

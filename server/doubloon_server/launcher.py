@@ -97,6 +97,10 @@ class Launcher(Protocol):
     def params(self) -> Mapping[str, Any]:
         """The bot's parameters."""
 
+    @property
+    def memory(self) -> int | None:
+        """The bot's memory limit in bytes, if it has one."""
+
     def start(self, start_info: StartInfo) -> BotProcess:
         """Starts a new process of the bot. Raises CannotStart if its command cannot be run."""
 

@@ -90,7 +90,8 @@ class BotLog:
 
     def mark(self, game_id: int, move: int) -> None:
         """Files the output that follows under this game and move. A `game_id` of 0 stands for no game."""
-        self.write(b"\x1e%d:%d\n" % (game_id, move))
+        if (marker := b"\x1e%d:%d\n" % (game_id, move)) != self._latest_marker:
+            self.write(marker)
 
     def note(self, text: str, game_id: int = 0, move: int = 0) -> None:
         """Adds a line from the referee. It is not shown live, because faults are reported as events."""

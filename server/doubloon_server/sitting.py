@@ -10,6 +10,7 @@ from doubloon_common.stop import Stopped, StopToken
 from doubloon_rules.deals import Deal
 from doubloon_rules.table import Table
 from doubloon_server.bot_driver import BotDriver
+from doubloon_server.driver_group import DriverGroup
 from doubloon_server.play_service import Endpoint
 from doubloon_server.progress import RunObserver
 from doubloon_server.seat import OpenGame
@@ -49,11 +50,13 @@ def run_sitting(
     except Stopped:
         pass
     finally:
-        for driver in drivers:
-            driver.connection.close_stream(finished=finished)
+        for group in waves.groups:
+            for driver in group.drivers:
+                driver.connection.close_stream(finished=finished)
             if finished and not sitting.start_together:
-                driver.connection.wait_for_exit(finished=True)
-        for driver in drivers:
+                for driver in group.drivers:
+                    driver.connection.wait_for_exit(finished=True)
+        for driver in waves.drivers:
             driver.connection.wait_for_exit(finished=finished)
     waves.collect_finished()
     return SittingReport(waves.played, [driver.report() for driver in drivers], waves.next_size)
@@ -76,10 +79,16 @@ class _WaveRunner:
     def __init__(
         self, sitting: Sitting, drivers: list[BotDriver], on_move: Callable[[Table], None] | None
     ) -> None:
-        self._sitting, self._drivers, self._on_move = sitting, drivers, on_move
+        self._sitting, self._on_move = sitting, on_move
+        self.groups = list(map(DriverGroup, sitting.specs, drivers))
         self._open: list[OpenGame] = []
         self.played: list[PlayedGame] = []
         self.next_size = 1 if any(spec.on_probation for spec in sitting.specs) else sitting.first_wave
+
+    @property
+    def drivers(self) -> list[BotDriver]:
+        """The driver of each process of each bot."""
+        return [driver for group in self.groups for driver in group.drivers]
 
     def play(self, startup_seconds: float) -> None:
         """Plays waves until the games or the time run out, or a bot fails its probation."""
@@ -90,16 +99,25 @@ class _WaveRunner:
         max_size = min(sitting.max_wave_size, MAX_MOVES_PER_WAVE // moves_per_game)
         started = time.monotonic()
         while len(self.played) < len(sitting.games):
-            size = int(min(self.next_size, max_size, *(driver.games_at_once for driver in self._drivers)))
+            size = self._prepare_wave(min(self.next_size, max_size))
             wave_started = time.monotonic()
             count = self._play_wave(size)
             now = time.monotonic()
             fitting = int(count * TARGET_WAVE_SECONDS / max(now - wave_started, 1e-6))
             self.next_size = max(1, min(fitting, max(count * MAX_WAVE_GROWTH, size), max_size))
-            if any(driver.restarts for driver in self._drivers):
+            if any(driver.restarts for driver in self.drivers):
                 self.next_size = min(self.next_size, MAX_WAVE_AFTER_RESTART)
             if self._failed_probation() or now - started > seconds:
                 return
+
+    def _prepare_wave(self, wanted: int) -> int:
+        """Returns how many of the `wanted` games the bots can have open, with more processes if they help."""
+        grpc_limits = [group.games_at_once for group in self.groups if not group.spec.speaks_lines]
+        # Only gRPC bots gain by a larger wave, and only a finished game shows how much memory a bot needs.
+        if grpc_limits and self.played:
+            for group in self.groups:
+                group.grow(int(min(wanted, len(self._sitting.games) - len(self.played), *grpc_limits)))
+        return int(min(wanted, *(group.games_at_once for group in self.groups)))
 
     def _play_wave(self, size: int) -> int:
         """Plays the next `size` games at once, and returns how many there were."""
@@ -108,14 +126,29 @@ class _WaveRunner:
             deal = Deal(scheduled.key)
             game = OpenGame(game_id, scheduled, deal, Table(self._sitting.setup, deal), self._on_move)
             for seat, bot_index in enumerate(scheduled.seating):
-                game.seats.append(self._drivers[bot_index].open_seat(game, seat))
+                driver = self.groups[bot_index].driver_for(game_id - first - 1)
+                game.seats.append(driver.open_seat(game, seat))
             self._open.append(game)
             game.advance()
-        # Asking the bot with the most requests due takes half as many round trips as asking each in turn.
-        while (driver := max(self._drivers, key=attrgetter("queue.due"))).queue.due:
-            driver.exchange_batch()
+        self._exchange_batches()
         self.collect_finished()
         return len(self.played) - first
+
+    def _exchange_batches(self) -> None:
+        """Asks the bots until no request is left."""
+        by_lines = [driver for group in self.groups if group.spec.speaks_lines for driver in group.drivers]
+        by_grpc = [group.first for group in self.groups if not group.spec.speaks_lines]
+        due = attrgetter("queue.due")
+        while True:
+            # The line protocol gains nothing by large batches. Its bots go first, to fill the others'.
+            while waiting := list(filter(due, by_lines)):
+                for driver in waiting:
+                    driver.exchange_batch()
+            # Asking the bot with the most requests due takes half as many round trips as asking each in turn.
+            busiest = max(by_grpc, key=due, default=None)
+            if busiest is None or not busiest.queue.due:
+                return
+            busiest.exchange_batch()
 
     def collect_finished(self) -> None:
         """Moves the finished games to `played`, and discards the unfinished ones."""

@@ -61,14 +61,14 @@ class LineConnection(BotConnection):
         self._writer, self._wire = LineWriter(sitting.setup), sitting.setup.ruleset.wire
         self._pipes: Pipes
         self._ready = False
-        self._launch_seconds = 0.0
+        self._launch_seconds = self._input_closed_at = 0.0
         self._requests: deque[pb.Request] = deque()
         self._answered: dict[int, int] = {}
         """The number of the last move that this process has answered, by game id."""
         self._lost: BotLost | None = None
         """A fault that is held back until the answers that came before it have been applied."""
-        self._position = self._logged_position = _NO_GAME
-        """The game id and move that the bot was last asked about, and those that the log last had."""
+        self._position = _NO_GAME
+        """The game id and move that the bot was last asked about."""
 
     @property
     def connected(self) -> bool:
@@ -79,7 +79,7 @@ class LineConnection(BotConnection):
     def launch(self) -> None:
         assert self._endpoint.folder is not None
         started = time.monotonic()
-        self._position = self._logged_position = _NO_GAME
+        self._position = _NO_GAME
         self._pipes = Pipes(self._write_log)
         marker, service = self._endpoint.folder / "unused", self._endpoint.service
         try:
@@ -215,9 +215,7 @@ class LineConnection(BotConnection):
             self._sample_cpu_use(wait)
 
     def _write_log(self, data: bytes) -> None:
-        if self._position != self._logged_position:
-            self._logged_position = self._position
-            self._log.mark(*self._position)
+        self._log.mark(*self._position)
         self._log.write(data)
 
     # Explaining a fault
@@ -230,9 +228,10 @@ class LineConnection(BotConnection):
         return BotLost(FaultKind.PROTOCOL, f"{cause}. Print a log to standard error, and end each line.")
 
     def _timed_out(self, wait: Wait) -> BotLost:
-        message = self._describe_silence(wait) if self._ready else self._describe_slow_start()
-        if cause := self._cause_of_silence():
-            message = f"{message.partition('. ')[0].rstrip('.')}. {cause}"
+        if self._ready:
+            message = f"{self._describe_silence(wait)} {self._cause_of_silence()}".rstrip()
+        else:
+            message = self._describe_slow_start(self._cause_of_silence())
         return BotLost(FaultKind.TIMEOUT, message + self._abort_for_output())
 
     def _cause_of_silence(self) -> str:
@@ -277,12 +276,14 @@ class LineConnection(BotConnection):
     def _end_stream(self, *, finished: bool) -> None:
         if self._process is not None:
             self._pipes.read_log()
-            self._position = _NO_GAME
+            self._position, self._input_closed_at = _NO_GAME, time.monotonic()
             self._pipes.close_input()
 
     def _end_process(self, grace: float) -> None:
         try:
-            self._read_until(self._has_exited, grace)
+            self.measure_memory()
+            # The processes of one bot are all told to exit at once, and so their grace runs out together.
+            self._read_until(self._has_exited, self._input_closed_at + grace - time.monotonic())
         finally:
             super()._end_process(0)
             self._pipes.read_log()

@@ -16,6 +16,7 @@ from doubloon_bots import sample_bots
 from doubloon_common.errors import BadInput
 from doubloon_rules.record import Blame, Record
 from doubloon_rules.registry import GAMES, Setup
+from doubloon_server.launcher import LINES
 from doubloon_server.progress import BotFaulted, GamesStored, ProgressEvent, RunObserver
 from doubloon_server.sitting_spec import PlayedGame
 from doubloon_tournaments.config.names import unique_name
@@ -45,6 +46,10 @@ SHARED_STATE_WARNING = (
     "It plays differently with many games at once than with one, so its games share something, such as a "
     "global or a class attribute. Keep a game's state on self, or use run(..., games_at_once=1)."
 )
+LINES_SHARED_STATE_WARNING = (
+    "It plays differently with many games at once than with one, so its games share something, such as a "
+    "random generator. Keep each game's state under its game id, or leave out `option games_at_once`."
+)
 BUSY_MACHINE_WARNING = (
     "It timed out while it was kept waiting for the processor, so this check says little about its speed. "
     "Check it again when the machine is not busy."
@@ -53,6 +58,7 @@ UNREPEATABLE_WARNING = (
     "It plays the same cards differently each time, so its games cannot be repeated, and whether they "
     "affect each other is unknown. Unless it depends on the clock, take random numbers from self.random."
 )
+LINES_UNREPEATABLE_WARNING = UNREPEATABLE_WARNING.replace("self.random", "each game's `seed`")
 
 
 def default_setups(game: str) -> list[Setup]:
@@ -171,6 +177,8 @@ class _BotCheck:
             return result
         # With the bot on probation, a hang costs one game's timeout rather than every game's.
         self._spec = replace(check.admitter.spec_of(self._bot), on_probation=True)
+        if self._spec.speaks_lines:
+            result.protocol = LINES
         sequential = self._play(check.admitter.setup, FIRST_GAMES, max_wave_size=1)
         affordable = int(SECONDS_PER_MATCH * len(sequential) / max(self._think_seconds, 1e-3))
         games = min(affordable, MAX_GAMES_PER_MATCH)
@@ -184,12 +192,12 @@ class _BotCheck:
 
     def _check_concurrent_games(self, sequential: Sequence[Record], games: int) -> None:
         """Replays the first games concurrently, and adds a warning if the bot's moves change."""
-        admitter = self._check.admitter
+        admitter, lines = self._check.admitter, self._spec.speaks_lines
         if _moves_differ(sequential, self._play(admitter.setup, games)):
             if _moves_differ(sequential, self._play(admitter.setup, FIRST_GAMES, max_wave_size=1)):
-                self._result.warnings.append(UNREPEATABLE_WARNING)
+                self._result.warnings.append(LINES_UNREPEATABLE_WARNING if lines else UNREPEATABLE_WARNING)
             elif admitter.limits.games_per_sitting != 1:
-                self._result.warnings.append(SHARED_STATE_WARNING)
+                self._result.warnings.append(LINES_SHARED_STATE_WARNING if lines else SHARED_STATE_WARNING)
 
     def _play(self, setup: Setup, games: int, max_wave_size: int = RunOptions.max_wave_size) -> list[Record]:
         self._match_count += 1

@@ -13,6 +13,7 @@ from doubloon.internal.faults import FaultKind
 from doubloon_common.formatting import format_seconds, format_size
 from doubloon_rules.record import Fault
 from doubloon_rules.registry import Setup
+from doubloon_server.launcher import GRPC, LINES
 from doubloon_server.log import LogEntry
 from doubloon_tournaments.config.limits import Limits
 from doubloon_tournaments.launch.advice import advice_for
@@ -29,6 +30,13 @@ _DEFAULT_ADVICE = {
     FaultKind.CRASH: "The process must run until the referee ends the stream. Its log may say why it ended.",
     FaultKind.STARTUP: "It did not start every time. Check that it needs nothing from an earlier start.",
     FaultKind.PROTOCOL: "Send one Reply to each Batch, with answers in request order. See referee.proto.",
+}
+_LINES_ADVICE = _DEFAULT_ADVICE | {
+    FaultKind.ILLEGAL: "Answer with the move of one of the request's `legal` lines.",
+    FaultKind.EXCEPTION: "Fix what made it answer `fail`.",
+    FaultKind.TIMEOUT: "Answer within the request's move_time and time_bank, and flush the line.",
+    FaultKind.CRASH: "The process must run until its standard input ends. Its log may say why it ended.",
+    FaultKind.PROTOCOL: "Print one line for each `go` and `end`, and everything else to standard error.",
 }
 _TRACEBACK_LINE = re.compile(r'^  File ".*", line \d+', re.MULTILINE)
 
@@ -86,6 +94,8 @@ class CheckResult:
     """The results folder of the match that `log` comes from."""
     faults: dict[FaultKind, int] = field(default_factory=dict)
     """The number of faults of each kind."""
+    protocol: str = GRPC
+    """The protocol that the bot speaks, which the advice depends on."""
     _findings: dict[tuple[str, ...], Finding] = field(default_factory=dict)
 
     @property
@@ -107,7 +117,8 @@ class CheckResult:
         if key in self._findings:
             self._findings[key].count += 1
         elif len(self._findings) < MAX_FINDINGS:
-            advice = advice_for(fault.kind, fault.message, frozen=True) or _DEFAULT_ADVICE[fault.kind]
+            advice = advice_for(fault.kind, fault.message, frozen=True, protocol=self.protocol)
+            advice = advice or (_LINES_ADVICE if self.protocol == LINES else _DEFAULT_ADVICE)[fault.kind]
             # If the bot's process died, the message already ends with the advice.
             message = fault.message.removesuffix(advice).rstrip()
             table = describe_setup(setup)

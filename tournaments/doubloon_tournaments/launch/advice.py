@@ -8,6 +8,7 @@ from importlib.util import find_spec
 
 from doubloon.internal.faults import FaultKind
 from doubloon_common.shell import shell_command
+from doubloon_server.launcher import GRPC, LINES
 
 MISSING_MODULE = "ModuleNotFoundError: No module named"
 # These modules have a known package. For any other module we do not suggest a package of the same name,
@@ -19,9 +20,10 @@ _PACKAGES = {
     "sklearn": "scikit-learn",
     "yaml": "PyYAML",
 }
+_LINES_MEMORY_ADVICE = "Use less memory, or lower `option games_at_once` if the bot sets it."
 
 
-def advice_for(kind: FaultKind, output: str, *, frozen: bool) -> str | None:
+def advice_for(kind: FaultKind, output: str, *, frozen: bool, protocol: str = GRPC) -> str | None:
     """Returns advice on how to fix a fault, or None if its cause is not recognized.
 
     `output` is the fault's message or the end of the bot's log. `frozen` says whether the bot ran from a
@@ -29,7 +31,8 @@ def advice_for(kind: FaultKind, output: str, *, frozen: bool) -> str | None:
     """
     if kind == FaultKind.MEMORY:
         advice = "Use less memory for each, or play fewer: run(MyBot, games_at_once=1)."
-        return f"It plays many games at once. {advice} The limit is `memory` under [limits]."
+        advice = _LINES_MEMORY_ADVICE if protocol == LINES else f"It plays many games at once. {advice}"
+        return f"{advice} The limit is `memory` under [limits]."
     if kind not in (FaultKind.EXCEPTION, FaultKind.CRASH, FaultKind.STARTUP):
         return None
     if missing := re.search(rf"{MISSING_MODULE} '([\w.]+)", output):
@@ -38,6 +41,8 @@ def advice_for(kind: FaultKind, output: str, *, frozen: bool) -> str | None:
         return "If that is a package, run `npm install` in the bot's folder, and keep node_modules."
     if re.search(r"\\r': (command not found|No such file)|\r: not found", output):
         return "A script has Windows line endings (CRLF). Save it with LF."
+    if protocol == GRPC and re.search(r"^ready \d+ [a-z]", output, re.MULTILINE):
+        return 'It seems to speak the line protocol. Say so in its bot.toml: protocol = "lines"'
     if "Read-only file system" in output:
         return "In the sandbox a bot's folder is read-only. It may write under /tmp."
     return None

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from doubloon_common.shell import shell_command
-from doubloon_server.launcher import GRPC, BotProcess, CannotStart, ProcessExit, StartInfo
+from doubloon_server.launcher import GRPC, LINES, BotProcess, CannotStart, ProcessExit, StartInfo
 from doubloon_tournaments.launch.advice import advice_for
 from doubloon_tournaments.launch.manifest import PYTHON
 from doubloon_tournaments.launch.portable_command import local_command
@@ -37,6 +37,7 @@ BOT_ENVIRONMENT = {
 }
 # Windows gives these errors for a program that is missing, forbidden or invalid, and names no file.
 _PROGRAM_ERRORS = (errno.ENOENT, errno.EACCES, errno.ENOEXEC, errno.EINVAL) if sys.platform == "win32" else ()
+_LINES_ADVICE = 'With protocol = "lines", a bot prints `ready`, and then answers until its input ends.'
 _NEVER_CALLED_RUN = 'It never called run. End the file with:\nif __name__ == "__main__":\n    run(MyBot)'
 
 
@@ -137,8 +138,12 @@ class Program:
         with suppress(OSError):
             shadowed = shadowed_modules(self.folder) if self.command[0] == PYTHON else {}
             lines += [rename_advice(module, name) for module, name in shadowed.items() if module in log_tail]
-        if advice := advice_for(process_exit.kind, log_tail, frozen=self.sandbox is not None):
+        frozen = self.sandbox is not None
+        if advice := advice_for(process_exit.kind, log_tail, frozen=frozen, protocol=self.protocol):
             lines.append(advice)
+        elif self.protocol == LINES:
+            if not connected or process_exit.exit_code == 0:
+                lines.append(_LINES_ADVICE)
         elif self.command[0] == PYTHON and not connected and process_exit.exit_code == 0:
             lines.append(_NEVER_CALLED_RUN)
         return "\n".join(lines)
