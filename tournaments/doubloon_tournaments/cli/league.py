@@ -35,6 +35,7 @@ def league(
     """Run or resume a round-robin league."""
     from doubloon_tournaments.cli.observer import TerminalObserver
     from doubloon_tournaments.cli.tables import print_standings
+    from doubloon_tournaments.config.platform_names import warn_of_platform_names
     from doubloon_tournaments.league.run import locate_league, start_or_resume_league
     from doubloon_tournaments.runner.pool import LocalPool
 
@@ -51,6 +52,7 @@ def league(
     observer = TerminalObserver(resume_flags=flags, explain_faults=False)
     with observer, LocalPool(jobs, observer) as pool:
         if plan is not None and dry_run:
+            warn_of_platform_names((entry.name for entry in plan.entrants), observer)
             _dry_run(plan, pool.capacity, as_json)
             return
         standings = start_or_resume_league(plan, folder, pool, observer, cluster)

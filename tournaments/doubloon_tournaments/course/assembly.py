@@ -20,6 +20,7 @@ from doubloon_tournaments.launch.manifest import MAIN_FILE, MANIFEST_FILE, pytho
 
 _SIZE_LIMIT = Limits().size
 _MAX_NESTED_ZIPS = 2
+_MAX_ZIPS = 10
 _DOCUMENTS = re.compile(
     r"\.(pdf|docx?|odt|rtf|pages|pptx?|odp|html?|md|tex|ipynb|png|jpe?g|heic|mp4|mov)$", re.IGNORECASE
 )
@@ -100,6 +101,8 @@ def _files_of(upload: Upload, uploads: Sequence[Upload], scratch: Path) -> tuple
         zips = [name for name in files if name.lower().endswith(".zip") and "/" not in name]
         if len(zips) != 1 or _has_bot(files):
             break
+        if len(list(scratch.iterdir())) >= _MAX_ZIPS:
+            raise BotRefused(f"There are over {_MAX_ZIPS} zips. Remove the older ones from the download.")
         folder = Path(tempfile.mkdtemp(dir=scratch))
         unpack(files[zips[0]], folder, _SIZE_LIMIT)
         inside = contents.list_files(folder, (), _SIZE_LIMIT)

@@ -48,7 +48,7 @@ def import_download(download: Path, roster: Roster, folder: Path) -> ImportRepor
                 f"{download} is empty. Give the platform's zip, or a folder of the students' work."
             )
         with locked(folder):
-            course = _with_roster(folder, people.without_own_columns(roster))
+            course = _with_roster(folder, roster)
             by_alias = _uploads_by_alias(uploads, course, report)
             bots: dict[str, Assembly] = {}
             for team in course.teams:

@@ -8,14 +8,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from doubloon_common.errors import BadInput
-from doubloon_tournaments.course.roster import Person, Roster, read_roster
-from doubloon_tournaments.files.csv_table import column_name
+from doubloon_tournaments.course.roster import COURSE_COLUMNS, Person, Roster, read_roster
 from doubloon_tournaments.results.export import write_csv
 
 PEOPLE_FILE = "people.csv"
 SUBMISSIONS = "submissions"
-COLUMNS = ("alias", "late", "upload")
-"""The columns of people.csv that follow the roster's."""
 _ADJECTIVES = """
     agile airy balmy bouncy brisk bronze breezy calm cheery chilly clever cosmic crisp dapper daring dotted
     eager fancy fizzy foggy gentle gleaming hearty humble jaunty jolly lively lofty lunar mellow mighty nimble
@@ -61,7 +58,7 @@ class Course:
     def save(self) -> None:
         """Writes people.csv."""
         rows = [(*self.roster.row(one), team.alias, team.late, team.upload) for one, team in self.rows()]
-        write_private_csv([(*self.roster.titles, *COLUMNS), *rows], self.folder / PEOPLE_FILE)
+        write_private_csv([(*self.roster.titles, *COURSE_COLUMNS), *rows], self.folder / PEOPLE_FILE)
 
 
 def write_private_csv(rows: Iterable[Sequence[object]], path: Path) -> None:
@@ -73,11 +70,6 @@ def write_private_csv(rows: Iterable[Sequence[object]], path: Path) -> None:
     partial.replace(path)
 
 
-def without_own_columns(roster: Roster) -> Roster:
-    """Returns the roster without any columns that have the names of those that people.csv adds."""
-    return replace(roster, titles=[title for title in roster.titles if column_name(title) not in COLUMNS])
-
-
 def read_course(folder: Path) -> Course:
     """Returns the course that `import` wrote to this folder. Raises BadInput if there is none."""
     path = folder / PEOPLE_FILE
@@ -86,7 +78,7 @@ def read_course(folder: Path) -> Course:
     roster = read_roster(path, all_columns=True)
     members: dict[str, list[Person]] = {}
     for person in roster.people:
-        alias, late, upload = (person.cells.get(column, "") for column in COLUMNS)
+        alias, late, upload = (person.cells.get(column, "") for column in COURSE_COLUMNS)
         numbers = late in ("0", "1") and upload.isdecimal() and len(upload) <= 20
         if not (numbers and alias.replace("-", "").isalnum() and len(alias) <= 40):
             raise BadInput(
@@ -98,7 +90,7 @@ def read_course(folder: Path) -> Course:
         Team(alias, people, any(one.cells["late"] == "1" for one in people), int(people[0].cells["upload"]))
         for alias, people in members.items()
     ]
-    return Course(folder, without_own_columns(roster), teams)
+    return Course(folder, roster, teams)
 
 
 def form_teams(roster: Roster, earlier: Sequence[Team]) -> list[Team]:

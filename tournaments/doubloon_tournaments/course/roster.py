@@ -17,6 +17,8 @@ from doubloon_tournaments.files.text import read_text
 
 MAX_PEOPLE = 1000
 MAX_NAME_LENGTH = 200
+COURSE_COLUMNS = ("alias", "late", "upload")
+"""The columns that a course's people.csv adds to the roster's. They never identify a person."""
 _MAX_BYTES = 20 * 1024**2
 _NAME_COLUMNS = (
     *(("first_name", "last_name"), ("firstname", "lastname"), ("first_name", "surname")),
@@ -103,9 +105,8 @@ def read_roster(path: Path, team_column: str | None = None, *, all_columns: bool
     if team_column is not None and column_name(team_column) not in filter(None, columns):
         raise unknown_choice("column", team_column, [title for title in table.titles if title])
     platform, team = _platform(columns), column_name(team_column or "")
-    kept = [
-        column for column in (*(columns if all_columns else _identifying(columns, platform)), team) if column
-    ]
+    identifying = columns if all_columns else _identifying(columns, platform)
+    kept = [column for column in (*identifying, team) if column and column not in COURSE_COLUMNS]
     for column in kept:
         if columns.count(column) > 1:
             raise table.error(f"There are two columns named {column}. Rename or remove one.")

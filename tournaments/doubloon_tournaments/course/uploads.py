@@ -43,9 +43,8 @@ def find_uploads(download: Path, roster: Roster, scratch: Path) -> list[Upload]:
         if len(entries) > contents.MAX_FILES:
             raise BadInput(f"{download} has over {contents.MAX_FILES:,} files. Import it in parts.")
         uploads = [_read_upload(entry, roster) for entry in entries]
-        if len(uploads) != 1 or uploads[0].senders or not entries[0].is_dir() or entries[0].is_symlink():
-            return uploads
-        if uploads[0].platform:
+        is_lone_folder = len(entries) == 1 and entries[0].is_dir() and not entries[0].is_symlink()
+        if not is_lone_folder or uploads[0].senders or uploads[0].platform:
             return uploads
         folder = entries[0]
 
@@ -88,11 +87,11 @@ def _moodle_senders(name: str, number: str, roster: Roster) -> list[Person]:
     if roster.platform != "moodle":
         return _named(f"{name} {number}", roster)
     # The number may be a group's, which can equal a student's, so the name has to agree as well.
-    label = set(words(name))
+    letters = "".join(words(name))
     for person in roster.people:
         if plain_id(person.cells["identifier"]) == number:
             anonymous = words(person.cells["identifier"])[:-1] == words(name)
-            if anonymous or set(words(person.name)) <= label:
+            if anonymous or any(spelling in letters for spelling in person.spellings):
                 return [person]
     return _team_named(name, roster)
 
@@ -105,8 +104,8 @@ def _moodle_time(person: Person) -> int:
 
 
 def _team_named(name: str, roster: Roster) -> list[Person]:
-    letters = words(name)
-    return [person for person in roster.people if person.team and words(person.team) == letters]
+    letters = "".join(words(name))
+    return [person for person in roster.people if person.team and "".join(words(person.team)) == letters]
 
 
 def _named(label: str, roster: Roster) -> list[Person]:
