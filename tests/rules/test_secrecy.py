@@ -10,12 +10,14 @@ import pytest
 from doubloon import skull, skull_king
 from doubloon.internal.events import Forfeited
 from doubloon.internal.faults import FaultKind
+from doubloon.v1 import referee_pb2 as pb
 from doubloon_rules import IllegalMove
 from doubloon_rules.game import first_deal
 from doubloon_rules.registry import GAMES
 from doubloon_rules.skull import Game as Skull
 from doubloon_rules.skull_king import Game as SkullKing
 from doubloon_rules.table import Table
+from doubloon_server.lines.writer import LineWriter
 from tests.rules.tables import GAMES_AND_SEATS, game_test_module, usual_setup, with_all_variants
 
 
@@ -50,12 +52,13 @@ class RecordingTable:
     def __init__(self, setup, randomness, viewer):
         self.table, self._viewer = Table(setup, randomness), viewer
         self._wrong_moves = [None, *game_test_module(setup.game).WRONG_MOVES]
-        self._sent = [setup.welcome().SerializeToString()]
+        self._writer = LineWriter(setup)
+        self._sent = [setup.welcome().SerializeToString(), self._writer.settings({})]
 
     def apply(self, move, forfeits):
         table = self.table
         if table.game.turn == self._viewer:
-            self._sent = self.sent()
+            self._sent.append(table.packed_request(self._viewer, with_events=True))
             wrong = self._wrong_moves[table.move_number % len(self._wrong_moves)]
             if wrong not in table.game.legal_moves:
                 self._sent.append(self._error_for(wrong).encode())
@@ -67,8 +70,13 @@ class RecordingTable:
         table.apply_move(move)
 
     def sent(self):
-        """Returns all that was sent, plus the request that the seat would get now, even out of turn."""
-        return [*self._sent, self.table.packed_request(self._viewer, with_events=True)]
+        """Returns all that was sent, plus the request that the seat would get now, even out of turn.
+
+        That request is also given as the text of the line protocol.
+        """
+        packed, writer = self.table.packed_request(self._viewer, with_events=True), self._writer
+        request = pb.Request.FromString(packed)
+        return [*self._sent, packed, writer.request(request, writer.legal_moves(writer.view(request)))]
 
     def _error_for(self, move):
         try:

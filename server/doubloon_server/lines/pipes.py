@@ -88,6 +88,10 @@ class Pipes:
                 self._open_pipe() for _ in range(3)
             )
             _never_block(self._stdin)
+            if sys.platform != "win32":
+                # A bot can open its own output through /proc, and empty it between our poll and our read.
+                os.set_blocking(self._stdout, False)
+                os.set_blocking(self._stderr, False)
         except OSError:
             self.close()
             raise
@@ -128,7 +132,10 @@ class Pipes:
             self._read(self._stderr)
 
     def _read(self, descriptor: int) -> None:
-        data = os.read(descriptor, PIPE_BYTES)
+        try:
+            data = os.read(descriptor, PIPE_BYTES)
+        except BlockingIOError:
+            return
         if not data:
             self._reading.remove(descriptor)
         elif descriptor == self._stdout:

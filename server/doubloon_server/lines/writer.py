@@ -78,7 +78,7 @@ class LineWriter:
             lines.append(b"seed %d\n" % request.seed)
         lines.append(_CLOCKS[request.move_time, request.time_bank])
         lines += [self._events[event.SerializeToString()] for event in request.events[:]]
-        if legal_moves:
+        if not request.HasField("result"):
             lines += self._write_view(getattr(request, self._wire.field))
             lines.append(b"legal %s\ngo %s\n" % (b"\nlegal ".join(legal_moves), tag_of(request)))
         else:

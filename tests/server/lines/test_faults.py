@@ -1,7 +1,9 @@
 """What a bot that speaks the line protocol can do wrong, and that each fault costs one game."""
 
 import re
+import sys
 import time
+from contextlib import closing
 from dataclasses import replace
 
 import pytest
@@ -219,3 +221,11 @@ def test_an_answer_that_was_waiting_while_the_referee_stalled_is_accepted(monkey
 
 def test_a_bot_is_given_a_moment_to_finish_and_its_last_output_is_kept():
     assert play_sitting(faulty(farewell=1), 1, clocks=GENEROUS).log(None).endswith("farewell\n")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="On Windows no other process can read the pipe.")
+def test_output_that_is_gone_by_the_time_it_is_read_does_not_block_the_referee(monkeypatch):
+    monkeypatch.setattr(pipes, "_wait", lambda reading, writing, timeout: list(reading))
+    with closing(pipes.Pipes(pytest.fail)) as empty:
+        empty.exchange(0)
+        assert empty.received == b"" and not empty.output_ended
