@@ -47,6 +47,7 @@ def file_keys(folder):
         "": "zzz = 1",
         " sandbox": 'sandbox = "zzz"\nbots = {a = "random", b = "random"}',
         " [limits]": "limits.zzz = 1",
+        " [[stages]]": "[[stages]]\nzzz = 1",
         " [bots] NAME": "bots.a.zzz = 1",
     }
     for place, lines in league.items():
@@ -65,6 +66,7 @@ def file_keys(folder):
         " sandbox": 'sandbox = "zzz"\nhouse.a = "random"',
         " [ladder]": "ladder.zzz = 1",
         " [finals]": "finals.zzz = 1",
+        " [[finals.stages]]": "[[finals.stages]]\nzzz = 1",
         " [limits]": "limits.zzz = 1",
         " [house] NAME": "house.a.zzz = 1",
     }

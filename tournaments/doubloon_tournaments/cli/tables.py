@@ -7,8 +7,9 @@ from itertools import pairwise
 
 from doubloon_common.formatting import format_count
 from doubloon_tournaments.cli.terminal import print_csv, print_json, print_table, print_text
+from doubloon_tournaments.results.commitments import Commitment
 from doubloon_tournaments.results.export import standings_as_rows
-from doubloon_tournaments.results.standings import BotStatus, Commitment, Standings, StandingsRow
+from doubloon_tournaments.results.standings import BotStatus, Standings, StandingsRow
 from doubloon_tournaments.store import Amendment
 
 
@@ -29,11 +30,10 @@ def _print_standings_text(standings: Standings) -> None:
     practice = f" (practice, seed {standings.commitments[0].seed})" if standings.practice else ""
     print_text(f"{standings.name}: {games} at {standings.seats} seats{practice}\n")
     if standings.rows:
-        header = ("Rank", "Bot", "Elo", "95% interval", "Games", "Wins", "Score", "ms/move", "Faults")
-        cells = [(*rating_cells(row), *_result_cells(row)) for row in standings.rows]
-        print_table(header, cells, "><>>>>>><")
+        _print_rows(standings)
         print_text()
         print_close_neighbours(standings.rows)
+    _print_stages(standings)
     for row in standings.rows:
         if row.status == BotStatus.FAILED:
             print_text(f"{row.bot} failed: {row.reason}")
@@ -42,6 +42,30 @@ def _print_standings_text(standings: Standings) -> None:
     print_amendments(standings.amendments)
     if standings.kind == "league":
         print_commitments(standings.commitments)
+
+
+def _print_rows(standings: Standings) -> None:
+    extra = ["Ranks", "First"] if standings.kind == "league" else []
+    extra += ["Stage"] if len(standings.stages) > 1 else []
+    header = ("Rank", "Bot", "Elo", "95% interval", *extra, "Games", "Wins", "Score", "ms/move", "Faults")
+    cells = [
+        (*rating_cells(row), *_place_cells(row)[: len(extra)], *_result_cells(row)) for row in standings.rows
+    ]
+    print_table(header, cells, f"><{'>' * (len(header) - 3)}<")
+
+
+def _place_cells(row: StandingsRow) -> tuple[str, ...]:
+    ranks = "-".join(dict.fromkeys(str(end) for end in (row.rank_low, row.rank_high) if end))
+    return ranks, "" if row.chance_first is None else f"{row.chance_first:.0%}", str(row.stage or "")
+
+
+def _print_stages(standings: Standings) -> None:
+    if standings.kind == "league" and any(row.rank for row in standings.rows):
+        print_text("Ranks is a 95% range, and First is the chance of being the strongest.")
+    if len(standings.stages) > 1:
+        for stage in standings.stages:
+            print_text(f"Stage {stage.stage}: {stage.description}")
+        print_text("A bot that was cut ranks below those that went on, in its order at the cut.")
 
 
 def rating_cells(row: StandingsRow) -> tuple[str, ...]:
@@ -103,10 +127,13 @@ def print_amendments(amendments: Sequence[Amendment]) -> None:
 
 
 def print_commitments(commitments: Sequence[Commitment]) -> None:
-    """Prints the hash of each segment's secret, and the secret once it is revealed. Skips seeded segments."""
-    for segment, commitment in enumerate(commitments):
+    """Prints the hash of each secret, and the secret once it is revealed. Skips those from a seed."""
+    for number, commitment in enumerate(commitments):
         if commitment.seed is None:
             when = "before the bots were in" if commitment.before_entries else "with the bots already in"
-            print_text(f"{'Late entry' if segment else 'Deals'} committed {commitment.made_at}, {when}:")
+            what = (
+                f"Stage {commitment.stage}" if commitment.stage > 1 else "Late entry" if number else "Deals"
+            )
+            print_text(f"{what} committed {commitment.made_at}, {when}:")
             print_text(f"  hash    {commitment.hash}")
             print_text(f"  secret  {commitment.secret or 'revealed after the last game'}")

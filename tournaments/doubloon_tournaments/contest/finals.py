@@ -108,7 +108,8 @@ def _plan(contest: Contest, database: ContestDatabase) -> LeaguePlan:
         raise BadInput("No entrant has a bot that passed its check. Move the deadline to open entries again.")
     check_house_names(database, settings.house)
     house, fillers = list(settings.house), cycle(settings.house)
-    while len(house) + len(finalists) < settings.setup.seats:
+    fewest = min([len(finalists), *(stage.keep for stage in settings.finals_stages if stage.keep)])
+    while len(house) + fewest < settings.setup.seats:
         copy = next(fillers)
         house.append(replace(copy, name=unique_name(copy.name, [each.name for each in (*house, *finalists)])))
     return LeaguePlan(
@@ -119,4 +120,5 @@ def _plan(contest: Contest, database: ContestDatabase) -> LeaguePlan:
         games_per_bot=settings.finals_games_per_bot,
         anchor=settings.anchor,
         sandbox=settings.sandbox,
+        stages=settings.finals_stages,
     )

@@ -14,9 +14,10 @@ from doubloon_rules.registry import Setup
 from doubloon_tournaments.config.conditions import Conditions, read_conditions
 from doubloon_tournaments.config.limits import read_size
 from doubloon_tournaments.config.names import find_name
+from doubloon_tournaments.config.stages import DEFAULT_GAMES_PER_BOT, MAX_GAMES_PER_BOT, Stage, read_stages
 from doubloon_tournaments.files.toml import Section
 from doubloon_tournaments.launch.entries import Entry
-from doubloon_tournaments.league.plan import MAX_GAMES_PER_BOT, read_bots
+from doubloon_tournaments.league.plan import read_bots
 
 SETTINGS_FILE = "contest.toml"
 MAX_HOUSE_BOTS = 20
@@ -40,6 +41,7 @@ class ContestSettings:
     games_per_hour: int
     ladder_disk: int
     finals_games_per_bot: int
+    finals_stages: tuple[Stage, ...]
 
     @property
     def setup(self) -> Setup:
@@ -73,7 +75,8 @@ def read_settings(path: Path) -> ContestSettings:
     file.check_keys(_KEYS)
     ladder, finals = file.section("ladder"), file.section("finals")
     ladder.check_keys(("games_per_hour", "disk"))
-    finals.check_keys(("games_per_bot",))
+    finals.check_keys(("games_per_bot", "stages"))
+    stages = read_stages(finals)
     conditions, house = read_conditions(file), _read_house(file)
     names = [entry.name for entry in house]
     with file.at("anchor"):
@@ -94,7 +97,8 @@ def read_settings(path: Path) -> ContestSettings:
         submissions_per_day=file.number("submissions_per_day", 1, 1000) or 20,
         games_per_hour=3600 if games_per_hour is None else games_per_hour,
         ladder_disk=disk,
-        finals_games_per_bot=finals.number("games_per_bot", 1, MAX_GAMES_PER_BOT) or 1000,
+        finals_games_per_bot=finals.number("games_per_bot", 1, MAX_GAMES_PER_BOT) or DEFAULT_GAMES_PER_BOT,
+        finals_stages=stages,
     )
 
 

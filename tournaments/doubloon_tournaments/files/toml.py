@@ -139,6 +139,23 @@ class Section:
             values = self.get(key, dict) or {}
         return replace(self, values=values, first_line=self._line_of(key))
 
+    def sections(self, key: str, limit: int) -> list[Section]:
+        """Returns the tables that are written as `[[key]]`, of which there may be up to `limit`."""
+        tables = self.raw(key)
+        if tables is None:
+            return []
+        if not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
+            raise self.error(key, f"{key} must be a list of tables. Give each a heading in double brackets.")
+        if len(tables) > limit:
+            raise self.error(key, f"There may be at most {limit} {key}, not {len(tables):,}.")
+        heading = re.compile(rf"\s*+\[\[[^#]*{key}[\"'\s]*+\]\]", re.IGNORECASE)
+        starts = [number for number, line in enumerate(self.lines, 1) if heading.match(line)]
+        if len(starts) != len(tables):
+            starts = [self._line_of(key)] * len(tables)
+        return [
+            replace(self, values=one, first_line=start) for one, start in zip(tables, starts, strict=True)
+        ]
+
     def error(self, key: str, cause: str | BadInput) -> BadInput:
         """Returns an error to raise, whose message starts with the file and the line of `key`."""
         line = self._line_of(key)

@@ -56,6 +56,11 @@ def add_late(
         if entered := _already_added(store, requested, reason):
             observer.info(f"This bot has already been added for this reason, as {entered.name}.")
             return play_league(store, pool, observer)
+        if store.segments()[-1].cut:
+            raise BadInput(
+                "A bot cannot be added after a cut, since it might have changed who went on. "
+                "Run a new league with it, under another --out."
+            )
         entry = _late_entry(store, requested, owner, observer)
         bots, first, admitter = store.bots(), store.segments()[0], admitter_for(store)
         [admission] = admitter.admit([entry], pool, len(bots), len(store.segments()) + 1)

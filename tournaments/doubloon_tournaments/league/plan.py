@@ -17,6 +17,7 @@ from doubloon_tournaments.config.names import (
     sanitized_name,
     unique_name,
 )
+from doubloon_tournaments.config.stages import DEFAULT_GAMES_PER_BOT, MAX_GAMES_PER_BOT, Stage, read_stages
 from doubloon_tournaments.files.file_names import disk_name, text_name
 from doubloon_tournaments.files.toml import Section, checked_path, normalized_key
 from doubloon_tournaments.launch.contents import matching
@@ -24,10 +25,9 @@ from doubloon_tournaments.launch.entries import Entry, checked_params
 from doubloon_tournaments.launch.sandbox.detection import MODES
 from doubloon_tournaments.schedule import MAX_BOTS
 
-MAX_GAMES_PER_BOT = 100_000_000
 _KEYS = (
     *("name", "game", "seats", "games_per_bot", "bots_from", "seed", "anchor", "sandbox", "duplicate"),
-    *("rules", "limits", "bots"),
+    *("rules", "limits", "bots", "stages"),
 )
 
 
@@ -41,11 +41,13 @@ class LeaguePlan:
     """The bots listed under `[bots]`. If the source of one cannot be found, the league does not start."""
     submissions: tuple[Entry, ...] = ()
     """The bots that `bots_from` matched. One that cannot be used is listed as failed."""
-    games_per_bot: int = 1000
+    games_per_bot: int = DEFAULT_GAMES_PER_BOT
     seed: int | None = None
     anchor: str | None = None
     sandbox: str = "auto"
     duplicate: bool = True
+    stages: tuple[Stage, ...] = ()
+    """The stages after the first."""
 
     @property
     def entrants(self) -> tuple[Entry, ...]:
@@ -63,6 +65,7 @@ class LeaguePlan:
             "anchor": self.anchor,
             "sandbox": self.sandbox,
             "duplicate": self.duplicate,
+            "stages": [asdict(stage) for stage in self.stages] or None,
             **{f"rules.{key}": rule for key, rule in setup["rules"].items()},
             **{f"limits.{key}": limit for key, limit in asdict(self.conditions.limits).items()},
         }
@@ -75,7 +78,7 @@ def read_league_file(path: Path, *, needs_bots: bool = True) -> LeaguePlan:
     """
     file = Section.read(path, "league file")
     file.check_keys(_KEYS)
-    conditions = read_conditions(file)
+    conditions, stages = read_conditions(file), read_stages(file)
     entries = read_bots(file.section("bots"))
     submissions = _read_submissions(file, [entry.name for entry in entries], needs_bots)
     names = [entry.name for entry in (*entries, *submissions)]
@@ -94,6 +97,7 @@ def read_league_file(path: Path, *, needs_bots: bool = True) -> LeaguePlan:
         anchor=anchor or None,
         sandbox=file.choice("sandbox", MODES, "required" if file.get("bots_from", str) else "auto"),
         duplicate=file.get("duplicate", bool) is not False,
+        stages=stages,
     )
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,11 +18,11 @@ from doubloon_tournaments.league.bot_specs import BotSpecs
 from doubloon_tournaments.league.forecast import check_playable, schedule_for
 from doubloon_tournaments.league.plan import LeaguePlan, read_league_file
 from doubloon_tournaments.league.resume_checks import check_plan_unchanged
+from doubloon_tournaments.league.stages import begin_next_stage, play_until_settled
 from doubloon_tournaments.results.standings import Standings, compute_standings, record_published_ratings
 from doubloon_tournaments.runner.admission import Admission, Admitter, store_admissions
 from doubloon_tournaments.runner.jobs import Pool
 from doubloon_tournaments.runner.run import RunOptions, play_segment
-from doubloon_tournaments.schedule import Schedule
 from doubloon_tournaments.store import Competition, Segment, Store, StoredBot
 from doubloon_tournaments.store.folder import BOT_STORE, RESULTS_HOME, claim_folder, has_results
 from doubloon_tournaments.store.secret import new_secret
@@ -120,37 +121,37 @@ def play_league(
     if admitter.sandbox.warning:
         observer.warn(admitter.sandbox.warning)
     specs = BotSpecs(store, admitter, observer)
-    for segment in store.segments():
-        if segment.finished_at is None:
-            observer.info(_announcement(store, segment))
-            store.restrict_protections(segment, admitter.sandbox.protections)
-            with nullcontext(pool) if cluster is None else cluster.pool(store, pool, observer) as chosen:
-                play_segment(store, segment, specs.fetch, chosen, observer, RunOptions())
-            with store.writing():
-                store.finish_segment(segment.id, cut_short=False)
-                standings = record_published_ratings(store)
+    while segment := next((one for one in store.segments() if one.finished_at is None), None):
+        observer.info(_announcement(store, segment))
+        store.restrict_protections(segment, admitter.sandbox.protections)
+        with nullcontext(pool) if cluster is None else cluster.pool(store, pool, observer) as chosen:
+            play = partial(
+                play_segment, store, spec_of=specs.fetch, pool=chosen, observer=observer, options=RunOptions()
+            )
+            play_until_settled(store, segment, play)
+        with store.writing():
+            store.finish_segment(segment.id, cut_short=False)
+            begin_next_stage(store, admitter.sandbox.protections)
+            standings = record_published_ratings(store)
     return standings
-
-
-def _with_bot_ids(bots: Sequence[StoredBot], schedule: Schedule) -> Schedule:
-    """Replaces the schedule's bot numbers, which are indices into `bots`, with those bots' ids."""
-    tables = tuple(tuple(bots[number].id for number in table) for table in schedule.tables)
-    return replace(schedule, tables=tables)
 
 
 def _announcement(store: Store, segment: Segment) -> str:
     assert segment.schedule is not None
-    bots, stored = (
-        {bot for table in segment.schedule.tables for bot in table},
-        store.games.count(segment.games),
-    )
+    bots, stored = segment.schedule.bots, store.games.count(segment.games)
     games, seats = len(segment.games), segment.schedule.seats
-    each = f", {segment.schedule.games_per_bot:,} for each" if segment.id == 1 else " for a late entry"
+    is_late_entry = segment.id != 1 and segment.cut is None
+    each = " for a late entry" if is_late_entry else f", {segment.schedule.games_per_bot:,} for each"
     resumed = f" Resuming with {stored:,} stored." if stored else ""
     commitment = f"Commitment to the deals: {segment.commitment}"
     deals = commitment if segment.seed is None else f"Practice deals, seed {segment.seed}."
     size = f"{games:,} games among {len(bots)} bots at {seats} seats{each}"
-    return f"{store.competition.name}: {size}.{resumed}\n{deals}"
+    if segment.cut is None:
+        return f"{store.competition.name}: {size}.{resumed}\n{deals}"
+    names = [bot.name for bot in store.bots() if bot.id in segment.cut.advanced]
+    limit = "at most " if segment.cut.stage.settle else ""
+    text = f"Stage {segment.stage}: {limit}{size}.{resumed}\nGoing on: {', '.join(names)}."
+    return f"{text}\n{deals}" if segment.cut.added else text
 
 
 def has_started(folder: Path) -> bool:
@@ -186,7 +187,7 @@ def _start(plan: LeaguePlan, folder: Path, sandbox: Sandbox, pool: Pool, observe
             f"Only {len(playable)} of the {len(entries)} bots can play, and a table needs {seats}. "
             "Fix the others, or add sample bots under [bots]."
         )
-    schedule = _with_bot_ids(playable, schedule_for(plan, [bot.owner for bot in playable], seats))
+    schedule = schedule_for(plan, [bot.owner for bot in playable], seats).among([bot.id for bot in playable])
     if not has_results(folder):
         Store.create(folder, competition, new_secret(plan.seed), plan.seed).close()
     with open_league(folder) as store, store.writing():

@@ -1,6 +1,9 @@
 """Fits Bradley-Terry strengths, and estimates their covariance with a jackknife over blocks."""
 
+from collections.abc import Sequence
+
 import numpy as np
+from numpy.typing import NDArray
 
 from doubloon_common.errors import BadInput
 from doubloon_tournaments.ratings.connections import connected_bots, has_finite_fit
@@ -9,6 +12,7 @@ from doubloon_tournaments.ratings.pairings import Floats, Ints, Pairings
 
 MIN_PRIOR, MAX_PRIOR = 1e-6, 1e6
 _TOLERANCE = 1e-6
+_NORMAL_QUANTILE = 1.96
 
 
 class Ratings:
@@ -33,25 +37,36 @@ class Ratings:
     def __getitem__(self, bot: int) -> Rating | None:
         return self._ratings[bot]
 
-    def difference(self, a: int, b: int) -> Rating:
+    def difference(self, a: int, b: int, confidence: float = 0.95) -> Rating:
         """Returns how far `a` is above `b`, with its interval. Both bots must be rated."""
-        return self._lead(self._index[a], self._index[b], 0.0)
+        return self._lead(self._index[a], self._index[b], 0.0, confidence)
 
-    def told_apart(self, a: int, b: int) -> bool:
+    def told_apart(self, a: int, b: int, confidence: float = 0.95) -> bool:
         """Returns whether both bots are rated and the interval of their difference excludes zero."""
         if a not in self._index or b not in self._index:
             return False
-        lead = self.difference(a, b)
+        lead = self.difference(a, b, confidence)
         above = lead.low is not None and lead.low > _TOLERANCE
         return above or (lead.high is not None and lead.high < -_TOLERANCE)
 
-    def _lead(self, a: int, b: int, base: float) -> Rating:
+    def joint(self, bots: Sequence[int]) -> tuple[Floats, Floats]:
+        """Returns these rated bots' Elo, up to a common shift, and its covariance.
+
+        The covariance is widened for bots with few games, as Student's t widens their intervals.
+        """
+        chosen = [self._index[bot] for bot in bots]
+        scale = (
+            np.array([elo_margin(1, int(samples)) for samples in self._samples[chosen]]) / _NORMAL_QUANTILE
+        )
+        return self._elo[chosen], self._covariance[np.ix_(chosen, chosen)] * np.outer(scale, scale)
+
+    def _lead(self, a: int, b: int, base: float, confidence: float = 0.95) -> Rating:
         if a == b:
             return Rating(base, base, base)
         variance = self._covariance[a, a] + self._covariance[b, b] - 2 * self._covariance[a, b]
         return Rating.around(
             base + float(self._elo[a] - self._elo[b]),
-            elo_margin(variance, int(min(self._samples[a], self._samples[b]))),
+            elo_margin(variance, int(min(self._samples[a], self._samples[b])), confidence),
             self._has_low[a] and self._has_high[b],
             self._has_high[a] and self._has_low[b],
         )
@@ -60,14 +75,8 @@ class Ratings:
         return [self._lead(index, self._index[anchor], CENTRE) for index in self._index.values()]
 
     def _centred(self) -> list[Rating]:
-        """Returns ratings that average 1500.
-
-        Only bots with closed intervals count towards the average, so that one bot that never scored does not
-        shift and widen every rating.
-        """
-        closed = self._has_low & self._has_high
-        # A lone bot would be its own centre, and look certain.
-        weights = closed / closed.sum() if closed.sum() > 1 else np.full(len(closed), 1 / len(closed))
+        """Returns ratings that average 1500."""
+        weights = _centre_weights(self._has_low & self._has_high)
         with_centre = self._covariance @ weights
         variances = self._covariance.diagonal() - 2 * with_centre + weights @ with_centre
         elos = CENTRE + self._elo - weights @ self._elo
@@ -86,17 +95,42 @@ def fit(pairings: Pairings, prior: float = 1.0, anchor: int | None = None) -> Ra
     """
     if not (prior == 0 or MIN_PRIOR <= prior <= MAX_PRIOR):
         raise BadInput(f"The prior must be 0, or from {MIN_PRIOR:f} to {MAX_PRIOR:,.0f}, not {prior:g}.")
+    return Ratings(pairings, *_rated_strengths(pairings, prior, anchor), prior, anchor)
+
+
+def fit_elos(pairings: Pairings, anchor: int | None = None) -> dict[int, float]:
+    """Returns the Elo that `fit` gives each rated bot, without the intervals, which take most of the time."""
+    rated, strengths = _rated_strengths(pairings, 1.0, anchor)
+    if not len(rated):
+        return {}
+    elos, (has_low, has_high) = strengths * ELO_PER_LOG_ODDS, pairings.closed_ends()
+    weights = rated == anchor if anchor in rated.tolist() else _centre_weights((has_low & has_high)[rated])
+    return dict(zip(rated.tolist(), (CENTRE + elos - weights @ elos).tolist(), strict=True))
+
+
+def _centre_weights(closed: NDArray[np.bool_]) -> Floats:
+    """Returns each bot's weight in the average that is fixed at 1500.
+
+    Only bots with closed intervals count, so that one bot that never scored does not shift and widen every
+    rating.
+    """
+    # A lone bot would be its own centre, and look certain.
+    return np.asarray(closed / closed.sum() if closed.sum() > 1 else np.full(len(closed), 1 / len(closed)))
+
+
+def _rated_strengths(pairings: Pairings, prior: float, anchor: int | None) -> tuple[Ints, Floats]:
+    """Returns the bots that can be rated, and their log-strengths."""
     points = pairings.points()
     rated = connected_bots(points, anchor)
     if not len(rated):
-        return Ratings(pairings, rated, np.zeros(0), prior, anchor)
+        return rated, np.zeros(0)
     points = points[np.ix_(rated, rated)] + _virtual_games(len(rated), prior) / 2
     if not has_finite_fit(points):
         raise BadInput(
             "With a prior of 0 these results have no finite ratings, because some bots took no point "
             "from the rest. Use a prior above 0; the default is 1."
         )
-    return Ratings(pairings, rated, _fit_strengths(points), prior, anchor)
+    return rated, _fit_strengths(points)
 
 
 def _virtual_games(bots: int, prior: float) -> Floats:

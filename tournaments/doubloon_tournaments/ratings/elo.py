@@ -33,20 +33,20 @@ def expected_score(elo_lead: float) -> float:
     return (1 + math.tanh(elo_lead / ELO_PER_LOG_ODDS / 2)) / 2
 
 
-def elo_margin(log_odds_variance: float, samples: int) -> float:
-    """Returns half the width, in Elo, of a 95% interval whose variance was estimated from `samples`."""
+def elo_margin(log_odds_variance: float, samples: int, confidence: float = 0.95) -> float:
+    """Returns half the width, in Elo, of an interval whose variance was estimated from `samples`."""
     # Past 1,000 degrees of freedom the quantile falls by only 0.1% more.
     degrees = min(max(samples - 1, 1), 1000)
-    return student_t(degrees) * math.sqrt(max(log_odds_variance, 0)) * ELO_PER_LOG_ODDS
+    return student_t(degrees, confidence) * math.sqrt(max(log_odds_variance, 0)) * ELO_PER_LOG_ODDS
 
 
 @cache
-def student_t(degrees: int) -> float:
-    """Returns the two-sided 95% quantile of Student's t distribution with these degrees of freedom."""
+def student_t(degrees: int, confidence: float = 0.95) -> float:
+    """Returns the two-sided quantile of Student's t distribution with these degrees of freedom."""
     low, high = 0.0, math.pi / 2
     for _ in range(40):
         angle = (low + high) / 2
-        if _mass_within(angle, degrees) < 0.95:
+        if _mass_within(angle, degrees) < confidence:
             low = angle
         else:
             high = angle

@@ -16,7 +16,7 @@ from doubloon_tournaments.store import Store
 from doubloon_tournaments.store.database import new_database
 
 DOWNLOAD = "games.sqlite"
-_PUBLIC_SETTINGS = ("anchor", "duplicate", "games_per_bot")
+_PUBLIC_SETTINGS = ("anchor", "duplicate", "games_per_bot", "stages")
 _PUBLIC_COLUMNS = {
     "event": "kind name setup limits created_at doubloon_version",
     "bots": "id name segment hash owner house published_elo",

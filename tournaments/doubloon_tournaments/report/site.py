@@ -75,8 +75,9 @@ class _Site:
             download = {"name": DOWNLOAD, "size": (self._folder / DOWNLOAD).stat().st_size}
         history = self._summary.history
         histories = {
-            name: [(point.games, point.elos[bot]) for point in history if point.elos[bot] is not None]
+            name: points
             for name, bot in self._ids.items()
+            if (points := [(one.games, one.elos[bot]) for one in history if one.elos[bot] is not None])
         }
         self._write_page("index.html", download=download, histories=histories, protections=PROTECTIONS)
 

@@ -90,7 +90,11 @@ class ResultsSummary:
         pairings, numbers = Pairings(len(self.bots)), rating_indices(store)
         stride = max(store.games.count() // _CHECKPOINTS, 1)
         anchor, games_at_last_fit, fits = anchor_of(store), 0, []
+        restarts = {one.first_game for one in store.segments() if one.cut and not one.cut.stage.carry}
         for batch in game_batches(store, min(stride, _MAX_BATCH_GAMES)):
+            if batch.game[0] in restarts:
+                # Earlier ratings are on another scale, so the chart begins again.
+                pairings, fits = Pairings(len(self.bots)), []
             batch.add_to(pairings, numbers)
             self._add(batch)
             if self.games >= games_at_last_fit + stride:

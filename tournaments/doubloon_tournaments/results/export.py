@@ -29,6 +29,8 @@ _STANDINGS_COLUMNS = (
     "think_ms",
     "hash",
 )
+_LATER_STANDINGS_COLUMNS = ("stage", "chance_first", "rank_low", "rank_high")
+"""These follow the fault counts, since a new column goes at the end of the row."""
 _GAMES_COLUMNS = (
     "game",
     "deal",
@@ -75,10 +77,11 @@ def games_as_rows(games: Iterable[StoredGame], disqualified: Collection[str]) ->
 
 def standings_as_rows(rows: Iterable[StandingsRow]) -> Iterator[Sequence[object]]:
     """Yields a CSV header, and then a row for each bot."""
-    yield *_STANDINGS_COLUMNS, *(f"faults_{kind}" for kind in FaultKind)
+    yield *_STANDINGS_COLUMNS, *(f"faults_{kind}" for kind in FaultKind), *_LATER_STANDINGS_COLUMNS
     for row in rows:
         faults = (row.faults.get(kind, 0) for kind in FaultKind)
-        yield *(getattr(row, column) for column in _STANDINGS_COLUMNS), *faults
+        later = (getattr(row, column) for column in _LATER_STANDINGS_COLUMNS)
+        yield *(getattr(row, column) for column in _STANDINGS_COLUMNS), *faults, *later
 
 
 def write_csv(rows: Iterable[Sequence[object]], file: TextIO) -> None:

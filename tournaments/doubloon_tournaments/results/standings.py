@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from enum import StrEnum
 from typing import Any
@@ -10,8 +10,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from doubloon_tournaments.ratings import Pairings, Ratings, fit
-from doubloon_tournaments.store import Amendment, Segment, Store, StoredBot
+from doubloon_tournaments.ratings import Pairings, Ratings
+from doubloon_tournaments.results.commitments import Commitment, commitments_of
+from doubloon_tournaments.results.stage_summary import StageSummary, summarize_stages
+from doubloon_tournaments.stages import Ranking
+from doubloon_tournaments.stages.ranking import ELO_DECIMALS, SortKey
+from doubloon_tournaments.store import Amendment, Store, StoredBot
+from doubloon_tournaments.store.games import EVERY_GAME, Games
 
 _BATCH_SIZE = 4200
 _COLUMNS = ("game", "seat", "bot", "place", "contested", "score", "wins", "decisions", "think_micros")
@@ -53,33 +58,13 @@ class StandingsRow:
     """Whether the bot can be told apart from the next one down, or None if that one has no rating."""
     head_to_head: dict[str, dict[str, float]] = field(default_factory=dict)
     """The `meetings` with each opponent, and the `points`: 1 for a better place, and a half for a tie."""
-
-
-@dataclass(frozen=True)
-class Commitment:
-    """The published commitment to one segment's deals."""
-
-    hash: str
-    made_at: str
-    before_entries: bool
-    seed: int | None
-    """The seed, if one was used. Anyone can guess a seed, so such results count as practice."""
-    secret: str | None
-    """The secret in hexadecimal, or None until the segment has finished."""
-    protections: tuple[str, ...]
-
-    @classmethod
-    def of(cls, segment: Segment) -> Commitment:
-        """Returns a segment's commitment, which reveals the secret only if the segment has finished."""
-        secret = segment.secret.hex() if segment.finished_at else None
-        return cls(
-            segment.commitment,
-            segment.committed_at,
-            segment.committed_early,
-            segment.seed,
-            secret,
-            segment.protections,
-        )
+    stage: int | None = None
+    """The last stage that the bot went on to, from 1, or None if it failed."""
+    chance_first: float | None = None
+    """The chance that no bot with a rank is stronger. This and the range are None for a bot with no rank."""
+    rank_low: int | None = None
+    """The better end of a 95% range for the bot's rank by strength."""
+    rank_high: int | None = None
 
 
 @dataclass(frozen=True)
@@ -99,6 +84,7 @@ class Standings:
     rows: list[StandingsRow]
     commitments: list[Commitment]
     amendments: list[Amendment]
+    stages: list[StageSummary]
 
     def as_json(self) -> dict[str, Any]:
         """Returns the dict that `doubloon standings --json` prints."""
@@ -107,6 +93,7 @@ class Standings:
             "standings": [vars(row) for row in self.rows],
             "commitments": [asdict(commitment) for commitment in self.commitments],
             "amendments": [asdict(amendment) for amendment in self.amendments],
+            "stages": [asdict(stage) for stage in self.stages],
         }
 
 
@@ -139,17 +126,23 @@ class GameBatch:
         pairings.add_games(blocks, numbers[self.bot[kept]], self.place[kept], self.contested[kept])
 
 
-def game_batches(store: Store, size: int = _BATCH_SIZE) -> Iterator[GameBatch]:
-    """Yields all stored games in schedule order, about `size` at a time. No block is split across batches."""
-    last = store.games.last_id()
+def game_batches(
+    store: Store, size: int = _BATCH_SIZE, *, within: range = EVERY_GAME, games: Games | None = None
+) -> Iterator[GameBatch]:
+    """Yields the stored games in schedule order, about `size` at a time. No block is split across batches.
+
+    `within` limits them to a range, which must not split a block either. `games` replaces `store.games`.
+    """
+    last = store.games.last_id() if games is None else within.stop
     for segment in store.segments():
         if segment.schedule is None:
             continue
         block = segment.schedule.block_size if segment.schedule.duplicate else 1
         step = max(size // block, 1) * block
-        for start in range(segment.games.start, min(segment.games.stop, last + 1), step):
-            id_range = range(start, min(start + step, segment.games.stop))
-            texts = store.games.columns_as_text(_COLUMNS, id_range)
+        stop = min(segment.games.stop, within.stop, last + 1)
+        for start in range(max(segment.games.start, within.start), stop, step):
+            id_range = range(start, min(start + step, stop))
+            texts = (games or store.games).columns_as_text(_COLUMNS, id_range)
             if not texts:
                 continue
             # Integers are faster to parse than floats.
@@ -164,9 +157,9 @@ def game_batches(store: Store, size: int = _BATCH_SIZE) -> Iterator[GameBatch]:
             yield GameBatch(ids, deal, counts, bot.astype(np.int64), *rest)
 
 
-def rating_indices(store: Store) -> NDArray[np.int64]:
+def rating_indices(store: Store, amendments: int | None = None) -> NDArray[np.int64]:
     """Returns the `numbers` for `GameBatch.add_to`: each bot's own id, or -1 if it is disqualified."""
-    disqualified = store.disqualified()
+    disqualified = store.disqualified(amendments)
     return np.array([-1 if bot.id in disqualified else bot.id for bot in store.bots()], dtype=np.int64)
 
 
@@ -176,23 +169,52 @@ def anchor_of(store: Store) -> int | None:
     return next((bot.id for bot in store.bots() if bot.name == anchor), None)
 
 
+def read_ranking(
+    store: Store,
+    *,
+    before_game: int = EVERY_GAME.stop,
+    amendments: int | None = None,
+    on_batch: Callable[[GameBatch], None] = lambda batch: None,
+) -> Ranking:
+    """Returns the ranking from the stored games and cuts, and passes each batch of games to `on_batch`.
+
+    `before_game` and `amendments` give it as it was before that game, with only that many amendments made.
+    """
+    bots, numbers = store.bots(), rating_indices(store, amendments)
+    games = None if amendments is None else store.replays.counted_after(amendments)
+    house = {bot.id for bot in bots if bot.house}
+    ranking = Ranking(len(bots), anchor_of(store), house, store.disqualified(amendments))
+    for segment in store.segments():
+        if segment.first_game >= before_game or segment.schedule is None:
+            break
+        if segment.cut:
+            ranking.begin_stage(segment.cut.stage, segment.cut.advanced, segment.schedule.bots)
+        ids = range(segment.first_game, min(segment.games.stop, before_game))
+        for batch in game_batches(store, within=ids, games=games):
+            batch.add_to(ranking.pairings, numbers)
+            on_batch(batch)
+    return ranking
+
+
 def compute_standings(store: Store) -> Standings:
     """Returns the current standings. The competition may still be running."""
     with store.reading():
-        bots, segments, numbers = store.bots(), store.segments(), rating_indices(store)
-        pairings = Pairings(len(bots))
+        bots, segments = store.bots(), store.segments()
         sums = np.zeros((5, len(bots)))
-        for batch in game_batches(store):
-            batch.add_to(pairings, numbers)
+
+        def add_to_sums(batch: GameBatch) -> None:
             columns = (np.ones_like(batch.wins), batch.wins, batch.score, batch.decisions, batch.think_micros)
-            sums += [np.bincount(batch.bot.ravel(), column.ravel(), len(bots)) for column in columns]
+            sums[:] += [np.bincount(batch.bot.ravel(), column.ravel(), len(bots)) for column in columns]
+
+        ranking = read_ranking(store, on_batch=add_to_sums)
         faults, disqualified = store.games.fault_counts(), store.disqualified()
-        amendments = store.amendments()
-        ratings = fit(pairings, anchor=anchor_of(store))
+        amendments, commitments = store.amendments(), commitments_of(store)
+        stages = summarize_stages(store, ranking)
     rows = [
         _row_without_rating(bot, sums[:, bot.id].tolist(), dict(faults[bot.id]), disqualified.get(bot.id))
         for bot in bots
     ]
+    rows, anchored = _ranked_by_stage(rows, ranking)
     setup = store.competition.setup
     games = round(sums[0].sum()) // setup.seats
     finished = all(segment.finished_at for segment in segments)
@@ -202,14 +224,17 @@ def compute_standings(store: Store) -> Standings:
         game=setup.game,
         seats=setup.seats,
         games=games,
-        planned_games=games if finished else sum(len(segment.games) for segment in segments),
+        planned_games=games
+        if finished
+        else sum(one.games if one.finished else one.planned_games for one in stages),
         decisions=round(sums[3].sum()),
         finished=finished,
         practice=any(segment.seed is not None for segment in segments),
-        anchor=None if ratings.anchor is None else bots[ratings.anchor].name,
-        rows=ranked(rows, pairings, ratings),
-        commitments=[Commitment.of(segment) for segment in segments],
+        anchor=store.competition.settings["anchor"] if anchored else None,
+        rows=rows,
+        commitments=commitments,
         amendments=amendments,
+        stages=stages,
     )
 
 
@@ -237,20 +262,42 @@ def _row_without_rating(
 def ranked(rows: Sequence[StandingsRow], pairings: Pairings, ratings: Ratings) -> list[StandingsRow]:
     """Returns the rows with their ratings and ranks, best first. `rows` must be in order of bot number."""
     rated_rows = [_with_rating(row, number, rows, pairings, ratings) for number, row in enumerate(rows)]
+    keys = {number: (-row.elo,) for number, row in enumerate(rated_rows) if row.elo is not None}
+    return _in_order(rated_rows, keys, [ratings] * len(rows))
 
-    def sort_key(number: int) -> tuple[int, float, str]:
-        row = rated_rows[number]
-        return list(BotStatus).index(row.status), -(row.elo or 0), row.bot
 
-    order = sorted(range(len(rows)), key=sort_key)
-    elos = [row.elo for row in rated_rows if row.elo is not None and not row.house]
+def _ranked_by_stage(rows: Sequence[StandingsRow], ranking: Ranking) -> tuple[list[StandingsRow], bool]:
+    """Returns the rows as `ranked` does, but by stage first, and whether an anchor fixes their scale."""
+    estimates = ranking.estimates()
+    rated_rows = []
+    for number, (row, estimate) in enumerate(zip(rows, estimates, strict=True)):
+        row = _with_rating(row, number, rows, estimate.pairings, estimate.ratings)
+        stage = None if row.status == BotStatus.FAILED else ranking.last_stage[number]
+        rated_rows.append(replace(row, stage=stage, **(vars(estimate.place) if estimate.place else {})))
+    fits = [estimate.ratings for estimate in estimates]
+    return _in_order(rated_rows, ranking.sort_keys(), fits), any(one.anchor is not None for one in fits)
+
+
+def _in_order(
+    rows: Sequence[StandingsRow], keys: Mapping[int, SortKey], fits: Sequence[Ratings]
+) -> list[StandingsRow]:
+    """Sorts and ranks rated rows by their keys. `fits` has the ratings that each row's Elo comes from."""
+    order = sorted(
+        range(len(rows)),
+        key=lambda number: (
+            list(BotStatus).index(rows[number].status),
+            keys.get(number, ()),
+            rows[number].bot,
+        ),
+    )
+    contenders = {number for number in keys if rows[number].elo is not None and not rows[number].house}
     table = []
     for number, below in zip(order, [*order[1:], None], strict=False):
-        row = rated_rows[number]
-        if row.elo is not None and not row.house:
-            row = replace(row, rank=1 + sum(elo > row.elo for elo in elos))
-        if below is not None and rated_rows[below].elo is not None:
-            row = replace(row, apart_from_next=ratings.told_apart(number, below))
+        row = rows[number]
+        if number in contenders:
+            row = replace(row, rank=1 + sum(keys[other] < keys[number] for other in contenders))
+        if below is not None and rows[below].elo is not None and fits[below] is fits[number]:
+            row = replace(row, apart_from_next=fits[number].told_apart(number, below))
         table.append(row)
     return table
 
@@ -264,8 +311,9 @@ def _with_rating(
     if rating is None:
         return replace(row, status=BotStatus.UNRATED, reason="No counted games link it to the others yet.")
     results = ((other.bot, pairings.head_to_head(number, index)) for index, other in enumerate(rows))
-    # The ratings are rounded so that equal bots share a rank.
-    elo, low, high = (None if end is None else round(end, 3) for end in (rating.elo, rating.low, rating.high))
+    elo, low, high = (
+        None if end is None else round(end, ELO_DECIMALS) for end in (rating.elo, rating.low, rating.high)
+    )
     head_to_head = {name: vars(result) for name, result in results if result.meetings}
     return replace(row, elo=elo, elo_low=low, elo_high=high, head_to_head=head_to_head)
 

@@ -12,7 +12,9 @@ from doubloon_rules.registry import UnknownRulesVersion
 from doubloon_server.progress import GameVerified, RunObserver, RunStarted
 from doubloon_tournaments.config.names import normalized_owners
 from doubloon_tournaments.results.claims import contradictions, taken_on_trust
-from doubloon_tournaments.results.standings import Commitment, compute_standings
+from doubloon_tournaments.results.commitments import Commitment, commitments_of
+from doubloon_tournaments.results.standings import compute_standings
+from doubloon_tournaments.results.verify_stages import stage_differences
 from doubloon_tournaments.schedule import balance
 from doubloon_tournaments.store import Amendment, Segment, Store, StoredBot, StoredGame
 from doubloon_tournaments.store.secret import commitment_to
@@ -46,7 +48,7 @@ def verify(store: Store, observer: RunObserver) -> Verification:
         except (TypeError, ValueError, LookupError, ArithmeticError, AttributeError) as error:
             # The file is untrusted, and SQLite lets a column hold any type.
             difference = f"{verifier.checking} holds something that Doubloon never stores ({error})."
-        commitments = [Commitment.of(segment) for segment in store.segments()]
+        commitments = commitments_of(store)
         return Verification(
             verifier.games, store.finished, difference, commitments, store.amendments(), taken_on_trust(store)
         )
@@ -82,6 +84,8 @@ class _Verifier:
         if (game := store.games.first_inconsistent(range(1, first_game))) is not None:
             yield f"Game {game} is stored, but is incomplete or is not in the schedule."
         yield from contradictions(store)
+        self.checking = "A stage"
+        yield from stage_differences(store)
         yield from self._check_ratings()
 
     def _check_secret(self, segment: Segment) -> Iterator[str]:
@@ -103,19 +107,19 @@ class _Verifier:
         games, settings = schedule_balance.games, self._store.competition.settings
         entered = [bot for bot in self._bots if bot.segment == segment.id and not bot.failure]
         max_games = max(games.values())
-        for bot in entered:
+        for bot in [self._bots[number] for number in games] if segment.cut else entered:
             if (count := games.get(bot.id, 0)) < max_games:
                 yield f"The schedule gives {bot.name} {count} games, and another bot {max_games}."
         for bot in (self._bots[number] for number in games):
             if bot.failure or not 1 <= bot.segment <= segment.id:
                 yield f"{bot.name} plays in segment {segment.id}, but is listed as failed or not yet entered."
-        if max_games < settings["games_per_bot"]:
+        if segment.cut is None and max_games < settings["games_per_bot"]:
             yield f"The schedule of segment {segment.id} is shorter than the league's games_per_bot."
         if schedule.seat_rule != "rotations" or schedule.games % schedule.seats:
             yield f"The schedule of segment {segment.id} does not give every bot each seat equally often."
         if schedule.duplicate != settings.get("duplicate", True):
             yield f"The schedule of segment {segment.id} does not follow the league's setting of duplicate."
-        if segment.id != 1:
+        if segment.id != 1 and segment.cut is None:
             yield from self._check_late_entry(segment, entered)
         elif not schedule_balance.fewest_meetings:
             yield "The schedule leaves two bots that never meet."

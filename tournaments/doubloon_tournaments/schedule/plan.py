@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, Self
 
 from doubloon_tournaments.schedule.seatings import Seating, rotations, swaps
@@ -36,6 +36,11 @@ class Schedule:
         return len(self.tables[0])
 
     @property
+    def bots(self) -> list[int]:
+        """The numbers of the bots that play, in order."""
+        return sorted({bot for table in self.tables for bot in table})
+
+    @property
     def block_size(self) -> int:
         """The number of games in a block."""
         return 2 if self.seat_rule == "swaps" else len(self.tables[0])
@@ -43,7 +48,7 @@ class Schedule:
     @property
     def games_per_bot(self) -> int:
         """The number of games that each bot plays. This is valid only if all bots play equally many."""
-        return self.games * self.seats // len({bot for table in self.tables for bot in table})
+        return self.games * self.seats // len(self.bots)
 
     @property
     def cycle(self) -> tuple[Seating, ...]:
@@ -63,6 +68,10 @@ class Schedule:
         if self.shared_deals:
             return game // (self.block_size * len(self.tables))
         return game // self.block_size if self.duplicate else game
+
+    def among(self, bots: Sequence[int]) -> Self:
+        """Returns the same schedule with each bot number n replaced by `bots[n]`."""
+        return replace(self, tables=tuple(tuple(bots[number] for number in table) for table in self.tables))
 
     def to_json(self) -> str:
         """Returns the schedule in the form in which it is stored."""

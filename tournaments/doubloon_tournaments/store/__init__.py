@@ -3,6 +3,8 @@
 from doubloon_tournaments.store.rows import (
     Amendment as Amendment,
     Competition as Competition,
+    Cut as Cut,
+    Look as Look,
     Segment as Segment,
     StoredBot as StoredBot,
     StoredGame as StoredGame,

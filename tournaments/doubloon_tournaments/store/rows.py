@@ -8,6 +8,7 @@ from typing import Any
 from doubloon_rules.record import Fault
 from doubloon_rules.registry import Setup
 from doubloon_tournaments.config.limits import Limits
+from doubloon_tournaments.config.stages import Stage
 from doubloon_tournaments.schedule import Schedule
 
 
@@ -21,6 +22,11 @@ class Competition:
     limits: Limits
     settings: dict[str, Any] = field(default_factory=dict)
     """A league's settings, which must be unchanged when it is resumed."""
+
+    @property
+    def stages(self) -> list[Stage]:
+        """The stages that the league's file plans after the first."""
+        return [Stage.from_json(stage) for stage in self.settings.get("stages") or ()]
 
 
 @dataclass(frozen=True)
@@ -46,6 +52,31 @@ class StoredBot:
 
 
 @dataclass(frozen=True)
+class Cut:
+    """How a stage after the first began."""
+
+    stage: Stage
+    advanced: list[int]
+    """The ids of the bots that went on. Any others in the stage's schedule only fill seats."""
+    amendments: int
+    """How many amendments had been made. Later ones do not change a cut."""
+    added: bool
+    """Whether an amendment added the stage after the league had finished."""
+
+
+@dataclass(frozen=True)
+class Look:
+    """One check of whether a stage is settled."""
+
+    games: int
+    """How many of the stage's games had been played."""
+    amendments: int
+    """How many amendments had been made."""
+    unsettled: list[int]
+    """The places, from 1, that were not settled. If there are none, the stage ended here."""
+
+
+@dataclass(frozen=True)
 class Segment:
     """A schedule and the secret of its deals. A league has a segment for each stage and each late entry."""
 
@@ -68,6 +99,9 @@ class Segment:
     """Whether the segment was ended on purpose before its schedule was complete."""
     stage: int = 1
     """The number of the league's stage that the segment is part of. Late entries belong to the first."""
+    cut: Cut | None = None
+    """How the stage began, or None in the first stage."""
+    looks: tuple[Look, ...] = ()
 
     @property
     def games(self) -> range:

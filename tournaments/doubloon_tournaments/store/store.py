@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import json
 import sqlite3
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Self
@@ -17,13 +17,14 @@ from doubloon_rules.registry import Setup
 from doubloon_server.sitting_spec import BotReport
 from doubloon_tournaments.config.limits import Limits
 from doubloon_tournaments.config.names import find_name
+from doubloon_tournaments.config.stages import Stage
 from doubloon_tournaments.schedule import Schedule
 from doubloon_tournaments.store.database import new_database, open_database, transaction
 from doubloon_tournaments.store.folder import BOT_STORE, DATABASE, has_results, no_results_message
 from doubloon_tournaments.store.games import Games, escape_surrogates
 from doubloon_tournaments.store.logs import Logs
 from doubloon_tournaments.store.replays import Replays
-from doubloon_tournaments.store.rows import Amendment, Competition, Segment, StoredBot
+from doubloon_tournaments.store.rows import Amendment, Competition, Cut, Look, Segment, StoredBot
 from doubloon_tournaments.store.secret import commitment_to, mixed_secret
 
 
@@ -107,6 +108,8 @@ class Store:
             setup = Setup.read(**json.loads(setup), rules_version=version)
             limits = Limits(**json.loads(limits))
             self.competition = Competition(kind, name, setup, limits, json.loads(settings))
+            # Reading the stages here reports any damage to them.
+            _ = self.competition.stages
         self.games = Games(self.connection, setup)
         self.replays = Replays(self.connection, setup)
 
@@ -187,6 +190,20 @@ class Store:
             (schedule.to_json(), json.dumps(list(protections)), now(), segment),
         )
 
+    def set_cut(self, segment: Segment, stage: int, cut: Cut) -> None:
+        """Makes a new segment the stage with this number."""
+        query = "UPDATE stages SET stage = ?, cut = ? WHERE id = ?"
+        self.connection.execute(query, (stage, json.dumps(asdict(cut)), segment.id))
+
+    def set_looks(self, segment: Segment, looks: Sequence[Look]) -> None:
+        """Stores a stage's looks so far. If the last found it settled, its schedule is shortened to that."""
+        schedule = segment.schedule
+        assert schedule is not None
+        if not looks[-1].unsettled:
+            schedule = replace(schedule, games=looks[-1].games)
+        row = json.dumps([asdict(look) for look in looks]), schedule.to_json(), segment.id
+        self.connection.execute("UPDATE stages SET looks = ?, schedule = ? WHERE id = ?", row)
+
     def restrict_protections(self, segment: Segment, in_force: Collection[str]) -> None:
         """Drops the segment's protections that are not `in_force`, keeping those that all its games had."""
         [(stored,)] = self.connection.execute("SELECT protections FROM stages WHERE id = ?", (segment.id,))
@@ -218,7 +235,9 @@ class Store:
                FROM amendments LEFT JOIN bots ON bots.id = amendments.bot ORDER BY amendments.id"""
         )
         with _decoding("amendments"):
-            return [Amendment(**row | {"details": dict(json.loads(row["details"]))}) for row in rows]
+            for row in rows:
+                row["details"] = dict(json.loads(row["details"]))
+        return [Amendment(**row) for row in rows]
 
     def add_amendment(
         self, action: str, bot: int | None, reason: str, details: Mapping[str, Any] | None = None
@@ -227,9 +246,11 @@ class Store:
         row = (now(), action, bot, escape_surrogates(reason), json.dumps(details or {}))
         self.connection.execute("INSERT INTO amendments VALUES (NULL,?,?,?,?,?)", row)
 
-    def disqualified(self) -> dict[int, str]:
-        """Returns the reason for each disqualification, by bot id."""
-        return dict(self.connection.execute("SELECT bot, reason FROM amendments WHERE action = 'disqualify'"))
+    def disqualified(self, amendments: int | None = None) -> dict[int, str]:
+        """Returns the reason for each disqualification by bot id: now, or after that many `amendments`."""
+        query = "SELECT action, bot, reason FROM amendments ORDER BY id"
+        rows = self.connection.execute(query).fetchall()[:amendments]
+        return {bot: reason for action, bot, reason in rows if action == "disqualify"}
 
     def _select(self, query: str) -> list[dict[str, Any]]:
         cursor = self.connection.execute(query)
@@ -261,6 +282,18 @@ def _segment_from_row(row: dict[str, Any]) -> Segment:
         "seed": None if row["seed"] is None else int(row["seed"]),
         "schedule": row["schedule"] and Schedule.from_json(row["schedule"]),
         "protections": tuple(json.loads(row["protections"] or "[]")),
+        "stage": int(row["stage"]),
+        "cut": None if row["cut"] is None else _cut_from_json(**json.loads(row["cut"])),
+        "looks": tuple(_look_from_json(**look) for look in json.loads(row["looks"] or "[]")),
     }
-    del row["cut"], row["looks"]
+    if converted["cut"] and not converted["schedule"]:
+        raise ValueError("a later stage has no schedule")
     return Segment(**row | converted)
+
+
+def _cut_from_json(stage: dict[str, Any], advanced: list[int], amendments: int, added: bool) -> Cut:
+    return Cut(Stage.from_json(stage), list(map(int, advanced)), int(amendments), bool(added))
+
+
+def _look_from_json(games: int, amendments: int, unsettled: list[int]) -> Look:
+    return Look(int(games), int(amendments), list(map(int, unsettled)))
