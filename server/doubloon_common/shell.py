@@ -13,6 +13,11 @@ def shell_command(*args: object) -> str:
     return powershell_command(words) if sys.platform == "win32" else shlex.join(words)
 
 
+def quoted_argument(word: str) -> str:
+    """Returns one argument, quoted as `shell_command` would quote it."""
+    return _quote_for_powershell(word) if sys.platform == "win32" else shlex.quote(word)
+
+
 def powershell_command(words: list[str]) -> str:
     """Returns a command line for PowerShell. Where it can, it quotes as cmd.exe does too."""
     line = " ".join(map(_quote_for_powershell, words))

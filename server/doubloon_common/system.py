@@ -90,7 +90,10 @@ def kill_group(child: subprocess.Popen[bytes]) -> None:
     """Kills a child that was started in its own process group, and the processes that it started."""
     if sys.platform == "win32":
         if child.poll() is None:
-            subprocess.run(["taskkill", "/F", "/T", "/PID", str(child.pid)], capture_output=True, check=False)
+            for pid in process_tree(child.pid):
+                # On Windows this ends the process at once.
+                with suppress(OSError):
+                    os.kill(pid, signal.SIGTERM)
     else:
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(child.pid, signal.SIGKILL)

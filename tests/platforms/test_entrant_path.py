@@ -38,6 +38,12 @@ def test_the_starters_own_tests_pass(home):
     assert done.returncode == 0, done.stdout
 
 
+def test_the_node_starter_is_installed_from_its_own_folder(tmp_path):
+    steps = doubloon("new", "skull", "js bot", "--language", "node", cwd=tmp_path).out.splitlines()[1:]
+    assert steps[:2] == ['  cd "js bot"' if sys.platform == "win32" else "  cd 'js bot'", "  npm install"]
+    assert steps[2].startswith("  doubloon match skull . heuristic")
+
+
 def test_match(home, match):
     assert [(row["games"], row["faults"]) for row in match["standings"]] == [(4, {})] * 2
     assert doubloon("verify", "first", "--json", cwd=home).json["verified"]
@@ -83,7 +89,7 @@ def test_a_league_goes_on_without_a_bot_whose_program_is_missing(tmp_path):
     (tmp_path / "lost/bot.toml").write_text('run = ["no-such-program"]')
     (tmp_path / "cup.toml").write_text(
         'game = "skull"\nseats = 2\ngames_per_bot = 2\nsandbox = "off"\n'
-        'bots = ["lost", "random", "heuristic"]\n'
+        '[bots]\nlost = "lost"\nrandom = "random"\nheuristic = "heuristic"\n'
         '[limits]\nmove_time = "60s"\nstartup_time = "120s"\n'
     )
     run = doubloon("league", "cup.toml", "--jobs", 1, "--json", cwd=tmp_path)

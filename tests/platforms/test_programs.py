@@ -45,6 +45,14 @@ def test_a_script_on_the_path_is_found_as_npm_is(tmp_path, monkeypatch, name):
     assert output_without_referee(program_in(tmp_path, f"['{name}', 'there']", {})) == "hello there"
 
 
+@pytest.mark.node
+@pytest.mark.parametrize("run", ["['node.exe', 'src/main.js']", "['./src/main.js']"])
+def test_node_is_found(tmp_path, run):
+    if shutil.which("node") is None:
+        pytest.skip("Node.js is not installed.")
+    assert output_without_referee(program_in(tmp_path, run, {"src/main.js": "console.log(6 * 7)"})) == "42"
+
+
 @pytest.mark.parametrize(
     "run",
     [

@@ -34,13 +34,15 @@ install_python() {
   touch "$cache/python-installed"
 }
 
-# Later versions of NumPy call functions that Wine 8 lacks.
+# Later versions of NumPy and pydantic call functions that Wine 8 lacks.
 install_dependencies() {
   "$uv" pip install --quiet --python .venv/bin/python --python-version 3.11 --python-platform x86_64-pc-windows-msvc \
     --only-binary :all: --target "$venv/Lib/site-packages" --requirements pyproject.toml --extra contest \
-    pytest numpy==1.26.4
-  cp pyproject.toml "$cache/pyproject.toml"
+    pytest numpy==1.26.4 pydantic==2.7.1
+  wanted >"$cache/installed"
 }
+
+wanted() { cat pyproject.toml; declare -f install_dependencies; }
 
 install_doubloon() {
   "$uv" build --quiet --wheel --clear --python .venv/bin/python --out-dir "$cache/dist"
@@ -55,6 +57,6 @@ export WINEPATH="Z:$python;Z:$python/Library/bin"
 # Windows shares its drive as \\localhost\C$, which the tests use for a network drive. Wine takes a link for that.
 mkdir -p "$WINEPREFIX/dosdevices/unc/localhost"
 ln -sfn "$WINEPREFIX/drive_c" "$WINEPREFIX/dosdevices/unc/localhost/C\$"
-cmp -s pyproject.toml "$cache/pyproject.toml" || install_dependencies
+wanted | cmp -s - "$cache/installed" || install_dependencies
 install_doubloon
 windows "$venv/Scripts/python.exe" -m pytest -p no:cacheprovider tests/platforms "$@"

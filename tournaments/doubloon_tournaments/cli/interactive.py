@@ -7,10 +7,11 @@ import os
 import sys
 from collections.abc import Sequence
 
+from doubloon_common.shell import quoted_argument
 from doubloon_common.stop import Stopped
 from doubloon_tournaments.cli.line_wrapping import wrap_paragraphs
 from doubloon_tournaments.cli.observer import TerminalObserver
-from doubloon_tournaments.cli.terminal import escape_controls, print_stderr, shell_command
+from doubloon_tournaments.cli.terminal import escape_controls, print_stderr
 from doubloon_tournaments.entrant_tools.human import play_human_seat
 from doubloon_tournaments.launch.entries import Entry
 from doubloon_tournaments.match.plan import Match
@@ -31,10 +32,8 @@ class RemoteBotObserver(TerminalObserver):
         super()._await_bot(bot, address, token)
         if self._params[bot]:
             value = json.dumps(self._params[bot])
-            # In PowerShell's single quotes, only a single quote is special.
-            quoted = "'{}'".format(value.replace("'", "''")) if os.name == "nt" else shell_command(value)
             prefix = "$env:" if os.name == "nt" else ""
-            print_stderr(f"For its parameters, also set:\n  {prefix}DOUBLOON_PARAMS={quoted}")
+            print_stderr(f"For its parameters, also set:\n  {prefix}DOUBLOON_PARAMS={quoted_argument(value)}")
 
 
 class HumanSeatObserver(RemoteBotObserver):

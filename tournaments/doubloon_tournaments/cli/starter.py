@@ -29,9 +29,12 @@ def new(
     if as_json:
         print_json({"folder": str(folder), "files": files})
         return
-    steps = [shell_command("npm", "install", "--prefix", folder)] if "package.json" in files else []
+    steps, bot = [], folder
+    if "package.json" in files:
+        # On Windows, `npm install --prefix` looks for package.json in the wrong folder.
+        steps, bot = [shell_command("cd", folder), "npm install"], Path()
     flags = "--seats", GAMES[game].default_seats(), "--games", 20
-    steps.append(shell_command("doubloon", "match", game, folder, "heuristic", *flags))
+    steps.append(shell_command("doubloon", "match", game, bot, "heuristic", *flags))
     print_text(f"Wrote {_list_paths(files)} in {folder}. To play:")
     print_text(textwrap.indent("\n".join(steps), "  "))
 

@@ -6,13 +6,13 @@ import io
 import json
 import os
 import re
-import shlex
-import subprocess
 import sys
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TextIO
+
+from doubloon_common.shell import shell_command as shell_command
 
 # This includes the marks that reverse the direction of text, with which a name could rearrange its line.
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -93,12 +93,6 @@ def table_lines(rows: Iterable[Sequence[str]], alignment: str) -> Iterator[str]:
             for cell, gap, side in zip(line, gaps, alignment, strict=True)
         )
         yield "  ".join(cells).rstrip()
-
-
-def shell_command(*args: object) -> str:
-    """Returns a command line, quoted so that it can be pasted into this system's shell."""
-    texts = [str(arg) for arg in args]
-    return subprocess.list2cmdline(texts) if os.name == "nt" else shlex.join(texts)
 
 
 def display_width(text: str) -> int:

@@ -161,6 +161,9 @@ def receive(contest: Contest, entrant: Entrant, upload: Path, arrived: datetime)
 
 def _sync_to_disk(folder: Path) -> None:
     """Flushes a folder to disk. Otherwise a power cut could keep the database row and lose the bot."""
+    # Windows cannot open a folder. It has no sandbox either, so a contest there is only a trial.
+    if os.name == "nt":
+        return
     for path in (*folder.rglob("*"), folder, folder.parent):
         handle = os.open(path, os.O_RDONLY)
         try:

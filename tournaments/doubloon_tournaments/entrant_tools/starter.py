@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import os
-import shlex
 from pathlib import Path
 from string import Template
 
 from doubloon_bots import sample_bots
 from doubloon_bots.starters import LANGUAGES, languages_for, starter_files
 from doubloon_common.errors import BadInput, unknown_choice
+from doubloon_common.shell import quoted_argument
 from doubloon_rules.registry import GAMES
 from doubloon_tournaments.config.names import sanitized_name
 from doubloon_tournaments.launch.entries import EXTERNAL_SEATS
@@ -30,7 +30,7 @@ def write_starter(game: str, folder: Path, language: str) -> list[str]:
         raise BadInput(f"A folder named {folder} would hide the built-in `{builtin}`. Name it my_{builtin}.")
     files = starter_files(game, language)
     contents = {name: file.read_text(encoding="utf-8") for name, file in files.items()}
-    bot_name = shlex.quote(sanitized_name(folder.resolve().name))
+    bot_name = quoted_argument(sanitized_name(folder.resolve().name))
     readme = Template(contents["README.md"])
     contents["README.md"] = readme.substitute(
         game=game, title=ruleset.title, seats=ruleset.default_seats(), name=bot_name

@@ -112,12 +112,12 @@ def open_database(
 
 def _is_on_windows_share(path: Path) -> bool:
     # Resolving a path replaces the letter of a mapped drive with the share's name.
-    return path.resolve().drive.startswith("\\\\")
+    return any(form.drive.startswith("\\\\") for form in (path.absolute(), path.resolve()))
 
 
 def _file_uri(path: Path) -> str:
     """Returns a path as a URI for SQLite, which takes a server's name only as a part of the path."""
-    uri = path.resolve().as_uri()
+    uri = path.absolute().as_uri()
     return uri if uri.startswith("file:///") else uri.replace("file://", "file:////", 1)
 
 
