@@ -8,11 +8,13 @@ from types import SimpleNamespace
 
 import pytest
 
+from doubloon_bots import sample_bots
 from doubloon_rules.record import SeatResult
 from doubloon_tournaments.course.marks import TeamGame, measure_lead, verdict_on
 from doubloon_tournaments.store import Store
 from tests.browser import chromium, watched_page
 from tests.commands import TIMEOUT, doubloon, start_doubloon, wait_until, write
+from tests.tournaments.cluster.machines import Machines
 from tests.tournaments.course.courses import bot_code, read_rows, write_course
 from tests.tournaments.leagues import everything_played, stored_games
 
@@ -137,3 +139,17 @@ def test_a_course_whose_only_bot_is_broken_can_be_graded_once_it_is_fixed(tmp_pa
         [bot] = doubloon(*GRADE.split(), "--games", 2, "--json", cwd=tmp_path).json["bots"]
         assert bot["status"] == status
     assert doubloon("verify", "marks", "--json", cwd=tmp_path).json["games"] == 2
+
+
+@pytest.mark.slow
+@needs_sandbox
+def test_skull_is_graded_on_a_cluster(tmp_path):
+    write_course(tmp_path, {"only": sample_bots("skull")["random"].read_text(encoding="utf-8")})
+    words = "grade skull course --out marks --seats 3 --games 6 --time-bank 120 --startup-time 120"
+    with Machines(tmp_path) as machines:
+        machines.run_only("worker")
+        doubloon(*words.split(), "--cluster", machines.cluster.path, cwd=tmp_path)
+    assert [game["worker"] for game in doubloon("games", "marks", "--json", cwd=tmp_path).json_lines] == [
+        "worker"
+    ] * 6
+    assert "How it plays beside" in (tmp_path / "marks/feedback/only.html").read_text(encoding="utf-8")
