@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import json
 import sqlite3
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager, ExitStack, closing
 from dataclasses import asdict, replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -19,6 +19,7 @@ from doubloon_tournaments.config.limits import Limits
 from doubloon_tournaments.config.names import find_name
 from doubloon_tournaments.config.stages import Stage
 from doubloon_tournaments.schedule import Schedule
+from doubloon_tournaments.store.damage import check_column_types, decoding, raise_if_damage
 from doubloon_tournaments.store.database import new_database, open_database, transaction
 from doubloon_tournaments.store.folder import BOT_STORE, DATABASE, has_results, no_results_message
 from doubloon_tournaments.store.games import Games, escape_surrogates
@@ -44,6 +45,7 @@ class Store:
         self.folder = folder
         self.connection = connection
         self.logs = Logs(connection)
+        self._changes_when_opened = connection.total_changes
         self._read_competition()
 
     @classmethod
@@ -66,18 +68,29 @@ class Store:
 
         A download in an older format is migrated in place only `for_writing`, so reading never changes it.
         """
-        if path.is_file():
-            in_place = for_writing or path.name == DATABASE
-            return cls(open_database(path, migrate_in_place=in_place), path.parent)
-        if not has_results(path):
+        if not path.is_file() and not has_results(path):
             raise BadInput(no_results_message(path))
-        return cls(open_database(path / DATABASE), path)
+        file = path if path.is_file() else path / DATABASE
+        try:
+            with ExitStack() as on_failure:
+                connection = open_database(file, migrate_in_place=for_writing or file.name == DATABASE)
+                on_failure.callback(connection.close)
+                check_column_types(connection)
+                store = cls(connection, file.parent)
+                on_failure.pop_all()
+        except Exception as error:
+            raise_if_damage(error)
+            raise
+        return store
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
-        self.close()
+    def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
+        """Closes the store. If the block only read it and failed on a bad value, this reports the damage."""
+        with closing(self):
+            if error is not None and self.connection.total_changes == self._changes_when_opened:
+                raise_if_damage(error)
 
     def close(self) -> None:
         """Closes the database connection."""
@@ -103,7 +116,7 @@ class Store:
         query = """SELECT kind, name, setup, limits, settings,
                           coalesce((SELECT rules_version FROM games ORDER BY id LIMIT 1),
                                    (SELECT rules_version FROM replaced_games LIMIT 1)) FROM event"""
-        with _decoding("settings"):
+        with decoding("settings"):
             [(kind, name, setup, limits, settings, version)] = self.connection.execute(query)
             setup = Setup.read(**json.loads(setup), rules_version=version)
             limits = Limits(**json.loads(limits))
@@ -130,7 +143,7 @@ class Store:
     def bots(self) -> list[StoredBot]:
         """Returns all the bots. A bot's id is its index in the list."""
         rows = self._select(f"SELECT {', '.join(StoredBot.__dataclass_fields__)} FROM bots ORDER BY id")
-        with _decoding("bots"):
+        with decoding("bots"):
             for row in rows:
                 row.update(house=bool(row["house"]), params=json.loads(row["params"]))
         return [StoredBot(**row) for row in rows]
@@ -166,7 +179,7 @@ class Store:
 
     def segments(self) -> list[Segment]:
         """Returns all the segments, in order."""
-        with _decoding("schedule"):
+        with decoding("schedule"):
             return [_segment_from_row(row) for row in self._select("SELECT * FROM stages ORDER BY id")]
 
     def add_segment(self, secret: bytes, seed: int | None, *, early: bool = False) -> Segment:
@@ -234,7 +247,7 @@ class Store:
             """SELECT made_at, action, name AS bot, reason, details
                FROM amendments LEFT JOIN bots ON bots.id = amendments.bot ORDER BY amendments.id"""
         )
-        with _decoding("amendments"):
+        with decoding("amendments"):
             for row in rows:
                 row["details"] = dict(json.loads(row["details"]))
         return [Amendment(**row) for row in rows]
@@ -258,23 +271,14 @@ class Store:
         return [dict(zip(names, row, strict=True)) for row in cursor]
 
 
-@contextmanager
-def _decoding(part: str) -> Iterator[None]:
-    """Turns a decoding error into BadInput. The file is untrusted, and SQLite lets a column hold any type."""
-    try:
-        yield
-    except (TypeError, ValueError, LookupError, AttributeError) as error:
-        raise BadInput(
-            f"The results file is damaged: its {part} cannot be read ({error}). Restore it from a copy."
-        ) from None
-
-
 def _competition_row(competition: Competition) -> tuple[str, ...]:
     as_json = map(json.dumps, (competition.setup.as_dict(), asdict(competition.limits), competition.settings))
     return (competition.kind, escape_surrogates(competition.name), *as_json)
 
 
 def _segment_from_row(row: dict[str, Any]) -> Segment:
+    if row["first_game"] < 1:
+        raise ValueError("games are numbered from 1")
     converted: dict[str, Any] = {
         "secret": memoryview(row["secret"]).tobytes(),
         "committed_early": bool(row["committed_early"]),
