@@ -56,6 +56,7 @@ FIELDS = {
     "GET /health": fields("status waiting_submissions"),
     "GET /contest": fields("name game seats rules deadline open submissions_per_day commitment committed_at")
     | nested("limits", LIMITS),
+    "GET /toolchains": nested("toolchains", fields("program version")),
     "GET /standings": fields("name game seats games decisions finished anchor updated_at")
     | nested("standings", ROW),
     "GET /leagues": LEAGUES,

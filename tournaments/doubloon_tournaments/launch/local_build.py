@@ -68,7 +68,9 @@ def _build_and_record(layout: Layout, name: str, time_limit: float, observer: Ru
         # Even a build that failed or was interrupted may have left files, which are not the bot's.
         after = _file_stamps(layout)
         written = [path for path in after if after[path] != before.get(path)]
-        outputs |= {path for path in written if path not in before or is_compiled(folder / path)}
+        # A file that the author made stays the author's if a build rewrites it, as a formatter does.
+        authors = before.keys() - previous.outputs.keys()
+        outputs |= {path for path in written if path not in authors or is_compiled(folder / path)}
         outputs &= after.keys()
         # The sources are stamped as they were at the start, so that an edit during the build is noticed.
         built_from = before | {path: after[path] for path in outputs}

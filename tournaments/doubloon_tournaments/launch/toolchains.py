@@ -5,13 +5,16 @@ from __future__ import annotations
 import re
 import shutil
 import tempfile
+import threading
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from doubloon_server.launcher import CannotStart
 from doubloon_tournaments.launch.build import BUILD_MEMORY
 from doubloon_tournaments.launch.manifest import PYTHON
 from doubloon_tournaments.launch.program import Program
+from doubloon_tournaments.launch.sandbox.detection import choose_sandbox
 from doubloon_tournaments.launch.sandbox.installations import PROGRAMS
 from doubloon_tournaments.launch.sandbox.protections import Sandbox
 
@@ -20,6 +23,7 @@ _UNLISTED = ("cc", "c++", "jar")
 _VERSION_ARGUMENTS = {"go": "version", "java": "-version", "javac": "-version"}
 _VERSION = re.compile(r"\d+(?:\.\d+)+|(?<=version \")\d+|(?<=javac )\d+")
 _TIMEOUT = 30.0
+_ONE_SEARCH_AT_A_TIME = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,17 @@ def find_toolchains(sandbox: Sandbox) -> tuple[list[Toolchain], list[UnusableToo
     found = [_try_program(program, sandbox) for program in (PYTHON, *PROGRAMS) if program not in _UNLISTED]
     usable = [one for one in found if isinstance(one, Toolchain)]
     return usable, [one for one in found if isinstance(one, UnusableToolchain) and shutil.which(one.program)]
+
+
+def usable_toolchains(sandbox_mode: str) -> tuple[Toolchain, ...]:
+    """Returns the programs that run under this `sandbox` setting. They are tried only on the first call."""
+    with _ONE_SEARCH_AT_A_TIME:
+        return _usable_toolchains(sandbox_mode)
+
+
+@cache
+def _usable_toolchains(sandbox_mode: str) -> tuple[Toolchain, ...]:
+    return tuple(find_toolchains(choose_sandbox(sandbox_mode))[0])
 
 
 def _try_program(program: str, sandbox: Sandbox) -> Toolchain | UnusableToolchain:

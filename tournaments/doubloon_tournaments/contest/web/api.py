@@ -13,6 +13,7 @@ from doubloon_tournaments.contest import league_queries, submissions, versions
 from doubloon_tournaments.contest.standings import LadderStandings, ladder_standings
 from doubloon_tournaments.contest.web.dependencies import ApiEntrant, Before, Number, ThisContest
 from doubloon_tournaments.contest.web.uploads import Uploads
+from doubloon_tournaments.launch.toolchains import Toolchain, usable_toolchains
 from doubloon_tournaments.replay.game_file import game_file
 from doubloon_tournaments.report.download import DOWNLOAD, write_download
 
@@ -41,6 +42,13 @@ class About:
     submissions_per_day: int
     commitment: str
     committed_at: str
+
+
+@dataclass(frozen=True)
+class Toolchains:
+    """The compilers and runtimes that bots can use."""
+
+    toolchains: list[Toolchain]
 
 
 @dataclass(frozen=True)
@@ -86,6 +94,12 @@ def about(contest: ThisContest) -> About:
             commitment=contest.commitment,
             committed_at=contest.committed_at,
         )
+
+
+@router.get("/toolchains")
+def toolchains(contest: ThisContest) -> Toolchains:
+    """Returns the compilers and runtimes that a bot's `build` and `run` can name, with their versions."""
+    return Toolchains(list(usable_toolchains(contest.settings.sandbox)))
 
 
 @router.get("/standings")
