@@ -1,0 +1,1 @@
+"""Looks for copied code and collusion. An audit gives leads for a person to judge, and changes nothing."""
