@@ -53,10 +53,8 @@ class OwnSkullKingBot(skull_king.Bot):
         if self.style[5] < 0.15:
             # Some entrants keep the starter's bid, and write only the play.
             return sum(
-                (card.number is None
-                and card.kind is not skull_king.Kind.ESCAPE)
-                or (card.suit is skull_king.Suit.BLACK
-                and (card.number or 0) >= 8)
+                (card.number is None and card.kind is not skull_king.Kind.ESCAPE)
+                or (card.suit is skull_king.Suit.BLACK and (card.number or 0) >= 8)
                 for card in view.hand
             )
         return min(view.cards_dealt, int(sum(map(self.value, view.hand)) + self.style[5]))

@@ -12,10 +12,10 @@ from doubloon_bots import starters
 from doubloon_tournaments.audit.tokens import MAX_FILE_BYTES, is_source, read_tokens
 from doubloon_tournaments.launch import contents
 
-RUN_LENGTH = 12
+RUN_LENGTH = 11
 MAX_BOT_BYTES = 500_000
 # An edit of one token makes RUN_LENGTH new fingerprints, and a new line makes about twenty.
-_MAX_LIGHT_EDIT = 120
+_MAX_LIGHT_EDIT = 100
 
 Fingerprints = Mapping[int, tuple[str, int]]
 """The file and the line in which each fingerprint first occurs."""

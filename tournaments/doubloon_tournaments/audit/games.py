@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from doubloon_common.errors import BadInput
-from doubloon_rules.record import Record
+from doubloon_rules.record import Blame, Record
 from doubloon_rules.registry import Setup
 from doubloon_tournaments.audit.field import Field
 from doubloon_tournaments.audit.findings import MAX_GAMES_LISTED
@@ -37,7 +37,7 @@ class Games:
     block: Ints
     """A number from 0 that is the same for games on one deal, which are not independent."""
     bot: Ints
-    """The index of each seat's bot in the field, or the number of bots if a stand-in made every move."""
+    """The index of each seat's bot in the field, or the number of bots if the result is no bot's doing."""
     faulted: NDArray[np.bool_]
     score: Floats
     setbacks: dict[str, Floats]
@@ -82,7 +82,8 @@ def read_games(field: Field) -> Games | None:
                     raise damaged_error(source.path, game.id)
                 keys.append((index, game.id, game.deal))
                 for seat in game.seats:
-                    bot = source.numbers[seat.bot] if seat.decisions else len(field.bots)
+                    is_excused = not seat.decisions or (seat.fault and seat.fault.blame is Blame.MACHINE)
+                    bot = len(field.bots) if is_excused else source.numbers[seat.bot]
                     tally = unpack_tally(next(tallies)[0], columns) if setbacks else ()
                     counts = [count(tally) for count in setbacks.values()]
                     seats.append((bot, seat.fault is not None, seat.score, *counts))

@@ -44,9 +44,7 @@ def _read_codes(field: Field, notes: list[str]) -> dict[int, Code]:
             code = codes[number] = read_frozen_code(folder)
             if code.unread:
                 files = format_count(len(code.unread), "source file")
-                notes.append(
-                    f"{bot.name} is too large, so {files} went unread, such as {code.unread[0]}."
-                )
+                notes.append(f"{bot.name} is too large, so {files} went unread, such as {code.unread[0]}.")
             elif not code.own and not code.supplied:
                 notes.append(f"{bot.name} has no source code to compare.")
     if missing:

@@ -14,7 +14,7 @@ from doubloon_tournaments.audit.findings import Finding, join_names
 from doubloon_tournaments.audit.fingerprints import Code, read_code
 from doubloon_tournaments.audit.same_code import sample_name
 
-MIN_SHARED = 60
+MIN_SHARED = 50
 """The fewest shared fingerprints that count, which is about five lines of code."""
 MIN_SHARE = 0.5
 """The part of the smaller bot's own code that must be in the other bot."""
@@ -73,8 +73,9 @@ def _describe_pair(field: Field, codes: Mapping[int, Code], one: int, other: int
     shared = own & codes[other].own.keys()
     first, second = field.bots[one].name, field.bots[other].name
     return (
-        f"{len(shared) / len(own):.0%} of {first}'s code, leaving out starters and samples, is also in {second}. "
-        f"Compare {first}'s {_place(codes[one], shared)} with {second}'s {_place(codes[other], shared)}."
+        f"{len(shared) / len(own):.0%} of {first}'s code, leaving out starters and samples, is also in "
+        f"{second}. Compare {first}'s {_place(codes[one], shared)} with {second}'s "
+        f"{_place(codes[other], shared)}."
     )
 
 

@@ -64,7 +64,9 @@ def _tokens(data: bytes, suffix: str) -> tuple[Token, ...]:
             continue
         if previous == "," and shape in ")]}":
             tokens.pop()
-        tokens.append(Token(shape, literal, lines[index][0]))
+        # Formatters add and remove parentheses, as they do trailing commas.
+        if shape not in ("(", ")"):
+            tokens.append(Token(shape, literal, lines[index][0]))
     return tuple(tokens)
 
 

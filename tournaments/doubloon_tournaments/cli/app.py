@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from doubloon_tournaments.cli import (
+    audit,
     check,
     cluster,
     compare,
@@ -73,6 +74,7 @@ register(
     "replay game-12.json --bot my_bot.py",
 )
 register(app, report.report, "report doubloon-results/winter", "report doubloon-results/winter --out site")
+register(app, audit.audit, "audit doubloon-results/winter", "audit submissions --json")
 register(app, results.verify, "verify doubloon-results/winter")
 register(
     app,

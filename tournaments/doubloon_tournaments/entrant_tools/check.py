@@ -19,6 +19,7 @@ from doubloon_rules.registry import GAMES, Setup
 from doubloon_server.launcher import LINES
 from doubloon_server.progress import BotFaulted, GamesStored, ProgressEvent, RunObserver
 from doubloon_server.sitting_spec import PlayedGame
+from doubloon_tournaments.audit.same_code import find_same_code
 from doubloon_tournaments.config.names import unique_name
 from doubloon_tournaments.entrant_tools.check_result import CheckResult
 from doubloon_tournaments.launch.bot_store import remove_tree
@@ -115,15 +116,18 @@ class Check:
     ) -> Generator[CheckResult, None, None]:
         """Yields each bot's result in the order given, checking as many in parallel as the pool has jobs."""
         admissions = self.admitter.admit(entries, pool)
+        copies = find_same_code([admission.bot for admission in admissions], self.admitter.bot_store)
         idle_pools: SimpleQueue[Pool] = SimpleQueue()
 
         def check_one(admission: Admission) -> CheckResult:
             name = re.sub(r"[^\w-]", "_", admission.bot.name, flags=re.ASCII)
             bot_folder, own_pool = folder / f"{admission.bot.id + 1}-{name}", idle_pools.get()
             try:
-                return _BotCheck(self, admission, bot_folder, own_pool).run()
+                result = _BotCheck(self, admission, bot_folder, own_pool).run()
             finally:
                 idle_pools.put(own_pool)
+            result.warnings += [finding.evidence for finding in copies if result.bot in finding.bots]
+            return result
 
         with ExitStack() as stack:
             # Only one thread can read a pool's events, so each thread needs a pool of its own.

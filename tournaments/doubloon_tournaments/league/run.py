@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from doubloon_common.errors import BadInput
 from doubloon_server.progress import FolderOpened, RunObserver
+from doubloon_tournaments.audit.same_code import find_same_code
 from doubloon_tournaments.config.platform_names import warn_of_platform_names
 from doubloon_tournaments.launch.sandbox.detection import choose_sandbox
 from doubloon_tournaments.launch.sandbox.protections import Sandbox
@@ -180,6 +181,8 @@ def _start(plan: LeaguePlan, folder: Path, sandbox: Sandbox, pool: Pool, observe
     observer.info(f"Freezing, building and starting {len(entries)} bots.")
     admissions = admitter.admit(entries, pool)
     playable = _playable_bots(admissions, observer)
+    for finding in find_same_code(playable, admitter.bot_store):
+        observer.warn(finding.evidence)
     competition = _competition_for(plan, len(playable))
     seats = competition.setup.seats
     if len(playable) < seats:
