@@ -5,23 +5,30 @@ from __future__ import annotations
 import math
 import time
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from doubloon.internal.faults import FaultKind
 from doubloon.v1 import referee_pb2 as pb
 from doubloon_common.formatting import format_seconds
 from doubloon_common.stop import StopToken
+from doubloon_rules.record import Blame
+from doubloon_server.clocks import KILL_DELAY, LATENCY_ALLOWANCE
 from doubloon_server.launcher import BotProcess, CannotStart, ProcessExit, StartInfo
 from doubloon_server.log import BotLog
 from doubloon_server.messages import BotLost
 from doubloon_server.play_service import Endpoint
 from doubloon_server.progress import RunObserver
 from doubloon_server.sitting_spec import BotSpec, Sitting
+from doubloon_server.turn_meter import LostTime, TurnMeter
 
 POLL_INTERVAL = 0.01
 """Seconds between checks of the clock and the process while a clocked bot thinks."""
 SLOW_POLL_INTERVAL = 0.05
 """Seconds between those checks while a bot starts, or while an unclocked bot thinks."""
+MIN_PAUSE = 0.25
+"""If a poll overruns by this many seconds, the referee was stopped, not just waiting for its core."""
+MAX_SLOWDOWN = 10
+"""However busy the machine is, a silent bot is stopped after this many times the usual wait."""
 ABORT_TIMEOUT = 0.5
 """Seconds that an aborted bot has to finish its output and exit."""
 EXIT_TIMEOUT = 2.0
@@ -30,16 +37,27 @@ EXIT_TIMEOUT = 2.0
 
 @dataclass
 class Wait:
-    """The time spent waiting for one bot, not counting time when the referee itself was paused."""
+    """The time spent waiting for one bot, not counting time when the referee itself was held up."""
 
     poll_interval: float
     seconds: float = 0.0
-    first_cpu_sample: tuple[float, float] | None = None
-    """When the bot's processor time was first read during this wait, and the reading."""
+    paused: float = 0.0
+    """The seconds for which the referee was stopped. A bot's own clock has probably counted them."""
+    unexplained: float = 0.0
+    """The seconds that were left out, and have not been compared with the bot's processor time yet."""
+    extension: float = 0.0
+    """How much longer than usual the bot may stay silent, because the machine has kept it from running."""
+    polled_at: float = field(default_factory=time.time)
+    """When the last poll ended, by the one clock that runs while any kind of computer sleeps."""
 
     def count(self, seconds: float, poll_interval: float) -> None:
-        """Adds the time of one poll. If that overran, the referee was paused, and the excess is left out."""
-        self.seconds += min(seconds, 1.5 * poll_interval)
+        """Adds the time of one poll. If that overran, the referee was held up, and the excess is left out."""
+        counted, now = min(seconds, 1.5 * poll_interval), time.time()
+        gap, self.polled_at = now - self.polled_at, now
+        self.seconds += counted
+        self.unexplained += gap - counted
+        if gap > poll_interval + MIN_PAUSE:
+            self.paused += gap - counted
 
 
 class BotConnection(ABC):
@@ -60,11 +78,16 @@ class BotConnection(ABC):
         self.hello = pb.Hello()
         self.startup_seconds: float | None = None
         self.peak_memory = 0
+        self.blame_for_silence = Blame.BOT
+        """Whose doing it was, the last time that the bot was given up on for not answering."""
         self._sitting, self._spec, self._endpoint, self._log = sitting, spec, endpoint, log
         self._stop, self._observer = stop, observer
         self._process: BotProcess | None = None
         self._startup_allowance = sitting.clocks.startup_time if spec.clocked else math.inf
         self._poll_interval = POLL_INTERVAL if spec.clocked else SLOW_POLL_INTERVAL
+        self._turn = Wait(self._poll_interval)
+        self._meter: TurnMeter | None = None
+        """Measures a clocked bot's process, from its first request on."""
 
     @property
     @abstractmethod
@@ -100,12 +123,16 @@ class BotConnection(ABC):
 
     def describe_cpu_use(self, wait: Wait) -> str:
         """Returns a sentence on the bot's processor time during `wait`, or "" if that is unknown."""
-        if self._process is None or wait.first_cpu_sample is None:
+        if self._meter is None:
             return ""
-        since, before = wait.first_cpu_sample
-        wall, used = time.monotonic() - since, max(0, self._process.cpu_seconds() - before)
-        note = f" In the last {format_seconds(wall)} it got about {format_seconds(used)} of processor time"
-        return note + (": it was waiting for something, or the machine is busy." if used < wall / 2 else ".")
+        used = self._meter.cpu_seconds()
+        note = f" In that turn it got about {format_seconds(used)} of processor time"
+        waiting = used < wait.seconds / 2
+        return note + (": it was waiting for something, or the machine is busy." if waiting else ".")
+
+    def lost_time(self, spent: float) -> LostTime:
+        """Returns how much of the latest turn, which took `spent` seconds, the bot had no core for."""
+        return LostTime() if self._meter is None else self._meter.lost_time(spent)
 
     def measure_memory(self) -> int:
         """Brings `peak_memory` up to date, and returns it."""
@@ -142,9 +169,37 @@ class BotConnection(ABC):
         except CannotStart as error:
             raise BotLost(FaultKind.STARTUP, str(error)) from None
 
+    def _begin_turn(self) -> Wait:
+        """Returns the Wait for a request that is about to be sent."""
+        if self._meter is not None:
+            self._meter.begin_turn(self._turn.seconds)
+        elif self._process is not None and self._spec.clocked:
+            self._meter = TurnMeter(self._process)
+        self._turn = Wait(self._poll_interval)
+        return self._turn
+
+    def _count_poll(self, wait: Wait, seconds: float, poll_interval: float) -> None:
+        """Adds one poll to `wait`. A bot that ran while the referee was held up is charged for that."""
+        wait.count(seconds, poll_interval)
+        if wait.unexplained > LATENCY_ALLOWANCE and self._meter is not None:
+            # Otherwise a bot could earn time by stopping the referee, or by crowding it off their core.
+            wait.seconds += min(max(self._meter.cpu_seconds() - wait.seconds, 0), wait.unexplained)
+            wait.unexplained = 0
+
     def _sample_cpu_use(self, wait: Wait) -> None:
-        if self._process is not None and wait.first_cpu_sample is None and self.connected:
-            wait.first_cpu_sample = (time.monotonic(), self._process.cpu_seconds())
+        if self._meter is not None:
+            self._meter.notice_slow_turn(wait.seconds)
+
+    def _is_overdue(self, wait: Wait, timeout: float) -> bool:
+        """Returns whether to give up waiting. A bot that the machine has held back is not taken for hung."""
+        if wait.seconds < timeout + wait.extension:
+            return False
+        lost, overrun = self.lost_time(wait.seconds), wait.seconds - timeout + KILL_DELAY
+        if lost.proven >= overrun and wait.seconds < MAX_SLOWDOWN * timeout:
+            wait.extension = overrun
+            return False
+        self.blame_for_silence = Blame.UNSURE if lost.suspected >= overrun else Blame.BOT
+        return True
 
     def _check_memory(self) -> None:
         # In a sandbox a child can be killed for memory while the bot itself goes on.
@@ -178,7 +233,7 @@ class BotConnection(ABC):
     def _end_process(self, grace: float) -> None:
         assert self._process is not None
         self.measure_memory()
-        process, self._process = self._process, None
+        process, self._process, self._meter = self._process, None, None
         process.stop(grace)
 
 

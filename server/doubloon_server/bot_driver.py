@@ -10,7 +10,7 @@ from doubloon.internal.faults import FaultKind, IllegalMove
 from doubloon.v1 import referee_pb2 as pb
 from doubloon_common.formatting import format_seconds
 from doubloon_common.stop import StopToken
-from doubloon_rules.record import Fault
+from doubloon_rules.record import Blame, Fault
 from doubloon_server.bot_connection import Wait
 from doubloon_server.clocks import LATENCY_ALLOWANCE, REQUEST_ALLOWANCE
 from doubloon_server.connections import new_connection
@@ -26,6 +26,11 @@ MAX_FAULT_CHARACTERS = 6000
 MAX_STALE_REPLIES = 1000
 MAX_THINKING_SECONDS = 86_400.0
 """The most thinking time that is recorded for one move, whatever the bot reports."""
+_BLAME_NOTES = {
+    Blame.BOT: "",
+    Blame.UNSURE: " It would have been in time if it had not been kept waiting for its core.",
+    Blame.MACHINE: " It would have been in time if other work on the machine had not taken its core.",
+}
 
 
 class BotDriver:
@@ -146,6 +151,8 @@ class BotDriver:
                 continue
             decisions += 1
             spent = answer.think_micros / 1e6
+            if wait.paused:
+                spent = max(spent - wait.paused, 0)
             if spent > MAX_THINKING_SECONDS:
                 spent = MAX_THINKING_SECONDS
             if answer is answers[-1]:
@@ -175,25 +182,33 @@ class BotDriver:
     def _charge_time_bank(self, seat: OpenSeat, spent: float, wait: Wait) -> bool:
         """Takes the overrun from the seat's bank. Records a fault and returns False if the bank is short."""
         move_time = self._clocks.move_time
-        if (overrun := spent - move_time) <= seat.bank:
+        overrun = spent - move_time
+        cpu_use = self.connection.describe_cpu_use(wait) if overrun > seat.bank else ""
+        lost = self.connection.lost_time(spent)
+        seat.suspected_loss += min(lost.suspected, overrun)
+        seat.proven_loss += min(lost.proven, overrun)
+        if overrun <= seat.bank:
             seat.bank -= overrun
             return True
+        blame = seat.blame_for(overrun)
         limits = f"{format_seconds(move_time)} for the move and {format_seconds(seat.bank)} in its bank"
-        message = f"It took {format_seconds(spent)}, with {limits}.{self.connection.describe_cpu_use(wait)}"
-        self._record_fault(seat, FaultKind.TIMEOUT, message)
+        message = f"It took {format_seconds(spent)}, with {limits}.{cpu_use}{_BLAME_NOTES[blame]}"
+        self._record_fault(seat, FaultKind.TIMEOUT, message, blame=blame)
         return False
 
-    def _record_fault(self, seat: OpenSeat, kind: FaultKind, message: str, *, fatal: bool = False) -> None:
+    def _record_fault(
+        self, seat: OpenSeat, kind: FaultKind, message: str, *, fatal: bool = False, blame: Blame = Blame.BOT
+    ) -> None:
         game, table = seat.game, seat.game.table
         message = message[-MAX_FAULT_CHARACTERS:].strip() or "It gave no reason."
         if message.startswith("Traceback"):
             message = f"It raised an error.\n{message}"
         if table.game.over:
-            fault = Fault(kind, table.move_number, f"After the game, in game_over: {message}", fatal)
+            fault = Fault(kind, table.move_number, f"After the game, in game_over: {message}", fatal, blame)
         else:
             action = str(table.game.phase).replace("_", " ")
             fault = table.forfeit(
-                kind, f"Round {table.game.round}, asked to {action}: {message}", fatal=fatal
+                kind, f"Round {table.game.round}, asked to {action}: {message}", fatal=fatal, blame=blame
             )
         self._log.note(f"{kind} fault. {fault.message}", game.id, fault.move)
         self._observer.notify(BotFaulted(self._spec.name, game.scheduled.id, fault, table.game.over))
@@ -217,7 +232,8 @@ class BotDriver:
         context = "It was catching up on this game after a restart. " if self.queue.catching_up else ""
         self.queue.reset_for_new_stream(without=blamed)
         blamed.decisions += not blamed.game.table.game.over
-        self._record_fault(blamed, lost.kind, context + lost.message, fatal=True)
+        blame = self.connection.blame_for_silence if lost.kind == FaultKind.TIMEOUT else Blame.BOT
+        self._record_fault(blamed, lost.kind, context + lost.message, fatal=True, blame=blame)
 
     def _restart(self) -> None:
         self.restarts += 1

@@ -135,9 +135,10 @@ class GrpcConnection(BotConnection):
 
     def send(self, message: bytes) -> Wait:
         assert self._stream is not None
+        wait = self._begin_turn()
         self.resume()
         self._stream.send(message)
-        return Wait(self._poll_interval)
+        return wait
 
     def reply(self, wait: Wait, timeout: float) -> pb.Reply:
         assert self._stream is not None
@@ -163,13 +164,13 @@ class GrpcConnection(BotConnection):
         clock, poll_interval = time.monotonic, wait.poll_interval
         if self._endpoint.shared_process:
             clock, poll_interval = shared_clock().read, SHARED_POLL_INTERVAL
-        while received is None and wait.seconds < timeout:
+        while received is None and not self._is_overdue(wait, timeout):
             started = clock()
             try:
                 received = self._slot.inbox.get(timeout=poll_interval)
             except Empty:
                 received = None
-            wait.count(clock() - started, poll_interval)
+            self._count_poll(wait, clock() - started, poll_interval)
             self._stop.check()
             if received is None and self._process is not None:
                 if process_exit := self._process.exit_status():

@@ -119,8 +119,8 @@ def _is_outside_doubloon(pid: int, processes: Mapping[int, psutil.Process]) -> b
         words = [Path(word).name for word in info["cmdline"] or ()]
         if {"doubloon", "bwrap"} & {*words[:2]} or any(w.startswith("doubloon_tournaments") for w in words):
             return False
-        if not (pid := info["ppid"]):
-            return pid == 0
+        if (pid := info["ppid"]) == 0:
+            return True
     return False
 
 

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from doubloon_rules.deals import Deal
+from doubloon_rules.record import Blame
 from doubloon_rules.table import Table
 from doubloon_server.sitting_spec import ScheduledGame
 
@@ -53,3 +54,9 @@ class OpenSeat:
     """How much of the time that its moves ran over was spent waiting for a core."""
     proven_loss: float = 0.0
     """How much of that is known to be the machine's doing."""
+
+    def blame_for(self, overrun: float) -> Blame:
+        """Returns whose doing it is that the bank cannot cover a move that ran over by so many seconds."""
+        if overrun <= self.bank + self.proven_loss:
+            return Blame.MACHINE
+        return Blame.UNSURE if overrun <= self.bank + self.suspected_loss else Blame.BOT

@@ -131,7 +131,7 @@ class LineConnection(BotConnection):
             raise self._lost
         reply, deadline = pb.Reply(), time.monotonic() + REPLY_SECONDS
         while self._requests:
-            request, own_wait = self._requests.popleft(), Wait(wait.poll_interval)
+            request, own_wait = self._requests.popleft(), self._begin_turn()
             own_timeout = request.move_time + request.time_bank + KILL_DELAY
             if request.catch_up or not self._spec.clocked:
                 own_timeout = timeout
@@ -144,7 +144,7 @@ class LineConnection(BotConnection):
                     raise
                 self._lost = lost
                 break
-            wait.seconds, wait.first_cpu_sample = own_wait.seconds, own_wait.first_cpu_sample
+            wait.seconds = own_wait.seconds
             micros = int(wait.seconds * 1e6)
             reply.answers.add(
                 game_id=request.game_id, sequence=request.sequence, think_micros=micros, **fields
@@ -186,11 +186,11 @@ class LineConnection(BotConnection):
         while b"\n" not in pipes.received or pipes.unsent:
             if len(pipes.received) > MAX_LINE_BYTES:
                 raise self._flooded()
-            if wait.seconds >= timeout:
+            if self._is_overdue(wait, timeout):
                 raise self._timed_out(wait)
             started = time.perf_counter()
             pipes.exchange(wait.poll_interval)
-            wait.count(time.perf_counter() - started, wait.poll_interval)
+            self._count_poll(wait, time.perf_counter() - started, wait.poll_interval)
             if b"\n" not in pipes.received or pipes.unsent:
                 self._check_process(wait)
         line, _, pipes.received = pipes.received.partition(b"\n")
