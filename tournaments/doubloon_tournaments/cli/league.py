@@ -88,13 +88,19 @@ def _dry_run(plan: LeaguePlan, jobs: int, as_json: bool) -> None:
     balance, hours = size.balance, size.worst_hours / jobs
     per_bot = min(balance.games.values())
     if as_json:
+        stages = [vars(stage) for stage in size.stages]
         counts = {key: count for key, count in vars(balance).items() if key != "games"}
         sizes = {"bots": size.bots, "seats": size.seats, "games": size.games, "games_per_bot": per_bot}
-        print_json({**sizes, **counts, "jobs": jobs, "worst_hours": round(hours, 3)})
+        print_json({**sizes, **counts, "jobs": jobs, "worst_hours": round(hours, 3), "stages": stages})
         return
     print_text(
         f"{plan.name}: {format_count(size.games, 'game')} among {size.bots} bots at {size.seats} seats."
     )
+    for stage in size.stages if plan.stages else ():
+        games = f"{'at most ' if stage.settle else ''}{format_count(stage.games, 'game')}"
+        print_text(f"Stage {stage.stage}: {games} among {stage.bots} bots, {stage.games_per_bot:,} for each.")
+    if plan.stages:
+        print_text("In the first stage:")
     print_text(
         f"Each bot plays {per_bot:,}, and has each seat {format_count(per_bot // size.seats, 'time')}."
     )
@@ -106,7 +112,8 @@ def _dry_run(plan: LeaguePlan, jobs: int, as_json: bool) -> None:
         print_text(
             f"Two bots of one owner share a table in {format_count(balance.same_owner_games, 'game')}."
         )
-    print_text(f"If every bot used all its time, {format_count(jobs, 'job')} would take {hours:,.1f} hours.")
+    duration = f"{hours:,.1f} hours{' for all stages' if plan.stages else ''}"
+    print_text(f"If every bot used all its time, {format_count(jobs, 'job')} would take {duration}.")
 
 
 def _times_range(low: int, high: int) -> str:
@@ -122,22 +129,40 @@ def amend(
     ] = None,
     owner: Annotated[str | None, Option(metavar="NAME", help="Who owns the added bot.")] = None,
     param: options.Param = None,
+    extend: Annotated[
+        int | None, Option(metavar="GAMES", help="Add a stage with this many games for each bot.")
+    ] = None,
+    top: Annotated[int | None, Option(metavar="K", help="Let only the best K bots play that stage.")] = None,
+    on_cluster: OnCluster = None,
+    wait: Wait = None,
     jobs: options.Jobs = None,
     as_json: options.Json = False,
 ) -> None:
-    """Disqualify a bot from a league or add one, and record why."""
+    """Change a league after it has begun, and record why."""
     from doubloon_tournaments.cli.observer import TerminalObserver
     from doubloon_tournaments.cli.tables import print_standings
     from doubloon_tournaments.league import amend as amending
+    from doubloon_tournaments.league.extend import extend_league
     from doubloon_tournaments.runner.pool import LocalPool
 
-    if add is not None and disqualify is None:
-        observer = TerminalObserver(resume_flags=(), explain_faults=False)
-        with observer, LocalPool(jobs, observer) as pool:
-            standings = amending.add_late(folder, add, param or (), owner, reason, pool, observer)
-    elif disqualify is not None and add is None and owner is None and not param:
+    if sum(action is not None for action in (disqualify, add, extend)) != 1:
+        raise BadInput("Give either --disqualify NAME, --add NAME=BOT or --extend GAMES.")
+    if add is None and (owner is not None or param):
+        raise BadInput("--owner and --param describe the bot of --add. Leave them out.")
+    if extend is None and top is not None:
+        raise BadInput("--top says who plays the games of --extend. Leave it out.")
+    if disqualify is not None:
         standings = amending.disqualify(folder, disqualify, reason)
     else:
-        raise BadInput("Give either --disqualify NAME, or --add NAME=BOT with any --owner and --param.")
+        cluster = chosen_cluster(on_cluster, wait)
+        flags = () if on_cluster is None else ("--cluster", on_cluster)
+        observer = TerminalObserver(resume_flags=flags, explain_faults=False)
+        with observer, LocalPool(jobs, observer) as pool:
+            if extend is not None:
+                standings = extend_league(folder, extend, top, reason, pool, observer, cluster)
+            elif add is not None:
+                standings = amending.add_late(
+                    folder, add, param or (), owner, reason, pool, observer, cluster
+                )
     print_standings(standings, as_json=as_json)
     print_stderr("To update the report, run `doubloon report` again.")

@@ -119,11 +119,10 @@ def print_head_to_head(rows: Sequence[StandingsRow]) -> None:
 
 
 def print_amendments(amendments: Sequence[Amendment]) -> None:
-    """Prints a line for each disqualification or late entry."""
+    """Prints a line for each amendment."""
     for amendment in amendments:
-        action = "disqualified" if amendment.action == "disqualify" else "added"
         reason = " ".join(amendment.reason.split())
-        print_text(f"Amended {amendment.made_at}: {amendment.bot} was {action}. {reason}")
+        print_text(f"Amended {amendment.made_at}: {amendment.description} {reason}")
 
 
 def print_commitments(commitments: Sequence[Commitment]) -> None:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from doubloon_common.errors import BadInput
 from doubloon_server.progress import RunObserver
@@ -21,6 +22,9 @@ from doubloon_tournaments.schedule import MAX_BOTS, Schedule, late_schedule
 from doubloon_tournaments.store import Store, StoredBot
 from doubloon_tournaments.store.folder import locked
 from doubloon_tournaments.store.secret import new_secret
+
+if TYPE_CHECKING:
+    from doubloon_tournaments.cluster.pool import Cluster
 
 MAX_REASON_LENGTH = 1000
 
@@ -44,6 +48,7 @@ def add_late(
     reason: str,
     pool: Pool,
     observer: RunObserver,
+    cluster: Cluster | None = None,
 ) -> Standings:
     """Adds a bot, given as `[NAME=]BOT`, plays its games, and returns the new standings.
 
@@ -55,10 +60,10 @@ def add_late(
         [requested] = read_entries([bot_argument], store.competition.setup.game, params)
         if entered := _already_added(store, requested, reason):
             observer.info(f"This bot has already been added for this reason, as {entered.name}.")
-            return play_league(store, pool, observer)
+            return play_league(store, pool, observer, cluster)
         if store.segments()[-1].cut:
             raise BadInput(
-                "A bot cannot be added after a cut, since it might have changed who went on. "
+                "A bot cannot be added after a cut or an added stage, which it would have missed. "
                 "Run a new league with it, under another --out."
             )
         entry = _late_entry(store, requested, owner, observer)
@@ -73,7 +78,7 @@ def add_late(
             segment = store.add_segment(new_secret(first.seed), first.seed)
             store.schedule_segment(segment.id, schedule, admitter.sandbox.protections)
             store.add_amendment("add", admission.bot.id, reason)
-        return play_league(store, pool, observer, sandbox=admitter.sandbox)
+        return play_league(store, pool, observer, cluster, sandbox=admitter.sandbox)
 
 
 def _already_added(store: Store, entry: Entry, reason: str) -> StoredBot | None:

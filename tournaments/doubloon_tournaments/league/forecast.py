@@ -6,11 +6,25 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from doubloon_common.errors import BadInput
+from doubloon_common.formatting import format_count
 from doubloon_tournaments.config.names import normalized_owners
 from doubloon_tournaments.league.plan import LeaguePlan
 from doubloon_tournaments.schedule import Balance, Schedule, balance, league_schedule
+from doubloon_tournaments.stages import format_of
 
 MAX_GAMES = 1_000_000_000
+
+
+@dataclass(frozen=True)
+class StageForecast:
+    """The size of one stage, if no tie keeps more bots. The field names are keys in the JSON output."""
+
+    stage: int
+    bots: int
+    """How many bots play, including house bots that fill seats."""
+    games: int
+    games_per_bot: int
+    settle: int | None
 
 
 @dataclass(frozen=True)
@@ -20,7 +34,10 @@ class Forecast:
     bots: int
     seats: int
     games: int
+    """The games of all stages, if none ends early."""
     balance: Balance
+    """The balance of the first stage."""
+    stages: list[StageForecast]
     worst_hours: float
     """How long the league would take on one core if every bot used all of its time."""
 
@@ -31,9 +48,16 @@ def forecast(plan: LeaguePlan) -> Forecast:
     owners = normalized_owners(entry.owner for entry in plan.entrants)
     setup, limits = plan.conditions.setup(len(owners)), plan.conditions.limits
     schedule = schedule_for(plan, owners, setup.seats)
+    stages = [StageForecast(1, len(owners), schedule.games, schedule.games_per_bot, None)]
+    contenders = sum(not entry.house for entry in plan.entrants)
+    for number, stage in enumerate(plan.stages, 2):
+        bots = max(min(stage.keep or contenders, contenders), setup.seats)
+        later = format_of(stage).schedule([None] * bots, setup.seats, plan.duplicate)
+        stages.append(StageForecast(number, bots, later.games, later.games_per_bot, stage.settle))
+    games = sum(stage.games for stage in stages)
     max_moves = setup.ruleset.estimated_moves(setup.seats, setup.rules)
-    hours = schedule.games * (max_moves * limits.move_time + setup.seats * limits.time_bank) / 3600
-    return Forecast(len(owners), setup.seats, schedule.games, balance(schedule, owners), hours)
+    hours = games * (max_moves * limits.move_time + setup.seats * limits.time_bank) / 3600
+    return Forecast(len(owners), setup.seats, games, balance(schedule, owners), stages, hours)
 
 
 def check_playable(plan: LeaguePlan) -> None:
@@ -44,7 +68,25 @@ def check_playable(plan: LeaguePlan) -> None:
         except BadInput as error:
             raise BadInput(f"The bot {entry.name}: {error}") from None
     bots = len(plan.entrants)
-    _check_size(plan, bots, plan.conditions.setup(bots).seats)
+    seats = plan.conditions.setup(bots).seats
+    _check_size(plan, bots, seats)
+    for stage in plan.stages:
+        check_table_is_filled("keep", stage.keep or bots, sum(entry.house for entry in plan.entrants), seats)
+
+
+def check_table_is_filled(setting: str, keep: int, house_bots: int, seats: int) -> None:
+    """Raises BadInput if the bots that a cut keeps, and the house bots, are too few for a table."""
+    if keep + house_bots < seats:
+        raise BadInput(
+            f"{setting} is {keep}, but a table has {seats} seats, and the league has "
+            f"{format_count(house_bots, 'house bot')} to fill them. Raise it to {seats - house_bots} or more."
+        )
+
+
+def check_game_count(games: int, setting: str) -> None:
+    """Raises BadInput, and advises lowering `setting`, if these are too many games for a league."""
+    if games > MAX_GAMES:
+        raise BadInput(f"A league has at most {MAX_GAMES:,} games. Lower {setting}.")
 
 
 def schedule_for(plan: LeaguePlan, owners: Sequence[str | None], seats: int) -> Schedule:
@@ -56,5 +98,5 @@ def schedule_for(plan: LeaguePlan, owners: Sequence[str | None], seats: int) -> 
 def _check_size(plan: LeaguePlan, bots: int, seats: int) -> None:
     if bots < seats:
         raise BadInput(f"{seats} seats need at least {seats} bots, not {bots}. Add bots, or set fewer seats.")
-    if bots * plan.games_per_bot // seats > MAX_GAMES:
-        raise BadInput(f"A league has at most {MAX_GAMES:,} games. Lower games_per_bot.")
+    later = sum(min(stage.keep or bots, bots) * stage.games_per_bot for stage in plan.stages)
+    check_game_count((bots * plan.games_per_bot + later) // seats, "games_per_bot")

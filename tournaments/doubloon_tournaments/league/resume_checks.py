@@ -70,4 +70,11 @@ def _has_changed(entry: Entry, bot: StoredBot, game: str) -> bool:
 
 
 def _format_setting(value: Any) -> str:
+    if isinstance(value, list):
+        # Only the stages are a list.
+        stages = (
+            (f"{key} = {_format_setting(one)}" for key, one in stage.items() if one is not None)
+            for stage in value
+        )
+        return " then ".join(f"({', '.join(stage)})" for stage in stages)
     return "not set" if value is None else str(value).lower() if isinstance(value, bool) else str(value)

@@ -132,6 +132,13 @@ class Amendment:
     details: dict[str, Any] = field(default_factory=dict)
     """What else the action needs to say, as JSON values. It is published."""
 
+    @property
+    def description(self) -> str:
+        """A sentence that says what was done, without the reason."""
+        if self.action == "extend":
+            return f"Stage {self.details.get('stage')} was added after the league had finished."
+        return f"{self.bot} was {'disqualified' if self.action == 'disqualify' else 'added'}."
+
 
 @dataclass(frozen=True)
 class StoredSeat:
