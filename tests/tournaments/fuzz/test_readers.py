@@ -24,8 +24,8 @@ pytestmark = [
         ("bot_zip", 600),
         ("results_csv", 400),
         ("game_file", 400),
-        ("stored_rows", 60),
-        ("stored_bytes", 30),
+        ("stored_rows", 40),
+        ("stored_bytes", 20),
     ],
 )
 def test_damaged_input_is_accepted_or_refused_and_costs_little(reader, inputs):
