@@ -43,6 +43,8 @@ class Measurement:
 @contextmanager
 def pinned(cores: int) -> Iterator[None]:
     """Restricts this process, and any that it starts inside the block, to this many cores."""
+    if sys.platform != "linux":
+        sys.exit("This benchmark needs Linux.")
     allowed = os.sched_getaffinity(0)
     os.sched_setaffinity(0, sorted(allowed)[:cores])
     try:

@@ -38,7 +38,7 @@ def thread_times(pid: int) -> dict[str, tuple[float, float]]:
 
     The result is empty on a system that does not count these.
     """
-    times = {}
+    times: dict[str, tuple[float, float]] = {}
     if sys.platform == "linux":
         for member in process_tree(pid):
             with suppress(OSError, ValueError):
@@ -75,15 +75,16 @@ def outside_share(bot_pid: int) -> float:
 
 def _core_times(cores: Collection[int]) -> Iterator[tuple[float, float]]:
     """Yields the seconds that each of these cores has worked, and the seconds that were stolen from it."""
-    if sys.platform == "linux":
-        names, tick = {f"cpu{core}" for core in cores}, os.sysconf("SC_CLK_TCK")
-        with suppress(OSError, ValueError), Path("/proc/stat").open(encoding="ascii") as lines:
-            for name, *counts in map(str.split, lines):
-                if not name.startswith("cpu"):
-                    return
-                if name in names:
-                    user, nice, system, _, _, irq, softirq, steal = map(int, counts[:8])
-                    yield (user + nice + system + irq + softirq) / tick, steal / tick
+    if sys.platform != "linux":
+        return
+    names, tick = {f"cpu{core}" for core in cores}, os.sysconf("SC_CLK_TCK")
+    with suppress(OSError, ValueError), Path("/proc/stat").open(encoding="ascii") as lines:
+        for name, *counts in map(str.split, lines):
+            if not name.startswith("cpu"):
+                return
+            if name in names:
+                user, nice, system, _, _, irq, softirq, steal = map(int, counts[:8])
+                yield (user + nice + system + irq + softirq) / tick, steal / tick
 
 
 def _processes() -> dict[int, psutil.Process]:

@@ -54,7 +54,8 @@ def pinned_to_core(sitting: Hashable) -> Iterator[None]:
 
 
 def _move_threads(cores: set[int]) -> None:
-    assert sys.platform == "linux"
+    if sys.platform != "linux":
+        return
     for thread in Path("/proc/self/task").iterdir():
         with suppress(OSError):
             os.sched_setaffinity(int(thread.name), cores)
@@ -65,7 +66,8 @@ def _reserve_least_used() -> tuple[int, socket.socket]:
 
     Binding an abstract socket's name acts as a machine-wide lock that leaves no file behind.
     """
-    assert sys.platform == "linux"
+    if sys.platform != "linux":
+        raise NotImplementedError("Only Linux can reserve a core.")
     lock_socket = socket.socket(socket.AF_UNIX)
     cores = sorted(os.sched_getaffinity(0), reverse=True)
     for attempt in count():

@@ -34,7 +34,7 @@ def local_command(command: tuple[str, ...], folder: Path, *, sandboxed: bool) ->
         if not interpreter:
             # Windows looks for a relative path in our own working directory, and not in the child's.
             return [str(folder / own_file) if sys.platform == "win32" else f"./{own_file}", *arguments]
-        program, *arguments = *interpreter, f"./{own_file}", *arguments
+        program, arguments = interpreter[0], [*interpreter[1:], f"./{own_file}", *arguments]
     program = _installed_program(program, folder, sandboxed=sandboxed)
     program, *arguments = with_plain_python((program, *arguments))
     if sys.platform != "win32":
