@@ -1,9 +1,21 @@
 """Formats counts, durations and sizes for messages."""
 
+from collections.abc import Iterable
+from itertools import groupby
+
 
 def format_count(number: int, noun: str) -> str:
     """Returns the number with its noun in the singular or plural, such as "1 game" or "1,200 games"."""
     return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def format_ranges(numbers: Iterable[int]) -> str:
+    """Formats rising numbers with each run as a range, such as "12,40-60"."""
+    runs = (
+        [number for _, number in run]
+        for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0])
+    )
+    return ",".join(f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in runs)
 
 
 def format_seconds(seconds: float) -> str:

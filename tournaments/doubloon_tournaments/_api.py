@@ -15,7 +15,7 @@ from doubloon_tournaments.cluster import find_cluster
 from doubloon_tournaments.league.run import locate_league, start_or_resume_league
 from doubloon_tournaments.replay.game_file import game_file
 from doubloon_tournaments.report.site import write_report
-from doubloon_tournaments.results.export import game_as_json
+from doubloon_tournaments.results.export import games_as_json
 from doubloon_tournaments.results.standings import compute_standings
 from doubloon_tournaments.results.verify import verify
 from doubloon_tournaments.runner.pool import LocalPool
@@ -64,7 +64,7 @@ class Results:
         `"score"`, `"place"` and `"fault"`.
         """
         with Store.open(self._folder) as store:
-            yield from map(game_as_json, store.games.read())
+            yield from games_as_json(store)
 
     def logs(self, name: str) -> Iterator[dict[str, Any]]:
         """Yields what the bot called `name` printed, oldest first, as `doubloon logs --json` prints it.

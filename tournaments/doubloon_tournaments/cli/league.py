@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from doubloon_common.errors import BadInput
-from doubloon_common.formatting import format_count
+from doubloon_common.formatting import format_count, format_ranges
 from doubloon_tournaments.cli import options
 from doubloon_tournaments.cli.cluster import OnCluster, Wait, chosen_cluster
 from doubloon_tournaments.cli.terminal import print_json, print_stderr, print_text
@@ -133,6 +133,18 @@ def amend(
         int | None, Option(metavar="GAMES", help="Add a stage with this many games for each bot.")
     ] = None,
     top: Annotated[int | None, Option(metavar="K", help="Let only the best K bots play that stage.")] = None,
+    replay_faults: Annotated[
+        str | None, Option(metavar="KIND", help="Play again the games with such a fault, such as timeout.")
+    ] = None,
+    replay_games: Annotated[
+        str | None, Option(metavar="IDS", help="Play these games again, as in 12,40-60.")
+    ] = None,
+    reinstate: Annotated[
+        str | None, Option(metavar="NAME", help="Undo a disqualification, and play the games it missed.")
+    ] = None,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="List the games that would be played again, and change nothing.")
+    ] = False,
     on_cluster: OnCluster = None,
     wait: Wait = None,
     jobs: options.Jobs = None,
@@ -143,14 +155,27 @@ def amend(
     from doubloon_tournaments.cli.tables import print_standings
     from doubloon_tournaments.league import amend as amending
     from doubloon_tournaments.league.extend import extend_league
+    from doubloon_tournaments.league.replays import replay
     from doubloon_tournaments.runner.pool import LocalPool
 
-    if sum(action is not None for action in (disqualify, add, extend)) != 1:
-        raise BadInput("Give either --disqualify NAME, --add NAME=BOT or --extend GAMES.")
+    flags_given = {"replay-faults": replay_faults, "replay-games": replay_games, "reinstate": reinstate}
+    replays = [(action, argument) for action, argument in flags_given.items() if argument is not None]
+    if sum(action is not None for action in (disqualify, add, extend)) + len(replays) != 1:
+        raise BadInput(
+            "Give either --disqualify NAME, --reinstate NAME, --add NAME=BOT, --extend GAMES, "
+            "--replay-faults KIND or --replay-games IDS."
+        )
     if add is None and (owner is not None or param):
         raise BadInput("--owner and --param describe the bot of --add. Leave them out.")
     if extend is None and top is not None:
         raise BadInput("--top says who plays the games of --extend. Leave it out.")
+    if dry_run:
+        if not replays:
+            raise BadInput(
+                "--dry-run goes with --replay-faults, --replay-games or --reinstate. Leave it out."
+            )
+        _list_games_to_replay(folder, *replays[0], as_json)
+        return
     if disqualify is not None:
         standings = amending.disqualify(folder, disqualify, reason)
     else:
@@ -158,7 +183,9 @@ def amend(
         flags = () if on_cluster is None else ("--cluster", on_cluster)
         observer = TerminalObserver(resume_flags=flags, explain_faults=False)
         with observer, LocalPool(jobs, observer) as pool:
-            if extend is not None:
+            if replays:
+                standings = replay(folder, *replays[0], reason, pool, observer, cluster)
+            elif extend is not None:
                 standings = extend_league(folder, extend, top, reason, pool, observer, cluster)
             elif add is not None:
                 standings = amending.add_late(
@@ -166,3 +193,18 @@ def amend(
                 )
     print_standings(standings, as_json=as_json)
     print_stderr("To update the report, run `doubloon report` again.")
+
+
+def _list_games_to_replay(folder: Path, action: str, argument: str, as_json: bool) -> None:
+    from doubloon_tournaments.cli.tables import print_games
+    from doubloon_tournaments.league.replays import preview_replay
+
+    games, skipped = preview_replay(folder, action, argument)
+    if as_json:
+        print_json({"games": [game.id for game in games], "skipped": skipped})
+        return
+    if games:
+        print_games((game, {}) for game in games)
+    if skipped:
+        print_text(f"These were played again before, and are left out: {format_ranges(skipped)}.")
+    print_text(f"{format_count(len(games), 'game')} would be played again. Nothing was changed.")

@@ -37,7 +37,8 @@ def standings(
 
 def games(folder: options.Folder, as_csv: options.Csv = False, as_json: options.Json = False) -> None:
     """List the games, numbered from 1."""
-    from doubloon_tournaments.results.export import game_as_json, games_as_rows
+    from doubloon_tournaments.cli.tables import print_games
+    from doubloon_tournaments.results.export import games_as_json, games_as_rows
     from doubloon_tournaments.store import Store
 
     options.check_one_format(as_json, as_csv)
@@ -46,16 +47,10 @@ def games(folder: options.Folder, as_csv: options.Csv = False, as_json: options.
             bots = store.bots()
             print_csv(games_as_rows(store.games.read(), {bots[bot].name for bot in store.disqualified()}))
         elif as_json:
-            for game in store.games.read():
-                print_json(game_as_json(game), one_line=True)
+            for game in games_as_json(store):
+                print_json(game, one_line=True)
         else:
-            print_text(f"{'Game':>6}  {'Deal':>6}  Seats in order: bot, score (place)")
-            for game in store.games.read():
-                seats = (
-                    f"{seat.bot} {seat.score} ({seat.place}{f', {seat.fault.kind}' if seat.fault else ''})"
-                    for seat in game.seats
-                )
-                print_text(f"{game.id:>6}  {game.deal:>6}  {' | '.join(seats)}")
+            print_games(store.replays.with_replaced(store.games.read()))
 
 
 def logs(

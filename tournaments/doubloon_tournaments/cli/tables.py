@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 
 from doubloon_common.formatting import format_count
@@ -10,7 +10,7 @@ from doubloon_tournaments.cli.terminal import print_csv, print_json, print_table
 from doubloon_tournaments.results.commitments import Commitment
 from doubloon_tournaments.results.export import standings_as_rows
 from doubloon_tournaments.results.standings import BotStatus, Standings, StandingsRow
-from doubloon_tournaments.store import Amendment
+from doubloon_tournaments.store import Amendment, StoredGame
 
 
 def print_standings(standings: Standings, *, as_json: bool = False, as_csv: bool = False) -> None:
@@ -39,7 +39,11 @@ def _print_standings_text(standings: Standings) -> None:
             print_text(f"{row.bot} failed: {row.reason}")
     if standings.anchor:
         print_text(f"{standings.anchor} is the anchor, at 1500.")
-    print_amendments(standings.amendments)
+    for note in standings.replays.notes:
+        print_text(note)
+    for amendment in standings.amendments:
+        print_amendments([amendment])
+        _print_before_and_now(amendment, standings.rows)
     if standings.kind == "league":
         print_commitments(standings.commitments)
 
@@ -123,6 +127,35 @@ def print_amendments(amendments: Sequence[Amendment]) -> None:
     for amendment in amendments:
         reason = " ".join(amendment.reason.split())
         print_text(f"Amended {amendment.made_at}: {amendment.description} {reason}")
+
+
+def _print_before_and_now(amendment: Amendment, rows: Sequence[StandingsRow]) -> None:
+    now = {row.bot: rating_cells(row) for row in rows}
+    cells = [
+        (bot, str(rank or "house"), f"{elo:.0f}", now[bot][0], now[bot][2])
+        for rank, bot, elo in amendment.standings_before
+        if bot in now
+    ]
+    if cells:
+        print_text()
+        print_table(("Bot", "Rank before", "Elo before", "Rank now", "Elo now"), cells, "<>>>>")
+        print_text()
+
+
+def print_games(games: Iterable[tuple[StoredGame, Mapping[int, StoredGame]]]) -> None:
+    """Prints a line for each game, and under it one for each of its results that was replaced."""
+
+    def seats(game: StoredGame) -> str:
+        return " | ".join(
+            f"{seat.bot} {seat.score} ({seat.place}{f', {seat.fault.kind}' if seat.fault else ''})"
+            for seat in game.seats
+        )
+
+    print_text(f"{'Game':>6}  {'Deal':>6}  Seats in order: bot, score (place)")
+    for game, replaced in games:
+        print_text(f"{game.id:>6}  {game.deal:>6}  {seats(game)}")
+        for result in replaced.values():
+            print_text(f"{'replaced':>14}  {seats(result)}")
 
 
 def print_commitments(commitments: Sequence[Commitment]) -> None:

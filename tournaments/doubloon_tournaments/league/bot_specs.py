@@ -10,7 +10,8 @@ from doubloon_tournaments.launch.frozen import discard_if_changed
 from doubloon_tournaments.runner.admission import Admitter
 from doubloon_tournaments.store import Store
 
-_DISQUALIFIED = Fault(FaultKind.STARTUP, 0, "Disqualified, and so not started.")
+DISQUALIFIED = Fault(FaultKind.STARTUP, 0, "Disqualified, and so not started.")
+"""The fault of a seat that a stand-in plays. Reinstating a bot finds its games by the stored message."""
 
 
 class BotSpecs:
@@ -38,4 +39,4 @@ class BotSpecs:
                 f"{name} is disqualified, and will not be started again. "
                 "Any games that it has left are listed as `startup` faults."
             )
-        return BotSpec(name, None, benched=_DISQUALIFIED)
+        return BotSpec(name, None, benched=DISQUALIFIED)

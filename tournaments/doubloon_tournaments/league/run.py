@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from doubloon_common.errors import BadInput
+from doubloon_common.formatting import format_count
 from doubloon_server.progress import FolderOpened, RunObserver
 from doubloon_tournaments.audit.same_code import find_same_code
 from doubloon_tournaments.config.platform_names import warn_of_platform_names
@@ -23,7 +24,7 @@ from doubloon_tournaments.league.stages import begin_next_stage, play_until_sett
 from doubloon_tournaments.results.standings import Standings, compute_standings, record_published_ratings
 from doubloon_tournaments.runner.admission import Admission, Admitter, store_admissions
 from doubloon_tournaments.runner.jobs import Pool
-from doubloon_tournaments.runner.run import RunOptions, play_segment
+from doubloon_tournaments.runner.run import RunOptions, check_same_protections, play_segment
 from doubloon_tournaments.store import Competition, Segment, Store, StoredBot
 from doubloon_tournaments.store.folder import BOT_STORE, RESULTS_HOME, claim_folder, has_results
 from doubloon_tournaments.store.secret import new_secret
@@ -112,16 +113,29 @@ def play_league(
     *,
     sandbox: Sandbox | None = None,
 ) -> Standings:
-    """Plays every unfinished segment, and returns the standings. The caller must hold the folder's lock."""
+    """Plays the games that were set aside, and then every unfinished segment, and returns the standings.
+
+    The caller must hold the folder's lock.
+    """
     observer.notify(FolderOpened(store.folder))
     if store.finished:
-        return compute_standings(store)
+        # A run can be killed between storing the last game that it plays again and publishing the ratings.
+        return record_published_ratings(store) if store.replays.by_game() else compute_standings(store)
     # This lookup raises an error if the league began under a rules version that this release lacks.
     _ = store.competition.setup.ruleset
     admitter = admitter_for(store, sandbox)
     if admitter.sandbox.warning:
         observer.warn(admitter.sandbox.warning)
-    specs = BotSpecs(store, admitter, observer)
+    specs, pending, standings = BotSpecs(store, admitter, observer), store.replays.pending(), None
+    for replayed in store.segments():
+        if count := sum(game in replayed.games for game in pending):
+            check_same_protections(replayed, admitter.sandbox.protections, "This machine")
+            observer.info(f"Playing {format_count(count, 'game')} again, on the same deals and seats.")
+            with nullcontext(pool) if cluster is None else cluster.pool(store, pool, observer) as chosen:
+                options = RunOptions(only_replays=True)
+                play_segment(
+                    store, replayed, spec_of=specs.fetch, pool=chosen, observer=observer, options=options
+                )
     while segment := next((one for one in store.segments() if one.finished_at is None), None):
         observer.info(_announcement(store, segment))
         store.restrict_protections(segment, admitter.sandbox.protections)
@@ -134,7 +148,7 @@ def play_league(
             store.finish_segment(segment.id, cut_short=False)
             begin_next_stage(store, admitter.sandbox.protections)
             standings = record_published_ratings(store)
-    return standings
+    return standings or record_published_ratings(store)
 
 
 def _announcement(store: Store, segment: Segment) -> str:

@@ -29,6 +29,10 @@ def taken_on_trust(store: Store) -> list[str]:
         names = ", ".join(str(bot.name) for bot in store.bots() if bot.house) or "none"
         trusted.append(f"Which bots are house bots, and so take no rank: {names}.")
         trusted.append("The bots' names and owners, which bots failed to start, and the amendments' reasons.")
+    if store.replays.amendments():
+        trusted.append("That the games that were played again were played no more often than is stored.")
+    if any(amendment.details.get("last_game", 0) is None for amendment in store.amendments()):
+        trusted.append("The standings from before an amendment to a league that was unfinished.")
     trusted.append("That each move and fault was the bot's own. `doubloon replay --bot` asks a bot again.")
     trusted.append("The settings, the sandbox's protections, and every date and measured time.")
     return trusted

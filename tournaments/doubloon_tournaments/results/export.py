@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, TextIO
 
 from doubloon.internal.faults import FaultKind
-from doubloon_tournaments.store import StoredGame
+from doubloon_tournaments.store import Store, StoredGame
 
 if TYPE_CHECKING:
     from doubloon_tournaments.results.standings import StandingsRow
@@ -50,8 +50,14 @@ _GAMES_COLUMNS = (
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'=", "'+", "'-", "'@", "''")
 
 
-def game_as_json(game: StoredGame) -> dict[str, Any]:
-    """Returns the dict that `doubloon games --json` prints for a game."""
+def games_as_json(store: Store) -> Iterator[dict[str, Any]]:
+    """Yields the dict that `doubloon games --json` prints for each game."""
+    for game, replaced in store.replays.with_replaced(store.games.read()):
+        earlier = [{"amendment": number or None, **_result_as_json(one)} for number, one in replaced.items()]
+        yield {"id": game.id, "deal": game.deal, **_result_as_json(game), "replaced": earlier}
+
+
+def _result_as_json(game: StoredGame) -> dict[str, Any]:
     seats = [
         {
             "bot": seat.bot,
@@ -62,7 +68,7 @@ def game_as_json(game: StoredGame) -> dict[str, Any]:
         }
         for seat in game.seats
     ]
-    return {"id": game.id, "deal": game.deal, "seats": seats, "worker": game.worker}
+    return {"seats": seats, "worker": game.worker}
 
 
 def games_as_rows(games: Iterable[StoredGame], disqualified: Collection[str]) -> Iterator[Sequence[object]]:

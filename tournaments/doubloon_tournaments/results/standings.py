@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from doubloon_tournaments.ratings import Pairings, Ratings
 from doubloon_tournaments.results.commitments import Commitment, commitments_of
+from doubloon_tournaments.results.replay_summary import ReplaySummary, summarize_replays
 from doubloon_tournaments.results.stage_summary import StageSummary, summarize_stages
 from doubloon_tournaments.stages import Ranking
 from doubloon_tournaments.stages.ranking import ELO_DECIMALS, SortKey
@@ -85,6 +86,7 @@ class Standings:
     commitments: list[Commitment]
     amendments: list[Amendment]
     stages: list[StageSummary]
+    replays: ReplaySummary
 
     def as_json(self) -> dict[str, Any]:
         """Returns the dict that `doubloon standings --json` prints."""
@@ -94,6 +96,7 @@ class Standings:
             "commitments": [asdict(commitment) for commitment in self.commitments],
             "amendments": [asdict(amendment) for amendment in self.amendments],
             "stages": [asdict(stage) for stage in self.stages],
+            "replays": asdict(self.replays),
         }
 
 
@@ -174,14 +177,16 @@ def read_ranking(
     *,
     before_game: int = EVERY_GAME.stop,
     amendments: int | None = None,
+    latest_results: bool = False,
     on_batch: Callable[[GameBatch], None] = lambda batch: None,
 ) -> Ranking:
     """Returns the ranking from the stored games and cuts, and passes each batch of games to `on_batch`.
 
     `before_game` and `amendments` give it as it was before that game, with only that many amendments made.
+    With `latest_results`, games that later amendments played again count with their new results even so.
     """
     bots, numbers = store.bots(), rating_indices(store, amendments)
-    games = None if amendments is None else store.replays.counted_after(amendments)
+    games = None if amendments is None or latest_results else store.replays.counted_after(amendments)
     house = {bot.id for bot in bots if bot.house}
     ranking = Ranking(len(bots), anchor_of(store), house, store.disqualified(amendments))
     for segment in store.segments():
@@ -210,6 +215,10 @@ def compute_standings(store: Store) -> Standings:
         faults, disqualified = store.games.fault_counts(), store.disqualified()
         amendments, commitments = store.amendments(), commitments_of(store)
         stages = summarize_stages(store, ranking)
+        replays = summarize_replays(
+            store,
+            lambda game, made: read_ranking(store, before_game=game, amendments=made, latest_results=True),
+        )
     rows = [
         _row_without_rating(bot, sums[:, bot.id].tolist(), dict(faults[bot.id]), disqualified.get(bot.id))
         for bot in bots
@@ -217,16 +226,15 @@ def compute_standings(store: Store) -> Standings:
     rows, anchored = _ranked_by_stage(rows, ranking)
     setup = store.competition.setup
     games = round(sums[0].sum()) // setup.seats
-    finished = all(segment.finished_at for segment in segments)
+    finished = all(segment.finished_at for segment in segments) and not replays.pending
+    planned_games = sum(one.games if one.finished else one.planned_games for one in stages)
     return Standings(
         kind=store.competition.kind,
         name=store.competition.name,
         game=setup.game,
         seats=setup.seats,
         games=games,
-        planned_games=games
-        if finished
-        else sum(one.games if one.finished else one.planned_games for one in stages),
+        planned_games=games if finished else max(planned_games, games + replays.pending),
         decisions=round(sums[3].sum()),
         finished=finished,
         practice=any(segment.seed is not None for segment in segments),
@@ -235,7 +243,14 @@ def compute_standings(store: Store) -> Standings:
         commitments=commitments,
         amendments=amendments,
         stages=stages,
+        replays=replays,
     )
+
+
+def earlier_rows(store: Store, before_game: int, amendments: int) -> list[StandingsRow]:
+    """Returns the ranks and ratings as they were before this game, with only that many amendments made."""
+    rows = [StandingsRow(None, bot.name, house=bot.house) for bot in store.bots()]
+    return _ranked_by_stage(rows, read_ranking(store, before_game=before_game, amendments=amendments))[0]
 
 
 def _row_without_rating(

@@ -14,6 +14,7 @@ from doubloon_tournaments.config.names import normalized_owners
 from doubloon_tournaments.results.claims import contradictions, taken_on_trust
 from doubloon_tournaments.results.commitments import Commitment, commitments_of
 from doubloon_tournaments.results.standings import compute_standings
+from doubloon_tournaments.results.verify_replays import replay_differences
 from doubloon_tournaments.results.verify_stages import stage_differences
 from doubloon_tournaments.schedule import balance
 from doubloon_tournaments.store import Amendment, Segment, Store, StoredBot, StoredGame
@@ -83,6 +84,9 @@ class _Verifier:
                 first_game, first_deal = segment.games.stop, segment.deal(segment.games[-1]) + 1
         if (game := store.games.first_inconsistent(range(1, first_game))) is not None:
             yield f"Game {game} is stored, but is incomplete or is not in the schedule."
+        yield from self._check_replaced_games(range(1, first_game))
+        self.checking = "An amendment"
+        yield from replay_differences(store, ELO_TOLERANCE)
         yield from contradictions(store)
         self.checking = "A stage"
         yield from stage_differences(store)
@@ -137,20 +141,35 @@ class _Verifier:
     def _check_games(self, segment: Segment) -> Iterator[str]:
         secret = self._store.deal_secret(segment)
         must_be_complete = segment.finished_at is not None and not segment.cut_short
-        next_id = segment.first_game
+        pending = set(self._store.replays.pending())
+        due = (game for game in segment.games if game not in pending)
         for game in self._store.games.read(segment.games):
-            if must_be_complete and game.id != next_id:
-                break
+            if must_be_complete and (next_id := next(due)) != game.id:
+                yield f"Game {next_id} is in the schedule, but is not stored."
             self.checking = f"Game {game.id}"
             record = self._store.games.record(game.id)
             deal = Deal(deal_key(secret, segment.deal(game.id)))
             for difference in self._check_game(segment, game, record, deal):
                 yield f"Game {game.id}: {difference}."
             self.games += 1
-            next_id = game.id + 1
             self._observer.notify(GameVerified(len(record.moves)))
-        if must_be_complete and next_id != segment.games.stop:
-            yield f"Game {next_id} is in the schedule, but is not stored."
+        if must_be_complete and (missing := next(due, None)):
+            yield f"Game {missing} is in the schedule, but is not stored."
+
+    def _check_replaced_games(self, scheduled: range) -> Iterator[str]:
+        """Checks each replaced result as if it counted."""
+        store = self._store
+        for amendment in store.replays.amendments():
+            results = store.replays.replaced_by(amendment)
+            if (stray := results.first_inconsistent(scheduled)) is not None:
+                yield f"A replaced result of game {stray} is incomplete or is not in the schedule."
+            for segment in store.segments():
+                secret = store.deal_secret(segment)
+                for game in results.read(segment.games):
+                    self.checking = f"A replaced result of game {game.id}"
+                    deal = Deal(deal_key(secret, segment.deal(game.id)))
+                    for difference in self._check_game(segment, game, results.record(game.id), deal):
+                        yield f"{self.checking}: {difference}."
 
     def _check_game(self, segment: Segment, game: StoredGame, record: Record, deal: Deal) -> Iterator[str]:
         seated = [seat.bot for seat in game.seats]

@@ -51,6 +51,8 @@ class RunOptions:
     """Called with a sitting's games once they are stored. If it returns True, the segment ends early."""
     one_sitting: bool = False
     """Whether one sitting plays all the games, so that each bot starts only once. No deal may repeat."""
+    only_replays: bool = False
+    """Whether only the games whose results were set aside are played."""
 
 
 @dataclass
@@ -182,7 +184,9 @@ class _SegmentRunner:
             return self._one_sitting or self._probation.may_play(game, self._segment.seating(game))
 
         self._capacity = self._pool.capacity
-        queues: list[GameQueue | ReplayQueue] = [] if self._one_sitting else [self._queue]
+        queues: list[GameQueue | ReplayQueue] = [self._queue]
+        if self._one_sitting or self._options.only_replays:
+            queues.clear()
         queues.insert(0 if self._replay_queue.seconds_waited > REPLAY_DELAY else 1, self._replay_queue)
         for queue in queues:
             while len(self._running) < self._capacity and (offer := queue.take(may_play)):

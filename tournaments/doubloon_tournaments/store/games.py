@@ -148,10 +148,11 @@ class Games:
         )
         return Counter(dict(self._select(query, (blame,))))
 
-    def faults_of_kind(self, kind: FaultKind) -> list[tuple[int, int, int]]:
-        """Returns the game id, the bot id and the move of each fault of this kind, in order."""
-        query = "SELECT game, bot, fault_move FROM seats WHERE fault_kind = ? ORDER BY game, seat"
-        return self._select(query, (kind,)).fetchall()
+    def faults_of_kind(self, kind: FaultKind, message: str | None = None) -> list[tuple[int, int]]:
+        """Returns the game id and bot id of each fault of this kind, and with this message if given."""
+        query = """SELECT game, bot FROM seats WHERE fault_kind = :kind
+                   AND (:message IS NULL OR fault_message = :message) ORDER BY game"""
+        return self._select(query, {"kind": kind, "message": message}).fetchall()
 
     def _select(self, query: str, values: Sequence[Any] | dict[str, Any] = ()) -> sqlite3.Cursor:
         return self._connection.execute(f"{self._tables} {query}", values)

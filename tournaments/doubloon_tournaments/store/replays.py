@@ -7,13 +7,19 @@ reads the first two sees only the results that count, and the game is missing th
 from __future__ import annotations
 
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
+from doubloon.internal.faults import FaultKind
 from doubloon_rules.registry import Setup
 from doubloon_tournaments.store.games import Games
+from doubloon_tournaments.store.rows import StoredGame
 
 BY_HOST = 0
 """Stands in for an amendment's number if the host replaced a result itself, after a fault of the machine."""
+REPLAY_FAULTS, REPLAY_GAMES, REINSTATE = REPLAY_ACTIONS = ("replay-faults", "replay-games", "reinstate")
+"""The actions of the amendments that play games again."""
+REPLAYABLE_KINDS = tuple(kind for kind in FaultKind if kind not in (FaultKind.ILLEGAL, FaultKind.EXCEPTION))
+"""The kinds of fault that a machine can cause."""
 _GAME_COLUMNS = "id, deal, rules_version, worker, seeds, shuffles, moves"
 _SEAT_COLUMNS = """game, seat, bot, score, place, wins, contested, decisions, think_micros, slowest_micros,
                    fault_kind, fault_move, fault_fatal, fault_message, tally, fault_blame"""
@@ -45,6 +51,11 @@ class Replays:
             found.setdefault(game, []).append(amendment)
         return found
 
+    def amendments(self) -> list[int]:
+        """Returns the numbers of the amendments that have replaced results, and BY_HOST if the host has."""
+        query = "SELECT amendment FROM replaced_games UNION SELECT amendment FROM replaced_seats"
+        return [amendment for (amendment,) in self._connection.execute(query)]
+
     def pending(self) -> list[int]:
         """Returns the ids of the games that an amendment set aside, and that are still to be played again."""
         query = """SELECT DISTINCT id FROM replaced_games
@@ -56,6 +67,17 @@ class Replays:
         tables = f"""WITH games AS (SELECT * FROM replaced_games WHERE amendment = {amendment:d}),
                           seats AS (SELECT * FROM replaced_seats WHERE amendment = {amendment:d})"""
         return Games(self._connection, self._setup, tables)
+
+    def with_replaced(
+        self, games: Iterable[StoredGame]
+    ) -> Iterator[tuple[StoredGame, dict[int, StoredGame]]]:
+        """Yields each game with its replaced results, by the amendment that replaced them, or BY_HOST."""
+        replaced = self.by_game()
+        for game in games:
+            yield (
+                game,
+                {number: self.replaced_by(number).get(game.id) for number in replaced.get(game.id, ())},
+            )
 
     def counted_after(self, amendments: int) -> Games:
         """Returns the results that counted when this many amendments were made, without cards or moves."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any
 
+from doubloon_common.formatting import format_count
 from doubloon_rules.record import Fault
 from doubloon_rules.registry import Setup
 from doubloon_tournaments.config.limits import Limits
@@ -137,7 +138,24 @@ class Amendment:
         """A sentence that says what was done, without the reason."""
         if self.action == "extend":
             return f"Stage {self.details.get('stage')} was added after the league had finished."
-        return f"{self.bot} was {'disqualified' if self.action == 'disqualify' else 'added'}."
+        if "game_ids" not in self.details:
+            return f"{self.bot} was {'disqualified' if self.action == 'disqualify' else 'added'}."
+        count = int(self.details["games"])
+        games, verb = format_count(count, "game"), "was" if count == 1 else "were"
+        if self.action == "reinstate":
+            replayed = f", and {games} of its stand-in's {verb} played again" if count else ""
+            return f"{self.bot} was reinstated{replayed}."
+        if self.action == "replay-faults":
+            return f"{games} with a {self.details['kind']} fault {verb} played again."
+        return f"{games} that the organizer chose {verb} played again."
+
+    @property
+    def standings_before(self) -> list[tuple[int | None, str, float]]:
+        """The rank, name and Elo of each rated bot before the amendment, if it played games again."""
+        return [
+            (None if row["rank"] is None else int(row["rank"]), str(row["bot"]), float(row["elo"]))
+            for row in self.details.get("standings_before", ())
+        ]
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,7 @@ from doubloon_tournaments.store.database import new_database, open_database, tra
 from doubloon_tournaments.store.folder import BOT_STORE, DATABASE, has_results, no_results_message
 from doubloon_tournaments.store.games import Games, escape_surrogates
 from doubloon_tournaments.store.logs import Logs
-from doubloon_tournaments.store.replays import Replays
+from doubloon_tournaments.store.replays import REINSTATE, Replays
 from doubloon_tournaments.store.rows import Amendment, Competition, Cut, Look, Segment, StoredBot
 from doubloon_tournaments.store.secret import commitment_to, mixed_secret
 
@@ -250,7 +250,10 @@ class Store:
         with decoding("amendments"):
             for row in rows:
                 row["details"] = dict(json.loads(row["details"]))
-        return [Amendment(**row) for row in rows]
+            amendments = [Amendment(**row) for row in rows]
+            # Reading the details here reports any damage to them.
+            _ = [(amendment.description, amendment.standings_before) for amendment in amendments]
+        return amendments
 
     def add_amendment(
         self, action: str, bot: int | None, reason: str, details: Mapping[str, Any] | None = None
@@ -263,7 +266,21 @@ class Store:
         """Returns the reason for each disqualification by bot id: now, or after that many `amendments`."""
         query = "SELECT action, bot, reason FROM amendments ORDER BY id"
         rows = self.connection.execute(query).fetchall()[:amendments]
-        return {bot: reason for action, bot, reason in rows if action == "disqualify"}
+        latest = {
+            bot: (action, reason) for action, bot, reason in rows if action in ("disqualify", REINSTATE)
+        }
+        return {bot: reason for bot, (action, reason) in latest.items() if action != REINSTATE}
+
+    def cut_while_disqualified(self, bot: int, amendments: int | None = None) -> int | None:
+        """Returns the first stage whose cut was made while the bot was disqualified, or None.
+
+        With `amendments`, only the cuts that were made before any later amendment are considered.
+        """
+        for segment in self.segments():
+            made_before = segment.cut and (amendments is None or segment.cut.amendments <= amendments)
+            if segment.cut and made_before and bot in self.disqualified(segment.cut.amendments):
+                return segment.stage
+        return None
 
     def _select(self, query: str) -> list[dict[str, Any]]:
         cursor = self.connection.execute(query)
