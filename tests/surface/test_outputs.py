@@ -150,9 +150,12 @@ def test_the_other_commands_print_the_pinned_fields(desk):
         change_settings(cup, deadline="2001-01-01T00:00:00Z")
         assert fields(desk.json("contest finals cup --jobs 1"))[""] == fields(desk.read["standings"])[""]
 
+    write_bot(desk.folder / "twins" / "ann.py")
+    write_bot(desk.folder / "twins" / "bob.py")
     outputs = {
         "new": desk.json("new skull starter"),
         "pack": desk.json("pack starter"),
+        "audit": desk.json("audit twins", status=1),
         "check": desk.json(f"check skull-king cheat.py --no-sandbox {SHORT}", status=1),
         "check --csv": desk.csv(f"check skull-king fair.py --no-sandbox {SHORT}"),
         "compare": desk.json(f"compare skull-king heuristic random --max-games 4 {SHORT}"),

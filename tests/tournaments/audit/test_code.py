@@ -1,7 +1,16 @@
 """The findings that need only code, from a folder of submissions."""
 
 import ast
+import bisect
+import colorsys
+import fnmatch
+import graphlib
+import inspect
+import netrc
+import queue
 import re
+import sched
+import shlex
 import shutil
 from pathlib import Path
 
@@ -126,6 +135,12 @@ def test_a_sample_is_known_under_other_names_and_when_lightly_edited(tmp_path):
     assert all("sample bot heuristic" in finding.evidence for finding in audit.findings)
 
 
+def test_unrelated_real_code_is_not_similar(tmp_path):
+    modules = bisect, colorsys, fnmatch, graphlib, netrc, queue, sched, shlex
+    audit = audit_of(tmp_path, **{f"my_{module.__name__}": inspect.getsource(module) for module in modules})
+    assert (audit.bots, found(audit)) == (len(modules), [])
+
+
 def test_code_that_most_of_a_large_field_has_was_handed_out(tmp_path):
     field = {f"bot{number}": f"{STARTER}{PLANNER}# {number}" for number in range(8)}
     audit = audit_of(tmp_path, **field, ann=PLANNER + TRACKER, bob=disguised(TRACKER))
@@ -175,6 +190,9 @@ def test_league_and_check_warn_of_the_same_code(tmp_path):
     assert "cat is the sample bot heuristic" in err
     assert "sample bot random" not in err
     assert "2 findings among 4 bots and 4 games" in doubloon("audit", "r", cwd=tmp_path, status=1).out
+    late = doubloon("amend", "r", "--add", "dan=in/ann.py", "--reason", "Late", "--jobs", 1, cwd=tmp_path).err
+    assert "ann, bob and dan have identical files" in late
+    assert "cat is the sample" not in late
 
     flags = "--no-sandbox --seats 2 --rule rounds=1 --time-bank 120 --startup-time 120 --jobs 1 --json"
     checked = doubloon("check", "skull-king", "in", *flags.split(), cwd=tmp_path).json

@@ -20,7 +20,7 @@ def run_audit(field: Field) -> Audit:
     """Examines the field's code and games. No bot is run, and nothing is changed."""
     current = [bot for number, bot in enumerate(field.bots) if number not in field.retired]
     games = read_games(field)
-    audit = Audit(len(current), len(games.id) if games else 0)
+    audit = Audit(sum(bot.hash is not None for bot in current), len(games.id) if games else 0)
     codes = _read_codes(field, audit.notes)
     audit.findings += find_same_code(current, field.bot_store)
     audit.findings += find_similar_code(field, codes)

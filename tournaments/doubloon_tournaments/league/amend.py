@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from doubloon_common.errors import BadInput
 from doubloon_server.progress import RunObserver
+from doubloon_tournaments.audit.same_code import find_same_code
 from doubloon_tournaments.config.names import checked_name, normalized_name, normalized_owners, unique_name
 from doubloon_tournaments.launch.entries import Entry, read_entries
 from doubloon_tournaments.launch.errors import BotRefused
@@ -72,6 +73,9 @@ def add_late(
         if admission.bot.failure:
             message = f"{entry.name} was not added, and the league is unchanged."
             raise BotRefused(message, admission.failure_details)
+        for finding in find_same_code([*bots, admission.bot], store.bot_store):
+            if entry.name in finding.bots:
+                observer.warn(finding.evidence)
         with store.writing():
             schedule = _schedule_for_late_entry(store, admission.bot)
             store_admissions(store, [admission])
