@@ -232,6 +232,36 @@ def test_moodle_may_drop_the_apostrophe_of_a_name(tmp_path):
     assert Imported(tmp_path, {"Jo OExample_7_assignsubmission_file/bot.py": ""}, roster).report.bots
 
 
+def test_a_late_import_that_forgets_the_team_column_splits_no_team(tmp_path):
+    first = Imported(tmp_path, {f"{CHIDI}_1_bot.py": "pair"}, team="Team")
+    with pytest.raises(BadInput, match=r"Madeupfor, Chidi .* and Inventé, Zoë .* Give --team-column again"):
+        Imported(tmp_path, {f"{ANA}_2_bot.py": "ana"})
+    assert Imported(tmp_path, {f"{ANA}_2_bot.py": "ana"}, team="Team").aliases == first.aliases
+
+
+@pytest.mark.parametrize(
+    ("files", "named"), [(["work.tar.gz"], "work.tar.gz"), (["notes.txt", "src/bot.py"], "src")]
+)
+def test_an_upload_with_nothing_to_run_gets_a_note(tmp_path, files, named):
+    [note] = Imported(tmp_path, {f"Zoë Inventé/{name}": "" for name in files}, NAMES).report.notes
+    assert f"will not start. If the bot is in '{named}'" in note
+
+
+def test_moodles_gradebook_loses_its_marks_and_finds_the_members_of_a_group(tmp_path):
+    roster = (
+        "First name,Last name,Email address,Quiz: One (Real),Last downloaded from this course,Group\n"
+        "Jo,Example,j1@example.org,9,1772463840,Red\n"
+        "Jo,Example,j2@example.org,-,1772463840,Blue 1\n"
+    )
+    done = Imported(tmp_path, {"Blue 1-Jo Example_7_assignsubmission_file_/bot.py": "blue"}, roster, "Group")
+    assert done.bots == [{}, {"bot.py": "blue"}]
+    assert list(read_rows(tmp_path / "course/people.csv")[0])[2:5] == ["Email address", "Group", "alias"]
+
+
+def test_a_file_of_blank_lines_does_not_stall_the_import(tmp_path):
+    assert Imported(tmp_path, {f"{ANA}_1_bot.py": "\n" * 1024**2}).report.bots
+
+
 def test_identical_rows_keep_their_aliases(tmp_path):
     first, second = (Imported(tmp_path, {"x.py": ""}, "Name\n" + "Example, Jo\n" * 9) for _ in range(2))
     assert first.aliases == second.aliases

@@ -26,7 +26,7 @@ _DOCUMENTS = re.compile(
 )
 # Canvas adds a number, and after seven of those a UUID, to a name that the student has used before.
 _CANVAS_SUFFIX = re.compile(r"-(\d{1,2}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})(?=(\.\w+)*$)")
-_STARTS_BOT = re.compile(rb"^\s*(doubloon\.)?run\(", re.MULTILINE)
+_STARTS_BOT = re.compile(rb"^[ \t]*(doubloon\.)?run\(", re.MULTILINE)
 
 
 @dataclass
@@ -72,6 +72,12 @@ def assemble(uploads: Sequence[Upload], members: Sequence[Person], scratch: Path
     if sum(file.stat().st_size for file in bot.files.values()) > _SIZE_LIMIT:
         raise contents.too_large_error(_SIZE_LIMIT)
     _choose_main_file(bot, orders, members, scratch)
+    if bot.files and not _has_bot(bot.files):
+        latest = list(bot.files)[-1].partition("/")[0]
+        bot.notes.append(
+            f"It has no Python file or {MANIFEST_FILE} at its top, so it will not start. If the bot is in "
+            f"{quoted(latest)}, put its files at the top of the team's folder."
+        )
     if personal := [name for name in bot.files if _is_personal(name, members)]:
         bot.notes.append(f"The name of {quoted(personal[0])} is personal, and can show in a fault's message.")
     return bot

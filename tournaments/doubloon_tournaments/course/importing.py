@@ -67,6 +67,11 @@ def _with_roster(folder: Path, roster: Roster) -> Course:
     course = Course(folder, roster, people.form_teams(roster, earlier))
     aliases = {team.alias for team in course.teams}
     for team in earlier:
+        if len(team.members) > 1 and roster.team_column is None:
+            raise BadInput(
+                f"An earlier import has {team} as a team, and this one would split it. "
+                "Give --team-column again."
+            )
         if team.alias not in aliases and course.submission(team).exists():
             raise BadInput(
                 f"An earlier import has the work of {team}, who is not in this roster or is now in another "

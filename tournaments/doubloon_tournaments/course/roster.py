@@ -68,6 +68,7 @@ class Roster:
     people: Sequence[Person]
     platform: str | None
     """`canvas` or `moodle` if the file has the numbers that this platform puts in the names of files."""
+    team_column: str | None
 
     def row(self, person: Person) -> list[str]:
         """Returns the person's cells under `titles`."""
@@ -121,7 +122,7 @@ def read_roster(path: Path, team_column: str | None = None, *, all_columns: bool
     if not people:
         raise BadInput(f"The roster {path} lists nobody. Put a row for each student under its header.")
     titles = [title for title in table.titles if column_name(title) in kept]
-    return Roster(titles, _with_distinct_keys(people, kept), platform)
+    return Roster(titles, _with_distinct_keys(people, kept), platform, team_column)
 
 
 def _platform(columns: Sequence[str]) -> str | None:
@@ -135,6 +136,9 @@ def _identifying(columns: Sequence[str], platform: str | None) -> Sequence[str]:
         return columns[: columns.index("section") + 1]
     if platform == "moodle" and "status" in columns:
         return columns[: columns.index("status")]
+    if "last_downloaded_from_this_course" in columns and "email_address" in columns:
+        # This is Moodle's gradebook, where the marks follow the address.
+        return columns[: columns.index("email_address") + 1]
     return columns
 
 

@@ -84,10 +84,15 @@ def _read_upload(path: Path, roster: Roster) -> Upload:
 
 
 def _moodle_senders(name: str, number: str, roster: Roster) -> list[Person]:
-    if roster.platform != "moodle":
-        return _named(f"{name} {number}", roster)
-    # The number may be a group's, which can equal a student's, so the name has to agree as well.
     letters = "".join(words(name))
+    if roster.platform != "moodle":
+        # Older releases give each member of a group a copy of its work, named as in `Blue 1-Ann Lee`.
+        return _named(f"{name} {number}", roster) or [
+            person
+            for person in roster.people
+            if person.team and letters in {"".join(words(person.team)) + one for one in person.spellings}
+        ]
+    # The number may be a group's, which can equal a student's, so the name has to agree as well.
     for person in roster.people:
         if plain_id(person.cells["identifier"]) == number:
             anonymous = words(person.cells["identifier"])[:-1] == words(name)
