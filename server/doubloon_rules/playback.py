@@ -68,5 +68,5 @@ class Playback:
                 fault = None
             yield Step(number, seat, move, fault, by_stand_in=fault is not None or seat in table.faults)
             if fault is not None:
-                table.forfeit(fault.kind, fault.message, fatal=fault.fatal)
+                table.forfeit(fault.kind, fault.message, fatal=fault.fatal, blame=fault.blame)
             table.apply_move(move)

@@ -12,17 +12,22 @@ import time
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 from doubloon_common.system import process_tree
 
-if TYPE_CHECKING:
-    import psutil
-
 OBSERVATION_SECONDS = 0.2
-"""How long the machine's processes are watched. Linux counts their time in hundredths of a second."""
+"""How long the machine's processes are watched."""
+CORE_RESOLUTION = 0.02
+"""By how many seconds two readings of a core's working time can overstate the work between them."""
 MIN_OUTSIDE_LOAD = 0.2
 """Outside work that uses less than this share of one core is ignored, since every machine has some."""
+
+
+class _Process(NamedTuple):
+    parent: int
+    command: list[str]
+    cpu_seconds: float
 
 
 def cores_of(pid: int) -> set[int]:
@@ -58,19 +63,24 @@ def outside_share(bot_pid: int) -> float:
     cores = cores_of(bot_pid)
     if not cores:
         return 0.0
-    before = _processes()
-    started, busy = time.monotonic(), -sum(used for used, _ in _core_times(cores)) + time.process_time()
+    before, started, untraced = _processes(), time.monotonic(), -sum(used for used, _ in _core_times(cores))
     time.sleep(OBSERVATION_SECONDS)
     after = _processes()
-    busy += sum(used for used, _ in _core_times(cores)) - time.process_time()
-    seconds, own, outside = time.monotonic() - started, set(process_tree(bot_pid)), 0.0
+    untraced += sum(used for used, _ in _core_times(cores))
+    seconds, own = time.monotonic() - started, {os.getpid(), *process_tree(bot_pid)}
+    outside = inside = 0.0
     for pid, process in after.items():
-        used = _cpu_seconds(process) - (_cpu_seconds(before[pid]) if pid in before else 0)
-        if pid in own:
-            busy -= used
-        elif used > 0 and _is_outside_doubloon(pid, after):
-            outside += used * _share_on(cores, pid)
-    return outside / max(busy, outside) if outside >= MIN_OUTSIDE_LOAD * seconds else 0.0
+        used = process.cpu_seconds - (before[pid].cpu_seconds if pid in before else 0)
+        used = used * _share_on(cores, pid) if used > 0 else 0
+        untraced -= used
+        if used and pid not in own:
+            if _is_outside_doubloon(pid, after):
+                outside += used
+            else:
+                inside += used
+    # A bot can hide its load in processes that end before they are seen.
+    inside += max(untraced - CORE_RESOLUTION * len(cores), 0)
+    return outside / (outside + inside) if outside >= MIN_OUTSIDE_LOAD * seconds else 0.0
 
 
 def _core_times(cores: Collection[int]) -> Iterator[tuple[float, float]]:
@@ -87,40 +97,36 @@ def _core_times(cores: Collection[int]) -> Iterator[tuple[float, float]]:
                 yield (user + nice + system + irq + softirq) / tick, steal / tick
 
 
-def _processes() -> dict[int, psutil.Process]:
-    """Returns a snapshot of the visible processes by id. Each one's `info` is what was read about it."""
-    import psutil
-
+def _processes() -> dict[int, _Process]:
+    """Returns a snapshot of the visible processes, by id."""
     snapshot = {}
-    for pid in psutil.pids():
-        with suppress(psutil.Error):
-            process = psutil.Process(pid)
-            process.info = process.as_dict(["ppid", "cmdline", "cpu_times"])
-            snapshot[pid] = process
+    if sys.platform == "linux":
+        import psutil
+
+        for pid in psutil.pids():
+            with suppress(psutil.Error, OSError):
+                process = psutil.Process(pid)
+                # This is the clock that clock_getcpuclockid(3) gives. Unlike the times in /proc, it is exact.
+                cpu_seconds = time.clock_gettime(~pid << 3 | 2)
+                snapshot[pid] = _Process(process.ppid(), process.cmdline(), cpu_seconds)
     return snapshot
 
 
-def _cpu_seconds(process: psutil.Process) -> float:
-    times = process.info["cpu_times"]
-    return float(times.user + times.system) if times else 0.0
-
-
-def _is_outside_doubloon(pid: int, processes: Mapping[int, psutil.Process]) -> bool:
+def _is_outside_doubloon(pid: int, processes: Mapping[int, _Process]) -> bool:
     """Returns whether no Doubloon command, worker or sandbox on this machine is the process or its ancestor.
 
     That leaves out every bot and build, also of other leagues, and a contest's server. The kernel's threads,
     which have no command line, are left out too, because a bot can give them work.
     """
-    if not processes[pid].info["cmdline"]:
+    if not processes[pid].command:
         return False
     for _ in processes:
         if pid == os.getpid() or pid not in processes:
             return False
-        info = processes[pid].info
-        words = [Path(word).name for word in info["cmdline"] or ()]
+        words = [Path(word).name for word in processes[pid].command]
         if {"doubloon", "bwrap"} & {*words[:2]} or any(w.startswith("doubloon_tournaments") for w in words):
             return False
-        if (pid := info["ppid"]) == 0:
+        if (pid := processes[pid].parent) == 0:
             return True
     return False
 

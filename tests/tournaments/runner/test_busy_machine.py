@@ -93,7 +93,10 @@ def test_a_game_that_other_work_spoiled_is_played_again_and_both_results_are_kep
 def test_a_game_is_played_again_only_once_and_a_starved_bot_is_not_taken_for_hung(one_core, tmp_path):
     with load(36) as spinners:
         bot_under_load(tmp_path, spinners, "think(0.05)", times=9)
-        one_game(tmp_path, status=1)
+        run = one_game(tmp_path, status=1)
+    assert "The host played 1 game again" in run.out
+    assert "1 of the timeouts looks like the machine's" in run.out
+    assert Results(tmp_path / "out").replay(1)["moves"]
     assert (tmp_path / "marks").read_text() == "xx"
     assert timeouts(tmp_path, "replaced_seats") == timeouts(tmp_path, "seats") == [("machine", 0)]
 

@@ -30,6 +30,8 @@ BUILD_GROWTH = 5
 _MAX_ENTRIES = 200_000
 _MAX_PATH_BYTES = 1000
 _MIN_FREE_BYTES = 1 << 20
+_MIN_PAUSE = 2.0
+"""A poll that takes this many seconds means that Doubloon was stopped, which a build is not charged for."""
 
 
 def build(step: Program, limits: Limits) -> None:
@@ -85,11 +87,15 @@ def wait_for_step(
     try:
         with reaper(None, ()) as register_with_reaper:
             register_with_reaper(process.pid)
+            polled_at = time.monotonic()
             while (process_exit := process.exit_status(0.1)) is None:
+                if (waited := time.monotonic() - polled_at) > _MIN_PAUSE:
+                    deadline += waited
                 if time.monotonic() > deadline:
                     limit = f"{format_seconds(timeout)} (build_time)"
                     raise BotRefused(f"{label} took longer than the limit of {limit}.", log_text(log))
                 check_size()
+                polled_at = time.monotonic()
     finally:
         process.stop()
     check_size()

@@ -47,6 +47,12 @@ def play_match(
             options = replace(options, before_store=match_bots.check_unchanged, one_sitting=one_sitting)
             cut_short = play_segment(store, segment, match_bots.specs.__getitem__, pool, observer, options)
             store.finish_segment(segment.id, cut_short=cut_short)
+            # The other kinds of match print standings, or a check's warnings, which say this.
+            if match.kind == "compare":
+                from doubloon_tournaments.results.standings import compute_standings
+
+                for note in compute_standings(store).replays.notes:
+                    observer.warn(note)
             for bot in match_bots.bots:
                 for advice in _advice_for(bot, store, frozen=match.sandboxed):
                     observer.warn(f"{bot.name}: {advice}")
