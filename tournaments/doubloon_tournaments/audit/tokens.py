@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from pygments.lexer import Lexer
 from pygments.lexers import find_lexer_class_for_filename
-from pygments.token import Comment, Name, Number, Punctuation, String
+from pygments.token import Comment, Name, Number, Punctuation, String, is_token_subtype
 
 MAX_FILE_BYTES = 200_000
 _MAX_LINE_LENGTH = 2000
@@ -74,15 +74,16 @@ def _lex(text: str, lexer: Lexer) -> Iterator[tuple[str, str, int]]:
     """Yields each token's shape, its literal, and the index of its line."""
     index = 0
     for _, kind, value in lexer.get_tokens_unprocessed(text):
-        if not value.strip() or value == "\\\n" or kind in Comment or kind in String.Doc:
+        is_comment = is_token_subtype(kind, Comment) or is_token_subtype(kind, String.Doc)
+        if is_comment or not value.strip() or value == "\\\n":
             pass
-        elif kind in Name:
+        elif is_token_subtype(kind, Name):
             yield "<name>", "", index
-        elif kind in Number:
+        elif is_token_subtype(kind, Number):
             yield "<number>", value, index
-        elif kind in String:
+        elif is_token_subtype(kind, String):
             yield "<string>", value.strip("'\""), index
-        elif kind in Punctuation:
+        elif is_token_subtype(kind, Punctuation):
             yield from ((mark, "", index) for mark in value.strip() if mark != ";")
         else:
             yield value.strip(), "", index
