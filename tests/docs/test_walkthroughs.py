@@ -76,7 +76,7 @@ def test_the_entrants_guide_leads_to_a_zip(tmp_path):
 
 
 def test_the_organizers_guide_leads_to_a_report_that_anyone_can_verify(tmp_path):
-    [(_, league)] = blocks("docs/organizers.md", "toml")
+    [(_, league), _optional_stages] = blocks("docs/organizers.md", "toml")
     write(tmp_path / "winter.toml", league.replace("games_per_bot = 1000", "games_per_bot = 12"))
     for bot in ("submissions/alpha.py", "submissions/beta.py", "submissions/delta/bot.py", "late/gamma.py"):
         write_bot(tmp_path / bot)
