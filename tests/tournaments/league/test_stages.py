@@ -10,7 +10,9 @@ from doubloon_server.progress import RunObserver
 from doubloon_tournaments import NotVerified, Results
 from doubloon_tournaments.league.amend import add_late, disqualify
 from doubloon_tournaments.results.verify import verify
-from doubloon_tournaments.store import Store
+from doubloon_tournaments.schedule import late_schedule
+from doubloon_tournaments.store import Store, StoredBot
+from doubloon_tournaments.store.secret import new_secret
 from tests.tournaments.leagues import by_bot, everything_played, query
 from tests.tournaments.staged_leagues import finish, stage, start
 
@@ -135,6 +137,20 @@ def test_a_bot_that_is_disqualified_before_a_cut_does_not_go_on(tmp_path):
     disqualify(tmp_path, "a", "It copied.")
     finish(tmp_path)
     assert seated(tmp_path, FIRST_CUT + 1) == {"b", "c", "d"}
+    Results(tmp_path).verify()
+
+
+def test_a_late_entry_plays_before_the_cut_while_every_secret_stays_hidden(tmp_path):
+    start(tmp_path, {"a": 2, "b": 1}, [stage(2, 2)], games_per_bot=4, seed=None)
+    with Store.open(tmp_path) as store:
+        store.add_bots([StoredBot(2, "late", 2, "f" * 64, params={"strength": 5})])
+        segment = store.add_segment(new_secret(None), None)
+        store.schedule_segment(segment.id, late_schedule(2, [0, 1], [None] * 3, 2, 4), ())
+        store.add_amendment("add", 2, "It was lost.")
+    for stop_at in 5, 9:
+        assert [one["secret"] for one in finish(tmp_path, stop_at)["commitments"]] == [None, None]
+    assert all(one["secret"] for one in finish(tmp_path)["commitments"])
+    assert seated(tmp_path, 9) == {"late", "a"}
     Results(tmp_path).verify()
 
 

@@ -89,7 +89,8 @@ class ResultsSummary:
         store = self._store
         pairings, numbers = Pairings(len(self.bots)), rating_indices(store)
         stride = max(store.games.count() // _CHECKPOINTS, 1)
-        anchor, games_at_last_fit, fits = anchor_of(store), 0, []
+        anchor, games_at_last_fit = anchor_of(store), 0
+        fits: list[tuple[int, Ratings]] = []
         restarts = {one.first_game for one in store.segments() if one.cut and not one.cut.stage.carry}
         for batch in game_batches(store, min(stride, _MAX_BATCH_GAMES)):
             if batch.game[0] in restarts:
