@@ -57,7 +57,7 @@ def test_node_is_found(tmp_path, run):
     "run",
     [
         "['py', '-3', 'src/main.py']",
-        r"['python3.12', 'src\main.py']",
+        r"['python3.99', 'src\main.py']",
         "['.venv/bin/python', 'src/main.py']",
         "['./src/main.py']",
         "['python', '-c', 'import os; os.system(\"python src/main.py\")']",

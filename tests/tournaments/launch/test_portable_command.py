@@ -50,16 +50,15 @@ def run_bot(request, tmp_path, monkeypatch):
         "'py', '-3'",
         "'py.exe', '-V:3.12'",
         "'Python.exe'",
-        "'python3.9'",
+        "'python3.99'",
         r"'.venv\Scripts\python.exe'",
         "'venv/bin/python3'",
         r"'C:\Program Files\Python312\python.exe'",
         "'/opt/homebrew/bin/python3.12'",
-        "'/usr/bin/python3'",
         "'/usr/bin/env', 'python3'",
     ],
 )
-def test_any_name_for_python_means_doubloons_own(run_bot, python):
+def test_a_general_name_or_a_python_that_is_not_here_means_doubloons_own(run_bot, python):
     assert run_bot(f"[{python}, 'main.py']", {"main.py": MAIN}) == "ran True"
 
 
@@ -140,6 +139,29 @@ def test_in_place_a_virtual_environment_that_exists_is_used(tmp_path):
     files = {"bot.toml": "run = ['../env/bin/python', '-c', 'import sys; print(sys.prefix)']"}
     prefix = output_without_referee(in_place_program(write_folder(tmp_path / "bot", files), {}, tmp_path))
     assert Path(prefix).resolve() == tmp_path / "env" != Path(sys.prefix)
+
+
+@pytest.mark.parametrize("run", ["python3.99", "{python}", "./main"])
+def test_in_place_a_python_that_exists_is_used_since_it_may_have_the_bots_packages(
+    tmp_path, monkeypatch, run
+):
+    python = tmp_path / "bin" / "python3.99"
+    write_folder(python.parent, {python.name: "#!/bin/sh\necho the named one"})
+    python.chmod(0o755)
+    monkeypatch.setenv("PATH", str(python.parent), prepend=os.pathsep)
+    files = {"bot.toml": f"run = ['{run.format(python=python)}']", "main": "#!/usr/bin/env python3.99\n"}
+    program = in_place_program(write_folder(tmp_path / "bot", files), {}, tmp_path)
+    assert output_without_referee(program) == "the named one"
+
+
+def test_the_systems_python_is_used_in_the_sandbox_if_it_can_load_the_provided_libraries(tmp_path, sandbox):
+    main = "import grpc, sys\nprint(sys.executable)"
+    files = {"bot.toml": "run = ['/usr/bin/python3', 'main.py']", "main.py": main}
+    program = prepare_bot(write_folder(tmp_path / "bot", files), tmp_path / "store", sandbox)
+    is_same_version = Path("/usr/bin/python3").resolve().name == f"python3.{sys.version_info.minor}"
+    assert output_without_referee(program) == (
+        "/usr/bin/python3" if is_same_version else "/doubloon/bin/python"
+    )
 
 
 def test_a_link_that_a_build_makes_is_not_followed_to_the_organizers_files(tmp_path, sandbox):

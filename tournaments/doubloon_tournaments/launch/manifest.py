@@ -83,8 +83,15 @@ def read_manifest(folder: Path) -> Manifest:
 
 
 def with_plain_python(command: tuple[str, ...]) -> tuple[str, ...]:
-    """Replaces any name for Python, such as `py -3` or `python3.12`, with PYTHON. A path is left as it is."""
-    if not command or not PYTHON_NAME.fullmatch(command[0]):
+    """Replaces a general name for Python, such as `py -3` or `python3`, with PYTHON.
+
+    A path, or a name such as `python3.12`, picks one Python, and is left as it is.
+    """
+    if (
+        not command
+        or not PYTHON_NAME.fullmatch(command[0])
+        or "3." in command[0].lower().removesuffix(".exe")
+    ):
         return command
     has_version = command[1:] and _VERSION_OPTION.fullmatch(command[1])
     return PYTHON, *command[2 if has_version else 1 :]

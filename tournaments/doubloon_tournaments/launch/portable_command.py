@@ -126,8 +126,7 @@ def _installed_program(program: str, folder: Path, *, sandboxed: bool) -> str:
     """Returns `program`, or only its name if it is a path that exists just on its author's machine."""
     path = PureWindowsPath(program)
     if PYTHON_NAME.fullmatch(path.name):
-        has_environment = not sandboxed and path.name != program and _is_in_environment(folder / program)
-        return str(folder / program) if has_environment else PYTHON
+        return _installed_python(program, folder, sandboxed=sandboxed) or PYTHON
     if path.anchor:
         exists = mounts.may_exist(program) if sandboxed else shutil.which(program) is not None
         program = program if exists else path.name
@@ -140,10 +139,23 @@ def _installed_program(program: str, folder: Path, *, sandboxed: bool) -> str:
     return name
 
 
-def _is_in_environment(python: Path) -> bool:
-    """Returns whether this is the Python of a virtual or conda environment."""
-    marks = [parent / name for parent in python.parents[:2] for name in ("pyvenv.cfg", "conda-meta")]
-    return os.path.exists(python) and any(map(os.path.exists, marks))  # noqa: PTH110
+def _installed_python(program: str, folder: Path, *, sandboxed: bool) -> str | None:
+    """Returns the Python that a path or a name such as `python3.12` picks, if it is here and can run a bot.
+
+    The bot may need packages that only this Python has.
+    """
+    if with_plain_python((program,)) == (PYTHON,):
+        return None
+    is_name = PureWindowsPath(program).name == program
+    found = shutil.which(
+        program if is_name else str(folder / program), path=mounts.PATH if sandboxed else None
+    )
+    if not found or not sandboxed:
+        return found and str(Path(found).absolute())
+    # The libraries that the sandbox provides are compiled for one version of Python.
+    target, version = Path(os.path.realpath(found)), f"python3.{sys.version_info.minor}"
+    is_usable = mounts.may_exist(found) and mounts.may_exist(str(target)) and target.name == version
+    return found if is_usable else None
 
 
 def _with_local_class_path(program: str, arguments: list[str]) -> list[str]:
