@@ -66,7 +66,7 @@ def cards_and_seats(folder):
 def graded(tmp_path_factory):
     """A course that was stopped, got a changed bot and a late one, and was then graded to its end."""
     folder = tmp_path_factory.mktemp("graded")
-    bots = {"changes": bot_code(), "remembers": REMEMBERS, "raises": RAISES, "broken": "import nothing_here"}
+    bots = {"changes": REMEMBERS, "raises": RAISES, "broken": "import nothing_here"}
     write_course(folder, bots | {"tardy": None, "absent": None})
     words = *GRADE.replace("2,3", "10,2").split(), "--games", 19, "--jobs", 1
     with start_doubloon(*words, cwd=folder) as process:
@@ -74,10 +74,10 @@ def graded(tmp_path_factory):
         process.send_signal(signal.SIGINT)
         assert "same command" in process.communicate(timeout=TIMEOUT)[1]
     before = everything_played(folder / "marks")
-    assert stored_games(folder / "marks") < 60
+    assert stored_games(folder / "marks") < 40
     write_course(folder, bots | {"changes": bot_code("1"), "tardy": bot_code(), "absent": None})
     people = folder / "course/people.csv"
-    write(people, people.read_text().replace("Student 5", "=1+1"))
+    write(people, people.read_text().replace("Student 4", "=1+1"))
     output = doubloon(*words, "--json", cwd=folder).json
     assert set(before) < set(everything_played(folder / "marks"))
     return SimpleNamespace(folder=folder, words=words, bots={bot["bot"]: bot for bot in output["bots"]})
@@ -88,13 +88,15 @@ def graded(tmp_path_factory):
 class TestAGradedCourse:
     def test_all_play_the_same_deals_and_seats_but_later_work_never_does(self, graded):
         played = cards_and_seats(graded.folder)
-        assert played["changes"] == played["remembers"] == played["raises"]
+        assert played["changes"] == played["raises"]
         assert played["changes-2"] == played["tardy"]
         assert len(set(played["changes"])) == len(set(played["tardy"])) == 20
         assert not set(played["changes"]) & set(played["tardy"])
 
     def test_no_process_sees_a_deal_twice(self, graded):
-        assert graded.bots["remembers"]["faults"] == {}
+        with Store.open(graded.folder / "marks") as store:
+            games = [game for game in store.games.read() if "changes" in [seat.bot for seat in game.seats]]
+            assert [store.games.record(game.id).faults for game in games] == [{}] * 20
 
     def test_the_cards_do_not_depend_on_the_bots(self, graded):
         with Store.open(graded.folder / "marks") as store:
@@ -102,17 +104,17 @@ class TestAGradedCourse:
 
     def test_the_games_verify_and_are_not_played_again(self, graded):
         doubloon(*graded.words, cwd=graded.folder)
-        assert doubloon("verify", "marks", "--json", cwd=graded.folder).json["games"] == 100
+        assert doubloon("verify", "marks", "--json", cwd=graded.folder).json["games"] == 80
 
     def test_other_settings_are_refused(self, graded):
         assert "setting of games" in doubloon(*graded.words, "--games", 40, cwd=graded.folder, status=2).err
 
     def test_everyone_has_a_row(self, graded):
         raises, broken, _, absent = (
-            list(row.values()) for row in read_rows(graded.folder / "marks/marks.csv")[2:]
+            list(row.values()) for row in read_rows(graded.folder / "marks/marks.csv")[1:]
         )
-        assert raises == ["Student 2", "raises", "graded", "no", "0", "20"]
-        assert broken == ["Student 3", "broken", "failed", "no", "0", "0"]
+        assert raises == ["Student 1", "raises", "graded", "no", "0", "20"]
+        assert broken == ["Student 2", "broken", "failed", "no", "0", "0"]
         assert absent == ["'=1+1", "absent", "missing", "", "", ""]
 
     def test_a_page_needs_no_other_file_and_shows_only_its_own_team(self, graded):

@@ -1,5 +1,6 @@
 """Follows the teachers' guide with made-up students."""
 
+import json
 import re
 import shutil
 
@@ -36,11 +37,10 @@ def test_the_guide_leads_to_marks_and_a_league_that_names_nobody(tmp_path):
     write(tmp_path / "gradebook.csv", CANVAS_ROSTER)
     (tmp_path / "submissions.zip").write_bytes(zipped(ON_TIME))
     (tmp_path / "late.zip").write_bytes(zipped(LATE))
-    steps = [
-        (kind, text.replace("--out marks", "--out marks --games 8"))
-        for kind, text in blocks("docs/teachers.md", "sh")
-    ]
-    printed = follow(steps, tmp_path)
+    commands = "".join(text for _, text in blocks("docs/teachers.md", "sh"))
+    commands = commands.replace("--out marks", "--out marks --games 8")
+    commands = commands.replace("--league league", "--league league --json > grade.json")
+    printed = follow([("sh", commands)], tmp_path)
     assert "Late:\nExampleson, Jordan (710433)" in printed
     assert "look like a download" not in printed
 
@@ -60,6 +60,8 @@ def test_the_guide_leads_to_marks_and_a_league_that_names_nobody(tmp_path):
     assert {page.stem for page in (tmp_path / "marks/feedback").iterdir()} == {
         row["alias"] for row in rows[:5]
     }
+    page = (tmp_path / f"marks/feedback/{ana['alias']}.html").read_text(encoding="utf-8")
+    assert "rank in the league is 3. Its version" in " ".join(page.split())
 
     published = [file for file in (tmp_path / "site").rglob("*") if file.is_file()]
     text = " ".join(
@@ -70,8 +72,11 @@ def test_the_guide_leads_to_marks_and_a_league_that_names_nobody(tmp_path):
     assert not re.search(PERSONAL, " ".join(words(text + names)))
     assert not re.search(f"{NUMBERS}|LATE", text + names)
 
-    again = {line.split()[1]: line.split()[1:] for _, text in steps for line in text.splitlines()}
-    outputs = {name: doubloon(*again[name], "--json", cwd=tmp_path).json for name in ("import", "grade")}
+    last_import = re.findall(r"doubloon (import .*)", commands)[-1]
+    outputs = {
+        "import": doubloon(*last_import.split(), "--json", cwd=tmp_path).json,
+        "grade": json.loads((tmp_path / "grade.json").read_bytes()),
+    }
     assert outputs["grade"]["bots"][0]["beats"].keys() == {"random", "heuristic"}
     pinned = [
         f"{name} {path or '.'}: {' '.join(sorted(keys))}"

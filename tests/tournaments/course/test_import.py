@@ -85,6 +85,10 @@ def test_the_latest_file_that_runs_a_bot_is_started_and_is_not_named_after_its_a
     assert read_manifest(done.folders[0]).run == ("python", main)
 
 
+def test_a_file_named_with_two_short_names_is_renamed(tmp_path):
+    assert Imported(tmp_path, {"Jo Ex/JoEx.py": ""}, "Name\nJo Ex\n").bots == [{"bot.py": ""}]
+
+
 def test_moodle_has_its_lateness_and_its_times_in_the_worksheet(tmp_path):
     files = {
         "Ana Lópezová_5501_assignsubmission_file_/bot.py": "ana",

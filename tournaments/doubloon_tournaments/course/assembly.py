@@ -183,7 +183,7 @@ def _choose_main_file(
 def _is_personal(name: str, members: Sequence[Person]) -> bool:
     """Returns whether a file's name has a part of a member's name, or one of their numbers or logins."""
     parts = words(name)
-    own = [word for person in members for word in words(person.name)]
+    own = [word for person in members for word in (*words(person.name), *person.spellings)]
     own += ["".join(words(one.split("@")[0])) for person in members for one in person.ids]
     # A short word, such as "Bo" or "Per", is also a part of many names that are not personal.
     return any(word in ("".join(parts) if len(word) > 3 else parts) for word in own if len(word) > 1)
