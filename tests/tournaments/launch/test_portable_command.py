@@ -154,6 +154,22 @@ def test_in_place_a_python_that_exists_is_used_since_it_may_have_the_bots_packag
     assert output_without_referee(program) == "the named one"
 
 
+@pytest.mark.parametrize("has_doubloon", [True, False])
+@pytest.mark.parametrize("run", ["['sh', 'run.sh']", "['./main']"])
+def test_in_place_a_script_keeps_an_activated_environment_that_has_doubloon(
+    tmp_path, monkeypatch, run, has_doubloon
+):
+    environment = tmp_path / "env"
+    venv.create(environment, symlinks=True)
+    if has_doubloon:
+        (environment / "bin" / "doubloon").touch(0o755)
+    monkeypatch.setenv("PATH", str(environment / "bin"), prepend=os.pathsep)
+    main = "#!/usr/bin/env python3\nimport sys\nprint(sys.prefix)"
+    files = {"bot.toml": f"run = {run}", "run.sh": "python3 main", "main": main}
+    prefix = output_without_referee(in_place_program(write_folder(tmp_path / "bot", files), {}, tmp_path))
+    assert prefix == (str(environment) if has_doubloon else sys.prefix)
+
+
 def test_the_systems_python_is_used_in_the_sandbox_if_it_can_load_the_provided_libraries(tmp_path, sandbox):
     main = "import grpc, sys\nprint(sys.executable)"
     files = {"bot.toml": "run = ['/usr/bin/python3', 'main.py']", "main.py": main}

@@ -34,6 +34,8 @@ def local_command(command: tuple[str, ...], folder: Path, *, sandboxed: bool) ->
         if not interpreter:
             # Windows looks for a relative path in our own working directory, and not in the child's.
             return [str(folder / own_file) if sys.platform == "win32" else f"./{own_file}", *arguments]
+        if interpreter[0] in ("python", "python3") and not sandboxed:
+            interpreter = [script_python(), *interpreter[1:]]
         program, arguments = interpreter[0], [*interpreter[1:], f"./{own_file}", *arguments]
     program = _installed_program(program, folder, sandboxed=sandboxed)
     program, *arguments = with_plain_python((program, *arguments))
@@ -45,6 +47,23 @@ def local_command(command: tuple[str, ...], folder: Path, *, sandboxed: bool) ->
         # Windows itself would find node.exe, but not npm.cmd.
         program = str(Path(found).absolute()) if (found := shutil.which(program)) else program
     return [program, *arguments]
+
+
+def python_on_path() -> Path:
+    """Returns the Python that the user's shell would run, or an empty path if there is none."""
+    return Path(shutil.which("python" if sys.platform == "win32" else "python3") or "")
+
+
+def script_python() -> str:
+    """Returns the Python that a bot's script gets outside the sandbox.
+
+    It is this one, unless the user has activated another environment that also has Doubloon. That one may
+    have packages that the bot needs.
+    """
+    python = python_on_path()
+    is_environment = any((python.parent.parent / mark).exists() for mark in ("pyvenv.cfg", "conda-meta"))
+    has_doubloon = python.name and is_environment and shutil.which("doubloon", path=python.parent)
+    return str(python) if has_doubloon else sys.executable
 
 
 def find_file(folder: Path, name: str) -> str | None:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import errno
 import json
 import os
-import shutil
 import sys
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -17,7 +16,7 @@ from doubloon_common.shell import shell_command
 from doubloon_server.launcher import GRPC, LINES, BotProcess, CannotStart, ProcessExit, StartInfo
 from doubloon_tournaments.launch.advice import advice_for
 from doubloon_tournaments.launch.manifest import PYTHON
-from doubloon_tournaments.launch.portable_command import local_command
+from doubloon_tournaments.launch.portable_command import local_command, python_on_path, script_python
 from doubloon_tournaments.launch.process import ChildProcess
 from doubloon_tournaments.launch.shadowed_modules import rename_advice, shadowed_modules
 
@@ -46,12 +45,12 @@ def inherited_environment() -> dict[str, str]:
 
     The DOUBLOON_ variables are left out, because they are meant for another referee or a contest. The bot
     must not learn their tokens, and DOUBLOON_TLS would stop it from connecting. A script that calls Python
-    finds this one first, as it does in the sandbox.
+    finds the one that `script_python` gives.
     """
     environment = {name: value for name, value in os.environ.items() if not name.startswith("DOUBLOON_")}
-    ours = Path(sys.executable).parent
-    if Path(shutil.which("python" if sys.platform == "win32" else "python3") or "").parent != ours:
-        environment["PATH"] = os.pathsep.join([str(ours), *os.get_exec_path()])
+    folder = Path(script_python()).parent
+    if python_on_path().parent != folder:
+        environment["PATH"] = os.pathsep.join([str(folder), *os.get_exec_path()])
     return environment
 
 
