@@ -29,7 +29,7 @@ REFERENCES = {
 def play_blocks(game: str, bot: type, deals: int, rng: random.Random) -> list[list[Record]]:
     """Returns the results of SEATS games on each deal."""
 
-    class Copy(bot):
+    class Copy(bot):  # type: ignore[misc]
         def __init__(self) -> None:
             super().__init__()
             self.random.seed(rng.random())

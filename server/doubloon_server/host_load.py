@@ -99,7 +99,7 @@ def _core_times(cores: Collection[int]) -> Iterator[tuple[float, float]]:
 
 def _processes() -> dict[int, _Process]:
     """Returns a snapshot of the visible processes, by id."""
-    snapshot = {}
+    snapshot: dict[int, _Process] = {}
     if sys.platform == "linux":
         import psutil
 
