@@ -34,6 +34,8 @@ MAX_SKIPPED_LINES = 1000
 """How many empty lines, repeated answers or options a bot may print before the line that is due."""
 REPLY_SECONDS = 0.05
 """Seconds after which the answers so far are handed over as a reply, so that other bots' games go on."""
+_HINT_DELAY = 3.0
+"""Seconds past the move time after which the user is told why a bot with no clock may be silent."""
 _QUICK_SECONDS = 0.001
 """No process can use up its memory in an answer that is this quick, so the limit is not checked after one."""
 _EXIT_POLL_INTERVAL = 0.002
@@ -69,6 +71,7 @@ class LineConnection(BotConnection):
         """A fault that is held back until the answers that came before it have been applied."""
         self._position = _NO_GAME
         """The game id and move that the bot was last asked about."""
+        self._hint_due = not spec.clocked
 
     @property
     def connected(self) -> bool:
@@ -188,6 +191,8 @@ class LineConnection(BotConnection):
                 raise self._flooded()
             if self._is_overdue(wait, timeout):
                 raise self._timed_out(wait)
+            if self._hint_due and wait.seconds > self._sitting.clocks.move_time + _HINT_DELAY:
+                self._hint_at_silence()
             started = time.perf_counter()
             pipes.exchange(wait.poll_interval)
             self._count_poll(wait, time.perf_counter() - started, wait.poll_interval)
@@ -233,6 +238,18 @@ class LineConnection(BotConnection):
         else:
             message = self._describe_slow_start(self._cause_of_silence())
         return BotLost(FaultKind.TIMEOUT, message + self._abort_for_output())
+
+    def _hint_at_silence(self) -> None:
+        """Warns, once, that the bot is silent. It is left undisturbed, since a debugger may be holding it."""
+        self._hint_due = False
+        due = "its answer" if self._ready else f"`{reader.ready_line(self._sitting.setup.game)}`"
+        if self._ready and self._pipes.has_unread_input():
+            cause = _NEVER_READS
+        else:
+            cause = self._describe_unended_line() or f"It may only be slow. {_FLUSH_ADVICE}"
+        self._observer.warn(
+            f"{self._spec.name} has not printed {due} yet. {cause} No clock runs, so press Ctrl-C to give up."
+        )
 
     def _cause_of_silence(self) -> str:
         """Returns the slip that kept the bot's line from arriving, or "" if the bot may just be slow."""
