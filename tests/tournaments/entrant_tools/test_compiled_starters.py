@@ -17,7 +17,7 @@ from doubloon_bots.starters import starter_files
 from doubloon_common import system
 from doubloon_common.stop import StopToken
 from doubloon_rules.playback import Playback
-from doubloon_rules.registry import GAMES
+from doubloon_rules.registry import GAMES, Setup
 from doubloon_server.play_service import private_endpoint
 from doubloon_server.progress import RunObserver
 from doubloon_server.sitting import run_sitting
@@ -81,7 +81,9 @@ def test_a_starter_builds_in_the_sandbox_and_decides_as_the_python_one_does(game
     python_bot.params = PARAMS
     phases, first_cards = set(), set()
     for setup in default_setups(game):
-        report = play_against_first_legal_move(replace(program, params=PARAMS), setup, 8, tmp_path)
+        # Only seat 0 is checked, so a large table costs more and shows no more. Every phase must still come.
+        games = 16 // setup.seats
+        report = play_against_first_legal_move(replace(program, params=PARAMS), setup, games, tmp_path)
         assert (faults(report), printed(report)) == ([], "")
         for view, move in decisions_of_seat_0(report):
             phases.add(view.phase)
@@ -170,8 +172,12 @@ def test_an_edited_starter_sees_events_and_an_error_costs_it_one_game(language, 
     name, old, new = EDITS[language]
     file = tmp_path / "bot" / name
     file.write_text(file.read_text().replace(old, new))
+    # Optimizing is most of a build's time, and the test in the sandbox covers it.
+    manifest = file.with_name("bot.toml")
+    manifest.write_text(re.sub(r'"-O2?", ', "", manifest.read_text()))
     program = in_place_program(Source(tmp_path / "bot", "bot"), {}, tmp_path / "scratch")
-    report = play_against_first_legal_move(program, default_setups("skull-king")[0], 3, tmp_path)
+    setup = Setup.read("skull-king", 4, {"rounds": [1, 2]})
+    report = play_against_first_legal_move(program, setup, 3, tmp_path)
     [(seat, fault)] = faults(report)
     assert (seat, fault.kind, "on purpose" in fault.message) == (0, "exception", True)
     assert "card_played:2\n" in printed(report)
