@@ -4,7 +4,10 @@ import hashlib
 
 import pytest
 
+from doubloon_server.progress import RunObserver
 from doubloon_tournaments import Results
+from doubloon_tournaments.contest.finals import disqualify, run_finals
+from doubloon_tournaments.league.replays import replay
 from tests.commands import doubloon, write_bot
 from tests.tournaments.cluster.machines import Machines
 from tests.tournaments.contest.contests import accepted_without_check, change_settings, invited, make_contest
@@ -56,3 +59,9 @@ def test_the_finals_of_a_contest_have_stages_under_its_one_commitment(tmp_path):
     [deals] = finals["commitments"]
     assert hashlib.sha256(bytes.fromhex(deals["secret"])).hexdigest() == commitment
     Results(contest.report / "games.sqlite").verify()
+
+    # The contest still lists ada as disqualified, which must not undo her reinstatement in the finals.
+    disqualify(contest, "ada", "Copied")
+    replay(contest.finals, "reinstate", "ada", "Cleared", None, RunObserver())
+    standings = run_finals(contest, None, RunObserver())
+    assert [amendment.action for amendment in standings.amendments] == ["disqualify", "reinstate"]

@@ -24,6 +24,7 @@ from doubloon_tournaments.report.site import write_report
 from doubloon_tournaments.results.standings import Standings, compute_standings
 from doubloon_tournaments.runner.jobs import Pool
 from doubloon_tournaments.store.database import transaction
+from doubloon_tournaments.store.replays import REINSTATE
 from doubloon_tournaments.store.store import now
 
 if TYPE_CHECKING:
@@ -52,16 +53,20 @@ def disqualify(contest: Contest, name: str, reason: str) -> entrants.Entrant:
     with contest.database() as database:
         entrant = entrants.disqualify(database, name, reason)
         if has_started(contest.finals):
-            _publish(contest, database)
+            _publish(contest, database, just_disqualified=entrant.name)
     return entrant
 
 
-def _publish(contest: Contest, database: ContestDatabase) -> Standings:
-    """Applies disqualifications, writes the report if the finals are over, and returns the standings."""
+def _publish(contest: Contest, database: ContestDatabase, just_disqualified: str | None = None) -> Standings:
+    """Applies disqualifications, writes the report if the finals are over, and returns the standings.
+
+    A bot that was reinstated in the finals stays in them, unless it is the one `just_disqualified`.
+    """
     with open_league(contest.finals) as store:
         competing = {bot.name for bot in store.bots() if bot.id not in store.disqualified()}
+        reinstated = {one.bot for one in store.amendments() if one.action == REINSTATE} - {just_disqualified}
         for entrant in entrants.entrants(database):
-            if entrant.disqualified and entrant.name in competing:
+            if entrant.disqualified and entrant.name in competing and entrant.name not in reinstated:
                 amend.disqualify(contest.finals, entrant.name, entrant.disqualified)
         if store.finished:
             write_report(store, contest.report, DEFAULT_REPLAYS)
