@@ -1,12 +1,17 @@
 """Formats counts, durations and sizes for messages."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import groupby
 
 
 def format_count(number: int, noun: str) -> str:
     """Returns the number with its noun in the singular or plural, such as "1 game" or "1,200 games"."""
     return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def join_names(names: Sequence[str], conjunction: str = "and") -> str:
+    """Returns the names as a list in a sentence, such as "a, b and c"."""
+    return f" {conjunction} ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
 def format_ranges(numbers: Iterable[int]) -> str:

@@ -113,6 +113,17 @@ def test_a_copy_is_found_in_other_languages(tmp_path, suffix):
     assert found(audit_of(tmp_path)) == [("similar_code", "ann", "bob")]
 
 
+@pytest.mark.parametrize(("suffix", "name"), [(".pl", "$my_"), (".R", "my_")])
+def test_a_copy_is_found_where_a_suffix_could_mean_another_language(tmp_path, suffix, name):
+    source = re.sub(r"\bint |//.*", "", C_LIKE).replace("my_", name)
+    copy = source.replace("my_", "z").replace("{ ", "{  # It's mine, if I may say so.\n")
+    for bot, text in ("ann", source), ("bob", copy):
+        write(tmp_path / bot / f"main{suffix}", text)
+        write(tmp_path / bot / "bot.toml", 'run = ["./bot"]')
+    [finding] = audit_of(tmp_path).findings
+    assert finding.evidence.startswith("100% of")
+
+
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_what_a_starter_supplies_is_not_a_copy(tmp_path, language):
     for name in "ann", "bob":
@@ -160,6 +171,14 @@ def test_code_that_most_of_a_large_field_has_was_handed_out(tmp_path):
 def test_equal_hashes_count_only_among_different_owners(tmp_path, one, other, is_found):
     bots = [StoredBot(0, "a", hash="0" * 64, **one), StoredBot(1, "b", hash="0" * 64, **other)]
     assert found(run_audit(Field(bots, tmp_path))) == [("same_code", "a", "b")] * is_found
+
+
+@pytest.mark.parametrize(("source", "is_found"), [("heuristic", False), ("bob.py", True)])
+def test_the_organizer_may_enter_one_sample_twice(tmp_path, source, is_found):
+    with submissions_field([write(tmp_path / "bob.py", HEURISTIC)]) as field:
+        code = field.bots[0].hash
+        bots = [StoredBot(0, "a", hash=code, source="heuristic"), StoredBot(1, "b", hash=code, source=source)]
+        assert found(run_audit(Field(bots, field.bot_store))) == [("same_code", "a", "b")] * is_found
 
 
 def test_the_notes_say_what_was_not_examined(tmp_path):

@@ -1,6 +1,7 @@
 """The amendments that play games again."""
 
 import json
+import re
 import shutil
 
 import pytest
@@ -176,9 +177,10 @@ def test_a_replay_that_would_have_changed_a_cut_says_so_and_the_cut_stands(stage
         {"stage": 2, "would_go_on": ["cat"], "would_be_cut": ["bob"]}
     ]
     assert [row["bot"] for row in standings["standings"]] == ["ann", "bob", "cat"]
-    assert (
-        "cat would have gone on, and bob would have been cut" in doubloon("standings", staged, cwd=staged).out
-    )
+    disqualify(staged, "cat", "Copied")
+    printed = doubloon("standings", staged, cwd=staged).out
+    assert "cat would have gone on, and bob would have been cut" in printed
+    assert re.search(r"(?m)^cat +3 +\d+ +disqualified$", printed)
     Results(staged).verify()
 
 

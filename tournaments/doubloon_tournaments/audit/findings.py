@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
@@ -41,8 +40,3 @@ class Audit:
     def as_json(self) -> dict[str, Any]:
         """Returns the object that `--json` prints."""
         return vars(self) | {"findings": [finding.as_json() for finding in self.findings]}
-
-
-def join_names(names: Sequence[str], conjunction: str = "and") -> str:
-    """Returns the names as a list in a sentence, such as "a, b and c"."""
-    return f" {conjunction} ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from doubloon_common.formatting import format_count
+from doubloon_common.formatting import format_count, join_names
 from doubloon_tournaments.audit.field import Field
-from doubloon_tournaments.audit.findings import Audit, join_names
+from doubloon_tournaments.audit.findings import Audit
 from doubloon_tournaments.audit.fingerprints import Code, read_frozen_code
 from doubloon_tournaments.audit.games import Games, read_games
 from doubloon_tournaments.audit.same_code import find_same_code
@@ -46,7 +46,7 @@ def _read_codes(field: Field, notes: list[str]) -> dict[int, Code]:
                 files = format_count(len(code.unread), "source file")
                 notes.append(f"{bot.name} is too large, so {files} went unread, such as {code.unread[0]}.")
             elif not code.own and not code.supplied:
-                notes.append(f"{bot.name} has no source code to compare.")
+                notes.append(f"{bot.name} has no source code in a language that the audit can read.")
     if missing:
         whose = join_names(missing) if codes else "the bots"
         notes.append(

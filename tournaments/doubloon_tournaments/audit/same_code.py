@@ -9,9 +9,10 @@ from itertools import combinations
 from pathlib import Path
 
 from doubloon_bots import sample_bots
+from doubloon_common.formatting import join_names
 from doubloon_rules.registry import GAMES
 from doubloon_tournaments.audit.field import are_rivals
-from doubloon_tournaments.audit.findings import Finding, join_names
+from doubloon_tournaments.audit.findings import Finding
 from doubloon_tournaments.audit.tokens import is_source, read_tokens
 from doubloon_tournaments.launch.bot_store import frozen_folder
 from doubloon_tournaments.store import StoredBot
@@ -33,8 +34,11 @@ def find_same_code(bots: Sequence[StoredBot], bot_store: Path) -> list[Finding]:
             groups[(sample, "") if sample else ("", bot.hash)].append(bot)
     findings = []
     for (sample, _), group in groups.items():
-        is_shared = any(are_rivals(*pair) for pair in combinations(group, 2))
-        if is_shared or (sample and not all(_is_organizers_choice(bot, sample) for bot in group)):
+        if sample:
+            is_finding = not all(_is_organizers_choice(bot, sample) for bot in group)
+        else:
+            is_finding = any(are_rivals(*pair) for pair in combinations(group, 2))
+        if is_finding:
             group.sort(key=lambda bot: bot.house)
             findings.append(Finding("same_code", tuple(bot.name for bot in group), _evidence(group, sample)))
     return findings

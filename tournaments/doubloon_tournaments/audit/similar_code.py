@@ -8,9 +8,10 @@ from functools import cache
 from itertools import combinations
 
 from doubloon_bots import sample_bots
+from doubloon_common.formatting import join_names
 from doubloon_rules.registry import GAMES
 from doubloon_tournaments.audit.field import Field
-from doubloon_tournaments.audit.findings import Finding, join_names
+from doubloon_tournaments.audit.findings import Finding
 from doubloon_tournaments.audit.fingerprints import Code, read_code
 from doubloon_tournaments.audit.same_code import sample_name
 

@@ -13,9 +13,9 @@ from statistics import NormalDist
 import numpy as np
 from numpy.typing import NDArray
 
-from doubloon_common.formatting import format_count
+from doubloon_common.formatting import format_count, join_names
 from doubloon_tournaments.audit.agreement import change_in_play
-from doubloon_tournaments.audit.findings import Finding, join_names
+from doubloon_tournaments.audit.findings import Finding
 from doubloon_tournaments.audit.games import Floats, Games, Ints
 
 FALSE_ALARMS = 0.02

@@ -15,9 +15,11 @@ MAX_FILE_BYTES = 200_000
 _MAX_LINE_LENGTH = 2000
 _SUFFIXES = (
     ".py .pyx .js .mjs .cjs .ts .java .kt .scala .c .cc .cpp .cxx .h .hpp .rs .go .cs .rb .lua .jl .hs .ml "
-    ".swift .zig .nim .php .sh"
+    ".swift .zig .nim .php .sh .pl .pm .r"
 )
 _SOURCE_SUFFIXES = frozenset(_SUFFIXES.split())
+# Pygments gives these suffixes to other languages. A header is likeliest C++, whose lexer reads C too.
+_CLEARER_SUFFIXES = {".h": ".cpp", ".pl": ".perl", ".r": ".R"}
 
 
 class Token(NamedTuple):
@@ -42,8 +44,7 @@ def read_tokens(file: Path) -> tuple[Token, ...]:
 
 @cache
 def _lexer(suffix: str) -> Lexer:
-    # C++ is the likeliest language of a header, and its lexer reads C too.
-    lexer_class = find_lexer_class_for_filename("bot" + (".cpp" if suffix == ".h" else suffix))
+    lexer_class = find_lexer_class_for_filename("bot" + _CLEARER_SUFFIXES.get(suffix, suffix))
     assert lexer_class is not None
     return lexer_class()
 

@@ -132,7 +132,7 @@ def print_amendments(amendments: Sequence[Amendment]) -> None:
 def _print_before_and_now(amendment: Amendment, rows: Sequence[StandingsRow]) -> None:
     now = {row.bot: rating_cells(row) for row in rows}
     cells = [
-        (bot, str(rank or "house"), f"{elo:.0f}", now[bot][0], now[bot][2])
+        (bot, str(rank or "house"), f"{elo:.0f}", now[bot][0], now[bot][2] or now[bot][3])
         for rank, bot, elo in amendment.standings_before
         if bot in now
     ]

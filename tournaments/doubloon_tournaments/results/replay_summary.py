@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from doubloon_common.formatting import format_count
+from doubloon_common.formatting import format_count, join_names
 from doubloon_rules.record import Blame
 from doubloon_tournaments.stages import Ranking
 from doubloon_tournaments.store import Store
@@ -52,8 +52,8 @@ class ReplaySummary:
         if self.pending:
             notes.append(f"{format_count(self.pending, 'game')} must still be played again.")
         for cut in self.changed_cuts:
-            changes = [f"{name} would have gone on" for name in cut.would_go_on]
-            changes += [f"{name} would have been cut" for name in cut.would_be_cut]
+            outcomes = {"gone on": cut.would_go_on, "been cut": cut.would_be_cut}
+            changes = [f"{join_names(bots)} would have {what}" for what, bots in outcomes.items() if bots]
             notes.append(
                 f"The games that were played again change the cut before stage {cut.stage}: "
                 f"{', and '.join(changes)}. The cut stands as it was played."
