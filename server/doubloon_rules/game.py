@@ -109,8 +109,10 @@ class BaseGame(ABC, Generic[RulesT, ViewT, MoveT]):
         """
 
     @classmethod
-    def _for_referee(cls, seats: int, rules: RulesT, shuffler: Shuffler, log: list[LazyEvent]) -> Self:
-        """Starts a game that appends its events to `log`. The caller has checked the seats and rules."""
+    def _with_shuffler(
+        cls, seats: int, rules: RulesT, shuffler: Shuffler, log: list[LazyEvent] | None
+    ) -> Self:
+        """Starts a game that appends its events to `log`, if given. The seats and rules are not checked."""
         game = object.__new__(cls)
         game._init_state(seats, rules, shuffler, log)
         game._start_game()

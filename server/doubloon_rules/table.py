@@ -91,7 +91,9 @@ class Table:
         self._packed_events: list[bytes] = []
         # For each seat, the index of the first event of its next request. None until it has moved.
         self._first_unseen: list[int | None] = [None] * setup.seats
-        self.game = self._ruleset.game._for_referee(setup.seats, setup.rules, self._shuffler, self._event_log)
+        self.game = self._ruleset.game._with_shuffler(
+            setup.seats, setup.rules, self._shuffler, self._event_log
+        )
 
     @property
     def events(self) -> list[BaseEvent]:

@@ -28,7 +28,7 @@ from doubloon.skull import (
     View,
 )
 from doubloon.skull.wire import BIDS, DISCARDS, FLIPS, PASS, PLACES
-from doubloon_rules.deals import KEY_SIZE, Deal
+from doubloon_rules.deals import KEY_SIZE, Deal, Shuffler
 from doubloon_rules.game import BaseGame, replace_at, without
 from doubloon_rules.skull.sampling import Stacks, sample_cards
 from doubloon_rules.skull.validation import explain_illegal
@@ -69,13 +69,19 @@ class Game(BaseGame[Rules, View, Move]):
 
     @classmethod
     def sample(cls, view: View, random: Random) -> Game:
+        shuffler = Deal(random.randbytes(KEY_SIZE))
+        return cls._with_cards(view, *sample_cards(view, random), shuffler)
+
+    @classmethod
+    def _with_cards(cls, view: View, hands: Stacks, stacks: Stacks, shuffler: Shuffler) -> Game:
+        """Returns the game in the view's position in which the seats have these hands and stacks."""
         game = object.__new__(cls)
-        game._init_state(view.seats, view.rules, Deal(random.randbytes(KEY_SIZE)), None)
+        game._init_state(view.seats, view.rules, shuffler, None)
         game.round, game.scores, game._starter = view.round, view.scores, view.starter
         game._past_rounds, game._past_stacks = view.past_rounds, ()
         game._calls, game._turned = view.calls, view.turned
         game.winner = view.turn if view.phase is Phase.OVER else None
-        game._hands, game._stacks = hands, stacks = sample_cards(view, random)
+        game._hands, game._stacks = hands, stacks
         game._owned = tuple([tuple(sorted(hand + stack)) for hand, stack in zip(hands, stacks, strict=True)])
         game._restore_turn(view)
         return game

@@ -16,7 +16,7 @@ Stacks = tuple[tuple[Card, ...], ...]
 def sample_cards(view: View, random: Random) -> tuple[Stacks, Stacks]:
     """Returns every seat's hand and every seat's stack, with the rivals' hidden cards drawn at random."""
     hands, stacks = [view.hand] * view.seats, [view.my_stack] * view.seats
-    for seat, chance in _skull_chances(view).items():
+    for seat, chance in skull_chances(view).items():
         hands[seat], stacks[seat] = _sample_seat(view, seat, random.random() < chance, random)
     return tuple(hands), tuple(stacks)
 
@@ -33,7 +33,8 @@ def _sample_seat(view: View, seat: int, has_skull: bool, random: Random) -> tupl
 
 # This is cached because a search samples one view many times.
 @lru_cache(maxsize=8)
-def _skull_chances(view: View) -> dict[int, float]:
+def skull_chances(view: View) -> dict[int, float]:
+    """Returns, for each rival, the probability that it still owns its skull."""
     return {seat: _skull_chance(view, seat) for seat in range(view.seats) if seat != view.seat}
 
 

@@ -31,7 +31,7 @@ from doubloon.skull_king import (
     WagerMade,
 )
 from doubloon.skull_king.wire import PLAYS
-from doubloon_rules.deals import KEY_SIZE, Deal
+from doubloon_rules.deals import KEY_SIZE, Deal, Shuffler
 from doubloon_rules.game import BaseGame, replace_at, without
 from doubloon_rules.skull_king.deck import (
     BENDT,
@@ -47,7 +47,7 @@ from doubloon_rules.skull_king.deck import (
     hand_count,
     in_order,
 )
-from doubloon_rules.skull_king.sampling import CardSampler
+from doubloon_rules.skull_king.sampling import CardSampler, HiddenCards
 from doubloon_rules.skull_king.scoring import WAGERS, SheetLine, round_score
 from doubloon_rules.skull_king.tricks import judge_trick, legal_cards, order_of_play, suit_to_follow
 from doubloon_rules.skull_king.validation import check_variants, explain_illegal
@@ -79,20 +79,25 @@ class Game(BaseGame[Rules, View, Move]):
 
     @classmethod
     def sample(cls, view: View, random: Random) -> Game:
-        public_game, sampler = cls._read_view(view)
-        game = public_game.copy()
-        game._shuffler = Deal(random.randbytes(KEY_SIZE))
-        game._hands, game._undealt, game._drawn, game._discarded, game._undealt_seen = sampler.sample(random)
+        (public_game, sampler), shuffler = cls._read_view(view), Deal(random.randbytes(KEY_SIZE))
+        game = public_game._with_hidden_cards(sampler.sample(random), shuffler)
         if view.phase is Phase.BID:
             # The sealed bids are binomial. Uniform bids would add up to several times the number of tricks.
             share, cards = 1 / hand_count(view.seats), range(view.cards_dealt)
             game._sealed = tuple([sum([random.random() < share for _ in cards]) for _ in range(view.turn)])
         elif view.phase is Phase.CANNONBALL:
             game._sealed = tuple([random.random() < 0.5 for _ in range(view.turn)])
-        elif view.phase is Phase.PLAY:
+        return game
+
+    def _with_hidden_cards(self, hidden: HiddenCards, shuffler: Shuffler) -> Game:
+        """Returns a copy of a game from `_read_view` that has these cards, but no sealed choices yet."""
+        game = self.copy()
+        game._shuffler = shuffler
+        game._hands, game._undealt, game._drawn, game._discarded, game._undealt_seen = hidden
+        if game.phase is Phase.PLAY:
             game._advance()
-        elif view.phase is Phase.DISCARD:
-            game._ask_for_discard(view.turn)
+        elif game.phase is Phase.DISCARD:
+            game._ask_for_discard(game.turn)
         return game
 
     @classmethod

@@ -13,6 +13,7 @@ from doubloon_common.errors import BadInput
 from doubloon_rules.skull_king.deck import BENDT, BENDT_DRAWS, JUANITA, deck, hand_count, in_order
 from doubloon_rules.skull_king.tricks import suit_to_follow, winning_play
 
+NO_DEAL = "No deal agrees with this view: the unseen cards cannot fill the other hands."
 _MIXING_EFFORT, _MAX_SWEEPS = 30, 6
 
 Voids = frozenset[Suit]
@@ -30,7 +31,7 @@ class HiddenCards(NamedTuple):
     undealt_seen: tuple[Card, ...]
 
 
-class _Pile:
+class Pile:
     """A pile that must be filled with `size` hidden cards, none of them in the suits `voids`."""
 
     def __init__(self, size: int, voids: Voids = _NO_VOIDS) -> None:
@@ -38,11 +39,24 @@ class _Pile:
         self.cards: list[Card] = []
 
 
-class _DrawOutcome:
+class DrawOutcome(NamedTuple):
     """Which of the cards that a rival drew with Bendt were played, and how many are held or discarded."""
 
-    def __init__(self, played: Iterable[Card] = (), held: int = 0, discarded: int = 0) -> None:
-        self.played, self.held, self.discarded = list(played), held, discarded
+    played: tuple[Card, ...] = ()
+    held: int = 0
+    discarded: int = 0
+
+
+class Layout(NamedTuple):
+    """The piles that the hidden cards are dealt to. Three of them are empty unless a rival has used Bendt."""
+
+    groups: list[tuple[list[Card] | None, list[Pile]]]
+    """Cards, with the piles that they fill. The cards are None if the view rules this layout out."""
+    hands: list[Pile]
+    held: Pile
+    drawn_discards: Pile
+    dealt_discards: Pile
+    undealt: Pile
 
 
 class CardSampler:
@@ -73,7 +87,7 @@ class CardSampler:
         self.rival_drew = self.bendt_seat not in (None, view.seat)
         # During Bendt's discards, the other seats cannot tell whether the first of the two has been made.
         self.discards = self.draws if self.rival_drew and view.phase is not Phase.DISCARD else 0
-        self.draw_outcomes = self._possible_draw_outcomes() if self.rival_drew else [_DrawOutcome()]
+        self.draw_outcomes = self._possible_draw_outcomes() if self.rival_drew else [DrawOutcome()]
 
     def _read_tricks(self) -> None:
         view = self.view
@@ -106,14 +120,14 @@ class CardSampler:
             self.undealt -= self.draws
             self.voids_before_draw, self.voids[play.seat] = self.voids[play.seat], _NO_VOIDS
 
-    def _possible_draw_outcomes(self) -> list[_DrawOutcome]:
+    def _possible_draw_outcomes(self) -> list[DrawOutcome]:
         """Returns an outcome for each way to pick the drawn cards from all that the rival then held."""
         played = self.played_since_draw
         first_discard = len(played) + self._bendt_hand_size()
         must_be_drawn = {index for index, card in enumerate(played) if card.suit in self.voids_before_draw}
         return [
-            _DrawOutcome(
-                played=[played[index] for index in drawn if index < len(played)],
+            DrawOutcome(
+                played=tuple(played[index] for index in drawn if index < len(played)),
                 held=sum(len(played) <= index < first_discard for index in drawn),
                 discarded=sum(index >= first_discard for index in drawn),
             )
@@ -129,19 +143,19 @@ class CardSampler:
         for outcome in random.sample(self.draw_outcomes, len(self.draw_outcomes)):
             if hidden := self._deal_with(outcome, random):
                 return hidden
-        raise BadInput("No deal agrees with this view: the unseen cards cannot fill the other hands.")
+        raise BadInput(NO_DEAL)
 
-    def _deal_with(self, outcome: _DrawOutcome, random: Random) -> HiddenCards | None:
-        """Returns a deal in which Bendt's draw had this outcome, or None if there is none."""
+    def layout(self, outcome: DrawOutcome) -> Layout:
+        """Returns the empty piles for the case that Bendt's draw had this outcome."""
         view, bendt = self.view, self.bendt_seat
-        hands = [_Pile(size, voids) for size, voids in zip(self.sizes, self.voids, strict=True)]
-        hands[view.seat] = _Pile(0)
-        held, drawn_discards = _Pile(outcome.held), _Pile(outcome.discarded)
-        dealt_discards = _Pile(self.discards - outcome.discarded, self.voids_before_draw)
+        hands = [Pile(size, voids) for size, voids in zip(self.sizes, self.voids, strict=True)]
+        hands[view.seat] = Pile(0)
+        held, drawn_discards = Pile(outcome.held), Pile(outcome.discarded)
+        dealt_discards = Pile(self.discards - outcome.discarded, self.voids_before_draw)
         if bendt is not None and self.rival_drew:
             held.voids = self.voids[bendt]
-            hands[bendt] = _Pile(self._bendt_hand_size() - outcome.held, held.voids | self.voids_before_draw)
-        undealt = _Pile(self.undealt)
+            hands[bendt] = Pile(self._bendt_hand_size() - outcome.held, held.voids | self.voids_before_draw)
+        undealt = Pile(self.undealt)
 
         # The stock is the cards that were undealt when Juanita showed them.
         from_stock, from_hands = [undealt], [*hands, dealt_discards]
@@ -150,16 +164,22 @@ class CardSampler:
             known_draws = (*view.drawn, *outcome.played) if self.juanita_before_bendt else ()
             stock = _subtract(view.undealt_seen, known_draws)
             rest = None if stock is None else _subtract(self.unseen, stock)
-            dealt = _deal(stock, from_stock, random) and _deal(rest, from_hands, random)
+            groups = [(stock, from_stock), (rest, from_hands)]
         else:
-            dealt = _deal(self.unseen, from_stock + from_hands, random)
-        if not dealt:
+            groups = [(self.unseen, from_stock + from_hands)]
+        return Layout(groups, hands, held, drawn_discards, dealt_discards, undealt)
+
+    def _deal_with(self, outcome: DrawOutcome, random: Random) -> HiddenCards | None:
+        """Returns a deal in which Bendt's draw had this outcome, or None if there is none."""
+        view, bendt = self.view, self.bendt_seat
+        groups, hands, held, drawn_discards, dealt_discards, undealt = self.layout(outcome)
+        if not all(fill_piles(cards, piles, random) for cards, piles in groups):
             return None
         hands[view.seat].cards += view.hand
         drawn, discarded, seen = view.drawn, view.discarded, view.undealt_seen
         if bendt is not None and self.rival_drew:
             hands[bendt].cards += held.cards
-            drawn = in_order(outcome.played + held.cards + drawn_discards.cards)
+            drawn = in_order((*outcome.played, *held.cards, *drawn_discards.cards))
             discarded = tuple(drawn_discards.cards + dealt_discards.cards)
         if self.juanita_seat is not None:
             seen = in_order((*undealt.cards, *(drawn if self.juanita_before_bendt else ())))
@@ -175,11 +195,11 @@ def _subtract(cards: Iterable[Card], taken: Iterable[Card]) -> list[Card] | None
     return None if min(left.values(), default=0) < 0 else list(left.elements())
 
 
-def _deal(cards: list[Card] | None, piles: list[_Pile], random: Random) -> bool:
+def fill_piles(cards: list[Card] | None, piles: list[Pile], random: Random) -> bool:
     """Fills the piles with exactly these cards, at random. Returns whether that was possible."""
     if cards is None or len(cards) != sum([pile.size for pile in piles]):
         return False
-    rest = _Pile(0)
+    rest = Pile(0)
     rest.cards = cards.copy()
     random.shuffle(rest.cards)
     restricted = [pile for pile in piles if pile.voids and pile.size]
@@ -201,7 +221,7 @@ def _deal(cards: list[Card] | None, piles: list[_Pile], random: Random) -> bool:
     return True
 
 
-def _add_card(pile: _Pile, rest: _Pile, unvisited: list[_Pile]) -> bool:
+def _add_card(pile: Pile, rest: Pile, unvisited: list[Pile]) -> bool:
     """Adds a card to the pile, and returns whether it could.
 
     The card comes from `rest`, or else from another pile that can get a replacement. This is the search for
@@ -222,7 +242,7 @@ def _add_card(pile: _Pile, rest: _Pile, unvisited: list[_Pile]) -> bool:
     return False
 
 
-def _mix(one: _Pile, other: _Pile, random: Random) -> None:
+def _mix(one: Pile, other: Pile, random: Random) -> None:
     """Redeals, between two piles, the cards that both are allowed to hold."""
     both = one.cards + other.cards
     barred = one.voids | other.voids

@@ -154,8 +154,8 @@ def test_equal_seeds_give_equal_samples_and_playing_one_leaves_the_next_alone():
     assert state(Game.sample(view, Random(5))) == before
 
 
-def test_deals_under_clashing_voids_are_equally_likely():
-    """Juanita narrows it to six cards for three rivals, each of whom lacks a suit."""
+def clashing_voids():
+    """Returns a view with six hidden cards for three rivals, who each lack a suit, and the possible hands."""
     past = ["green-9 yellow-1 green-1 green-2", "yellow-9 yellow-2 purple-1 yellow-3"]
     past += ["purple-9 purple-2 purple-3 green-3", "pirate:juanita escape escape escape"]
     view = make_view("black-1 black-2", past_tricks=past, rules=ABILITIES)
@@ -170,7 +170,11 @@ def test_deals_under_clashing_voids_are_equally_likely():
         if set(sum(hands, ())) == out
         and all(card.suit is not suit for hand, suit in zip(hands, lacking, strict=True) for card in hand)
     ]
-    random = Random(0)
+    return view, possible
+
+
+def test_deals_under_clashing_voids_are_equally_likely():
+    (view, possible), random = clashing_voids(), Random(0)
     drawn = Counter(Game.sample(view, random)._hands[1:] for _ in range(2000))
     assert set(drawn) == set(possible)
     assert chisquare(list(drawn.values())).pvalue > 0.001

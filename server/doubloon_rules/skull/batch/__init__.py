@@ -1,0 +1,25 @@
+"""Many games of Skull as NumPy arrays, and the encoding of views and moves. See docs/batch.md."""
+
+from doubloon_rules.batch import random_actions
+from doubloon_rules.skull.batch.encoding import (
+    ACTIONS,
+    ENCODING_VERSION,
+    PHASES,
+    action_of,
+    encode,
+    features,
+    move_of,
+)
+from doubloon_rules.skull.batch.games import Batch
+
+__all__ = [
+    "ACTIONS",
+    "ENCODING_VERSION",
+    "PHASES",
+    "Batch",
+    "action_of",
+    "encode",
+    "features",
+    "move_of",
+    "random_actions",
+]

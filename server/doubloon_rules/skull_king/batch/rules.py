@@ -1,0 +1,125 @@
+"""The trick rule and the scoring, for arrays. The tests hold them to tricks.py and scoring.py."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from doubloon.skull_king import Card, Kind, Suit
+from doubloon_rules.batch import Array
+from doubloon_rules.skull_king.batch.encoding import CARDS, SUITS, index_of
+from doubloon_rules.skull_king.deck import hand_count
+from doubloon_rules.skull_king.tricks import order_of_play
+
+NO_CARD = -1
+NO_SUIT = len(SUITS)
+"""The suit of a special card, and of a trick that such a card has led."""
+UNDECIDED = NO_SUIT + 1
+"""The suit of a trick that holds nothing but Escapes and Loot so far."""
+
+
+def _table(value_of: Callable[[Card], int]) -> Array:
+    return np.array([value_of(card) for card in CARDS])
+
+
+def _strength(card: Card, first_suit: Suit | None) -> int:
+    if card.number and card.suit in (Suit.BLACK, first_suit):
+        return card.number + (30 if card.suit is Suit.BLACK else 10)
+    by_kind = {Kind.ESCAPE: 1, Kind.LOOT: 1, Kind.MERMAID: 50, Kind.PIRATE: 60, Kind.SKULL_KING: 70}
+    return by_kind.get(card.kind, 0)
+
+
+def _bonus(taker: Card, card: Card) -> int:
+    if card.number == 14:
+        return 20 if card.suit is Suit.BLACK else 10
+    captures = {
+        (Kind.PIRATE, Kind.MERMAID): 20,
+        (Kind.SKULL_KING, Kind.PIRATE): 30,
+        (Kind.MERMAID, Kind.SKULL_KING): 40,
+    }
+    return captures.get((taker.kind, card.kind), 0)
+
+
+# Each table is indexed by a card's index, after the suit or card that its comment names.
+SUIT = _table(lambda card: SUITS.index(card.suit) if card.suit else NO_SUIT)
+SUIT_IF_LED = np.where(_table(lambda card: card.kind in (Kind.ESCAPE, Kind.LOOT)), UNDECIDED, SUIT)
+UNDECLARED = _table(lambda card: index_of(card.undeclared))
+_NUMBER = _table(lambda card: card.number or 0)
+# The suit to follow.
+_IN_SUIT = (np.arange(UNDECIDED + 1)[:, None] == SUIT) & (SUIT != NO_SUIT)
+_FOLLOWS = _IN_SUIT | (SUIT == NO_SUIT) | ~_IN_SUIT.any(axis=1, keepdims=True)
+# The suit of the trick's first numbered card.
+_STRENGTH = np.array([[_strength(card, suit) for card in CARDS] for suit in (*SUITS, None)])
+# The card that takes the trick.
+_BONUS = np.array([[_bonus(taker, card) for card in CARDS] for taker in CARDS])
+_MERMAID, _SKULL_KING, _KRAKEN, _WHITE_WHALE = (
+    index_of(Card(name)) for name in ("mermaid", "skull-king", "kraken", "white-whale")
+)
+_DECLARED = np.flatnonzero(np.arange(len(CARDS)) != UNDECLARED)
+
+
+class TrickResults(NamedTuple):
+    """How each of several tricks ends."""
+
+    position: Array
+    """The position of the card whose player leads next, and who takes the trick unless it is destroyed."""
+    destroyed: Array
+    bonus: Array
+
+
+@cache
+def orders_of_play(seats: int) -> Array:
+    """Returns each order of play, by the seat that led the round's first trick and by the trick's leader."""
+    leaders = range(hand_count(seats))
+    return np.array([[order_of_play(seats, leader, first) for leader in leaders] for first in range(seats)])
+
+
+def playable_cards(hands: Array, suits: Array) -> Array:
+    """Returns which cards each hand may play if it must follow its suit. The Tigress has all three forms."""
+    held = hands > 0
+    for declared in _DECLARED:
+        held[:, declared] = held[:, UNDECLARED[declared]]
+    # This sums each row's products, and is quicker than `any` along so short an axis.
+    can_follow = np.einsum("gc,gc->g", hands, _IN_SUIT.take(suits, axis=0).view(np.int8))
+    held &= _FOLLOWS.take(np.where(can_follow, suits, NO_SUIT), axis=0)
+    return held
+
+
+def judge_tricks(cards: Array) -> TrickResults:
+    """Judges complete tricks, which are given as tricks x cards in order of play."""
+    rows, suits = np.arange(len(cards)), SUIT[cards]
+    first_suit = suits[rows, (suits != NO_SUIT).argmax(axis=1)]
+    strength = _STRENGTH[first_suit[:, None], cards]
+    strength[(cards == _MERMAID) & (cards == _SKULL_KING).any(axis=1, keepdims=True)] = _STRENGTH.max() + 1
+    # Among equal cards, `argmax` finds the one that was played first.
+    position, destroyed = strength.argmax(axis=1), np.zeros(len(cards), bool)
+    monsters = (cards == _KRAKEN) | (cards == _WHITE_WHALE)
+    if monsters.any():
+        # If the Kraken and the White Whale are both played, only the later one acts.
+        last_monster = cards[rows, -1 - monsters[:, ::-1].argmax(axis=1)]
+        highest_number_wins = (last_monster == _WHITE_WHALE) & (first_suit != NO_SUIT)
+        position = np.where(highest_number_wins, _NUMBER[cards].argmax(axis=1), position)
+        destroyed = monsters.any(axis=1) & ~highest_number_wins
+    return TrickResults(position, destroyed, _BONUS[cards[rows, position, None], cards].sum(axis=1))
+
+
+def bid_points(scoring: str, cards: Array, bids: Array, tricks: Array, bonus: Array, fired: Array) -> Array:
+    """Returns a round's points before wagers and alliances. `fired` says who chose a cannonball."""
+    off_by = np.abs(bids - tricks)
+    if scoring == "classic":
+        exact = np.where(bids == 0, 10 * cards, 20 * bids + bonus)
+        return np.where(off_by == 0, exact, -10 * np.where(bids == 0, cards, off_by))
+    full = np.where(fired, 15, 10) * cards + bonus
+    return np.select([off_by == 0, (off_by == 1) & ~fired], [full, full // 2], 0)
+
+
+def count_cards(cards: Array) -> Array:
+    """Returns how often each card occurs along the last axis, which becomes as long as `CARDS`."""
+    piles = int(np.prod(cards.shape[:-1]))
+    counts = np.zeros(piles * len(CARDS), np.int8)
+    offsets = np.arange(piles).reshape(*cards.shape[:-1], 1) * len(CARDS)
+    np.add.at(counts, (offsets + cards).ravel(), np.int8(1))
+    return np.reshape(counts, (*cards.shape[:-1], len(CARDS)))
