@@ -14,7 +14,7 @@ from tests.rules.tables import with_all_variants
 BOTS = [(game, name) for game in GAMES for name in sample_bots(game)]
 RULES_WITH_LARGE_HANDS = {"skull-king": {"rounds": [1, 6, 10]}}
 # With this much work, a search tries each of its moves once.
-LITTLE_WORK = {"work": 1}
+LITTLE_WORK = {"work": 1, "games": 1}
 
 
 def module_name(game, name):
@@ -40,6 +40,7 @@ def test_both_games_have_the_three_standard_bots_and_skull_king_has_more_styles(
         "cautious",
         "counter",
         "greedy",
+        "expert",
     }
 
 
@@ -49,19 +50,21 @@ def test_both_games_have_the_three_standard_bots_and_skull_king_has_more_styles(
 )
 def test_a_bot_makes_only_legal_moves_at_any_table(game, name, seats):
     rules = with_all_variants(game, seats, **RULES_WITH_LARGE_HANDS.get(game, {})).rules
-    copies = 1 if name == "search" else seats - 1
+    copies = 1 if name in ("search", "expert") else seats - 1
     bots = [bot_class(game, name)] * copies + [bot_class(game, "random")] * (seats - copies)
     assert 1 in play_game(bots, seed=seats, rules=rules, params=[LITTLE_WORK] * seats).places
 
 
-@pytest.mark.parametrize("game", ["skull-king", "skull"])
-def test_a_seed_repeats_a_search(game):
+@pytest.mark.parametrize(
+    ("game", "name"), [("skull-king", "search"), ("skull-king", "expert"), ("skull", "search")]
+)
+def test_a_seed_repeats_a_search(game, name):
     rules = {"rounds": [3, 4, 5]} if game == "skull-king" else None
 
     def events_seen():
         events = []
 
-        class RecordingBot(bot_class(game, "search")):
+        class RecordingBot(bot_class(game, name)):
             def observe(self, event):
                 events.append(event)
 

@@ -3,6 +3,7 @@ import pytest
 from doubloon.skull_king import Card
 from doubloon_bots.skull_king.cautious import CautiousBot
 from doubloon_bots.skull_king.counter import CounterBot
+from doubloon_bots.skull_king.expert import ExpertBot
 from doubloon_bots.skull_king.greedy import GreedyBot
 from doubloon_bots.skull_king.heuristic import HeuristicBot
 from doubloon_bots.skull_king.random_bot import RandomBot
@@ -12,7 +13,7 @@ from doubloon_rules.skull_king import make_view
 
 ABILITIES = {"pirate_abilities": True}
 every_bot = pytest.mark.parametrize(
-    "bot_class", [HeuristicBot, CautiousBot, CounterBot, GreedyBot, SearchBot]
+    "bot_class", [HeuristicBot, CautiousBot, CounterBot, GreedyBot, SearchBot, ExpertBot]
 )
 
 
@@ -52,7 +53,7 @@ def test_no_bot_wagers_on_a_bid_that_is_already_lost(bot_class):
     assert bot_class().wager(ability_view("rascal", "wager", "escape", bid=0)) == 0
 
 
-@pytest.mark.parametrize("bot_class", [HeuristicBot, CounterBot, GreedyBot, SearchBot])
+@pytest.mark.parametrize("bot_class", [HeuristicBot, CounterBot, GreedyBot, SearchBot, ExpertBot])
 def test_a_safe_bid_is_worth_a_wager_and_a_cannonball(bot_class):
     assert bot_class().wager(ability_view("rascal", "wager", "escape", bid=1)) == 20
     rules = {"scoring": "rascal", "cannonball": True}

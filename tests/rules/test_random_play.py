@@ -1,6 +1,7 @@
 """Properties that every registered game must have, at every seat count and with all rule combinations."""
 
 import pickle
+from dataclasses import replace
 from random import Random
 
 import pytest
@@ -152,3 +153,12 @@ def test_a_sample_looks_the_same_to_its_seat_and_can_be_played_out(game, seats):
         assert guess.view(step.seat) == view
     while not guess.over:
         guess.apply(random.choice(guess.legal_moves))
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_a_view_s_key_leaves_out_only_the_clocks(game):
+    played = Table(usual_setup(game), first_deal(1)).game
+    view = played.view(0)
+    with_other_clocks = replace(view, move_time=2.0, time_bank=0.5)
+    assert view != with_other_clocks and {view.key: "found"}[with_other_clocks.key] == "found"
+    assert len({view.key, played.view(1).key, replace(view, round=2).key}) == 3

@@ -22,16 +22,21 @@ class _DirectImports(Contract):
 
 
 class Only(_DirectImports):
-    """A package imports nothing but itself and what is listed. `stdlib` stands for the standard library."""
+    """A package imports nothing but itself and what is listed. `stdlib` stands for the standard library.
+
+    An exception such as `numpy in batch` allows a library in the modules and packages of one name.
+    """
 
     package = fields.StringField()
     allowed = fields.SetField(subfield=fields.StringField())
+    exceptions = fields.SetField(subfield=fields.StringField(), default=set())
 
     def allows(self, graph, importer, imported):
         top = imported.partition(".")[0]
         return (
             importer.partition(".")[0] != self.package
             or top in {self.package, *self.allowed}
+            or any(f"{top} in {part}" in self.exceptions for part in importer.split("."))
             or ("stdlib" in self.allowed and top in sys.stdlib_module_names)
         )
 

@@ -1,6 +1,6 @@
 """The base class of every game's view, and two ways to build a view that are faster than `__init__`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import FrozenInstanceError, dataclass, fields
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -26,6 +26,16 @@ class BaseView:
     """The seconds that this move may take before it starts to use up `time_bank`."""
     time_bank: float = DEFAULT_TIME_BANK
     """The seconds left in this seat's reserve for the game, which is used when a move exceeds `move_time`."""
+
+    @property
+    def key(self) -> Hashable:
+        """A value that is equal for two views exactly when all their fields but the clocks are.
+
+        Use it as the key of a table, which then also works in a contest with other time limits.
+        """
+        return tuple(
+            value for name, value in self._values().items() if name not in ("move_time", "time_bank")
+        )
 
     def _values(self) -> dict[str, Any]:
         return {field.name: getattr(self, field.name) for field in fields(self)}

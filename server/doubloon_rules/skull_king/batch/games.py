@@ -60,7 +60,6 @@ class Batch(BaseBatch[Game, View]):
     to move may know. With two seats, Graybeard has a third hand, and the batch plays his cards itself.
 
         batch = Batch.sample(view, 1024, rng)
-        batch.apply(numpy.full(1024, action_of(view, card)))
         batch.play_out(rng, until="round")
         print(batch.scores[:, view.seat].mean())
     """
