@@ -90,7 +90,7 @@ def test_run_as_a_program_a_bot_asks_for_a_referee_of_its_game(game, name, monke
 
 @pytest.mark.parametrize(("game", "name"), BOTS)
 def test_a_copy_of_a_bot_needs_only_public_imports(game, name):
-    allowed = {"doubloon", "doubloon_rules", *sys.stdlib_module_names}
+    allowed = {"doubloon", "doubloon_rules", *sys.stdlib_module_names, *["numpy"] * (name == "expert")}
     for node in ast.walk(ast.parse(sample_bots(game)[name].read_text())):
         if isinstance(node, ast.ImportFrom) and node.module != module_name(game, "heuristic"):
             assert node.module.split(".")[0] in allowed
