@@ -72,6 +72,13 @@ class Ruleset(ABC):
         scores: Sequence[int] = game.scores
         return scores
 
+    def large_margin(self, seats: int, rules: Any) -> int | None:
+        """Returns the points that are at stake in one large round, or None if margins do not measure skill.
+
+        `compare --by score` needs it as the scale of the scores, and charges it for a forfeit.
+        """
+        return None
+
     def contenders(self, game: Any) -> Set[int]:
         """Returns the seats of a finished game that can win, and that ratings compare with every other seat.
 

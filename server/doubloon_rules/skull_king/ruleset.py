@@ -49,6 +49,10 @@ class SkullKingRuleset(Ruleset):
         moves_per_seat = cards + rounds * (1 + rules.cannonball)
         return seats * moves_per_seat + rounds * _ABILITY_MOVES * rules.pirate_abilities
 
+    def large_margin(self, seats: int, rules: Rules) -> int:
+        # This is what a bid of zero wins or loses in the longest round.
+        return 10 * max(cards_dealt(rules, seats, number) for number in range(1, len(rules.rounds) + 1))
+
     def tally(self, game: Game, seat: int) -> Sequence[tuple[int, ...]]:
         return [tuple(lines[seat]) for lines in game._sheet]
 

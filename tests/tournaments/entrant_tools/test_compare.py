@@ -26,7 +26,9 @@ def games_won_by(winners, faulty=None):
     games = []
     for index, winner in enumerate(winners):
         seating = schedule.seating(index)
-        results = [SimpleNamespace(place=1 + (bot != winner), contested=bot == winner) for bot in seating]
+        results = [
+            SimpleNamespace(score=0, place=1 + (bot != winner), contested=bot == winner) for bot in seating
+        ]
         faults = [seat for seat, bot in enumerate(seating) if bot == faulty]
         games.append(
             SimpleNamespace(game_id=index + 1, record=SimpleNamespace(results=results, faults=faults))

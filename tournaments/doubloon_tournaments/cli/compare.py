@@ -6,13 +6,14 @@ import shutil
 import sys
 import textwrap
 import time
-from typing import TYPE_CHECKING, Annotated, TextIO
+from typing import TYPE_CHECKING, Annotated, Literal, TextIO
 
 from typer import Argument, Option
 
 from doubloon_tournaments.cli import options
+from doubloon_tournaments.cli.cluster import OnCluster, Wait, chosen_cluster
 from doubloon_tournaments.cli.match import finish_match
-from doubloon_tournaments.cli.terminal import print_json, print_stderr, print_text
+from doubloon_tournaments.cli.terminal import print_json, print_stderr, print_text, shell_command
 
 if TYPE_CHECKING:
     from doubloon_tournaments.cli.observer import TerminalObserver
@@ -36,43 +37,66 @@ def compare(
             help="A bot for another seat. Repeatable; the last fills the rest. [default: heuristic]",
         ),
     ] = None,
+    by: Annotated[
+        Literal["place", "score"],
+        Option(metavar="place|score", help="What to weigh. Score margins need fewer games."),
+    ] = "place",
     min_gain: Annotated[
         float,
-        Option(metavar="ELO", help="The smallest gain to detect. Halving it takes four times the games."),
+        Option(
+            metavar="GAIN",
+            help="The smallest gain to detect, in Elo, or in points a game with --by score. "
+            "Halving it takes four times the games.",
+        ),
     ] = 20,
     max_games: Annotated[int, Option(metavar="N", help="Give up after this many games.")] = 20_000,
     *,
     flags: options.MatchFlags,
     sandbox: options.Sandbox = False,
+    on_cluster: OnCluster = None,
+    wait: Wait = None,
     out: options.Out = None,
     jobs: options.Jobs = None,
     seed: options.Seed = None,
     as_json: options.Json = False,
 ) -> None:
-    """Play until a statistical test decides whether NEW is better than OLD."""
+    """Play until a statistical test decides whether NEW is better than OLD. The same --out resumes."""
     from doubloon_tournaments.cli.observer import TerminalObserver
-    from doubloon_tournaments.entrant_tools.compare import Comparison, comparison_entries
+    from doubloon_tournaments.entrant_tools.compare import Comparison, Measure, comparison_entries
     from doubloon_tournaments.runner.pool import LocalPool
 
     conditions = flags.conditions(game)
     setup, limits = conditions.setup_for_seats(seats), conditions.limits
     entries = comparison_entries(setup, new, old, against or (), flags.params)
     comparison = Comparison(
-        setup, limits, entries, min_gain=min_gain, max_games=max_games, seed=seed, sandboxed=sandbox
+        setup,
+        limits,
+        entries,
+        min_gain=min_gain,
+        max_games=max_games,
+        by=Measure(by),
+        seed=seed,
+        sandboxed=sandbox,
     )
+    cluster, observer = chosen_cluster(on_cluster, wait), TerminalObserver()
     try:
-        with TerminalObserver() as observer, LocalPool(jobs, observer) as pool:
-            folder = comparison.play(out, pool, observer, _Progress(comparison, observer).show)
+        with observer, LocalPool(jobs, observer) as pool:
+            folder = comparison.play(out, pool, observer, _Progress(comparison, observer).show, cluster)
     except KeyboardInterrupt:
         if comparison.games:
             print_stderr(_wrap_for(comparison.summary(), sys.stderr))
+        if observer.folder:
+            print_stderr(f"To resume, run the same command with {shell_command('--out', observer.folder)}")
         raise
     if as_json:
         print_json(comparison.as_json())
     else:
         print_text(_wrap_for(comparison.summary(), sys.stdout))
     if comparison.test.verdict is None:
-        print_stderr("For a verdict, raise --max-games or --min-gain.")
+        print_stderr(
+            f"To go on from these games, raise --max-games and give {shell_command('--out', folder)}"
+        )
+    observer.faults |= comparison.earlier_faults
     finish_match(folder, observer)
 
 
@@ -97,7 +121,8 @@ class _Progress:
         if not test.samples or test.verdict:
             return
         leaning = "better" if test.llr > 0 else "no gain"
-        status = f"NEW {test.estimate().elo:+.0f} Elo, {abs(test.llr) / test.BOUND:.0%} to '{leaning}'"
+        lead = f"{self._comparison.lead:+.0f} {self._comparison.unit}"
+        status = f"NEW {lead}, {abs(test.llr) / test.BOUND:.0%} to '{leaning}'"
         if self._observer.bar:
             self._observer.bar.status = status
         elif time.monotonic() - self._last_line > SECONDS_BETWEEN_LINES:

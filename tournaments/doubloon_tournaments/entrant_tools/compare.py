@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import astuple
+from enum import StrEnum
 from pathlib import Path
-from typing import Any
+from statistics import fmean
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from doubloon_common.errors import BadInput
 from doubloon_rules.registry import Setup
@@ -15,16 +18,37 @@ from doubloon_tournaments.config.limits import Limits
 from doubloon_tournaments.launch.entries import Entry, fill_seats, read_entries
 from doubloon_tournaments.match.plan import MAX_MATCH_GAMES, Match
 from doubloon_tournaments.match.run import play_match
-from doubloon_tournaments.ratings.sequential import CompareVerdict, SequentialTest
+from doubloon_tournaments.ratings.score_test import ScoreTest
+from doubloon_tournaments.ratings.sequential import CompareVerdict, PlaceCounts, SequentialTest
 from doubloon_tournaments.runner.jobs import Pool
 from doubloon_tournaments.runner.run import RunOptions
 from doubloon_tournaments.schedule import compare_schedule
+from doubloon_tournaments.store import StoredGame
+
+if TYPE_CHECKING:
+    from doubloon_tournaments.cluster.pool import Cluster
 
 NEW, OLD = 0, 1
 # The test is evaluated between sittings. A sitting with this many moves per bot is long enough to outweigh
 # the bots' start-up, and is still only a few times as long as the shortest test.
 MOVES_PER_SITTING = 10_000
 MIN_GAMES_PER_SITTING, MAX_GAMES_PER_SITTING = 32, 512
+
+
+class Measure(StrEnum):
+    """What `compare` weighs in each game."""
+
+    PLACE = "place"
+    SCORE = "score"
+
+
+class _Seat(NamedTuple):
+    """What a comparison needs of one seat's result."""
+
+    score: int
+    place: int
+    contested: bool
+    forfeited: bool
 
 
 def comparison_entries(
@@ -41,7 +65,8 @@ class Comparison:
     """A match between NEW and OLD that stops as soon as its sequential test has a verdict.
 
     Games may finish in any order, but they are counted in the schedule's order. So the verdict and its
-    figures do not depend on the number of jobs, or on how the games were split into sittings.
+    figures do not depend on the number of jobs, on how the games were split into sittings, or on whether
+    the comparison was stopped and resumed.
     """
 
     def __init__(
@@ -52,6 +77,7 @@ class Comparison:
         *,
         min_gain: float,
         max_games: int,
+        by: Measure = Measure.PLACE,
         seed: int | None = None,
         sandboxed: bool = False,
     ) -> None:
@@ -63,16 +89,29 @@ class Comparison:
                     f"A {entry.source_text} seat would remember the cards, so `compare` cannot use one."
                 )
         schedule = compare_schedule(setup.seats, max_games - max_games % 2)
-        self._match = Match(setup, limits, entries, schedule, kind="compare", seed=seed, sandboxed=sandboxed)
-        self.test = SequentialTest(min_gain)
+        settings = {"by": by.value, "min_gain": min_gain, "sandbox": "required" if sandboxed else "auto"}
+        self._match = Match(
+            setup, limits, entries, schedule, "compare", seed=seed, sandboxed=sandboxed, settings=settings
+        )
+        self.test = _score_test(setup, min_gain) if by is Measure.SCORE else SequentialTest(min_gain)
+        self._places = PlaceCounts()
         self.games = 0
         """The number of games counted so far. Games after the verdict are never counted."""
         self._forfeits: Counter[int] = Counter()
-        self._pending: dict[int, PlayedGame] = {}
+        self._pending: dict[int, list[_Seat]] = {}
         """The games that finished before earlier ones did, by their index in the schedule."""
+        self.earlier_faults: set[tuple[str, str]] = set()
+        """The pairs of bot name and fault kind in the games that were stored before a resume."""
 
-    def play(self, out: Path | None, pool: Pool, observer: RunObserver, on_games: Callable[[], None]) -> Path:
-        """Plays the match and returns its results folder. Calls `on_games` when more games are counted."""
+    def play(
+        self,
+        out: Path | None,
+        pool: Pool,
+        observer: RunObserver,
+        on_games: Callable[[], None],
+        cluster: Cluster | None = None,
+    ) -> Path:
+        """Plays or resumes the match, and returns its folder. Calls `on_games` as games are counted."""
 
         def enough(games: Sequence[PlayedGame]) -> bool:
             before = self.games
@@ -84,32 +123,53 @@ class Comparison:
         setup = self._match.setup
         ideal = MOVES_PER_SITTING * setup.seats // setup.ruleset.estimated_moves(setup.seats, setup.rules)
         size = min(max(ideal, MIN_GAMES_PER_SITTING), MAX_GAMES_PER_SITTING)
+        options = RunOptions(max_offer_size=size, should_stop=enough)
         return play_match(
-            self._match, out, pool, observer, RunOptions(max_offer_size=size, should_stop=enough)
+            self._match, out, pool, observer, options, cluster=cluster, on_resume=self._add_stored_games
         )
 
     def add_games(self, games: Sequence[PlayedGame]) -> None:
         """Accepts finished games, and adds each complete block to the test in the schedule's order."""
-        self._pending |= {game.game_id - 1: game for game in games}
-        while self.test.verdict is None and {self.games, self.games + 1} <= self._pending.keys():
-            block = [self._points(self.games + swap) for swap in (0, 1)]
-            self.games += 2
-            if pairs := [points for points in block if points is not None]:
-                self.test.add(sum(pairs) / len(pairs))
+        for game in games:
+            self._pending[game.game_id - 1] = [
+                _Seat(result.score, result.place, result.contested, seat in game.record.faults)
+                for seat, result in enumerate(game.record.results)
+            ]
+        self._count_blocks()
 
-    def _points(self, index: int) -> float | None:
-        """Returns NEW's score against OLD in a game (0, 0.5 or 1), or None if they did not compete in it."""
-        record, seating = self._pending.pop(index).record, self._match.schedule.seating(index)
-        self._forfeits.update(seating[seat] for seat in record.faults)
-        new, old = (record.results[seating.index(side)] for side in (NEW, OLD))
-        if not (new.contested or old.contested):
-            return None
-        return 0.5 if new.place == old.place else float(new.place < old.place)
+    def _add_stored_games(self, games: Iterable[StoredGame]) -> bool:
+        """Counts the games of an earlier run as that run did, and returns whether they give a verdict."""
+        for game in games:
+            self.earlier_faults.update((seat.bot, seat.fault.kind) for seat in game.seats if seat.fault)
+            if self.test.verdict is None:
+                self._pending[game.id - 1] = [
+                    _Seat(seat.score, seat.place, seat.contested, seat.fault is not None)
+                    for seat in game.seats
+                ]
+                self._count_blocks()
+        return self.test.verdict is not None
+
+    def _count_blocks(self) -> None:
+        while self.test.verdict is None and self.games in self._pending and self.games + 1 in self._pending:
+            block = [self._take_game(self.games + swap) for swap in (0, 1)]
+            self.games += 2
+            if shares := [share for share in map(_share, block) if share is not None]:
+                self._places.add(fmean(shares))
+            if isinstance(self.test, ScoreTest):
+                self.test.add(fmean(_margin(bots, self.test.large_margin) for bots in block))
+            elif shares:
+                self.test.add(fmean(shares))
+
+    def _take_game(self, index: int) -> list[_Seat]:
+        """Counts a pending game's forfeits, and returns its results in the order of the bots."""
+        by_bot = dict(zip(self._match.schedule.seating(index), self._pending.pop(index), strict=True))
+        self._forfeits.update(bot for bot, seat in by_bot.items() if seat.forfeited)
+        return [by_bot[bot] for bot in sorted(by_bot)]
 
     def as_json(self) -> dict[str, Any]:
         """Returns the output of `compare --json`."""
-        lead = self.test.estimate()
-        return {
+        lead = self._places.estimate()
+        result = {
             "verdict": self.test.verdict or CompareVerdict.UNDECIDED,
             "games": self.games,
             "elo": _rounded(lead.elo),
@@ -120,9 +180,23 @@ class Comparison:
             "min_gain": self.test.min_gain,
             "forfeits": {self._name(bot): count for bot, count in sorted(self._forfeits.items())},
         }
+        if isinstance(self.test, ScoreTest):
+            points, low, high = map(_rounded, astuple(self.test.estimate()))
+            result |= {"by": Measure.SCORE, "points": points, "points_low": low, "points_high": high}
+        return result
+
+    @property
+    def lead(self) -> float:
+        """NEW's lead so far, in `unit`."""
+        return self.test.estimate().points if isinstance(self.test, ScoreTest) else self.test.estimate().elo
+
+    @property
+    def unit(self) -> str:
+        """The unit of the lead and of the minimum gain."""
+        return "points a game" if isinstance(self.test, ScoreTest) else "Elo"
 
     def summary(self) -> str:
-        """Returns the verdict, the Elo estimate and any forfeits as sentences."""
+        """Returns the verdict, the lead and any forfeits as sentences."""
         new, old, test = self._name(NEW), self._name(OLD), self.test
         lead = test.estimate()
         if test.verdict is CompareVerdict.BETTER:
@@ -132,9 +206,12 @@ class Comparison:
         elif lead.high is not None and lead.high < 0:
             verdict = f"{new} is worse than {old}"
         else:
-            verdict = f"{new} is no better than {old}, or by less than {test.min_gain:g} Elo"
+            verdict = f"{new} is no better than {old}, or by less than {test.min_gain:g} {self.unit}"
+        cost = "its losses"
+        if isinstance(test, ScoreTest):
+            cost = f"{test.large_margin:g} points below the table's lowest score"
         forfeits = [
-            f"{self._name(bot)} forfeited {count:,} of those games, which count as its losses."
+            f"{self._name(bot)} forfeited {count:,} of those games, which count as {cost}."
             for bot, count in sorted(self._forfeits.items())
         ]
         lines = [f"{verdict}: after {self.games:,} games {self._describe_lead()}."]
@@ -146,14 +223,15 @@ class Comparison:
         if not self.test.samples:
             return "there is nothing to measure, since the two have not competed for a place"
         lead = self.test.estimate()
-        elo = round(lead.elo)
-        side = f"{abs(elo)} Elo {'ahead' if elo > 0 else 'behind'}" if elo else "level"
+        digits = 1 if isinstance(self.test, ScoreTest) else None
+        size = round(self.lead, digits)
+        side = f"{abs(size)} {self.unit} {'ahead' if size > 0 else 'behind'}" if size else "level"
         if lead.low is not None and lead.high is not None:
-            bounds = f"between {round(lead.low):+} and {round(lead.high):+}"
+            bounds = f"between {round(lead.low, digits):+} and {round(lead.high, digits):+}"
         elif lead.low is not None:
-            bounds = f"above {round(lead.low):+}"
+            bounds = f"above {round(lead.low, digits):+}"
         elif lead.high is not None:
-            bounds = f"below {round(lead.high):+}"
+            bounds = f"below {round(lead.high, digits):+}"
         else:
             return f"{self._name(NEW)} is {side}, but so few games give no confidence interval"
         return f"{self._name(NEW)} is {side}, and with 95% confidence its lead is {bounds}"
@@ -162,5 +240,27 @@ class Comparison:
         return self._match.entries[bot].name
 
 
-def _rounded(elo: float | None) -> float | None:
-    return None if elo is None else round(elo, 1)
+def _score_test(setup: Setup, min_gain: float) -> ScoreTest:
+    large_margin = setup.ruleset.large_margin(setup.seats, setup.rules)
+    if large_margin is None:
+        raise BadInput(f"{setup.ruleset.title} has no score margins to compare. Leave out --by score.")
+    return ScoreTest(min_gain, large_margin)
+
+
+def _share(bots: Sequence[_Seat]) -> float | None:
+    """Returns NEW's result against OLD in a game (0, 0.5 or 1), or None if they did not compete in it."""
+    new, old = bots[NEW], bots[OLD]
+    if not (new.contested or old.contested):
+        return None
+    return 0.5 if new.place == old.place else float(new.place < old.place)
+
+
+def _margin(bots: Sequence[_Seat], penalty: float) -> float:
+    """Returns NEW's score less OLD's. A forfeit scores `penalty` below the lowest, so that it never pays."""
+    forfeit = min(bot.score for bot in bots) - penalty
+    new, old = (forfeit if bots[side].forfeited else bots[side].score for side in (NEW, OLD))
+    return new - old
+
+
+def _rounded(lead: float | None) -> float | None:
+    return None if lead is None else round(lead, 1)

@@ -148,14 +148,17 @@ def _missing_build_output(layout: Layout) -> str | None:
     return next((name for name in missing if not find_program(layout.folder, name)), None)
 
 
-def content_hash(source: Source) -> str:
-    """Returns the hash that the bot's frozen copy would have.
+def content_hash(source: Source, results: Path | None = None) -> str:
+    """Returns the hash that the bot's frozen copy would have, without a `results` folder inside the bot's.
 
     If the bot is huge or cannot be frozen, only its code files are hashed.
     """
     with tempfile.TemporaryDirectory(prefix="doubloon-") as scratch, suppress(BotRefused, PermissionError):
         layout = find_layout(source.path, Path(scratch), _MAX_BYTES_HASHED)
-        return contents.hash_files(layout.files(_MAX_BYTES_HASHED))
+        files = layout.files(_MAX_BYTES_HASHED)
+        if results is not None and (results := results.resolve()).is_relative_to(layout.folder.resolve()):
+            files = {name: file for name, file in files.items() if not file.resolve().is_relative_to(results)}
+        return contents.hash_files(files)
     code = [file for file in _code_files(source.path) if os.access(file, os.R_OK) and file.is_file()]
     base = source.path if source.path.is_dir() else source.path.parent
     return contents.hash_files({file.relative_to(base).as_posix(): file for file in code})

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from doubloon_common.addresses import read_address
 from doubloon_common.errors import BadInput
@@ -37,6 +38,8 @@ class Match:
     """Whether the time limits also apply to remote bots."""
     admitted: Mapping[str, tuple[str | None, BotSpec]] = field(default_factory=dict)
     """The hash and spec of each bot that is already frozen and built, by name."""
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    """The values of any other flags that must be unchanged when the match is resumed."""
 
     @property
     def has_human(self) -> bool:

@@ -1,8 +1,9 @@
-"""Plays a match, and stores its games in a new results folder."""
+"""Plays a match, and stores its games in a results folder."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from doubloon.internal.faults import FaultKind
 from doubloon_common.errors import BadInput
+from doubloon_common.formatting import format_count
 from doubloon_server.progress import FolderOpened, RunObserver
 from doubloon_server.sitting_spec import BotSpec
 from doubloon_tournaments.launch.advice import MISSING_MODULE, advice_for
@@ -17,36 +19,59 @@ from doubloon_tournaments.launch.entries import Entry
 from doubloon_tournaments.launch.program import Program
 from doubloon_tournaments.launch.source import Source, code_stamp, content_hash, in_place_program
 from doubloon_tournaments.match.plan import Match
+from doubloon_tournaments.match.resume import check_same_bots, check_same_settings
 from doubloon_tournaments.runner.jobs import Pool
 from doubloon_tournaments.runner.run import RunOptions, play_segment
-from doubloon_tournaments.store import Competition, Store, StoredBot
-from doubloon_tournaments.store.folder import BOT_STORE, claim_folder
+from doubloon_tournaments.store import Competition, Store, StoredBot, StoredGame
+from doubloon_tournaments.store.folder import BOT_STORE, claim_folder, has_results
 from doubloon_tournaments.store.logs import sdk_warnings
 from doubloon_tournaments.store.secret import new_secret
 
 if TYPE_CHECKING:
+    from doubloon_tournaments.cluster.pool import Cluster
     from doubloon_tournaments.launch.sandbox.protections import Sandbox
 
 
 def play_match(
-    match: Match, out: Path | None, pool: Pool, observer: RunObserver, options: RunOptions
+    match: Match,
+    out: Path | None,
+    pool: Pool,
+    observer: RunObserver,
+    options: RunOptions,
+    *,
+    cluster: Cluster | None = None,
+    on_resume: Callable[[Iterable[StoredGame]], bool] = lambda games: False,
 ) -> Path:
-    """Plays the match, and returns its results folder: `out`, or a new folder if that is None."""
+    """Plays the match, and returns its results folder: `out`, or a new folder if that is None.
+
+    A comparison resumes if `out` already holds it. `on_resume` is then given the stored games of its
+    schedule, and returns whether they are enough. A cluster needs `sandbox` among the match's settings.
+    """
     with claim_folder(out, match.kind) as folder:
-        match_bots = _MatchBots(match, folder.absolute() / BOT_STORE, observer)
         name = f"{match.setup.ruleset.title} {match.kind}"
-        competition = Competition(match.kind, name, match.setup, match.limits)
-        with Store.create(folder, competition, new_secret(match.seed), match.seed) as store:
-            with store.writing():
-                store.add_bots(match_bots.bots)
-                store.schedule_segment(1, match.schedule, match_bots.protections)
+        competition = Competition(match.kind, name, match.setup, match.limits, dict(match.settings))
+        if resumes := has_results(folder):
+            with Store.open(folder) as store:
+                check_same_settings(match, competition, store)
+        match_bots = _MatchBots(match, folder, observer, frozen=match.sandboxed or cluster is not None)
+        if not resumes:
+            Store.create(folder, competition, new_secret(match.seed), match.seed).close()
+        with Store.open(folder) as store:
+            _schedule_games(match, match_bots, store, observer)
             observer.notify(FolderOpened(folder))
-            [segment] = store.segments()
-            # The runner cannot restart an external bot, so a match with one is a single sitting.
-            one_sitting = options.one_sitting or any(entry.is_external for entry in match.entries)
-            options = replace(options, before_store=match_bots.check_unchanged, one_sitting=one_sitting)
-            cut_short = play_segment(store, segment, match_bots.specs.__getitem__, pool, observer, options)
-            store.finish_segment(segment.id, cut_short=cut_short)
+            [stored] = store.segments()
+            # An earlier run may have planned more games than this one does.
+            segment = replace(stored, schedule=match.schedule)
+            if count := store.games.count(segment.games):
+                observer.info(f"Resuming with {format_count(count, 'stored game')}.")
+            if not on_resume(store.games.read(segment.games)) and count < len(segment.games):
+                store.restrict_protections(segment, match_bots.protections)
+                # The runner cannot restart an external bot, so a match with one is a single sitting.
+                one_sitting = options.one_sitting or any(entry.is_external for entry in match.entries)
+                options = replace(options, before_store=match_bots.check_unchanged, one_sitting=one_sitting)
+                with nullcontext(pool) if cluster is None else cluster.pool(store, pool, observer) as chosen:
+                    play_segment(store, segment, match_bots.specs.__getitem__, chosen, observer, options)
+            store.finish_segment(segment.id, cut_short=store.games.count() < len(stored.games))
             # The other kinds of match print standings, or a check's warnings, which say this.
             if match.kind == "compare":
                 from doubloon_tournaments.results.standings import compute_standings
@@ -54,9 +79,28 @@ def play_match(
                 for note in compute_standings(store).replays.notes:
                     observer.warn(note)
             for bot in match_bots.bots:
-                for advice in _advice_for(bot, store, frozen=match.sandboxed):
+                for advice in _advice_for(bot, store, frozen=match_bots.frozen):
                     observer.warn(f"{bot.name}: {advice}")
     return folder
+
+
+def _schedule_games(match: Match, match_bots: _MatchBots, store: Store, observer: RunObserver) -> None:
+    """Stores the bots and the schedule. On a resume, it checks the bots, and lengthens a shorter schedule."""
+    [segment] = store.segments()
+    if segment.schedule is None:
+        with store.writing():
+            store.add_bots(match_bots.bots)
+            store.schedule_segment(segment.id, match.schedule, match_bots.protections)
+        return
+    check_same_bots(match_bots.bots, store)
+    with store.writing():
+        if not store.competition.settings:
+            observer.warn(
+                f"{store.folder} does not record its --min-gain, and keeps this one from now on. "
+                "The error rates hold only if you did not choose it from the games so far."
+            )
+            store.set_competition(replace(store.competition, settings=dict(match.settings)))
+        store.reopen_segment(segment.id, max(segment.schedule, match.schedule, key=lambda one: one.games))
 
 
 def _advice_for(bot: StoredBot, store: Store, *, frozen: bool) -> Iterator[str]:
@@ -71,8 +115,10 @@ def _advice_for(bot: StoredBot, store: Store, *, frozen: bool) -> Iterator[str]:
 class _MatchBots:
     """Prepares a match's bots to be started, and notices if the code of one that runs in place changes."""
 
-    def __init__(self, match: Match, bot_store: Path, observer: RunObserver) -> None:
-        self._match, self._bot_store, self._observer = match, bot_store, observer
+    def __init__(self, match: Match, folder: Path, observer: RunObserver, *, frozen: bool) -> None:
+        self._match, self._folder, self._observer = match, folder, observer
+        self._bot_store = folder.absolute() / BOT_STORE
+        self.frozen = frozen
         self._code_stamps: dict[str, tuple[Source, object]] = {}
         self._in_place: dict[Source, tuple[str, Program]] = {}
         self.bots: list[StoredBot] = []
@@ -93,20 +139,21 @@ class _MatchBots:
         if entry.is_external:
             return None, BotSpec(entry.name, None, clocked=match.clocks_for_remote and entry.is_remote)
         source = entry.source(match.setup.game)
-        if not match.sandboxed:
+        if not self.frozen:
             # A bot that fills several seats is unpacked and built only once.
             if source not in self._in_place:
                 build_time = match.limits.build_time
                 program = in_place_program(source, {}, self._bot_store, self._observer, build_time)
                 self._code_stamps[entry.name] = source, code_stamp(source)
-                self._in_place[source] = content_hash(source), program
+                self._in_place[source] = content_hash(source, self._folder), program
             bot_hash, program = self._in_place[source]
             launcher = replace(program, params=dict(entry.params))
         else:
-            from doubloon_tournaments.launch.frozen import freeze, prepare
+            from doubloon_tournaments.launch.frozen import discard_if_changed, freeze, prepare
 
             self.protections = self._sandbox.protections
             bot_hash = freeze(source, self._bot_store, match.limits.size)
+            discard_if_changed(self._bot_store, bot_hash)
             launcher = prepare(self._bot_store, bot_hash, entry.params, match.limits, self._sandbox)
         return bot_hash, BotSpec(entry.name, launcher)
 
@@ -114,7 +161,7 @@ class _MatchBots:
     def _sandbox(self) -> Sandbox:
         from doubloon_tournaments.launch.sandbox.detection import choose_sandbox
 
-        sandbox = choose_sandbox("required")
+        sandbox = choose_sandbox("required" if self._match.sandboxed else "auto")
         if sandbox.warning:
             self._observer.warn(sandbox.warning)
         return sandbox

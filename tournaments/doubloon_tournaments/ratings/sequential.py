@@ -41,36 +41,29 @@ def log_likelihood_ratio(counts: Mapping[float, int], elo0: float, elo1: float) 
     return sum(counts.values()) / 2 * math.log(squares(elo0) / squares(elo1))
 
 
-class SequentialTest:
-    """Tests "the new bot is `min_gain` Elo above the old one" against "they are equal"."""
+def verdict_for(llr: float, low: float | None, high: float | None, min_gain: float) -> CompareVerdict | None:
+    """Returns the verdict of a test that has reached its bound, or None if the lead's interval disagrees.
 
-    BOUND = math.log(0.95 / 0.05)
-    """The test ends when `llr` is this far from zero, and the interval of `estimate` agrees with it."""
+    With a large `min_gain`, a few blocks reach the bound while the interval still allows the opposite.
+    """
+    if llr > 0 and low is not None and low > 0:
+        return CompareVerdict.BETTER
+    if llr < 0 and high is not None and high < min_gain:
+        return CompareVerdict.NO_GAIN
+    return None
 
-    def __init__(self, min_gain: float) -> None:
-        if not 0 < min_gain <= MAX_GAIN:
-            raise BadInput(f"The minimum gain must be above 0 and at most {MAX_GAIN} Elo, not {min_gain:g}.")
-        self.min_gain = min_gain
+
+class PlaceCounts:
+    """The new bot's scores against the old one, each from 0 to 1, and the lead in Elo that they give."""
+
+    def __init__(self) -> None:
         self.samples = 0
-        self.llr = 0.0
-        self.verdict: CompareVerdict | None = None
         self._counts: Counter[float] = Counter()
 
     def add(self, score: float) -> None:
-        """Adds the new bot's score against the old one in a block. It does nothing after the verdict."""
-        if self.verdict:
-            return
+        """Adds the new bot's score against the old one in a block."""
         self._counts[score] += 1
         self.samples += 1
-        self.llr = log_likelihood_ratio(self._counts, 0, self.min_gain)
-        if abs(self.llr) < self.BOUND:
-            return
-        # With a large `min_gain`, a few blocks reach the bound while the interval still allows the opposite.
-        lead = self.estimate()
-        if self.llr > 0 and lead.low is not None and lead.low > 0:
-            self.verdict = CompareVerdict.BETTER
-        elif self.llr < 0 and lead.high is not None and lead.high < self.min_gain:
-            self.verdict = CompareVerdict.NO_GAIN
 
     def estimate(self) -> Rating:
         """Returns the new bot's lead, with one virtual draw. The interval ignores the early stop."""
@@ -83,6 +76,31 @@ class SequentialTest:
             has_low=self.samples - self._counts[0] >= BLOCKS_TO_CLOSE,
             has_high=self.samples - self._counts[1] >= BLOCKS_TO_CLOSE,
         )
+
+
+class SequentialTest(PlaceCounts):
+    """Tests "the new bot is `min_gain` Elo above the old one" against "they are equal"."""
+
+    BOUND = math.log(0.95 / 0.05)
+    """The test ends when `llr` is this far from zero, and the interval of `estimate` agrees with it."""
+
+    def __init__(self, min_gain: float) -> None:
+        if not 0 < min_gain <= MAX_GAIN:
+            raise BadInput(f"The minimum gain must be above 0 and at most {MAX_GAIN} Elo, not {min_gain:g}.")
+        super().__init__()
+        self.min_gain = min_gain
+        self.llr = 0.0
+        self.verdict: CompareVerdict | None = None
+
+    def add(self, score: float) -> None:
+        """Adds the new bot's score against the old one in a block. It does nothing after the verdict."""
+        if self.verdict:
+            return
+        super().add(score)
+        self.llr = log_likelihood_ratio(self._counts, 0, self.min_gain)
+        if abs(self.llr) >= self.BOUND:
+            lead = self.estimate()
+            self.verdict = verdict_for(self.llr, lead.low, lead.high, self.min_gain)
 
 
 def _sum_of_squares(counts: Mapping[float, int], centre: float) -> float:

@@ -127,7 +127,7 @@ class Store:
         self.replays = Replays(self.connection, setup)
 
     def set_competition(self, competition: Competition) -> None:
-        """Replaces the competition's settings. Call this only before the first game is stored."""
+        """Replaces the competition's settings. Once a game is stored, the setup must stay the same."""
         query = "UPDATE event SET kind=?, name=?, setup=?, limits=?, settings=?"
         self.connection.execute(query, _competition_row(competition))
         self._read_competition()
@@ -227,6 +227,11 @@ class Store:
         """Marks a segment as finished, which lets its secret be revealed."""
         query = "UPDATE stages SET finished_at = ?, cut_short = ? WHERE id = ?"
         self.connection.execute(query, (now(), cut_short, segment))
+
+    def reopen_segment(self, segment: int, schedule: Schedule) -> None:
+        """Marks a segment as unfinished, with a schedule that begins with the games of its present one."""
+        query = "UPDATE stages SET schedule = ?, finished_at = NULL, cut_short = 0 WHERE id = ?"
+        self.connection.execute(query, (schedule.to_json(), segment))
 
     def deal_secret(self, segment: Segment) -> bytes:
         """Returns the secret that the segment's deal keys are derived from.
