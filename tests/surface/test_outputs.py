@@ -159,6 +159,7 @@ def test_the_other_commands_print_the_pinned_fields(desk):
         "check": desk.json(f"check skull-king cheat.py --no-sandbox {SHORT}", status=1),
         "check --csv": desk.csv(f"check skull-king fair.py --no-sandbox {SHORT}"),
         "compare": desk.json(f"compare skull-king heuristic random --max-games 4 {SHORT}"),
+        "compare --by score": desk.json(f"compare skull-king greedy random --by score --max-games 2 {SHORT}"),
         "judge": desk.json("judge skull-king", stdin=QUESTIONS, status=1),
         "doctor": desk.json("doctor"),
         "referee": referee(),

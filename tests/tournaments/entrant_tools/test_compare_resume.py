@@ -98,6 +98,12 @@ def test_changed_data_beside_the_code_is_a_changed_bot(home):
         compare(home)
 
 
+def test_a_sample_bot_of_another_release_is_named_as_the_cause(home):
+    change(home / "out", "UPDATE bots SET hash = 'older' WHERE name = 'random'")
+    with pytest.raises(BadInput, match="the sample bot random was that of another release"):
+        compare(home)
+
+
 def test_results_inside_the_bots_folder_do_not_change_the_bot(home, original):
     (home / "out").rename(home / "new" / "out")
     assert compare(home, out="new/out") == original[1]

@@ -5,9 +5,12 @@ from __future__ import annotations
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
+from doubloon_bots import sample_bots
 from doubloon_common.errors import BadInput
+from doubloon_tournaments.launch.source import find_source
 from doubloon_tournaments.match.plan import Match
 from doubloon_tournaments.store import Competition, Store, StoredBot
 
@@ -35,11 +38,18 @@ def check_same_bots(bots: Sequence[StoredBot], store: Store) -> None:
     for before, now in zip(store.bots(), bots, strict=True):
         if before.name != now.name:
             differences.append(f"{now.name} is in the place of {before.name}")
+        elif before.hash != now.hash and before.source == now.source and _is_sample(now, store):
+            differences.append(f"the sample bot {now.name} was that of another release of Doubloon")
         elif before.hash != now.hash:
             differences.append(f"the files of {now.name} have changed")
         elif _as_text(before.params) != _as_text(now.params):
             differences.append(_change(f"--param for {now.name}", before.params, now.params))
     _refuse(store, differences)
+
+
+def _is_sample(bot: StoredBot, store: Store) -> bool:
+    game = store.competition.setup.game
+    return find_source(bot.source, game, Path()).path in sample_bots(game).values()
 
 
 def _flattened(competition: Competition, settings: Mapping[str, Any], seed: int | None) -> dict[str, Any]:
@@ -70,5 +80,5 @@ def _refuse(store: Store, differences: Sequence[str]) -> None:
     if differences:
         raise BadInput(
             f"{store.folder} cannot be resumed: {'; '.join(differences)}.\n"
-            "Undo that, or choose another --out to begin again."
+            "A resume needs the same bots and settings. To begin again, choose another --out."
         )
