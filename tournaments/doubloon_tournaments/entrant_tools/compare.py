@@ -23,7 +23,7 @@ from doubloon_tournaments.ratings.sequential import CompareVerdict, PlaceCounts,
 from doubloon_tournaments.runner.jobs import Pool
 from doubloon_tournaments.runner.run import RunOptions
 from doubloon_tournaments.schedule import compare_schedule
-from doubloon_tournaments.store import StoredGame
+from doubloon_tournaments.store import Store, StoredGame
 
 if TYPE_CHECKING:
     from doubloon_tournaments.cluster.pool import Cluster
@@ -124,9 +124,22 @@ class Comparison:
         ideal = MOVES_PER_SITTING * setup.seats // setup.ruleset.estimated_moves(setup.seats, setup.rules)
         size = min(max(ideal, MIN_GAMES_PER_SITTING), MAX_GAMES_PER_SITTING)
         options = RunOptions(max_offer_size=size, should_stop=enough)
-        return play_match(
-            self._match, out, pool, observer, options, cluster=cluster, on_resume=self._add_stored_games
+        folder = play_match(
+            self._match,
+            out,
+            pool,
+            observer,
+            options,
+            cluster_pool=cluster.pool if cluster else None,
+            on_resume=self._add_stored_games,
         )
+        # This import is here because it loads NumPy, which would slow the start of a comparison.
+        from doubloon_tournaments.results.standings import compute_standings
+
+        with Store.open(folder) as store:
+            for note in compute_standings(store).replays.notes:
+                observer.warn(note)
+        return folder
 
     def add_games(self, games: Sequence[PlayedGame]) -> None:
         """Accepts finished games, and adds each complete block to the test in the schedule's order."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -28,7 +28,6 @@ from doubloon_tournaments.store.logs import sdk_warnings
 from doubloon_tournaments.store.secret import new_secret
 
 if TYPE_CHECKING:
-    from doubloon_tournaments.cluster.pool import Cluster
     from doubloon_tournaments.launch.sandbox.protections import Sandbox
 
 
@@ -39,13 +38,14 @@ def play_match(
     observer: RunObserver,
     options: RunOptions,
     *,
-    cluster: Cluster | None = None,
+    cluster_pool: Callable[[Store, Pool, RunObserver], AbstractContextManager[Pool]] | None = None,
     on_resume: Callable[[Iterable[StoredGame]], bool] = lambda games: False,
 ) -> Path:
     """Plays the match, and returns its results folder: `out`, or a new folder if that is None.
 
     A comparison resumes if `out` already holds it. `on_resume` is then given the stored games of its
-    schedule, and returns whether they are enough. A cluster needs `sandbox` among the match's settings.
+    schedule, and returns whether they are enough. `cluster_pool` is `Cluster.pool`, which needs `sandbox`
+    among the match's settings.
     """
     with claim_folder(out, match.kind) as folder:
         name = f"{match.setup.ruleset.title} {match.kind}"
@@ -53,7 +53,7 @@ def play_match(
         if resumes := has_results(folder):
             with Store.open(folder) as store:
                 check_same_settings(match, competition, store)
-        match_bots = _MatchBots(match, folder, observer, frozen=match.sandboxed or cluster is not None)
+        match_bots = _MatchBots(match, folder, observer, frozen=match.sandboxed or cluster_pool is not None)
         if not resumes:
             Store.create(folder, competition, new_secret(match.seed), match.seed).close()
         with Store.open(folder) as store:
@@ -69,15 +69,9 @@ def play_match(
                 # The runner cannot restart an external bot, so a match with one is a single sitting.
                 one_sitting = options.one_sitting or any(entry.is_external for entry in match.entries)
                 options = replace(options, before_store=match_bots.check_unchanged, one_sitting=one_sitting)
-                with nullcontext(pool) if cluster is None else cluster.pool(store, pool, observer) as chosen:
+                with cluster_pool(store, pool, observer) if cluster_pool else nullcontext(pool) as chosen:
                     play_segment(store, segment, match_bots.specs.__getitem__, chosen, observer, options)
             store.finish_segment(segment.id, cut_short=store.games.count() < len(stored.games))
-            # The other kinds of match print standings, or a check's warnings, which say this.
-            if match.kind == "compare":
-                from doubloon_tournaments.results.standings import compute_standings
-
-                for note in compute_standings(store).replays.notes:
-                    observer.warn(note)
             for bot in match_bots.bots:
                 for advice in _advice_for(bot, store, frozen=match_bots.frozen):
                     observer.warn(f"{bot.name}: {advice}")
