@@ -1,0 +1,1 @@
+"""Internal. Searches for the parameters with which a bot plays best."""
