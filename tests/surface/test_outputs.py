@@ -12,7 +12,7 @@ from tests.tournaments.contest.contests import CONTEST_TOML, change_settings, se
 from tests.tournaments.leagues import write_league
 
 # Their keys are data: bots, kinds of fault, rounds.
-KEYED_BY_DATA = ("faults", "forfeits", "head_to_head", "shuffles")
+KEYED_BY_DATA = ("faults", "forfeits", "head_to_head", "params", "shuffles")
 CHEAT = "print('ahoy')\nreturn 2 if view.round == 1 else 99"
 SHORT = "--seats 2 --rule rounds=2,2 --time-bank 120 --startup-time 120 --seed 1 --jobs 1"
 QUESTIONS = """
@@ -160,6 +160,7 @@ def test_the_other_commands_print_the_pinned_fields(desk):
         "check --csv": desk.csv(f"check skull-king fair.py --no-sandbox {SHORT}"),
         "compare": desk.json(f"compare skull-king heuristic random --max-games 4 {SHORT}"),
         "compare --by score": desk.json(f"compare skull-king greedy random --by score --max-games 2 {SHORT}"),
+        "tune": desk.json(f"tune skull-king heuristic --range daring=0:1 --games 40 {SHORT}"),
         "judge": desk.json("judge skull-king", stdin=QUESTIONS, status=1),
         "doctor": desk.json("doctor"),
         "referee": referee(),

@@ -24,6 +24,7 @@ from doubloon_tournaments.cli import (
     results,
     starter,
     submit,
+    tune,
 )
 from doubloon_tournaments.cli.groups import new_app, register
 
@@ -59,6 +60,12 @@ register(
     compare.compare,
     "compare skull-king my_bot v1.zip",
     "compare skull bold=my_bot plain=my_bot --param bold.daring=2",
+)
+register(
+    app,
+    tune.tune,
+    "tune skull-king my_bot --range daring=-1.0:1.0 --range depth=1:6",
+    "tune skull heuristic --range nerve=0.0:0.5 --games 10000 --out nerve",
 )
 register(app, check.check, "check skull-king my_bot", "check skull-king submissions --like winter.toml --csv")
 register(app, starter.pack, "pack my_bot", "pack my_bot --out v1.zip")

@@ -86,11 +86,11 @@ def locked(folder: Path) -> Iterator[IO[bytes]]:
 def claim_folder(out: Path | None, kind: str) -> Iterator[Path]:
     """Yields a locked results folder: `out`, or a new one with a timestamp in its name.
 
-    Only a league or a comparison may claim a folder that already has results, in order to resume. If the
-    block stores no results, everything that was created for it is removed.
+    Only `league`, `compare` and `tune` may claim a folder that already has results, in order to resume. If
+    the block stores no results, everything that was created for it is removed.
     """
     folder = out or _new_timestamped_folder(kind)
-    if kind not in ("league", "compare") or not has_results(folder):
+    if kind not in ("league", "compare", "tune") or not has_results(folder):
         check_unused(folder)
     created = out is None or not folder.exists()
     with locked(folder) as lock:
