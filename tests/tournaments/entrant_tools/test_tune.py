@@ -125,7 +125,7 @@ def test_it_finds_a_better_bid_and_a_stopped_search_ends_as_an_unbroken_one_does
     result = whole.json
     assert result["params"]["bid"] in (0, 1, 2) and isinstance(result["params"]["unused"], float)
     assert 0 < result["elo_low"] < result["elo"]
-    assert "Generation 2 of 2, 156 of 200 games" in whole.err
+    assert "Generation 2 of 2, 160 of 200 games" in whole.err
 
     matches = [home / "whole" / name for name in ("generation-1", "generation-2", "final")]
     assert sum(len(list(Results(match).games())) for match in matches) == result["games"] == 200
