@@ -1,7 +1,8 @@
 """formats/ has leagues in each format, with what the commands printed at the time. Never edit those files.
 
-Each game's league has a late entry, a disqualification, faults and logs. The unfinished league was stopped
-halfway with Ctrl-C, and includes its league file and its frozen bots.
+Each format's leagues have a late entry, a disqualification, faults and logs. From format 2 they also have
+stages and a game that was played again. The unfinished league was stopped halfway with Ctrl-C, and includes
+its league file and its frozen bots.
 """
 
 import json
