@@ -111,10 +111,12 @@ class Batch(BaseBatch[Game, View]):
 
     def _own_hands(self) -> Array:
         """Returns the hand of each game's seat to move. `take` is several times as fast as indexing."""
-        return self.hands.reshape(-1, len(CARDS)).take(self._rows * self.hands.shape[1] + self.turn, axis=0)
+        own = self._rows * self.hands.shape[1] + self.turn
+        hands: Array = self.hands.reshape(-1, len(CARDS)).take(own, axis=0)
+        return hands
 
     def _legal_actions(self) -> Array:
-        legal = _ACTIONS_BY_PHASE.take(self.phase * (MAX_HAND_SIZE + 1) + self.cards_dealt, axis=0)
+        legal: Array = _ACTIONS_BY_PHASE.take(self.phase * (MAX_HAND_SIZE + 1) + self.cards_dealt, axis=0)
         legal[:, ACTIONS["card"]] &= rules.playable_cards(self._own_hands(), self._suit)
         if self.rules.pirate_abilities:
             legal[:, ACTIONS[Phase.CHOOSE_LEADER]][:, self.seats :] = False

@@ -124,7 +124,7 @@ def _fill_arrays(
     for first, second in list(combinations(arrays, 2)) * sweeps:
         mixed = _shuffle(np.hstack([arrays[first], arrays[second]]), rng, first, second)
         arrays[first], arrays[second] = np.hsplit(mixed, [arrays[first].shape[1]])
-    dealt = {}
+    dealt: dict[Pile, Array] = {}
     for voids, group in by_voids.items():
         ends = np.cumsum([pile.size for pile in group])
         dealt.update(zip(group, np.hsplit(_shuffle(arrays[voids], rng), ends[:-1]), strict=True))
