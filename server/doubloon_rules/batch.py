@@ -5,6 +5,8 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from importlib import import_module
+from importlib.util import find_spec
 from itertools import accumulate
 from typing import Any, ClassVar, Generic, Literal, Self, TypeAlias, TypeVar
 
@@ -17,6 +19,7 @@ from doubloon.internal.wire import whole_number
 from doubloon_common.errors import BadInput, unknown_choice
 from doubloon_rules.deals import KEY_SIZE, Shuffler
 from doubloon_rules.game import BaseGame, MoveT, first_deal
+from doubloon_rules.ruleset import Ruleset
 
 Array: TypeAlias = NDArray[Any]
 GameT = TypeVar("GameT", bound=BaseGame[Any, Any, Any])
@@ -282,6 +285,28 @@ def random_actions(legal: Array, rng: np.random.Generator) -> Array:
     chosen: Array = positions.take(picked, mode="clip") - np.arange(games) * actions
     chosen[counts == 0] = 0
     return chosen
+
+
+class Encoding:
+    """A game's encoding, for code that works with any game. Raises BadInput if the game has none."""
+
+    def __init__(self, ruleset: Ruleset) -> None:
+        name = f"doubloon_rules.{ruleset.wire.field}.batch"
+        if not find_spec(name):
+            raise BadInput(f"{ruleset.title} has no encoding as arrays. Use its Game and its views instead.")
+        module = import_module(name)
+        self.version: int = module.ENCODING_VERSION
+        self.action_count: int = max(where.stop for where in module.ACTIONS.values())
+        self.encode: Callable[[Any], Array] = module.encode
+        self.action_of: Callable[[Any, Any], int] = module.action_of
+        self.move_of: Callable[[Any, int], Any] = module.move_of
+
+    def legal(self, view: Any) -> Array:
+        """Returns whether each action is legal in the view."""
+        mask = np.zeros(self.action_count, bool)
+        for move in view.legal_moves:
+            mask[self.action_of(view, move)] = True
+        return mask
 
 
 def groups_of(values: Array) -> Iterator[tuple[int, Array | slice]]:

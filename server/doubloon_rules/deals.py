@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from hashlib import shake_256
 from itertools import chain, count
@@ -21,6 +21,18 @@ class Shuffler(Protocol):
 
     def shuffle(self, round_number: int, size: int) -> bytes:
         """Returns the numbers 0 to `size - 1` in the order of this round's shuffle."""
+
+
+@dataclass(frozen=True)
+class StoredShuffles:
+    """The shuffles of a game file, by round. Other moves than those played can need one that it lacks."""
+
+    orders: Mapping[str, Sequence[int]]
+
+    def shuffle(self, round_number: int, size: int) -> bytes:
+        """Returns the stored shuffle if there is one of this size, and otherwise a fixed one."""
+        order = self.orders.get(str(round_number), ())
+        return bytes(order) if sorted(order) == [*range(size)] else Deal(b"").shuffle(round_number, size)
 
 
 def secret_from_seed(seed: int) -> bytes:

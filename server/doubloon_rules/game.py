@@ -11,7 +11,7 @@ from doubloon.internal.faults import IllegalMove
 from doubloon.internal.view import BaseView, ViewDraft
 from doubloon.internal.wire import whole_number
 from doubloon_common.errors import BadInput
-from doubloon_rules.deals import KEY_SIZE, Deal, Shuffler, deal_key, secret_from_seed
+from doubloon_rules.deals import KEY_SIZE, Deal, Shuffler, StoredShuffles, deal_key, secret_from_seed
 from doubloon_rules.settings import as_mapping, read_rules
 
 RulesT = TypeVar("RulesT")
@@ -29,6 +29,8 @@ class BaseGame(ABC, Generic[RulesT, ViewT, MoveT]):
 
     _rules_type: ClassVar[type[Any]]
     _seat_counts: ClassVar[range]
+    # The game's `Ruleset`, which is set when that is registered.
+    _ruleset: ClassVar[Any]
 
     seats: int
     """The number of seats. They are numbered from 0, clockwise."""
@@ -107,6 +109,33 @@ class BaseGame(ABC, Generic[RulesT, ViewT, MoveT]):
         A search bot calls this to get games that it can play forward. Raises ValueError if no game is
         consistent with the view.
         """
+
+    @classmethod
+    def from_replay(cls, replay: Mapping[str, Any], move: int | None = None) -> Self:
+        """Returns the position just before move number `move` of a stored game, or else its end.
+
+        `replay` is a game file as a dict, such as `Results.replay` returns. Moves count from 1. Raises
+        ValueError if it is not a whole game of this kind, or has no such move.
+        """
+        ruleset, positions = cls._ruleset, []
+        try:
+            if (replay["game"], replay["rules_version"]) != (ruleset.wire.game, ruleset.version):
+                raise BadInput(
+                    f"This is not a game of {ruleset.title} by version {ruleset.version} of its rules."
+                )
+            seats, shuffles = len(replay["seats"]), StoredShuffles(replay["shuffles"])
+            game = cls._with_shuffler(seats, cls._checked_rules(seats, replay["rules"]), shuffles, None)
+            for name in replay["moves"]:
+                positions.append(game.copy())
+                game.apply({ruleset.move_name(legal): legal for legal in game.legal_moves}[name])
+            is_whole = game.over and list(game.scores) == [seat["score"] for seat in replay["seats"]]
+        except (KeyError, TypeError, AttributeError):
+            is_whole = False
+        if not is_whole:
+            raise BadInput("This is not a whole game file. Give the dict from Results.replay or json.load.")
+        if move is not None and whole_number(move) not in range(1, len(positions) + 1):
+            raise BadInput(f"The moves of this game run from 1 to {len(positions)}, and {move!r} is not one.")
+        return game if move is None else positions[move - 1]
 
     @classmethod
     def _with_shuffler(

@@ -23,6 +23,7 @@ GAMES: dict[str, Ruleset] = {}
 def register(ruleset: Ruleset) -> None:
     """Adds one version of a game's rules. Register a game's versions from the oldest to the newest."""
     GAMES[ruleset.wire.game] = RULESETS[ruleset.wire.game, ruleset.version] = ruleset
+    ruleset.game._ruleset = ruleset
 
 
 register(SkullKingRuleset())

@@ -102,6 +102,7 @@ def test_a_leagues_commands_print_the_pinned_fields(desk):
         "replay --seat": desk.json("replay r 1 --seat cheat"),
         "replay --bot": desk.json("replay r 1 --seat heuristic --bot cheat.py", status=1),
         "verify": desk.json("verify r"),
+        "dataset": desk.json("dataset r --out r.npz"),
         "report": desk.json("report r --replays 1"),
         "rate": desk.json("rate games.csv"),
         "rate --csv": desk.csv("rate games.csv"),

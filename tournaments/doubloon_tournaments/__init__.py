@@ -6,11 +6,11 @@ Only the names in `__all__` are public. Every module and package inside this one
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-__all__ = ["BadInput", "NotVerified", "Results", "run_league"]
+__all__ = ["BadInput", "Decision", "NotVerified", "Results", "run_league"]
 
 if TYPE_CHECKING:
     from doubloon_common.errors import BadInput
-    from doubloon_tournaments._api import NotVerified, Results, run_league
+    from doubloon_tournaments._api import Decision, NotVerified, Results, run_league
 else:
     # The API is loaded on first use, so that `doubloon --help` and the workers start quickly.
     def __getattr__(name):

@@ -15,6 +15,7 @@ from doubloon_tournaments.cluster import find_cluster
 from doubloon_tournaments.league.run import locate_league, start_or_resume_league
 from doubloon_tournaments.replay.game_file import game_file
 from doubloon_tournaments.report.site import write_report
+from doubloon_tournaments.results.decisions import Decision as Decision, read_decisions
 from doubloon_tournaments.results.export import games_as_json
 from doubloon_tournaments.results.standings import compute_standings
 from doubloon_tournaments.results.verify import verify
@@ -65,6 +66,15 @@ class Results:
         """
         with Store.open(self._folder) as store:
             yield from games_as_json(store)
+
+    def decisions(self, bot: str | None = None) -> Iterator[Decision]:
+        """Yields each move that a bot made, with the view that it had, in the order of the games.
+
+        With `bot`, only that bot's moves are given. A stand-in's moves are left out. Iterating raises
+        BadInput if there is no such bot.
+        """
+        with Store.open(self._folder) as store, store.reading():
+            yield from read_decisions(store, bot)
 
     def logs(self, name: str) -> Iterator[dict[str, Any]]:
         """Yields what the bot called `name` printed, oldest first, as `doubloon logs --json` prints it.

@@ -73,6 +73,7 @@ register(app, league.league, "league winter.toml --dry-run", "league winter.toml
 register(app, results.standings, "standings doubloon-results/winter")
 register(app, results.games, "games doubloon-results/winter --csv > games.csv")
 register(app, results.logs, "logs doubloon-results/winter my_bot --game 12")
+register(app, results.dataset, "dataset doubloon-results/winter --out winter.npz --bot my_bot")
 register(
     app,
     replay.replay,

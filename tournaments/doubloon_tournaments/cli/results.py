@@ -1,8 +1,9 @@
-"""The commands that read a results folder: `standings`, `games`, `logs` and `verify`."""
+"""The commands that read a results folder: `standings`, `games`, `dataset`, `logs` and `verify`."""
 
 from __future__ import annotations
 
 from dataclasses import asdict
+from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Exit, Option
@@ -51,6 +52,24 @@ def games(folder: options.Folder, as_csv: options.Csv = False, as_json: options.
                 print_json(game, one_line=True)
         else:
             print_games(store.replays.with_replaced(store.games.read()))
+
+
+def dataset(
+    folder: options.Folder,
+    out: Annotated[Path, Option(metavar="FILE.npz", help="The file to write.")],
+    bot: Annotated[str | None, Option(metavar="NAME", help="Take only this bot's decisions.")] = None,
+    as_json: options.Json = False,
+) -> None:
+    """Write the stored decisions as NumPy arrays, for training."""
+    from doubloon_tournaments.results.dataset import write_dataset
+    from doubloon_tournaments.store import Store
+
+    with Store.open(folder) as store, store.reading():
+        count = write_dataset(store, out, bot)
+    if as_json:
+        print_json({"file": str(out), "decisions": count})
+    else:
+        print_text(f"Wrote {format_count(count, 'decision')} to {out}.")
 
 
 def logs(

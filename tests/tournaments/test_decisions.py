@@ -1,0 +1,78 @@
+"""Stored games as views and as arrays. The games are those of a stored league, in which a bot forfeits."""
+
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from doubloon_rules import skull, skull_king
+from doubloon_rules.skull_king.batch import encode, move_of
+from doubloon_tournaments import BadInput, Results
+from tests.commands import TIMEOUT, doubloon
+
+TESTS = Path(__file__).parents[1]
+
+
+def stored_league(folder, game):
+    return Results(shutil.copy(TESTS / f"tournaments/store/formats/1/{game}.sqlite", folder / "games.sqlite"))
+
+
+@pytest.mark.parametrize(("game", "game_class"), [("skull-king", skull_king.Game), ("skull", skull.Game)])
+def test_decisions_are_the_game_file_s_moves_without_the_stand_in_s(tmp_path, game, game_class):
+    results = stored_league(tmp_path, game)
+    stored = next(game for game in results.games() if any(seat["fault"] for seat in game["seats"]))
+    replay, expected = results.replay(stored["id"]), []
+    for number in range(1, len(replay["moves"]) + 1):
+        position = game_class.from_replay(replay, move=number)
+        seat = replay["seats"][position.turn]
+        if not seat["fault"] or number < seat["fault"]["move"]:
+            expected.append((position.view(position.turn), seat["bot"], seat["score"], seat["place"]))
+    found = [one for one in results.decisions() if one.game_id == stored["id"]]
+    assert [(one.view, one.bot, one.score, one.place) for one in found] == expected
+    assert 0 < len(found) < len(replay["moves"])
+    first = game_class.from_replay(replay, move=1)
+    first.apply(found[0].move)
+    assert first.view(0) == game_class.from_replay(replay, move=2).view(0)
+    assert game_class.from_replay(replay).over
+    assert list(results.decisions(bot="cheat")) == [one for one in results.decisions() if one.bot == "cheat"]
+    with pytest.raises(BadInput, match="Did you mean 'cheat'"):
+        next(results.decisions(bot="cheet"))
+
+
+def test_from_replay_says_what_is_wrong(tmp_path):
+    replay = stored_league(tmp_path, "skull-king").replay(1)
+    with pytest.raises(ValueError, match="not a game of Skull by"):
+        skull.Game.from_replay(replay)
+    with pytest.raises(ValueError, match="run from 1 to"):
+        skull_king.Game.from_replay(replay, move=0)
+    for damaged in "game.json", replay | {"moves": replay["moves"][:-1]}, replay | {"shuffles": {"1": 7}}:
+        with pytest.raises(ValueError, match="not a whole game file"):
+            skull_king.Game.from_replay(damaged)
+
+
+def test_a_dataset_has_a_row_for_each_decision(tmp_path):
+    decisions = list(stored_league(tmp_path, "skull-king").decisions(bot="cheat"))
+    doubloon("dataset", "games.sqlite", "--out", "cheat.npz", "--bot", "cheat", cwd=tmp_path)
+    with np.load(tmp_path / "cheat.npz") as arrays:
+        assert np.array_equal(arrays["observations"], [encode(one.view) for one in decisions])
+        for one, legal, action in zip(decisions, arrays["legal"], arrays["actions"], strict=True):
+            assert move_of(one.view, action) == one.move
+            assert {move_of(one.view, action) for action in legal.nonzero()[0]} == {*one.view.legal_moves}
+        outcomes = np.column_stack([arrays[name] for name in ("game_ids", "seats", "scores", "places")])
+        assert outcomes.tolist() == [[one.game_id, one.view.seat, one.score, one.place] for one in decisions]
+    refused = doubloon("dataset", "games.sqlite", "--out", "games.sqlite", cwd=tmp_path, status=2)
+    assert "must name a .npz file" in refused.err
+
+
+@pytest.mark.slow
+def test_the_example_trains_a_bot_that_passes_its_check_and_beats_random(tmp_path):
+    train = [sys.executable, TESTS.parent / "examples/learning/train.py", "learned", "--batches", "8"]
+    subprocess.run(train, cwd=tmp_path, check=True, timeout=TIMEOUT, capture_output=True)
+    clocks = "--time-bank", 120, "--startup-time", 120
+    doubloon("check", "skull-king", "learned", *clocks, cwd=tmp_path)
+    words = "skull-king", "learned", *["random"] * 3, "--games", 20, "--seed", 1, "--jobs", 1, "--json"
+    first, second, *_ = doubloon("match", *words, *clocks, cwd=tmp_path).json["standings"]
+    assert first["bot"] == "learned" and first["elo"] > second["elo"] + 200

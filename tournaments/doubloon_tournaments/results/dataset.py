@@ -1,0 +1,46 @@
+"""Writes stored decisions to a file of NumPy arrays."""
+
+from __future__ import annotations
+
+from array import array
+from pathlib import Path
+
+import numpy as np
+
+from doubloon_common.errors import BadInput
+from doubloon_rules.batch import Encoding
+from doubloon_tournaments.results.decisions import read_decisions
+from doubloon_tournaments.store import Store
+
+
+def write_dataset(store: Store, file: Path, bot: str | None) -> int:
+    """Writes the decisions of one bot, or of all, and returns their number. Raises BadInput if it is 0."""
+    if file.suffix.lower() != ".npz" or not file.parent.is_dir() or file.is_dir():
+        raise BadInput(f"--out must name a .npz file in a folder that exists, such as games.npz, not {file}.")
+    encoding = Encoding(store.competition.setup.ruleset)
+    # These buffers grow in place, so the memory that is needed is that of the arrays themselves.
+    observations, legal, numbers = bytearray(), bytearray(), array("i")
+    for decision in read_decisions(store, bot):
+        view = decision.view
+        observations += encoding.encode(view).data
+        legal += encoding.legal(view).data
+        action = encoding.action_of(view, decision.move)
+        numbers.extend((action, decision.game_id, view.seat, decision.score, decision.place))
+    if not numbers:
+        raise BadInput(
+            f"{store.folder} has no decision of {bot or 'any bot'}. `doubloon games` lists its games."
+        )
+    actions, game_ids, seats, scores, places = np.frombuffer(numbers, np.intc).reshape(-1, 5).T
+    with file.open("wb") as output:
+        np.savez_compressed(
+            output,
+            observations=np.frombuffer(observations, np.int8).reshape(len(actions), -1),
+            legal=np.frombuffer(legal, bool).reshape(len(actions), -1),
+            actions=actions,
+            game_ids=game_ids,
+            seats=seats,
+            scores=scores,
+            places=places,
+            encoding_version=encoding.version,
+        )
+    return len(actions)
