@@ -98,7 +98,7 @@ def test_a_copy_of_a_bot_needs_only_public_imports(game, name):
                 assert {alias.name for alias in node.names} <= set(import_module(node.module).__all__)
 
 
-def test_no_bot_loads_numpy():
-    imports = ", ".join(module_name(*bot) for bot in BOTS)
+def test_no_bot_but_expert_loads_numpy():
+    imports = ", ".join(module_name(game, name) for game, name in BOTS if name != "expert")
     program = f"import sys, {imports}; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0

@@ -1,5 +1,7 @@
 """A sitting needs only one core, even while its bots start and exit."""
 
+import pytest
+
 from tests.commands import doubloon, write_bot
 
 RECORD_START_AND_EXIT = """
@@ -16,6 +18,7 @@ RECORD_START_AND_EXIT = """
 """
 
 
+@pytest.mark.slow
 def test_a_sittings_bots_start_and_exit_one_by_one(tmp_path):
     write_bot(tmp_path / "mine.py", top=RECORD_START_AND_EXIT)
     arguments = ("match", "skull-king", "mine.py", "mine.py", "--games", 2, "--rule", "rounds=1", "--jobs", 1)

@@ -60,6 +60,7 @@ def test_output_is_shown_live_and_kept_with_the_fault_in_the_log(faulty_match):
     assert "ZeroDivisionError" in log
 
 
+@pytest.mark.slow
 def test_a_leader_that_hangs_in_the_last_round_is_last_everywhere(tmp_path):
     # Its rival bids every trick, and so loses points in nearly every round.
     write_bot(tmp_path / "leader.py", bid="return 1", play="if view.round == 4: time.sleep(3600)")
@@ -77,6 +78,7 @@ def test_a_leader_that_hangs_in_the_last_round_is_last_everywhere(tmp_path):
     doubloon("verify", "out", cwd=tmp_path)
 
 
+@pytest.mark.slow
 def test_an_answer_that_waited_while_the_referee_stalled_is_accepted(tmp_path):
     stall = """
         if view.round == 1:

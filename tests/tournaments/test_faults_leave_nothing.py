@@ -134,6 +134,7 @@ def test_the_sitting_of_a_killed_worker_is_run_again(match):
     assert match.stored_games() == 3
 
 
+@pytest.mark.slow
 def test_after_three_lost_workers_the_machine_is_blamed(match):
     match.start()
     for occurrence, signal_sent in enumerate((signal.SIGTERM, signal.SIGKILL, signal.SIGKILL), 1):

@@ -1,5 +1,7 @@
 """Runs a beginner's usual mistakes through the real command. Each message must say what to type."""
 
+import pytest
+
 from tests.commands import doubloon, write
 
 VALID_BOT = """
@@ -36,6 +38,7 @@ MISTAKES = {
 }
 
 
+@pytest.mark.slow
 def test_each_mistake_gets_advice_that_fixes_it(tmp_path):
     for name, (right, wrong, _, _) in MISTAKES.items():
         write(tmp_path / f"in/{name}.py", VALID_BOT.replace(right, wrong))

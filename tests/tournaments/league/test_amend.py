@@ -63,6 +63,7 @@ def test_there_is_no_head_to_head_without_two_rated_bots(results):
     assert "no head to head" in doubloon("standings", results, "--head-to-head", cwd=results).out
 
 
+@pytest.mark.slow
 def test_a_fixed_bot_gets_as_many_games_from_a_new_committed_secret(results, tmp_path):
     before = everything_played(results)
     write_bot(tmp_path / "fixed.py")
@@ -87,6 +88,7 @@ def test_a_fixed_bot_gets_as_many_games_from_a_new_committed_secret(results, tmp
         Results(results).verify()
 
 
+@pytest.mark.slow
 def test_a_late_bot_joins_too_few_bots_for_a_table_and_plays_their_frozen_copies(tmp_path):
     bots = dict.fromkeys("ab", '"random"') | {"c": '"greedy"'}
     league = write_league(tmp_path, bots, seats=3, games_per_bot=3)

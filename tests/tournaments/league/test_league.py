@@ -115,6 +115,7 @@ def test_a_dry_run_mentions_owners_only_if_one_has_two_bots(tmp_path, owner, is_
     assert ("one owner" in forecast) == is_mentioned
 
 
+@pytest.mark.slow
 def test_a_commitment_made_before_the_bots_are_in_is_the_one_that_is_played(tmp_path):
     write(tmp_path / "league.toml", 'game = "skull"\nbots_from = "submissions/*"')
     early = doubloon("league", "league.toml", "--commit", cwd=tmp_path).out.strip()
@@ -128,6 +129,7 @@ def test_a_commitment_made_before_the_bots_are_in_is_the_one_that_is_played(tmp_
     assert hashlib.sha256(bytes.fromhex(commitment["secret"])).hexdigest() == early
 
 
+@pytest.mark.slow
 def test_a_seed_gives_the_same_games_with_one_job_and_with_four(tmp_path):
     picks_from_a_set = "return skull_king.Card(next(iter({str(card) for card in view.legal_cards})))"
     write_bot(tmp_path / "sets.py", play=picks_from_a_set)
@@ -140,6 +142,7 @@ def test_a_seed_gives_the_same_games_with_one_job_and_with_four(tmp_path):
     assert (alone.standings()["practice"], alone.standings()["games"], alone.verify()) == (True, 12, None)
 
 
+@pytest.mark.slow
 def test_four_copies_of_one_bot_cannot_be_told_apart(tmp_path):
     write_league(tmp_path, dict.fromkeys("abcd", '"random"'), seats=None, games_per_bot=20)
     run = doubloon("league", "league.toml", cwd=tmp_path)

@@ -78,6 +78,7 @@ def test_a_full_disk_is_a_clear_error_that_loses_nothing(tmp_path):
     assert Results(tmp_path / "r").verify() is None
 
 
+@pytest.mark.slow
 def test_ten_million_games_give_their_first_results_in_ordinary_memory(tmp_path):
     write_league(tmp_path, rounds="[1]", games_per_bot=10_000_000)
     with start_doubloon(*RUN, cwd=tmp_path) as runner:

@@ -93,6 +93,7 @@ def test_what_a_bot_can_do_without_the_sandbox_it_cannot_do_inside(sandbox, shar
 
 
 @pytest.mark.parametrize("user", USERS)
+@pytest.mark.slow
 def test_a_bot_whose_child_goes_over_the_memory_limit_faults_alone(sandbox, shared_dir, user):
     data = "import time; data = b'x' * (300 << 20); time.sleep(50)"
     greedy = python_bot("import subprocess", f"subprocess.run(['python', '-c', {data!r}])")
@@ -157,6 +158,7 @@ def test_doctor_confirms_every_protection_that_this_user_can_have(sandbox, share
     assert all("Delegate=yes" in advice for advice in missing.values())
 
 
+@pytest.mark.slow
 def test_without_bubblewrap_auto_warns_required_refuses_and_doctor_says_what_to_install(shared_dir):
     write_folder(shared_dir, {"first/bot.py": PLAIN_BOT, "second/bot.py": PLAIN_BOT})
     no_tools = environment_for(shared_dir, PATH=str(shared_dir))
@@ -175,8 +177,9 @@ def test_without_bubblewrap_auto_warns_required_refuses_and_doctor_says_what_to_
     assert "apt install bubblewrap" in doubloon(USERS[0], shared_dir, "doctor", PATH=os.devnull)
 
 
+@pytest.mark.slow
 def test_the_machine_is_probed_once_for_a_league_a_late_entry_and_a_match(sandbox, shared_dir, monkeypatch):
-    write_folder(shared_dir, {"first/bot.py": PLAIN_BOT, "second/bot.py": PLAIN_BOT})
+    write_folder(shared_dir, {"first/bot.py": PLAIN_BOT, "second/bot.py": f"{PLAIN_BOT}\n"})
     write_league(shared_dir, "required", ["first", "second"])
     monkeypatch.setattr(detection, "probe", probe := Mock(wraps=detection.probe))
     results = run_league(shared_dir / "league.toml", out=shared_dir / "results", jobs=1).folder

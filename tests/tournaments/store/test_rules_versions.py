@@ -60,6 +60,7 @@ def interrupt(folder):
     run_sql(folder, f"{drop} UPDATE stages SET finished_at = NULL;")
 
 
+@pytest.mark.slow
 def test_a_later_release_resumes_verifies_replays_and_reports_under_the_old_rules(tmp_path, with_version_2):
     play_league(tmp_path)
     whole = run_sql(tmp_path, "")
@@ -77,6 +78,7 @@ def test_a_later_release_resumes_verifies_replays_and_reports_under_the_old_rule
     assert doubloon("report", "results", "--json", **later).json["replays"] == 6
 
 
+@pytest.mark.slow
 def test_new_games_get_the_newest_rules_which_an_earlier_release_refuses(tmp_path, with_version_2):
     play_league(tmp_path, with_version_2)
     played = run_sql(tmp_path, "")

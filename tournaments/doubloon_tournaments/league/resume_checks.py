@@ -70,8 +70,8 @@ def _has_changed(entry: Entry, bot: StoredBot, game: str) -> bool:
 
 
 def _format_setting(value: Any) -> str:
-    if isinstance(value, list):
-        # Only the stages are a list.
+    if value and isinstance(value, list) and isinstance(value[0], dict):
+        # Only the stages are a list of tables.
         stages = (
             (f"{key} = {_format_setting(one)}" for key, one in stage.items() if one is not None)
             for stage in value
