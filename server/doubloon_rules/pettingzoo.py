@@ -30,7 +30,7 @@ def env(game: str, seats: int | None = None, rules: Any = None) -> Any:
     return OrderEnforcingWrapper(_Environment(Setup.read(game, seats, as_mapping(rules))))
 
 
-class _Environment(AECEnv[str, dict[str, Array], int]):
+class _Environment(AECEnv):  # type: ignore[misc]
     """One game at a time. The methods are those that AECEnv describes."""
 
     def __init__(self, setup: Setup) -> None:

@@ -119,7 +119,7 @@ def bid_points(scoring: str, cards: Array, bids: Array, tricks: Array, bonus: Ar
 def count_cards(cards: Array) -> Array:
     """Returns how often each card occurs along the last axis, which becomes as long as `CARDS`."""
     piles = int(np.prod(cards.shape[:-1]))
-    counts = np.zeros((*cards.shape[:-1], len(CARDS)), np.int8)
+    counts: Array = np.zeros((*cards.shape[:-1], len(CARDS)), np.int8)
     offsets = np.arange(piles).reshape(*cards.shape[:-1], 1) * len(CARDS)
     np.add.at(counts.reshape(-1), (offsets + cards).ravel(), np.int8(1))
     return counts
