@@ -113,13 +113,13 @@ def bid_points(scoring: str, cards: Array, bids: Array, tricks: Array, bonus: Ar
         exact = np.where(bids == 0, 10 * cards, 20 * bids + bonus)
         return np.where(off_by == 0, exact, -10 * np.where(bids == 0, cards, off_by))
     full = np.where(fired, 15, 10) * cards + bonus
-    return np.select([off_by == 0, (off_by == 1) & ~fired], [full, full // 2], 0)
+    return np.where(off_by == 0, full, np.where((off_by == 1) & ~fired, full // 2, 0))
 
 
 def count_cards(cards: Array) -> Array:
     """Returns how often each card occurs along the last axis, which becomes as long as `CARDS`."""
     piles = int(np.prod(cards.shape[:-1]))
-    counts: Array = np.zeros((*cards.shape[:-1], len(CARDS)), np.int8)
+    counts = np.zeros((*cards.shape[:-1], len(CARDS)), np.int8)
     offsets = np.arange(piles).reshape(*cards.shape[:-1], 1) * len(CARDS)
     np.add.at(counts.reshape(-1), (offsets + cards).ravel(), np.int8(1))
     return counts
