@@ -4,8 +4,12 @@ python train.py FOLDER [--batches N]
 """
 
 import argparse
+import os
 import shutil
 from pathlib import Path
+
+# These matrices are small, and on a busy machine more threads only wait for each other.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 import numpy as np
 from bot import forward, inputs
@@ -70,7 +74,9 @@ if __name__ == "__main__":
     parser.add_argument("folder", type=Path)
     parser.add_argument("--batches", type=int, default=200)
     arguments = parser.parse_args()
-    arguments.folder.mkdir(exist_ok=True)
+    if arguments.folder.is_file() or any(arguments.folder.glob("*")):
+        parser.error(f"{arguments.folder} is in use, and a bot is never overwritten. Name a new folder.")
+    arguments.folder.mkdir(parents=True, exist_ok=True)
     np.savez(arguments.folder / "weights.npz", **train(arguments.batches))
     shutil.copy(Path(__file__).with_name("bot.py"), arguments.folder)
     (arguments.folder / "bot.toml").write_text('run = ["python", "bot.py"]\n', encoding="utf-8")

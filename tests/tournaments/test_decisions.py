@@ -67,6 +67,14 @@ def test_a_dataset_has_a_row_for_each_decision(tmp_path):
     assert "must name a .npz file" in refused.err
 
 
+def test_the_example_does_not_overwrite_a_bot(tmp_path):
+    (tmp_path / "bot.py").write_text("mine", encoding="utf-8")
+    train = [sys.executable, TESTS.parent / "examples/learning/train.py", tmp_path, "--batches", "0"]
+    refused = subprocess.run(train, check=False, timeout=TIMEOUT, capture_output=True, text=True)
+    assert refused.returncode == 2 and "Name a new folder" in refused.stderr
+    assert (tmp_path / "bot.py").read_text(encoding="utf-8") == "mine"
+
+
 @pytest.mark.slow
 def test_the_example_trains_a_bot_that_passes_its_check_and_beats_random(tmp_path):
     train = [sys.executable, TESTS.parent / "examples/learning/train.py", "learned", "--batches", "8"]
