@@ -70,8 +70,7 @@ class BaseBatch(ABC, Generic[GameT, ViewT]):
 
         Raises ValueError if no game agrees with the view.
         """
-        if not isinstance(rng, np.random.Generator):
-            raise BadInput("rng must be a NumPy generator, such as numpy.random.default_rng(1).")
+        _check_generator(rng)
         batch = object.__new__(cls)
         batch._init_state(size, view.seats, view.rules, rng.bytes(KEY_SIZE))  # type: ignore[attr-defined]
         batch.turn[:], batch.round[:], batch.scores[:] = view.turn, view.round, view.scores
@@ -118,6 +117,8 @@ class BaseBatch(ABC, Generic[GameT, ViewT]):
         """
         if until not in ("round", "game"):
             raise unknown_choice("value of until", until, ("round", "game"))
+        if policy is None:
+            _check_generator(rng)
         last_round = self.round if until == "round" else np.inf
         self._copy_arrays()
         while (rows := np.flatnonzero(~self.over & (self.round <= last_round))).size:
@@ -272,6 +273,11 @@ class _RowShuffler:
 def _check_size(size: int) -> None:
     if not 1 <= (whole_number(size) or 0) <= MAX_SIZE:
         raise BadInput(f"A batch has 1 to {MAX_SIZE:,} games, not {size!r}.")
+
+
+def _check_generator(rng: object) -> None:
+    if not isinstance(rng, np.random.Generator):
+        raise BadInput("rng must be a NumPy generator, such as numpy.random.default_rng(1).")
 
 
 def random_actions(legal: Array, rng: np.random.Generator) -> Array:

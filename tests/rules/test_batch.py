@@ -168,6 +168,8 @@ def test_wrong_arguments_are_explained(game):
         type(batch)(1, seats=9)
     with pytest.raises(ValueError, match="default_rng"):
         batch.sample(batch.game(0).view(0), 3, Random(0))
+    with pytest.raises(ValueError, match="default_rng"):
+        batch.play_out(Random(0))
     with pytest.raises(ValueError, match="Did you mean 'round'"):
         batch.play_out(np.random.default_rng(0), until="rounds")
 
