@@ -1,4 +1,4 @@
-"""Measures the strength of the sample bots at four seats, or with --times how long `search` thinks.
+"""Measures the strength of the sample bots at four seats, or with --times how long those that search think.
 
 One bot meets three copies of another, in each seat in turn on every deal. The games are seeded and have no
 clock, so the strengths are the same on any machine. Exits with 1 if an interval reaches below its target.
@@ -15,7 +15,7 @@ from doubloon_bots.skull import (
     random_bot as skull_random,
     search as skull_search,
 )
-from doubloon_bots.skull_king import cautious, counter, greedy, heuristic, random_bot, search
+from doubloon_bots.skull_king import cautious, counter, expert, greedy, heuristic, random_bot, search
 from doubloon_rules import play_game
 from doubloon_tournaments.ratings import Pairings, Rating, fit
 from doubloon_tournaments.ratings.elo import expected_score
@@ -26,6 +26,7 @@ BOTS: dict[str, dict[str, Any]] = {
         "random": random_bot.RandomBot,
         "heuristic": heuristic.HeuristicBot,
         "search": search.SearchBot,
+        "expert": expert.ExpertBot,
         "cautious": cautious.CautiousBot,
         "counter": counter.CounterBot,
         "greedy": greedy.GreedyBot,
@@ -99,37 +100,37 @@ def print_strengths(scale: float) -> bool:
     return all_met
 
 
-def thinking_times(game: str, seats: int, games: int) -> list[float]:
-    """Returns the processor time of each of `search`'s decisions, in milliseconds."""
+def thinking_times(game: str, name: str, seats: int, games: int) -> list[float]:
+    """Returns the processor time of each of a bot's decisions, in milliseconds."""
     bots, times = BOTS[game], []
 
     def timed(bot: Any, view: Any) -> Any:
         start = time.process_time()
-        move = bots["search"]._decide(bot, view)
+        move = bots[name]._decide(bot, view)
         times.append(1000 * (time.process_time() - start))
         return move
 
-    timed_bot = type("TimedBot", (bots["search"],), {"_decide": timed})
+    timed_bot = type("TimedBot", (bots[name],), {"_decide": timed})
     for seed in range(games):
         play_game([timed_bot] + [bots["heuristic"]] * (seats - 1), seed=seed)
     return times
 
 
 def print_times(scale: float) -> None:
-    """Prints the mean and the longest thinking time of `search`, for each game and table size."""
-    print("| Game | Seats | Mean, ms | Slowest, ms |")
-    print("|---|---|---|---|")
-    for game in BOTS:
+    """Prints the mean and the longest thinking time of each bot that searches, by table size."""
+    print("| Game | Bot | Seats | Mean, ms | Slowest, ms |")
+    print("|---|---|---|---|---|")
+    for game, name in ("skull-king", "search"), ("skull-king", "expert"), ("skull", "search"):
         for seats in (2, 4, 6, 8):
-            times = thinking_times(game, seats, max(round(3 * scale), 1))
-            print(f"| {game} | {seats} | {fmean(times):.0f} | {max(times):.0f} |", flush=True)
+            times = thinking_times(game, name, seats, max(round(3 * scale), 1))
+            print(f"| {game} | {name} | {seats} | {fmean(times):.0f} | {max(times):.0f} |", flush=True)
 
 
 def main() -> None:
     """Prints the measurements, and exits with status 1 if a target is missed."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--scale", type=float, default=1.0, help="multiplies the number of deals")
-    parser.add_argument("--times", action="store_true", help="time search's decisions instead")
+    parser.add_argument("--times", action="store_true", help="time the searching bots' decisions instead")
     options = parser.parse_args()
     if options.times:
         print_times(options.scale)
