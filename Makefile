@@ -21,7 +21,8 @@ test: .venv/installed-dev
 	$(BIN)/pytest $(PARALLEL) -m "not slow" $(PYTEST_FLAGS)
 
 test-slow: .venv/installed-dev
-	$(BIN)/pytest $(PARALLEL) -m slow $(PYTEST_FLAGS)
+	$(BIN)/pytest $(PARALLEL) -m "slow and not alone" $(PYTEST_FLAGS)
+	$(BIN)/pytest -m alone $(PYTEST_FLAGS)
 
 test-windows: .venv/installed
 	tests/platforms/wine.sh $(PYTEST_FLAGS)

@@ -1,7 +1,7 @@
 """Timeouts that are the machine's fault, and those that only pretend to be.
 
-Each test keeps its command and its own load to one core. The margins are wide, so that any other load on the
-machine changes no verdict.
+Each test keeps its command and its own load to one core. A verdict depends on what else runs there, and other
+tests' bots count as Doubloon's own work, so these tests run alone.
 """
 
 import os
@@ -79,6 +79,7 @@ def timeouts(folder, table):
 
 
 @pytest.mark.slow
+@pytest.mark.alone
 def test_a_game_that_other_work_spoiled_is_played_again_and_both_results_are_kept(one_core, tmp_path):
     with load() as spinners:
         bot_under_load(tmp_path, spinners)
@@ -90,6 +91,7 @@ def test_a_game_that_other_work_spoiled_is_played_again_and_both_results_are_kep
 
 
 @pytest.mark.slow
+@pytest.mark.alone
 def test_a_game_is_played_again_only_once_and_a_starved_bot_is_not_taken_for_hung(one_core, tmp_path):
     with load(36) as spinners:
         bot_under_load(tmp_path, spinners, "think(0.05)", times=9)
@@ -102,6 +104,7 @@ def test_a_game_is_played_again_only_once_and_a_starved_bot_is_not_taken_for_hun
 
 
 @pytest.mark.slow
+@pytest.mark.alone
 @pytest.mark.parametrize("move", ["time.sleep(0.9)", "think(0.4)"])
 def test_a_bot_that_is_late_by_itself_gets_no_second_try_on_a_busy_machine(one_core, tmp_path, move):
     with load(2) as spinners:
@@ -112,6 +115,7 @@ def test_a_bot_that_is_late_by_itself_gets_no_second_try_on_a_busy_machine(one_c
 
 
 @pytest.mark.slow
+@pytest.mark.alone
 def test_a_check_does_not_fail_for_the_machines_timeouts(one_core, tmp_path):
     with load() as spinners:
         bot_under_load(tmp_path, spinners, times=4)
@@ -128,6 +132,7 @@ def crowd():
 
 
 @pytest.mark.slow
+@pytest.mark.alone
 @pytest.mark.parametrize("by_rival", [False, True])
 def test_the_load_of_a_bot_earns_no_bot_a_second_try(one_core, tmp_path, by_rival):
     own_load = "" if by_rival else "crowd(); "
