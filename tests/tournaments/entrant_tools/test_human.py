@@ -1,9 +1,11 @@
+import os
 import re
 import signal
 import subprocess
 import sys
 from random import Random
 
+import psutil
 import pytest
 
 from doubloon_rules.playback import Playback
@@ -146,6 +148,15 @@ def test_a_remote_bot_can_join_a_person_and_ctrl_c_at_the_prompt_ends_cleanly(tm
         errors = match.stderr.read()
     assert "Stopped." in errors
     assert "Traceback" not in errors
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux can send a signal by a thread's id.")
+def test_ctrl_c_at_the_prompt_is_noticed_if_another_thread_gets_the_signal(tmp_path):
+    args = ("match", "skull-king", "human", "random", *ONE_CARD)
+    with start_doubloon(*args, cwd=tmp_path, stdin=subprocess.PIPE) as match:
+        read_until(match.stdout, "Your choice: ")
+        os.kill(psutil.Process(match.pid).threads()[1].id, signal.SIGINT)
+        assert match.wait(TIMEOUT) == 130
 
 
 def test_two_people_cannot_share_the_screen(tmp_path):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import select
 import sys
 from collections.abc import Sequence
 
@@ -16,6 +17,9 @@ from doubloon_tournaments.entrant_tools.human import play_human_seat
 from doubloon_tournaments.launch.entries import Entry
 from doubloon_tournaments.match.plan import Match
 from doubloon_tournaments.presentation.narration import Paragraph
+
+_MAX_LINE_BYTES = 10_000
+_POLL_SECONDS = 0.1
 
 
 class RemoteBotObserver(TerminalObserver):
@@ -75,7 +79,7 @@ class HumanSeatObserver(RemoteBotObserver):
         print(prompt, end="", file=self._stream, flush=True)
         try:
             # The line is read as bytes, so that a wrong encoding is treated like any other typo.
-            line = sys.stdin.buffer.readline(10_000) if sys.stdin else b""
+            line = _read_line() if sys.stdin else b""
         except (KeyboardInterrupt, OSError):
             print(file=self._stream, flush=True)
             raise Stopped from None
@@ -86,3 +90,15 @@ class HumanSeatObserver(RemoteBotObserver):
             print_stderr("The input ended before the game did.")
             raise Stopped
         return answer
+
+
+def _read_line() -> bytes:
+    """Returns the next line of standard input, and notices Ctrl-C while it waits."""
+    if sys.platform == "win32":
+        return sys.stdin.buffer.readline(_MAX_LINE_BYTES)
+    # A signal does not end a blocking read if it comes just before it, or goes to another thread.
+    while not select.select([sys.stdin], [], [], _POLL_SECONDS)[0]:
+        pass
+    # A buffer would take the following lines too, and `select` would then not see them.
+    with open(sys.stdin.fileno(), "rb", buffering=0, closefd=False) as stream:
+        return stream.readline(_MAX_LINE_BYTES)
