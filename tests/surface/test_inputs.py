@@ -64,6 +64,7 @@ def file_keys(folder):
     contest = {
         "": "zzz = 1",
         " sandbox": 'sandbox = "zzz"\nhouse.a = "random"',
+        " registration": 'registration = "zzz"\nhouse.a = "random"\ndeadline = 2030-01-01T00:00:00Z',
         " [ladder]": "ladder.zzz = 1",
         " [finals]": "finals.zzz = 1",
         " [[finals.stages]]": "[[finals.stages]]\nzzz = 1",

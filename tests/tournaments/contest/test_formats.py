@@ -17,7 +17,7 @@ from doubloon_common.errors import BadInput
 from doubloon_server.progress import RunObserver
 from doubloon_tournaments import Results
 from doubloon_tournaments.contest.finals import run_finals
-from doubloon_tournaments.contest.folder import CONTEST_FORMAT, Contest
+from doubloon_tournaments.contest.folder import Contest
 from doubloon_tournaments.contest.web import api, pages
 from tests.tournaments.contest.contests import change_settings, serving, zipped
 
@@ -121,7 +121,7 @@ def assert_unchanged(now, then, place):
         assert now == (pytest.approx(then, abs=0.01) if isinstance(then, float) else then), place
 
 
-@pytest.fixture(scope="module", params=range(1, CONTEST_FORMAT.format + 1))
+@pytest.fixture(scope="module", params=sorted(folder.name for folder in STORED_FORMATS.iterdir()))
 def stored(request, tmp_path_factory, pool):
     """Serves a stored contest, uploads to it, closes it and runs its finals. Yields the responses."""
     folder, stored_format = tmp_path_factory.mktemp("stored") / "cup", STORED_FORMATS / str(request.param)
@@ -191,6 +191,18 @@ def test_only_an_open_contest_asks_people_to_take_part(stored):
 def test_the_report_of_the_finals_leads_back_to_the_contest(stored, page):
     [link] = re.findall(r'href="([^"]*)">Contest<', stored.server.request(page).text)
     assert urljoin(page, link) == "/"
+
+
+def test_a_migrated_contest_has_the_tables_of_a_new_one(database, tmp_path):
+    def layout(database):
+        return {
+            name: [tuple(column) for column in database.execute(f"PRAGMA {kind}_xinfo({name})")]
+            for kind, name in database.execute("SELECT type, name FROM sqlite_master").fetchall()
+        }
+
+    shutil.unpack_archive(STORED_FORMATS / "1" / "contest.zip", tmp_path / "old")
+    with Contest(tmp_path / "old").database() as migrated:
+        assert layout(migrated) == layout(database)
 
 
 def test_a_newer_format_is_refused(contest, database):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sqlite3
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,7 +10,7 @@ from doubloon_common.errors import BadInput, unknown_choice
 from doubloon_server.tokens import hash_token, new_token
 from doubloon_tournaments.config.names import checked_name, normalized_name
 from doubloon_tournaments.contest.errors import Forbidden, Unauthorized
-from doubloon_tournaments.contest.folder import Contest, ContestDatabase
+from doubloon_tournaments.contest.folder import Contest, ContestDatabase, decode_row
 from doubloon_tournaments.contest.settings import MAX_HOUSE_BOTS, format_deadline
 from doubloon_tournaments.league.amend import checked_reason
 from doubloon_tournaments.schedule import MAX_BOTS
@@ -20,15 +21,17 @@ from doubloon_tournaments.store.store import now
 MAX_ENTRANTS = MAX_BOTS - MAX_HOUSE_BOTS
 """The finals are one league, which must have room for every entrant and house bot."""
 
+_JSON_FIELDS = ("name", "invited_at", "version", "hash", "disqualified", "submissions")
 _SELECT = """
-    SELECT entrants.id, name, invited_at, number, hash, disqualified,
-           (SELECT count(*) FROM submissions WHERE entrant = entrants.id)
-    FROM entrants LEFT JOIN versions ON versions.id = active WHERE NOT house"""
+    SELECT entrants.id, name, invited_at, number AS version, hash, disqualified,
+           (SELECT count(*) FROM submissions WHERE entrant = entrants.id) AS submissions,
+           owner, deadline, hidden, approved
+    FROM entrants LEFT JOIN versions ON versions.id = active WHERE NOT house AND deleted_at IS NULL"""
 
 
 @dataclass(frozen=True)
 class Entrant:
-    """A person or team that was invited to the contest. House bots are not entrants."""
+    """A team, of one person or more, that was invited or signed up. House bots are not entrants."""
 
     id: int
     name: str
@@ -39,15 +42,24 @@ class Entrant:
     disqualified: str | None
     """The reason for the disqualification, or None."""
     submissions: int
+    owner: str | None
+    deadline: str | None
+    """The entrant's own deadline in ISO 8601, if it was given an extension."""
+    hidden: bool
+    approved: bool
 
     def as_json(self) -> dict[str, Any]:
         """Returns the fields that `--json` prints."""
-        return {key: value for key, value in vars(self).items() if key != "id"}
+        return {key: getattr(self, key) for key in _JSON_FIELDS}
+
+
+def _entrant(row: sqlite3.Row) -> Entrant:
+    return Entrant(**decode_row(row, hidden=bool, approved=bool))
 
 
 def entrants(database: ContestDatabase) -> list[Entrant]:
-    """Returns all entrants, in the order in which they were invited."""
-    return [Entrant(*row) for row in database.execute(f"{_SELECT} ORDER BY entrants.id")]
+    """Returns all entrants, in the order in which they were added. Deleted ones are left out."""
+    return [_entrant(row) for row in database.execute(f"{_SELECT} ORDER BY entrants.id")]
 
 
 def entrant_named(database: ContestDatabase, name: str) -> Entrant:
@@ -59,6 +71,12 @@ def entrant_named(database: ContestDatabase, name: str) -> Entrant:
     raise unknown_choice("entrant", name, [entrant.name for entrant in everyone])
 
 
+def entrant_with_id(database: ContestDatabase, entrant_id: int | None) -> Entrant | None:
+    """Returns the entrant, or None if it does not exist or was deleted."""
+    row = database.execute(f"{_SELECT} AND entrants.id = ?", (entrant_id,)).fetchone()
+    return _entrant(row) if row else None
+
+
 def authenticate(database: ContestDatabase, token: str | None) -> Entrant:
     """Returns the entrant who owns the token. Raises Unauthorized if it is missing or unknown."""
     if not token:
@@ -66,7 +84,7 @@ def authenticate(database: ContestDatabase, token: str | None) -> Entrant:
     row = database.execute(f"{_SELECT} AND token_hash = ?", (hash_token(token.strip().lower()),)).fetchone()
     if row is None:
         raise Unauthorized("That token is not known here. If yours is lost, the organizer can replace it.")
-    return Entrant(*row)
+    return _entrant(row)
 
 
 def token_hash(database: ContestDatabase, entrant: Entrant) -> bytes:

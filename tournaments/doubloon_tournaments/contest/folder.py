@@ -1,7 +1,7 @@
 """A contest's folder, which contains:
 
 contest.toml     the organizer's settings
-contest.sqlite   entrants, submissions, versions, and the ladder's results
+contest.sqlite   entrants, people, submissions, versions, and the ladder's results
 bots/            the bot store, which the ladder and the finals share
 ladder/N/        the results folder of one ladder league
 finals/          the results folder of the finals, whose secret is drawn by `init`
@@ -26,6 +26,7 @@ from doubloon_common.errors import BadInput
 from doubloon_rules.registry import game_named
 from doubloon_tournaments.config.conditions import Conditions
 from doubloon_tournaments.config.names import sanitized_name
+from doubloon_tournaments.contest.migrations import CONTEST_MIGRATIONS
 from doubloon_tournaments.contest.settings import SETTINGS_FILE, ContestSettings, read_settings, starter_file
 from doubloon_tournaments.league.plan import LeaguePlan
 from doubloon_tournaments.league.run import commit_league
@@ -33,7 +34,7 @@ from doubloon_tournaments.store.database import DatabaseFormat, new_database, op
 from doubloon_tournaments.store.folder import BOT_STORE, CONTEST_DATABASE, FINALS, REPORT, has_contest
 
 CONTEST_FORMAT = DatabaseFormat(
-    "a Doubloon contest", int.from_bytes(b"DBLC"), Path(__file__).with_name("schema.sql"), {}
+    "a Doubloon contest", int.from_bytes(b"DBLC"), Path(__file__).with_name("schema.sql"), CONTEST_MIGRATIONS
 )
 ContestDatabase = sqlite3.Connection
 SCRATCH_FOLDER, WORKER_LOCK_FILE = "desk", "steward.lock"

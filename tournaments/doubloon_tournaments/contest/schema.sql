@@ -1,14 +1,15 @@
--- Format 1. A change here needs a migration in folder.py, and a stored fixture in the tests.
+-- Format 2. A change here needs a migration in migrations.py, and a stored fixture in the tests.
 
 -- This table has one row.
 CREATE TABLE contest (
     commitment TEXT NOT NULL,      -- the hash of the finals' secret, which is in their own results file
     committed_at TEXT NOT NULL,
     setup TEXT,                    -- JSON: game, seats and rules, set by the first submission
-    pinned_at TEXT                 -- when the finalists were fixed; no active version changes after that
+    pinned_at TEXT,                -- when the finalists were fixed; no active version changes after that
+    revealed_at TEXT               -- when held finals were made public
 );
 
--- House bots are stored here too.
+-- The teams, which the ladder ranks. House bots are stored here too.
 CREATE TABLE entrants (
     id INTEGER PRIMARY KEY,
     name TEXT NOT NULL UNIQUE,
@@ -18,8 +19,16 @@ CREATE TABLE entrants (
     active INTEGER REFERENCES versions,
     chosen_after INTEGER NOT NULL DEFAULT 0,   -- no submission up to this one may replace the active version
     disqualified TEXT,             -- the reason
-    disqualified_at TEXT
+    disqualified_at TEXT,
+    owner TEXT,                    -- entrants with the same owner are kept apart
+    deadline TEXT,                 -- its own, later deadline, in ISO 8601 with an offset
+    hidden INTEGER NOT NULL DEFAULT 0,         -- the public does not see its name
+    approved INTEGER NOT NULL DEFAULT 1,       -- it may not submit until it is approved
+    deleted_at TEXT,               -- the row stays, since games refer to it and its name remains taken
+    join_code TEXT                 -- null until a member asks for one
 );
+
+CREATE UNIQUE INDEX entrants_by_join_code ON entrants (join_code);
 
 CREATE TABLE versions (
     id INTEGER PRIMARY KEY,
@@ -96,3 +105,72 @@ CREATE TABLE seats (
     fault_move INTEGER,
     PRIMARY KEY (league, game, seat)
 ) WITHOUT ROWID;
+
+-- The names that entrants had before they were renamed. Like those in entrants, none is given out again.
+CREATE TABLE former_names (
+    name TEXT PRIMARY KEY,
+    entrant INTEGER NOT NULL REFERENCES entrants
+);
+
+-- The name under which each entrant plays in the finals' results, whatever it is called later.
+CREATE TABLE finalists (
+    entrant INTEGER PRIMARY KEY REFERENCES entrants,
+    name TEXT NOT NULL UNIQUE
+);
+
+CREATE TABLE rating_history (
+    version INTEGER NOT NULL REFERENCES versions,
+    league INTEGER NOT NULL,       -- how many leagues had been published
+    at TEXT NOT NULL,
+    elo REAL NOT NULL,
+    elo_low REAL,
+    elo_high REAL,
+    PRIMARY KEY (version, league)
+) WITHOUT ROWID;
+
+-- The members of teams, and the organizers.
+CREATE TABLE people (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    name TEXT NOT NULL,
+    normalized_name TEXT NOT NULL UNIQUE,
+    created_at TEXT NOT NULL,
+    password_hash TEXT,            -- Argon2; null until the person has chosen a password
+    token_hash BLOB UNIQUE,        -- of the person's own API token
+    entrant INTEGER REFERENCES entrants,
+    organizer INTEGER NOT NULL DEFAULT 0
+);
+
+CREATE INDEX people_by_entrant ON people (entrant);
+
+-- A browser is signed in either as a person, or with the token that an entrant was invited with.
+CREATE TABLE sessions (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    secret_hash BLOB NOT NULL UNIQUE,
+    person INTEGER REFERENCES people,
+    entrant INTEGER REFERENCES entrants,
+    browser TEXT NOT NULL,
+    created_at TEXT NOT NULL,
+    expires REAL NOT NULL          -- Unix time
+);
+
+-- Each link lets one person choose a password, once.
+CREATE TABLE password_links (
+    person INTEGER PRIMARY KEY REFERENCES people,
+    secret_hash BLOB NOT NULL UNIQUE,
+    expires REAL NOT NULL          -- Unix time
+);
+
+-- What the organizers did.
+CREATE TABLE actions (
+    id INTEGER PRIMARY KEY,
+    at TEXT NOT NULL,
+    who TEXT NOT NULL,
+    what TEXT NOT NULL
+);
+
+CREATE TABLE announcements (
+    id INTEGER PRIMARY KEY,
+    posted_at TEXT NOT NULL,
+    title TEXT NOT NULL,
+    body TEXT NOT NULL             -- Markdown
+);

@@ -21,8 +21,10 @@ from doubloon_tournaments.league.plan import read_bots
 
 SETTINGS_FILE = "contest.toml"
 MAX_HOUSE_BOTS = 20
+MAX_TEAM_SIZE = 50
 _KEYS = (
     *("name", "game", "seats", "deadline", "submissions_per_day", "anchor", "sandbox"),
+    *("registration", "registration_code", "team_size", "contact"),
     *("ladder", "finals", "rules", "limits", "house"),
 )
 
@@ -42,6 +44,13 @@ class ContestSettings:
     ladder_disk: int
     finals_games_per_bot: int
     finals_stages: tuple[Stage, ...]
+    finals_hold: bool
+    """Whether the result of the finals stays private until it is revealed."""
+    registration: str
+    """Who may create a team: invite, code, approve or open."""
+    registration_code: str | None
+    team_size: int
+    contact: str | None
 
     @property
     def setup(self) -> Setup:
@@ -75,7 +84,7 @@ def read_settings(path: Path) -> ContestSettings:
     file.check_keys(_KEYS)
     ladder, finals = file.section("ladder"), file.section("finals")
     ladder.check_keys(("games_per_hour", "disk"))
-    finals.check_keys(("games_per_bot", "stages"))
+    finals.check_keys(("games_per_bot", "hold", "stages"))
     stages = read_stages(finals)
     conditions, house = read_conditions(file), _read_house(file)
     names = [entry.name for entry in house]
@@ -87,6 +96,11 @@ def read_settings(path: Path) -> ContestSettings:
     with ladder.at("disk"):
         disk = read_size("disk", "5GB" if ladder.raw("disk") is None else ladder.raw("disk"))
     games_per_hour = ladder.number("games_per_hour", 0, 100_000_000)
+    registration = file.choice("registration", ("invite", "code", "approve", "open"), "invite")
+    registration_code = file.get("registration_code", str) or None
+    if registration == "code" and not registration_code:
+        advice = 'Add the code that you will share, as in registration_code = "three random words".'
+        raise file.error("registration", f"Registration by code needs a code. {advice}")
     return ContestSettings(
         name=file.get("name", str) or path.absolute().parent.name,
         conditions=replace(conditions, seats=conditions.setup().seats),
@@ -99,6 +113,11 @@ def read_settings(path: Path) -> ContestSettings:
         ladder_disk=disk,
         finals_games_per_bot=finals.number("games_per_bot", 1, MAX_GAMES_PER_BOT) or DEFAULT_GAMES_PER_BOT,
         finals_stages=stages,
+        finals_hold=bool(finals.get("hold", bool)),
+        registration=registration,
+        registration_code=registration_code,
+        team_size=file.number("team_size", 1, MAX_TEAM_SIZE) or 1,
+        contact=file.get("contact", str) or None,
     )
 
 
