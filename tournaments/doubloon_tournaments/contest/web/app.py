@@ -18,6 +18,7 @@ from doubloon_common.errors import BadInput
 from doubloon_tournaments.contest import errors
 from doubloon_tournaments.contest.folder import Contest, log
 from doubloon_tournaments.contest.web import api, pages
+from doubloon_tournaments.contest.web.layout import page
 from doubloon_tournaments.contest.web.middleware import SecurityMiddleware
 from doubloon_tournaments.contest.web.uploads import Uploads
 
@@ -70,7 +71,7 @@ def _error_response(request: Request, error: Exception) -> Response:
         response = RedirectResponse("/sign-in", 303)
     else:
         template = "sign-in.html" if status == 401 else "error.html"
-        response = pages.page(request.app.state.contest, template, status, message=message)
+        response = page(request.app.state.contest, template, status, message=message)
     if response.status_code == 401:
         response.headers["WWW-Authenticate"] = "Bearer"
     if isinstance(error, HTTPException):

@@ -3,60 +3,29 @@
 from __future__ import annotations
 
 import re
-from dataclasses import replace
-from pathlib import Path
-from typing import Any
 from urllib.parse import parse_qs
 
 from fastapi import APIRouter, Request, Response
-from fastapi.responses import FileResponse, HTMLResponse, RedirectResponse
+from fastapi.responses import FileResponse, RedirectResponse
 from starlette.concurrency import run_in_threadpool
 
 from doubloon_tournaments.contest import league_queries
 from doubloon_tournaments.contest.errors import NotFound
 from doubloon_tournaments.contest.folder import Contest
-from doubloon_tournaments.contest.settings import format_deadline
 from doubloon_tournaments.contest.standings import LadderRow
 from doubloon_tournaments.contest.web import api, dependencies
 from doubloon_tournaments.contest.web.dependencies import Before, Number, PageEntrant, ThisContest
+from doubloon_tournaments.contest.web.layout import ASSETS, base_url, links_in, page
 from doubloon_tournaments.contest.web.reference import describe
 from doubloon_tournaments.contest.web.uploads import with_body_limits
 from doubloon_tournaments.report.download import DOWNLOAD
-from doubloon_tournaments.report.pages import ASSETS, Links, environment
 from doubloon_tournaments.report.replays import replay_data
 from doubloon_tournaments.results.standings import StandingsRow
 
 SIGNED_IN_SECONDS = 30 * 86_400
-_LINKS = Links(
-    home="/",
-    assets="/assets/",
-    bot=lambda name: None,
-    game=lambda game: None,
-    menu=(("Standings", "/"), ("Games", "/leagues"), ("Finals", "/finals/"), ("Your bot", "/me")),
-    more_styles=("contest.css",),
-)
-_ASSETS = ASSETS | {file.name: file for file in Path(__file__).with_name("assets").iterdir()}
 _REPORT_PATH = re.compile(r"([a-z]{1,20}/)?[a-z0-9][a-z0-9.-]{0,80}")
-_templates = environment(Path(__file__).with_name("templates"))
 
 router = APIRouter(include_in_schema=False)
-
-
-def page(
-    contest: Contest, template: str, status: int = 200, links: Links = _LINKS, **values: Any
-) -> Response:
-    """Renders a template as a response, with the values that every page needs."""
-    settings = contest.settings
-    values.update(site=settings.name, setup=settings.setup, deadline=format_deadline(settings.deadline))
-    return HTMLResponse(_templates.get_template(template).render(values, links=links), status)
-
-
-def _links_in(league: int, has_replays: bool = True) -> Links:
-    return replace(_LINKS, game=lambda game: f"/leagues/{league}/games/{game}" if has_replays else None)
-
-
-def _base_url(request: Request) -> str:
-    return str(request.base_url).rstrip("/")
 
 
 def _has_final_report(contest: Contest) -> bool:
@@ -75,7 +44,7 @@ def front_page(contest: ThisContest, request: Request) -> Response:
     """Shows the ladder's standings and the contest's rules."""
     about, ladder = api.about(contest), api.standings(contest)
     rows = [_standings_row(row) for row in ladder.standings]
-    return page(contest, "ladder.html", about=about, ladder=ladder, rows=rows, address=_base_url(request))
+    return page(contest, "ladder.html", about=about, ladder=ladder, rows=rows, address=base_url(request))
 
 
 @router.get("/leagues")
@@ -88,7 +57,7 @@ def leagues(contest: ThisContest, before: Before = None) -> Response:
 def results(contest: ThisContest, league: Number) -> Response:
     """Shows one ladder league with its games."""
     found = api.results(contest, league)
-    return page(contest, "league.html", links=_links_in(league, found.has_replays), league=found)
+    return page(contest, "league.html", links=links_in(league, found.has_replays), league=found)
 
 
 @router.get("/leagues/{league}/games/{game}")
@@ -96,7 +65,7 @@ def replay(contest: ThisContest, league: Number, game: Number) -> Response:
     """Shows one ladder game in the replay viewer."""
     with league_queries.league_store(contest, league, game) as store:
         data = replay_data(store, game)
-    return page(contest, "ladder-replay.html", links=_links_in(league), league=league, replay=data)
+    return page(contest, "ladder-replay.html", links=links_in(league), league=league, replay=data)
 
 
 @router.get("/finals/{name:path}")
@@ -115,16 +84,16 @@ def finals(contest: ThisContest, name: str) -> Response:
 @router.get("/assets/{name}")
 def asset(name: str) -> Response:
     """Serves a style sheet, script or image."""
-    if name not in _ASSETS:
+    if name not in ASSETS:
         raise NotFound("There is no such file.")
-    return FileResponse(_ASSETS[name], headers={"Cache-Control": "max-age=600"})
+    return FileResponse(ASSETS[name], headers={"Cache-Control": "max-age=600"})
 
 
 @router.get(f"{api.PREFIX}/docs")
 def reference(contest: ThisContest, request: Request) -> Response:
     """Shows the API's documentation."""
     routes, schemas = describe(request.app.openapi())
-    return page(contest, "api.html", routes=routes, schemas=schemas, address=_base_url(request))
+    return page(contest, "api.html", routes=routes, schemas=schemas, address=base_url(request))
 
 
 @router.get("/sign-in")
@@ -164,7 +133,7 @@ def account(contest: ThisContest, entrant: PageEntrant, request: Request, before
         may_choose=not entrant.disqualified,
         played_finals=entrant.version and _has_final_report(contest),
         leagues=api.own_leagues(contest, entrant, before),
-        address=_base_url(request),
+        address=base_url(request),
     )
 
 
@@ -192,7 +161,7 @@ def activate(contest: ThisContest, entrant: PageEntrant, version: Number) -> Res
 def own_record(contest: ThisContest, entrant: PageEntrant, league: Number) -> Response:
     """Shows the entrant's faults and log in one ladder league."""
     record = api.own_record(contest, entrant, league)
-    return page(contest, "record.html", links=_links_in(league), record=record)
+    return page(contest, "record.html", links=links_in(league), record=record)
 
 
 @router.get("/me/finals")
