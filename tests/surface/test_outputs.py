@@ -140,6 +140,7 @@ def test_the_other_commands_print_the_pinned_fields(desk):
         write(cup / "contest.toml", CONTEST_TOML)
         change_settings(cup, games_per_hour=0)
         yield "contest invite", desk.json("contest invite cup bob")
+        yield "contest admin", desk.json("contest admin cup grace")
         yield "contest disqualify", desk.json("contest disqualify cup bob --reason cheating")
         desk.json("contest invite cup ada")
         [ada] = desk.json("contest token cup ada")

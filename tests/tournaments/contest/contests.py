@@ -12,9 +12,10 @@ from http.client import HTTPConnection, HTTPMessage
 from random import Random
 from urllib.parse import urlsplit
 
-from doubloon_tournaments.contest import entrants, ladder, submissions
+from doubloon_server.tokens import hash_token
+from doubloon_tournaments.contest import entrants, ladder, people, sessions, submissions
 from doubloon_tournaments.contest.folder import Contest
-from doubloon_tournaments.contest.web.dependencies import cookie_name
+from doubloon_tournaments.contest.web.cookies import cookie_name
 from doubloon_tournaments.entrant_tools.check_result import CheckResult
 from doubloon_tournaments.launch.sandbox.protections import Sandbox
 from doubloon_tournaments.runner.admission import Admitter
@@ -63,6 +64,15 @@ def change_settings(folder, **settings):
 def invited(contest, database, name):
     entrants.invite(contest, database, name)
     return entrants.entrant_named(database, name)
+
+
+def signed_in(database, name, *, entrant=None, organizer=False):
+    """Makes an account. Returns one secret that is both its session's cookie and its API token."""
+    person = people.add_person(database, name, None, organizer=organizer)
+    secret = sessions.start_session(database, sessions.Caller(person, None), "A test")
+    query = "UPDATE people SET token_hash = ?, entrant = ? WHERE id = ?"
+    database.execute(query, (hash_token(secret), entrant and entrant.id, person.id))
+    return secret
 
 
 def admitter_for(contest):

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from doubloon_common.addresses import Address
     from doubloon_tournaments.contest.folder import Contest
 
+DEFAULT_LISTEN = "127.0.0.1:8000"
 Folder = Annotated[Path, Argument(metavar="DIR", help="The contest's folder.")]
 Name = Annotated[str, Argument(metavar="NAME", help="The entrant's name, which is public.")]
 
@@ -67,6 +68,36 @@ def _print_token(name: str, token: str, as_json: bool) -> None:
         print_text(token)
 
 
+def admin(
+    folder: Folder,
+    name: Annotated[str, Argument(metavar="NAME", help="The name that the organizer signs in with.")],
+    url: Annotated[
+        str, Option("--url", metavar="URL", help="The contest's address, which the link begins with.")
+    ] = f"http://{DEFAULT_LISTEN}",
+    remove: Annotated[bool, Option("--remove", help="Delete the account instead.")] = False,
+    as_json: options.Json = False,
+) -> None:
+    """Make an organizer's account, and show a link for choosing its password."""
+    from doubloon_tournaments.contest import people
+    from doubloon_tournaments.contest.actions import COMMAND_LINE
+    from doubloon_tournaments.contest.client import Client
+
+    address, link = Client(url).url, None
+    with _open_contest(folder).database() as database:
+        if remove:
+            person = people.remove_organizer(database, name, COMMAND_LINE)
+        else:
+            person, path = people.make_organizer(database, name, COMMAND_LINE)
+            link = address + path
+    if as_json:
+        print_json({"name": person.name, "link": link})
+    elif link:
+        print_stderr(f"Open this link within {people.LINK_DAYS} days to choose a password. It works once:")
+        print_text(link)
+    else:
+        print_text(f"The account of the organizer {person.name} is deleted.")
+
+
 def entrants(folder: Folder, as_json: options.Json = False) -> None:
     """List the entrants."""
     from doubloon_tournaments.contest.entrants import entrants as list_entrants
@@ -106,7 +137,7 @@ def disqualify(
 
 def serve(
     folder: Folder,
-    listen: options.Listen = "127.0.0.1:8000",
+    listen: options.Listen = DEFAULT_LISTEN,
     jobs: options.Jobs = None,
     as_json: options.Json = False,
 ) -> None:
@@ -127,7 +158,7 @@ def serve(
 def _require_contest_extra() -> None:
     from importlib.util import find_spec
 
-    if not all(map(find_spec, ("fastapi", "uvicorn", "python_multipart"))):
+    if not all(map(find_spec, ("fastapi", "uvicorn", "python_multipart", "argon2", "limits"))):
         raise BadInput(
             'Serving a contest needs the contest extra. In Doubloon\'s folder, run: pip install ".[contest]"'
         )
@@ -196,6 +227,7 @@ app = new_app(
 )
 register(app, init, "contest init spring --game skull-king")
 register(app, invite, "contest invite spring team-a")
+register(app, admin, "contest admin spring grace --url https://contest.example.org")
 register(app, serve, "contest serve spring", "contest serve spring --listen 127.0.0.1:8080 --jobs 4")
 register(app, entrants, "contest entrants spring")
 register(app, token, "contest token spring team-a")

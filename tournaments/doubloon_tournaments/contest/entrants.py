@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import sqlite3
+import unicodedata
 from dataclasses import dataclass
 from typing import Any
 
 from doubloon_common.errors import BadInput, unknown_choice
 from doubloon_server.tokens import hash_token, new_token
 from doubloon_tournaments.config.names import checked_name, normalized_name
-from doubloon_tournaments.contest.errors import Forbidden, Unauthorized
+from doubloon_tournaments.contest.errors import Forbidden, NameTaken, Unauthorized
 from doubloon_tournaments.contest.folder import Contest, ContestDatabase, decode_row
 from doubloon_tournaments.contest.settings import MAX_HOUSE_BOTS, format_deadline
 from doubloon_tournaments.league.amend import checked_reason
@@ -80,41 +81,87 @@ def entrant_with_id(database: ContestDatabase, entrant_id: int | None) -> Entran
 def authenticate(database: ContestDatabase, token: str | None) -> Entrant:
     """Returns the entrant who owns the token. Raises Unauthorized if it is missing or unknown."""
     if not token:
-        raise Unauthorized("This needs the token that the organizer gave you.")
+        raise Unauthorized("This needs a token: the one that the organizer gave you, or one from /account.")
     row = database.execute(f"{_SELECT} AND token_hash = ?", (hash_token(token.strip().lower()),)).fetchone()
     if row is None:
-        raise Unauthorized("That token is not known here. If yours is lost, the organizer can replace it.")
+        raise Unauthorized("That token is not known here. Make a new one at /account, or ask the organizer.")
     return _entrant(row)
 
 
 def token_hash(database: ContestDatabase, entrant: Entrant) -> bytes:
     """Returns the stored hash of the entrant's current token."""
     row = database.execute("SELECT token_hash FROM entrants WHERE id = ?", (entrant.id,)).fetchone()
-    return bytes(row["token_hash"])
+    return bytes(row["token_hash"] or b"")
+
+
+def visible_form(name: str) -> str:
+    """Returns the normalized name without its invisible characters, with which one could copy a name."""
+    return normalized_name("".join(char for char in name if unicodedata.category(char) != "Cf"))
+
+
+def checked_visible_name(name: str) -> str:
+    """Returns the name, stripped of spaces. Raises BadInput if a page could not show it or link to it."""
+    name = checked_name(name)
+    # A browser reads dots alone as a step in the path of a link.
+    if not visible_form(name).strip(". "):
+        raise BadInput(f"{name!r} cannot be a name: use at least one visible character that is not a dot.")
+    return name
+
+
+def checked_free_name(
+    contest: Contest, database: ContestDatabase, name: str, renamed: Entrant | None = None
+) -> str:
+    """Returns the name, stripped of spaces. Raises BadInput unless it is valid and was never given out.
+
+    An entrant that is being `renamed` may take one of its own names again.
+    """
+    name = checked_visible_name(name)
+    query = """SELECT name, CASE WHEN house THEN 'a house bot' ELSE 'an entrant' END,
+                      deleted_at IS NULL AND NOT hidden FROM entrants WHERE id IS NOT :own
+               UNION ALL SELECT name, 'an entrant', FALSE FROM former_names WHERE entrant IS NOT :own"""
+    house = [(entry.name, "a house bot", True) for entry in contest.settings.house]
+    wanted = visible_form(name)
+    for other, kind, is_shown in *database.execute(query, {"own": renamed and renamed.id}), *house:
+        if visible_form(other) == wanted:
+            problem = f"There is already {kind} called {other}" if is_shown else "That name has been used"
+            raise NameTaken(f"{problem}. Choose another name.")
+    return name
+
+
+def add_entrant(contest: Contest, database: ContestDatabase, name: str, *, approved: bool = True) -> Entrant:
+    """Adds an entrant that has neither a token nor members. Raises BadInput if the contest is full."""
+    with transaction(database):
+        name = checked_free_name(contest, database, name)
+        [count] = database.execute(f"SELECT count(*) FROM ({_SELECT})").fetchone()
+        if count >= MAX_ENTRANTS:
+            raise BadInput(f"The contest is full: it takes at most {MAX_ENTRANTS} entrants.")
+        query = "INSERT INTO entrants (name, house, invited_at, approved) VALUES (?,0,?,?)"
+        added = database.execute(query, (name, now(), approved))
+        return _entrant(database.execute(f"{_SELECT} AND entrants.id = ?", (added.lastrowid,)).fetchone())
 
 
 def invite(contest: Contest, database: ContestDatabase, name: str) -> tuple[str, str]:
     """Adds an entrant, and returns its name and token. Only a hash of the token is stored."""
-    name, token = checked_name(name), new_token()
     with transaction(database):
-        house = [entry.name for entry in contest.settings.house]
-        taken = [*database.execute("SELECT name, house FROM entrants"), *((other, True) for other in house)]
-        for other, is_house in taken:
-            if normalized_name(other) == normalized_name(name):
-                hint = "" if is_house else ", or replace a lost token with `doubloon contest token`"
-                kind = "a house bot" if is_house else "an entrant"
-                raise BadInput(f"There is already {kind} called {other}. Choose another name{hint}.")
-        if sum(not is_house for _, is_house in taken) >= MAX_ENTRANTS:
-            raise BadInput(f"A contest takes at most {MAX_ENTRANTS} entrants.")
-        query = "INSERT INTO entrants (name, house, token_hash, invited_at) VALUES (?,0,?,?)"
-        database.execute(query, (name, hash_token(token), now()))
-    return name, token
+        return _issue_token(database, add_entrant(contest, database, name))
 
 
 def replace_token(database: ContestDatabase, name: str) -> tuple[str, str]:
-    """Gives the entrant a new token, which revokes the old one. Returns its name and the token."""
-    entrant, token = entrant_named(database, name), new_token()
-    database.execute("UPDATE entrants SET token_hash = ? WHERE id = ?", (hash_token(token), entrant.id))
+    """Gives the entrant a new token, and returns its name and the token.
+
+    That revokes the old token, the sessions started with it, the join code and the members' own tokens.
+    """
+    with transaction(database):
+        entrant = entrant_named(database, name)
+        database.execute("DELETE FROM sessions WHERE entrant = ?", (entrant.id,))
+        database.execute("UPDATE people SET token_hash = NULL WHERE entrant = ?", (entrant.id,))
+        return _issue_token(database, entrant)
+
+
+def _issue_token(database: ContestDatabase, entrant: Entrant) -> tuple[str, str]:
+    token = new_token()
+    query = "UPDATE entrants SET token_hash = ?, join_code = NULL WHERE id = ?"
+    database.execute(query, (hash_token(token), entrant.id))
     return entrant.name, token
 
 
@@ -132,11 +179,15 @@ def disqualify(database: ContestDatabase, name: str, reason: str) -> Entrant:
 
 def check_may_change(contest: Contest, database: ContestDatabase, entrant: Entrant, is_open: bool) -> None:
     """Raises Forbidden unless the entrant may still change which bot plays."""
-    query = "SELECT disqualified, active FROM entrants WHERE id = ?"
-    reason, active = database.execute(query, (entrant.id,)).fetchone()
+    query = "SELECT disqualified, active, approved, deleted_at FROM entrants WHERE id = ?"
+    reason, active, approved, deleted_at = database.execute(query, (entrant.id,)).fetchone()
+    if deleted_at:
+        raise Forbidden("The organizer has deleted your team.")
     if reason:
         raise Forbidden(f"You are disqualified. {reason}")
     if not is_open:
         deadline = format_deadline(contest.settings.deadline)
         plays = "You have no active version." if active is None else "The finals play your active version."
         raise Forbidden(f"Entries are closed (deadline: {deadline}). {plays}")
+    if not approved:
+        raise Forbidden("Your team can submit once the organizer has approved it.")

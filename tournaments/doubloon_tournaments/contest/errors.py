@@ -4,11 +4,19 @@ from doubloon_common.errors import BadInput
 
 
 class Unauthorized(BadInput):
-    """The token is missing, or belongs to no entrant."""
+    """The token or session is missing or unknown, or the password is wrong."""
+
+
+class NameTaken(BadInput):
+    """The name is, or once was, that of an entrant or a house bot."""
+
+
+class NoTeam(BadInput):
+    """The person is signed in, but the request needs a team and they are in none."""
 
 
 class Forbidden(BadInput):
-    """The deadline has passed, or the entrant is disqualified."""
+    """The caller may not do this, as when the deadline has passed or it needs an organizer."""
 
 
 class NotFound(BadInput):
@@ -28,4 +36,4 @@ class TooSlow(BadInput):
 
 
 class TooManyRequests(BadInput):
-    """The entrant has reached a limit on uploads or submissions."""
+    """The caller has reached a limit on requests, attempts, uploads or submissions."""

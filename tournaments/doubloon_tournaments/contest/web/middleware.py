@@ -11,6 +11,7 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from doubloon_tournaments.contest.folder import log
+from doubloon_tournaments.contest.web.cookies import pending_cookie
 
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; base-uri 'none'; object-src 'none'; "
@@ -24,7 +25,7 @@ _POSSIBLE_TOKEN = re.compile(r"[0-9a-f]{16,}", re.IGNORECASE)
 
 
 class SecurityMiddleware:
-    """Rejects forms posted from other sites, adds security headers, and logs each request."""
+    """Rejects forms posted from other sites, adds security headers and the cookie, and logs each request."""
 
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
@@ -38,6 +39,8 @@ class SecurityMiddleware:
                 status, headers = message["status"], MutableHeaders(scope=message)
                 for name, value in _HEADERS.items():
                     headers.setdefault(name, value)
+                if cookie := pending_cookie(scope):
+                    headers.append("Set-Cookie", cookie)
             await send(message)
 
         app = self._app
