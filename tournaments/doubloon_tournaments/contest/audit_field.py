@@ -13,7 +13,8 @@ from doubloon_tournaments.store import StoredBot
 _MAX_LADDER_LEAGUES = 2000
 _MAX_EARLIER_VERSIONS = 500
 _VERSIONS = """
-    SELECT versions.id, name, number, hash, house, params, versions.id IS active AS is_active
+    SELECT versions.id, name, coalesce(owner, name) AS owner, number, hash, house, params,
+           versions.id IS active AS is_active
     FROM versions JOIN entrants ON entrants.id = entrant ORDER BY entrants.id, number"""
 
 
@@ -44,5 +45,5 @@ def contest_field(contest: Contest) -> Field:
         row = versions[version]
         name = row["name"] if row["is_active"] else f"{row['name']} v{row['number']}"
         params, house = json.loads(row["params"]), bool(row["house"])
-        bots.append(StoredBot(number, name, hash=row["hash"], owner=row["name"], house=house, params=params))
+        bots.append(StoredBot(number, name, hash=row["hash"], owner=row["owner"], house=house, params=params))
     return Field(bots, contest.bot_store, sources, retired=frozenset(range(len(active), len(bots))))

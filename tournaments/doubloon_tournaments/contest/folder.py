@@ -26,6 +26,7 @@ from doubloon_common.errors import BadInput
 from doubloon_rules.registry import game_named
 from doubloon_tournaments.config.conditions import Conditions
 from doubloon_tournaments.config.names import sanitized_name
+from doubloon_tournaments.contest.health import Failures, disk_problem
 from doubloon_tournaments.contest.migrations import CONTEST_MIGRATIONS
 from doubloon_tournaments.contest.settings import SETTINGS_FILE, ContestSettings, read_settings, starter_file
 from doubloon_tournaments.league.plan import LeaguePlan
@@ -62,6 +63,8 @@ class Contest:
         self.scratch = folder.absolute() / SCRATCH_FOLDER
         self.finals = folder / FINALS
         self.report = self.finals / REPORT
+        self.failures = Failures()
+        """What fails in this process, for `problems`."""
         self._settings_stamp = self._file_stamp()
         self._settings = self._read_settings()
         with self.database() as database:
@@ -122,6 +125,11 @@ class Contest:
     def is_open(self, database: ContestDatabase, at: datetime | None = None) -> bool:
         """Returns whether entries are open at the given time, which defaults to now."""
         return not self.finalists_are_fixed(database) and (at or datetime.now(UTC)) < self.settings.deadline
+
+    def problems(self) -> list[str]:
+        """Returns what keeps this process from storing uploads, checking them or playing the ladder."""
+        disk = disk_problem([self.scratch, self.bot_store], self.settings.conditions.limits.size)
+        return [*([disk] if disk else []), *self.failures.messages()]
 
     def league_folder(self, number: int) -> Path:
         """Returns the results folder of a ladder league."""

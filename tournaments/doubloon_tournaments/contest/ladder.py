@@ -60,11 +60,13 @@ def _candidates(database: ContestDatabase, *, house: bool) -> list[LadderCandida
     rows = database.execute(
         """SELECT versions.id AS version, CASE WHEN house THEN name ELSE name || ' v' || number END AS name,
                games, think_seconds, elo IS NOT NULL AS rated, rests_until > :now AS resting,
+               coalesce(owner, name) AS owner,
                (SELECT coalesce(max(league), 0) FROM lineups WHERE version = versions.id) AS last_league,
                versions.id IN (SELECT version FROM leagues CROSS JOIN lineups ON league = leagues.id
                                WHERE published IS NULL) AS playing
            FROM entrants JOIN versions ON versions.id = active
-           WHERE house = :house AND (house OR benched IS NULL AND disqualified IS NULL)""",
+           WHERE house = :house AND (house OR benched IS NULL AND disqualified IS NULL)
+               AND deleted_at IS NULL""",
         {"now": time.time(), "house": house},
     )
     return [LadderCandidate(**row) for row in rows]
@@ -103,7 +105,7 @@ def _schedule(
     database: ContestDatabase, league: int, games: int, store: Store, protections: tuple[str, ...]
 ) -> None:
     lineup = database.execute(
-        """SELECT bot, lineups.name, hash, entrants.name AS owner, house, params
+        """SELECT bot, lineups.name, hash, coalesce(owner, entrants.name), house, params
            FROM lineups JOIN versions ON versions.id = version JOIN entrants ON entrants.id = entrant
            WHERE league = ?""",
         (league,),

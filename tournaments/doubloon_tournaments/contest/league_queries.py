@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby, islice
 
 from doubloon_tournaments.contest.entrants import Entrant
 from doubloon_tournaments.contest.errors import Gone, NotFound
+from doubloon_tournaments.contest.finals_report import finalist_name, is_public
 from doubloon_tournaments.contest.folder import Contest, ContestDatabase, decode_row
 from doubloon_tournaments.report.public import PublicFault, PublicGame, PublicSeat
 from doubloon_tournaments.store import Store
@@ -174,11 +175,13 @@ def own_record(contest: Contest, database: ContestDatabase, entrant: Entrant, le
 
 
 def own_finals(contest: Contest, entrant: Entrant) -> OwnRecord:
-    """Returns the faults and output of the entrant's bot in the finals, once they are finished."""
+    """Returns the faults and output of the entrant's bot in the finals, once they are public."""
+    with contest.database() as database:
+        name = finalist_name(database, entrant) if is_public(contest, database) else None
     with Store.open(contest.finals) as store:
-        if not store.finished or all(bot.name != entrant.name for bot in store.bots()):
-            raise NotFound("You have no log of the finals. A finalist gets one after their last game.")
-        return _faults_and_log(store, None, entrant.name)
+        if name is None or not store.finished or all(bot.name != name or bot.house for bot in store.bots()):
+            raise NotFound("You have no log of the finals. A finalist gets one when their result is public.")
+        return replace(_faults_and_log(store, None, name), bot=entrant.name)
 
 
 def _faults_and_log(store: Store, league: int | None, name: str) -> OwnRecord:

@@ -8,6 +8,7 @@ from itertools import cycle, islice
 from math import sqrt
 from random import Random
 
+from doubloon_tournaments.config.names import normalized_name
 from doubloon_tournaments.runner.probation import PROBATION_GAMES
 
 MIN_DEALS, MAX_DEALS = 4, 16
@@ -32,6 +33,8 @@ class LadderCandidate:
     last_league: int = 0
     playing: bool = False
     resting: bool = False
+    owner: str | None = None
+    """Candidates with the same owner never share a table."""
 
     @property
     def seconds_per_game(self) -> float:
@@ -66,7 +69,7 @@ def choose_lineup(
 
     available = [candidate for candidate in entrants if not (candidate.is_slow and candidate.playing)]
     rested = [candidate for candidate in available if not (candidate.is_slow and candidate.resting)]
-    table = sorted(rested or available, key=priority, reverse=True)[:seats]
+    table = _one_for_each_owner(sorted(rested or available, key=priority, reverse=True))[:seats]
     if not table:
         return []
     anchor, *others = house
@@ -76,6 +79,15 @@ def choose_lineup(
     else:
         fillers = [*others, anchor]
     return table + list(islice(cycle(fillers), seats - len(table)))
+
+
+def _one_for_each_owner(candidates: Sequence[LadderCandidate]) -> list[LadderCandidate]:
+    first: dict[str | int, LadderCandidate] = {}
+    for candidate in candidates:
+        first.setdefault(
+            normalized_name(candidate.owner) if candidate.owner else candidate.version, candidate
+        )
+    return list(first.values())
 
 
 def deals_for(table: Sequence[LadderCandidate]) -> int:

@@ -3,6 +3,10 @@
 CONTEST_MIGRATIONS: dict[int, tuple[str, ...]] = {
     1: (
         "ALTER TABLE contest ADD COLUMN revealed_at TEXT",
+        "ALTER TABLE contest ADD COLUMN finals_requests INTEGER NOT NULL DEFAULT 0",
+        "ALTER TABLE contest ADD COLUMN finals_error TEXT",
+        "ALTER TABLE contest ADD COLUMN reported_amendments INTEGER",
+        "ALTER TABLE contest ADD COLUMN winners TEXT NOT NULL DEFAULT '[]'",
         "ALTER TABLE entrants ADD COLUMN owner TEXT",
         "ALTER TABLE entrants ADD COLUMN deadline TEXT",
         "ALTER TABLE entrants ADD COLUMN hidden INTEGER NOT NULL DEFAULT 0",

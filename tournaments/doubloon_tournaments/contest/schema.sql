@@ -6,7 +6,11 @@ CREATE TABLE contest (
     committed_at TEXT NOT NULL,
     setup TEXT,                    -- JSON: game, seats and rules, set by the first submission
     pinned_at TEXT,                -- when the finalists were fixed; no active version changes after that
-    revealed_at TEXT               -- when held finals were made public
+    revealed_at TEXT,              -- when held finals were made public
+    finals_requests INTEGER NOT NULL DEFAULT 0,    -- while this is above 0, the server plays the finals
+    finals_error TEXT,             -- why the server's last run of the finals stopped early
+    reported_amendments INTEGER,   -- how many amendments of the finals their report has
+    winners TEXT NOT NULL DEFAULT '[]'         -- JSON: the names with the first rank in that report
 );
 
 -- The teams, which the ladder ranks. House bots are stored here too.

@@ -13,6 +13,8 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from doubloon_common.errors import BadInput
+from doubloon_common.formatting import format_count
+from doubloon_tournaments.contest.deadlines import is_open_for
 from doubloon_tournaments.contest.entrants import Entrant, check_may_change
 from doubloon_tournaments.contest.errors import NotFound, TooManyRequests
 from doubloon_tournaments.contest.folder import Contest, ContestDatabase, decode_row
@@ -89,12 +91,13 @@ def check_may_submit(
     contest: Contest, database: ContestDatabase, entrant: Entrant, at: datetime | None = None
 ) -> None:
     """Raises Forbidden or TooManyRequests unless the entrant may submit at that time (by default, now)."""
-    check_may_change(contest, database, entrant, contest.is_open(database, at))
+    check_may_change(contest, database, entrant, is_open_for(contest, database, entrant.id, at))
     settings, today = contest.settings, _counted_today(database, entrant)
     if len(today) >= settings.submissions_per_day:
         next_allowed = datetime.fromisoformat(today[-settings.submissions_per_day]) + _DAY
         raise TooManyRequests(
-            f"You have used the {settings.submissions_per_day} submissions that are allowed in 24 hours. "
+            f"You have used the {format_count(settings.submissions_per_day, 'submission')} "
+            "that the contest allows in 24 hours. "
             f"You can submit again at {format_deadline(next_allowed.astimezone(settings.deadline.tzinfo))}."
         )
 

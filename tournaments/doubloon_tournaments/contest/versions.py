@@ -9,6 +9,7 @@ from typing import Any
 
 from doubloon_common.errors import BadInput
 from doubloon_tournaments.config.names import normalized_name
+from doubloon_tournaments.contest.deadlines import is_open_for
 from doubloon_tournaments.contest.entrants import Entrant, check_may_change, entrants
 from doubloon_tournaments.contest.errors import NotFound
 from doubloon_tournaments.contest.folder import Contest, ContestDatabase, decode_row
@@ -70,7 +71,7 @@ def activate_version(contest: Contest, database: ContestDatabase, entrant: Entra
         version = database.execute(query, (entrant.id, number)).fetchone()
         if version is None:
             raise NotFound(f"You have no version {number}.")
-        check_may_change(contest, database, entrant, contest.is_open(database))
+        check_may_change(contest, database, entrant, is_open_for(contest, database, entrant.id))
         query = """UPDATE entrants SET active = ?, chosen_after = (SELECT max(id) FROM submissions)
                    WHERE id = ?"""
         database.execute(query, (version["id"], entrant.id))

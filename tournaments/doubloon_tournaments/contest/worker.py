@@ -9,6 +9,7 @@ from __future__ import annotations
 import time
 from collections import Counter
 from collections.abc import Callable
+from math import inf
 from random import Random
 from threading import Lock, Thread
 from typing import Self
@@ -17,6 +18,7 @@ from doubloon_common.errors import BadInput, MachineFailure
 from doubloon_common.stop import Stopped, StopToken
 from doubloon_server.progress import RunObserver
 from doubloon_tournaments.contest import ladder, submissions
+from doubloon_tournaments.contest.check_queue import CheckQueue
 from doubloon_tournaments.contest.folder import Contest, ContestDatabase, log
 from doubloon_tournaments.contest.rater import Rater
 from doubloon_tournaments.contest.versions import admit_house_bots
@@ -64,13 +66,13 @@ class ContestWorker:
         self._sandbox = choose_sandbox(self._sandbox_mode)
         self._rater, self._random = Rater(), Random()
         self._stop, self._lock = StopToken(), Lock()
-        self._entrants_being_checked: set[int] = set()
+        self._queue = CheckQueue()
         self._leagues_being_played: set[int] = set()
-        # The next two are keyed by submission id.
         self._check_failures: Counter[int] = Counter()
-        self._check_retry_at: dict[int, float] = {}
+        """How often the machine has failed to check each submission."""
         self._ladder_retry_at = 0.0
-        # The second thread, if there is one, puts the ladder first, so a flood of submissions cannot stop it.
+        # The second thread, if there is one, plays a whole league before each check. So a flood of
+        # submissions cannot stop the ladder, and one long build cannot stop the checks.
         self._threads = [Thread(target=self._work, args=(n == 1,), daemon=True) for n in range(threads)]
 
     def __enter__(self) -> Self:
@@ -125,39 +127,41 @@ class ContestWorker:
                 self._stop.wait(RETRY_SECONDS / 10)
 
     def _do_next_task(self, database: ContestDatabase, pool: Pool, ladder_first: bool) -> None:
-        self._rater.refit(database, self._contest.settings.anchor)
+        with self._contest.failures.watch("ratings"):
+            self._rater.refit(database, self._contest.settings.anchor)
         if ladder_first:
-            busy = self._play(database, pool, preemptible=False) or self._check(database, pool)
+            busy = self._play(database, pool, preemptible=False)
+            busy = self._check(database, pool) or busy
         else:
             busy = self._check(database, pool) or self._play(database, pool, preemptible=True)
         if not busy:
             # The wait grows with the number of threads, so that together they poll at about the same rate.
             self._stop.wait(IDLE_SECONDS * self._random.uniform(0.5, len(self._threads)))
 
-    def _next_check(self, database: ContestDatabase) -> tuple[int, int] | None:
-        """Returns the next submission to check. Each entrant gets at most one thread at a time."""
-        for number, entrant in submissions.waiting(database):
-            is_due = self._check_retry_at.get(number, 0) <= time.monotonic()
-            if is_due and entrant not in self._entrants_being_checked:
-                return number, entrant
-        return None
+    def _has_due_check(self, database: ContestDatabase) -> bool:
+        with self._lock:
+            return self._queue.has_due(submissions.waiting(database))
 
     def _check(self, database: ContestDatabase, pool: Pool) -> bool:
         with self._lock:
-            if (found := self._next_check(database)) is None:
-                return False
-            number, entrant = found
-            self._entrants_being_checked.add(entrant)
+            # After the deadline the ladder needs no turn, and the finals are waiting.
+            found = self._queue.take(submissions.waiting(database), delays=self._contest.is_open(database))
+        if found is None:
+            return False
+        number, entrant = found
         try:
-            self._check_and_record(database, number, pool)
+            with self._contest.failures.watch("check"):
+                self._check_and_record(database, number, pool)
         except Exception:
             self._check_failures[number] += 1
-            self._check_retry_at[number] = time.monotonic() + RETRY_SECONDS
+            with self._lock:
+                self._queue.postpone(number, RETRY_SECONDS)
             if self._check_failures[number] >= MAX_ATTEMPTS:
                 submissions.mark_unchecked(database, number)
             raise
         finally:
-            self._entrants_being_checked.remove(entrant)
+            with self._lock:
+                self._queue.release(entrant)
         return True
 
     def _check_and_record(self, database: ContestDatabase, number: int, pool: Pool) -> None:
@@ -170,15 +174,16 @@ class ContestWorker:
     def _play(self, database: ContestDatabase, pool: Pool, *, preemptible: bool) -> bool:
         if time.monotonic() < self._ladder_retry_at:
             return False
-        with self._lock:
+        with self._lock, self._contest.failures.watch("schedule"):
             idle = (each for each in ladder.unfinished(database) if each not in self._leagues_being_played)
             league = next(idle, None) or ladder.open_next(self._contest, database, self._random)
             if league is None:
                 return False
             self._leagues_being_played.add(league)
         try:
-            pool = _PreemptiblePool(pool, lambda: preemptible and bool(self._next_check(database)))
-            ladder.play(self._contest, database, league, self._sandbox_mode, pool)
+            pool = _PreemptiblePool(pool, lambda: preemptible and self._has_due_check(database))
+            with self._contest.failures.watch("league", league, seconds=inf, expected=_Preempted):
+                ladder.play(self._contest, database, league, self._sandbox_mode, pool)
             log.info("Ladder league %d is published.", league)
         except _Preempted:
             pass

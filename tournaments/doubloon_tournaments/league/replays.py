@@ -91,6 +91,15 @@ def replay(
         return play_league(store, pool, observer, cluster, sandbox=admitter.sandbox if admitter else None)
 
 
+def reinstate_without_playing(folder: Path, name: str, reason: str) -> bool:
+    """Records that a bot is reinstated. Returns whether it missed games, which the next run then plays."""
+    reason = checked_reason(reason)
+    with open_league(folder) as store, locked(store.folder), store.writing():
+        selection = _select(store, REINSTATE, name)
+        _record(store, REINSTATE, selection, reason)
+    return bool(selection.games)
+
+
 def _record(store: Store, action: str, selection: Selection, reason: str) -> None:
     rows = [row for row in compute_standings(store).rows if row.elo is not None]
     details = selection.details | {

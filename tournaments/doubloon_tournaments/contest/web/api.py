@@ -72,9 +72,11 @@ class Account:
 
 @router.get("/health")
 def health(contest: ThisContest, request: Request) -> Health:
-    """Returns 200 while the database responds and the worker threads are alive, and otherwise 503."""
+    """Returns 200 while uploads, checks and the ladder work, and otherwise 503 with the reason."""
     if not request.app.state.is_working():
         raise HTTPException(503, "The contest has stopped checking and playing. Restart its server.")
+    if problems := contest.problems():
+        raise HTTPException(503, " ".join(problems))
     with contest.database() as database:
         return Health("ok", len(submissions.waiting(database)))
 
@@ -196,5 +198,5 @@ def own_record(contest: ThisContest, entrant: ApiEntrant, league: Number) -> lea
 
 @router.get("/me/finals")
 def own_finals(contest: ThisContest, entrant: ApiEntrant) -> league_queries.OwnRecord:
-    """Returns your first 200 faults in the finals, and what your bot printed, once the finals are over."""
+    """Returns your first 200 faults in the finals, and what your bot printed, once they are public."""
     return league_queries.own_finals(contest, entrant)

@@ -9,7 +9,7 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import FileResponse, RedirectResponse
 from starlette.concurrency import run_in_threadpool
 
-from doubloon_tournaments.contest import league_queries
+from doubloon_tournaments.contest import finals_report, league_queries
 from doubloon_tournaments.contest.errors import NotFound
 from doubloon_tournaments.contest.folder import Contest
 from doubloon_tournaments.contest.standings import LadderRow
@@ -18,7 +18,6 @@ from doubloon_tournaments.contest.web.dependencies import Before, Number, PageEn
 from doubloon_tournaments.contest.web.layout import ASSETS, base_url, links_in, page
 from doubloon_tournaments.contest.web.reference import describe
 from doubloon_tournaments.contest.web.uploads import with_body_limits
-from doubloon_tournaments.report.download import DOWNLOAD
 from doubloon_tournaments.report.replays import replay_data
 from doubloon_tournaments.results.standings import StandingsRow
 
@@ -29,8 +28,8 @@ router = APIRouter(include_in_schema=False)
 
 
 def _has_final_report(contest: Contest) -> bool:
-    """Returns whether the finals' report is final. One that is written in mid-run has no download."""
-    return (contest.report / DOWNLOAD).is_file()
+    with contest.database() as database:
+        return finals_report.is_public(contest, database)
 
 
 def _standings_row(row: LadderRow) -> StandingsRow:
@@ -77,8 +76,8 @@ def finals(contest: ThisContest, name: str) -> Response:
     if name:
         raise NotFound("The report of the finals has no such page.")
     with contest.database() as database:
-        begun = contest.finalists_are_fixed(database)
-    return page(contest, "finals.html", about=api.about(contest), begun=begun)
+        begun, held = contest.finalists_are_fixed(database), finals_report.is_held(contest, database)
+    return page(contest, "finals.html", about=api.about(contest), begun=begun, held=held)
 
 
 @router.get("/assets/{name}")

@@ -10,6 +10,7 @@ import uvicorn
 from doubloon_common import system
 from doubloon_common.addresses import Address
 from doubloon_common.errors import BadInput
+from doubloon_tournaments.contest.finals_runner import FinalsRunner
 from doubloon_tournaments.contest.folder import Contest
 from doubloon_tournaments.contest.web.app import make_app
 from doubloon_tournaments.contest.worker import ContestWorker
@@ -26,7 +27,11 @@ def serve(contest: Contest, address: Address, threads: int, on_ready: Callable[[
     with contest.worker_lock() as acquired:
         if not acquired:
             raise BadInput(f"Another server is using {contest.folder}. Stop it first.")
-        with _listener(address) as listener, ContestWorker(contest, threads) as worker:
+        with (
+            _listener(address) as listener,
+            ContestWorker(contest, threads) as worker,
+            FinalsRunner(contest, threads),
+        ):
             config = uvicorn.Config(
                 make_app(contest, lambda: worker.is_working),
                 # The usual request log would show the query, where a person may have put a token.

@@ -17,6 +17,7 @@ from python_multipart.exceptions import FormParserError
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import UploadFile
 from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
 from starlette.types import Message
 
 from doubloon_common.errors import BadInput
@@ -91,7 +92,8 @@ class Uploads:
         size, token = await run_in_threadpool(self._authorize, entrant)
         too_large = f"The upload is larger than the limit of {format_size(size)} for a bot."
         request = with_body_limits(request, size + PACKAGING_ALLOWANCE, too_large, UPLOAD_TIMEOUT)
-        with self._rate_limited(entrant), submissions.scratch_folder(self._contest) as folder:
+        watched = self._contest.failures.watch("upload", expected=(BadInput, ClientDisconnect))
+        with self._rate_limited(entrant), watched, submissions.scratch_folder(self._contest) as folder:
             body = _TimedBody(request, folder)
             upload = await save_upload(Request(request.scope, body.receive), folder)
             return await run_in_threadpool(self._store, entrant, token, upload, body.arrived)
