@@ -4,20 +4,24 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from doubloon_rules.registry import Setup
 from doubloon_tournaments.presentation.frames import FrameBuilder
 from doubloon_tournaments.presentation.narration import Narrator
+from doubloon_tournaments.presentation.rules_guide import RulesGuide
 from doubloon_tournaments.presentation.skull.frames import SkullFrameBuilder
 from doubloon_tournaments.presentation.skull.narration import SkullNarrator
+from doubloon_tournaments.presentation.skull.rules_guide import skull_guide
 from doubloon_tournaments.presentation.skull.statistics import skull_statistics
 from doubloon_tournaments.presentation.skull_king.frames import SkullKingFrameBuilder
 from doubloon_tournaments.presentation.skull_king.narration import SkullKingNarrator
+from doubloon_tournaments.presentation.skull_king.rules_guide import skull_king_guide
 from doubloon_tournaments.presentation.skull_king.statistics import skull_king_statistics
 from doubloon_tournaments.presentation.statistics import Rounds, Statistics
 
 
 @dataclass(frozen=True)
 class Presentation:
-    """The three ways in which a game is shown."""
+    """The ways in which a game is shown."""
 
     narrator: type[Narrator]
     """Describes a game in the terminal, for `replay` and for a human seat."""
@@ -25,11 +29,15 @@ class Presentation:
     """Turns a recorded game into the frames that the game's viewer script draws."""
     statistics: Callable[[Rounds], Statistics]
     """Summarizes a bot's play for its page in a report."""
+    rules_guide: Callable[[Setup], RulesGuide]
+    """Says which cards and which parts of the game's docs a contest's page of rules shows."""
 
 
 PRESENTATIONS = {
-    "skull-king": Presentation(SkullKingNarrator, SkullKingFrameBuilder, skull_king_statistics),
-    "skull": Presentation(SkullNarrator, SkullFrameBuilder, skull_statistics),
+    "skull-king": Presentation(
+        SkullKingNarrator, SkullKingFrameBuilder, skull_king_statistics, skull_king_guide
+    ),
+    "skull": Presentation(SkullNarrator, SkullFrameBuilder, skull_statistics, skull_guide),
 }
 
 

@@ -17,7 +17,7 @@ from doubloon import __version__
 from doubloon_common.errors import BadInput
 from doubloon_tournaments.contest import errors
 from doubloon_tournaments.contest.folder import Contest, log
-from doubloon_tournaments.contest.web import api, pages
+from doubloon_tournaments.contest.web import api, guide_pages, pages
 from doubloon_tournaments.contest.web.layout import page
 from doubloon_tournaments.contest.web.middleware import SecurityMiddleware
 from doubloon_tournaments.contest.web.uploads import Uploads
@@ -48,7 +48,8 @@ def make_app(contest: Contest, is_working: Callable[[], bool]) -> FastAPI:
     app.state.contest, app.state.uploads, app.state.is_working = contest, Uploads(contest), is_working
     app.include_router(api.router, responses={"4XX": {"model": Refusal}})
     app.include_router(pages.router)
-    _add_head_routes(app, api.router, pages.router)
+    app.include_router(guide_pages.router)
+    _add_head_routes(app, api.router, pages.router, guide_pages.router)
     app.add_middleware(SecurityMiddleware)
     for kind in BadInput, HTTPException, RequestValidationError, ClientDisconnect, OSError, sqlite3.Error:
         app.add_exception_handler(kind, _error_response)

@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 from fastapi import Request, Response
 from fastapi.responses import HTMLResponse
 
 from doubloon_tournaments.contest.folder import Contest
+from doubloon_tournaments.contest.organizer_pages import FRONT_PAGE, markdown_pages
 from doubloon_tournaments.contest.settings import format_deadline
-from doubloon_tournaments.contest.web.markdown import render_markdown
+from doubloon_tournaments.contest.web.markdown import Article, highlighted, read_article, render_markdown
 from doubloon_tournaments.report import pages as report_pages
 
 LINKS = report_pages.Links(
@@ -19,12 +23,19 @@ LINKS = report_pages.Links(
     assets="/assets/",
     bot=lambda name: None,
     game=lambda game: None,
-    menu=(("Standings", "/"), ("Games", "/leagues"), ("Finals", "/finals/"), ("Your bot", "/me")),
-    more_styles=("contest.css",),
+    menu=(
+        ("Standings", "/"),
+        ("Start", "/start"),
+        ("Rules", "/rules"),
+        ("Games", "/leagues"),
+        ("Finals", "/finals/"),
+        ("Your bot", "/me"),
+    ),
+    more_styles=("contest.css", "prose.css"),
 )
 ASSETS = report_pages.ASSETS | {file.name: file for file in Path(__file__).with_name("assets").iterdir()}
 _templates = report_pages.environment(Path(__file__).with_name("templates"))
-_templates.filters["markdown"] = render_markdown
+_templates.filters.update(markdown=render_markdown, highlighted=highlighted)
 
 
 def page(
@@ -33,7 +44,25 @@ def page(
     """Renders a template as a response, with the values that every page needs."""
     settings = contest.settings
     values.update(site=settings.name, setup=settings.setup, deadline=format_deadline(settings.deadline))
+    values.update(contact=settings.contact, organizer_menu=_organizer_menu(contest))
     return HTMLResponse(_templates.get_template(template).render(values, links=links), status)
+
+
+def _organizer_menu(contest: Contest) -> list[tuple[str | None, str]]:
+    pages = ((name, text) for name, text in markdown_pages(contest).items() if name != FRONT_PAGE)
+    return [(organizer_article(name, text).title, f"/pages/{quote(name)}") for name, text in pages]
+
+
+@lru_cache(maxsize=256)
+def organizer_article(name: str, text: str) -> Article:
+    """Renders one of the organizer's pages. Without a title of its own, it is called after its file."""
+    article = read_article(text, _beside_pages)
+    return replace(article, title=article.title or name.replace("-", " ").replace("_", " ").capitalize())
+
+
+def _beside_pages(target: str) -> str:
+    """Makes a relative link start from /pages/, since index.md is shown at another address."""
+    return target if re.match(r"[/#]|[\w+.-]+:", target) else f"/pages/{target}"
 
 
 def links_in(league: int, has_replays: bool = True) -> report_pages.Links:

@@ -78,7 +78,8 @@ def read_article(
         # Whatever can scroll sideways must be reachable by keyboard.
         if token.type == "table_open":
             token.attrSet("tabindex", "0")
-    return Article(title, Markup(_PARSER.renderer.render(tokens, _PARSER.options, {})), contents)
+    html = _PARSER.renderer.render(tokens, _PARSER.options, {}).replace("<pre>", '<pre tabindex="0">')
+    return Article(title, Markup(html), contents)
 
 
 def render_markdown(source: str, top_level: int = 3) -> Markup:
@@ -123,6 +124,8 @@ def _with_resolved_links(inline: Sequence[Token], resolve: Callable[[str], str |
         if token.type == "link_open":
             address = resolve(str(token.attrs["href"]))
             token.attrSet("href", address or "")
+        elif token.type == "image":
+            token.attrSet("src", resolve(str(token.attrs["src"])) or "")
         if address is not None or token.type not in ("link_open", "link_close"):
             yield token
 

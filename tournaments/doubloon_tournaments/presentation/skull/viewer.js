@@ -82,5 +82,5 @@
     return [heading, table.bid ? challenge(scene) : html("p.banner", "Stacking")];
   }
 
-  doubloon.game = { badges, cards, centre, retired: ({ table }, seat) => !table.owned[seat] };
+  doubloon.game = { face, badges, cards, centre, retired: ({ table }, seat) => !table.owned[seat] };
 })();

@@ -178,5 +178,5 @@
     return [heading, trick(scene), undealt(scene)];
   }
 
-  doubloon.game = { badges, cards, centre };
+  doubloon.game = { face, badges, cards, centre };
 })();
