@@ -18,7 +18,7 @@ from doubloon_server.progress import RunObserver
 from doubloon_tournaments import Results
 from doubloon_tournaments.contest.finals import run_finals
 from doubloon_tournaments.contest.folder import Contest
-from doubloon_tournaments.contest.web import api, pages
+from doubloon_tournaments.contest.web import account_pages, api, pages, sign_in_pages
 from tests.tournaments.contest.contests import change_settings, serving, zipped
 
 STORED_FORMATS = Path(__file__).with_name("formats")
@@ -84,6 +84,17 @@ OTHER_ROUTES = {
     "GET /sign-in",
     "POST /sign-in",
     "POST /sign-out",
+    "GET /sign-up",
+    "POST /sign-up",
+    "GET /password/{secret}",
+    "POST /password/{secret}",
+    "GET /account",
+    "POST /account/token",
+    "POST /account/password",
+    "POST /account/sessions/end",
+    "POST /account/team",
+    "POST /account/team/leave",
+    "POST /account/team/code",
     "GET /me",
     "POST /me/submissions",
     "GET /me/submissions/{submission}",
@@ -158,7 +169,7 @@ def stored(request, tmp_path_factory, pool):
 
 
 def test_the_routes_are_those_that_were_promised():
-    routes = (*api.router.routes, *pages.router.routes)
+    routes = [route for part in (api, pages, sign_in_pages, account_pages) for route in part.router.routes]
     found = {f"{method} {route.path}" for route in routes for method in route.methods}
     assert_exactly(found, {route.replace(" ", " /api/v1") for route in FIELDS} | OTHER_ROUTES)
 

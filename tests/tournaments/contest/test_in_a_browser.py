@@ -32,7 +32,7 @@ def test_an_entrant_signs_in_uploads_goes_back_and_watches_a_game(tmp_path):
         page.goto(server.url)
         page.get_by_role("link", name="Submit a bot").click()
         page.get_by_label("Paste the token").fill(token)
-        page.get_by_role("button", name="Sign in").click()
+        page.get_by_role("button", name="Use the token").click()
         expect(page.get_by_role("heading", level=1)).to_have_text(NAME)
         assert page.evaluate("document.cookie") == ""
 

@@ -14,7 +14,7 @@ from doubloon_tournaments.cli.like import conditions_like
 from doubloon_tournaments.contest import entrants
 from doubloon_tournaments.contest.client import Client
 from doubloon_tournaments.contest.web import api, pages
-from doubloon_tournaments.contest.web.dependencies import cookie_name
+from doubloon_tournaments.contest.web.cookies import cookie_name
 from doubloon_tournaments.contest.web.server import serve
 from doubloon_tournaments.contest.web.uploads import MAX_UPLOADS_PER_MINUTE, PACKAGING_ALLOWANCE
 from doubloon_tournaments.report.site import write_report
@@ -64,9 +64,10 @@ def test_no_route_gives_a_stranger_or_a_rival_what_is_private(site, method, path
     before = site.request("/api/v1/me", site.ada).json
     stranger, rival = site.request(path, method=method), site.request(path, site.rival, method=method)
     if not PRIVATE.match(path):
-        assert stranger.status == ({"/sign-out": 303, "/sign-in": 401}[path] if method == "POST" else 200)
+        assert stranger.status == 200
     elif path.startswith("/me") and method == "GET":
-        assert (stranger.status, stranger.headers["Location"]) == (303, "/sign-in")
+        location = "/sign-in" if path == "/me" else f"/sign-in?next={path}"
+        assert (stranger.status, stranger.headers["Location"]) == (303, location)
     else:
         assert stranger.status == 401
     assert site.request(path, "0" * 32, method=method).status == stranger.status

@@ -163,5 +163,5 @@ def _checked_token(token: str) -> str:
     """Returns the token without quotes. The error omits it, since it may be a real token with one typo."""
     token = token.strip().strip("\"'")
     if not re.fullmatch(r"[!-~]{1,256}", token):
-        raise BadInput("That is not a token. It is one word of letters and digits, from the organizer.")
+        raise BadInput("That is not a token. It is one word, from the organizer or your account page.")
     return token

@@ -10,7 +10,7 @@ from typing import Any
 from doubloon_common.errors import BadInput, unknown_choice
 from doubloon_server.tokens import hash_token, new_token
 from doubloon_tournaments.config.names import checked_name, normalized_name
-from doubloon_tournaments.contest.errors import Forbidden, NameTaken, Unauthorized
+from doubloon_tournaments.contest.errors import Forbidden, Unauthorized
 from doubloon_tournaments.contest.folder import Contest, ContestDatabase, decode_row
 from doubloon_tournaments.contest.settings import MAX_HOUSE_BOTS, format_deadline
 from doubloon_tournaments.league.amend import checked_reason
@@ -88,12 +88,6 @@ def authenticate(database: ContestDatabase, token: str | None) -> Entrant:
     return _entrant(row)
 
 
-def token_hash(database: ContestDatabase, entrant: Entrant) -> bytes:
-    """Returns the stored hash of the entrant's current token."""
-    row = database.execute("SELECT token_hash FROM entrants WHERE id = ?", (entrant.id,)).fetchone()
-    return bytes(row["token_hash"] or b"")
-
-
 def visible_form(name: str) -> str:
     """Returns the normalized name without its invisible characters, with which one could copy a name."""
     return normalized_name("".join(char for char in name if unicodedata.category(char) != "Cf"))
@@ -124,7 +118,7 @@ def checked_free_name(
     for other, kind, is_shown in *database.execute(query, {"own": renamed and renamed.id}), *house:
         if visible_form(other) == wanted:
             problem = f"There is already {kind} called {other}" if is_shown else "That name has been used"
-            raise NameTaken(f"{problem}. Choose another name.")
+            raise BadInput(f"{problem}. Choose another name.")
     return name
 
 

@@ -7,8 +7,8 @@ class Unauthorized(BadInput):
     """The token or session is missing or unknown, or the password is wrong."""
 
 
-class NameTaken(BadInput):
-    """The name is, or once was, that of an entrant or a house bot."""
+class WrongCode(BadInput):
+    """The join code or registration code is wrong."""
 
 
 class NoTeam(BadInput):
@@ -37,3 +37,8 @@ class TooSlow(BadInput):
 
 class TooManyRequests(BadInput):
     """The caller has reached a limit on requests, attempts, uploads or submissions."""
+
+    def __init__(self, message: str, retry_after: int | None = None) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
+        """The seconds until the limit allows another, if that is known."""

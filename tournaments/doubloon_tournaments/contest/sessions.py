@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 from doubloon_server.tokens import hash_token
 from doubloon_tournaments.contest.entrants import Entrant, authenticate, entrant_with_id
+from doubloon_tournaments.contest.errors import Unauthorized
 from doubloon_tournaments.contest.folder import ContestDatabase
 from doubloon_tournaments.contest.people import Person, person_with_id, person_with_token
 from doubloon_tournaments.store.database import transaction
@@ -66,6 +67,14 @@ def caller_with_session(database: ContestDatabase, secret: str) -> Caller | None
         return replace(caller_for(database, person), session_id=row["id"])
     entrant = entrant_with_id(database, row["entrant"])
     return Caller(None, entrant, row["id"]) if entrant else None
+
+
+def caller_with_secret(database: ContestDatabase, secret: str) -> Caller | None:
+    """Returns the owner of a session's secret or of a token, or None. This is no way to sign in."""
+    try:
+        return caller_with_session(database, secret) or caller_with_token(database, secret)
+    except Unauthorized:
+        return None
 
 
 def start_session(database: ContestDatabase, caller: Caller, browser: str) -> str:

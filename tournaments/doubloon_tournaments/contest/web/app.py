@@ -17,20 +17,15 @@ from doubloon import __version__
 from doubloon_common.errors import BadInput
 from doubloon_tournaments.contest import errors
 from doubloon_tournaments.contest.folder import Contest, log
-from doubloon_tournaments.contest.web import api, guide_pages, pages
+from doubloon_tournaments.contest.web import account_pages, api, guide_pages, pages, sign_in_pages
 from doubloon_tournaments.contest.web.layout import page
 from doubloon_tournaments.contest.web.middleware import SecurityMiddleware
+from doubloon_tournaments.contest.web.passwords import Passwords
+from doubloon_tournaments.contest.web.rate_limits import RateLimiter, RateLimitMiddleware
+from doubloon_tournaments.contest.web.refusals import headers_of, status_of
 from doubloon_tournaments.contest.web.uploads import Uploads
 
-_STATUSES = {
-    errors.Unauthorized: 401,
-    errors.Forbidden: 403,
-    errors.NotFound: 404,
-    errors.TooSlow: 408,
-    errors.Gone: 410,
-    errors.TooLarge: 413,
-    errors.TooManyRequests: 429,
-}
+PAGE_ROUTERS = (pages.router, guide_pages.router, sign_in_pages.router, account_pages.router)
 
 
 @dataclass(frozen=True)
@@ -46,10 +41,12 @@ def make_app(contest: Contest, is_working: Callable[[], bool]) -> FastAPI:
     title, openapi_url = "Doubloon contest", f"{api.PREFIX}/openapi.json"
     app = FastAPI(title=title, version=__version__, openapi_url=openapi_url, docs_url=None, redoc_url=None)
     app.state.contest, app.state.uploads, app.state.is_working = contest, Uploads(contest), is_working
+    app.state.limiter, app.state.passwords = RateLimiter(), Passwords()
     app.include_router(api.router, responses={"4XX": {"model": Refusal}})
-    app.include_router(pages.router)
-    app.include_router(guide_pages.router)
-    _add_head_routes(app, api.router, pages.router, guide_pages.router)
+    for router in PAGE_ROUTERS:
+        app.include_router(router)
+    _add_head_routes(app, api.router, *PAGE_ROUTERS)
+    app.add_middleware(RateLimitMiddleware, contest, app.state.limiter)
     app.add_middleware(SecurityMiddleware)
     for kind in BadInput, HTTPException, RequestValidationError, ClientDisconnect, OSError, sqlite3.Error:
         app.add_exception_handler(kind, _error_response)
@@ -68,13 +65,14 @@ def _error_response(request: Request, error: Exception) -> Response:
     status, message = _status_and_message(error)
     if request.url.path.startswith("/api/"):
         response: Response = JSONResponse(vars(Refusal(message)), status)
-    elif status == 401 and request.method in ("GET", "HEAD"):
-        response = RedirectResponse("/sign-in", 303)
+    elif status == 401:
+        response = sign_in_pages.ask_to_sign_in(request.app.state.contest, request)
+    elif isinstance(error, errors.NoTeam) and request.method in ("GET", "HEAD"):
+        response = RedirectResponse("/account", 303)
     else:
-        template = "sign-in.html" if status == 401 else "error.html"
-        response = page(request.app.state.contest, template, status, message=message)
-    if response.status_code == 401:
-        response.headers["WWW-Authenticate"] = "Bearer"
+        response = page(request.app.state.contest, "error.html", status, message=message)
+    if isinstance(error, BadInput) and response.status_code == status:
+        response.headers.update(headers_of(error))
     if isinstance(error, HTTPException):
         response.headers.update(error.headers or {})
     return response
@@ -82,7 +80,7 @@ def _error_response(request: Request, error: Exception) -> Response:
 
 def _status_and_message(error: Exception) -> tuple[int, str]:
     if isinstance(error, BadInput):
-        return _STATUSES.get(type(error), 400), str(error)
+        return status_of(error), str(error)
     if isinstance(error, HTTPException):
         status = error.status_code
         return status, "There is nothing at this address." if status == 404 else error.detail

@@ -12,7 +12,7 @@ from doubloon_tournaments.contest.errors import Forbidden, NoTeam, Unauthorized
 from doubloon_tournaments.contest.folder import Contest
 from doubloon_tournaments.contest.people import Person
 from doubloon_tournaments.contest.sessions import Caller, caller_with_session, caller_with_token
-from doubloon_tournaments.contest.web.cookies import cookie_name as cookie_name, sign_in
+from doubloon_tournaments.contest.web.cookies import cookie_name, sign_in
 
 Number = Annotated[int, Path(ge=1, le=10**15)]
 Before = Annotated[int | None, Query(ge=1, le=10**15, description="Only leagues with a lower id.")]
@@ -27,21 +27,16 @@ async def _contest(request: Request) -> Contest:
 ThisContest = Annotated[Contest, Depends(_contest)]
 
 
-def entrant_with_token(contest: Contest, token: str | None) -> Entrant:
-    """Returns the entrant who owns the token. Raises Unauthorized if it is missing or unknown."""
-    with contest.database() as database:
-        return authenticate(database, token)
-
-
-def caller_by_header(contest: ThisContest, bearer: _Bearer) -> Caller:
+def _by_header(contest: ThisContest, request: Request, bearer: _Bearer) -> Caller:
     """Returns the owner of the bearer token. Raises Unauthorized if it is missing or unknown."""
+    token = request.state.secret = bearer.credentials if bearer else None
     with contest.database() as database:
-        return caller_with_token(database, bearer.credentials if bearer else None)
+        return caller_with_token(database, token)
 
 
-def caller_by_cookie(contest: ThisContest, request: Request) -> Caller | None:
+def _by_cookie(contest: ThisContest, request: Request) -> Caller | None:
     """Returns who is signed in, or None for a visitor."""
-    secret = request.cookies.get(cookie_name(contest))
+    secret = request.state.secret = request.cookies.get(cookie_name(contest))
     if not secret:
         return None
     with contest.database() as database:
@@ -56,7 +51,7 @@ def caller_by_cookie(contest: ThisContest, request: Request) -> Caller | None:
         return caller
 
 
-OptionalCaller = Annotated[Caller | None, Depends(caller_by_cookie)]
+OptionalCaller = Annotated[Caller | None, Depends(_by_cookie)]
 """Whoever the browser is signed in as, or None."""
 
 
@@ -68,7 +63,7 @@ async def _signed_in(caller: OptionalCaller) -> Caller:
 
 PageCaller = Annotated[Caller, Depends(_signed_in)]
 """Whoever the browser is signed in as. A visitor is sent to the sign-in page."""
-_ApiCaller = Annotated[Caller, Depends(caller_by_header)]
+_ApiCaller = Annotated[Caller, Depends(_by_header)]
 
 
 def _team(caller: Caller) -> Entrant:

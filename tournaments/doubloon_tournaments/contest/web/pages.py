@@ -3,25 +3,21 @@
 from __future__ import annotations
 
 import re
-from urllib.parse import parse_qs
 
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import FileResponse, RedirectResponse
-from starlette.concurrency import run_in_threadpool
 
 from doubloon_tournaments.contest import finals_report, league_queries
 from doubloon_tournaments.contest.errors import NotFound
 from doubloon_tournaments.contest.folder import Contest
 from doubloon_tournaments.contest.standings import LadderRow
-from doubloon_tournaments.contest.web import api, dependencies
+from doubloon_tournaments.contest.web import api
 from doubloon_tournaments.contest.web.dependencies import Before, Number, PageEntrant, ThisContest
 from doubloon_tournaments.contest.web.layout import ASSETS, base_url, links_in, page
 from doubloon_tournaments.contest.web.reference import describe
-from doubloon_tournaments.contest.web.uploads import with_body_limits
 from doubloon_tournaments.report.replays import replay_data
 from doubloon_tournaments.results.standings import StandingsRow
 
-SIGNED_IN_SECONDS = 30 * 86_400
 _REPORT_PATH = re.compile(r"([a-z]{1,20}/)?[a-z0-9][a-z0-9.-]{0,80}")
 
 router = APIRouter(include_in_schema=False)
@@ -93,32 +89,6 @@ def reference(contest: ThisContest, request: Request) -> Response:
     """Shows the API's documentation."""
     routes, schemas = describe(request.app.openapi())
     return page(contest, "api.html", routes=routes, schemas=schemas, address=base_url(request))
-
-
-@router.get("/sign-in")
-def sign_in_form(contest: ThisContest) -> Response:
-    """Shows the form that asks for a token."""
-    return page(contest, "sign-in.html", message=None)
-
-
-@router.post("/sign-in")
-async def sign_in(contest: ThisContest, request: Request) -> Response:
-    """Checks the posted token, and stores it in a cookie."""
-    body = await with_body_limits(request, 1000, "That is too long for a token.").body()
-    token = parse_qs(body.decode(errors="replace")).get("token", [""])[0].strip()
-    await run_in_threadpool(dependencies.entrant_with_token, contest, token)
-    response = RedirectResponse("/me", 303)
-    name, secure = dependencies.cookie_name(contest), request.url.scheme == "https"
-    response.set_cookie(name, token, SIGNED_IN_SECONDS, secure=secure, httponly=True, samesite="lax")
-    return response
-
-
-@router.post("/sign-out")
-def sign_out(contest: ThisContest) -> Response:
-    """Deletes the cookie that contains the token."""
-    response = RedirectResponse("/", 303)
-    response.delete_cookie(dependencies.cookie_name(contest), httponly=True)
-    return response
 
 
 @router.get("/me")

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import socket
+import sys
 from collections.abc import Callable
 
 import uvicorn
+from fastapi import FastAPI
 
 from doubloon_common import system
 from doubloon_common.addresses import Address
@@ -13,6 +15,8 @@ from doubloon_common.errors import BadInput
 from doubloon_tournaments.contest.finals_runner import FinalsRunner
 from doubloon_tournaments.contest.folder import Contest
 from doubloon_tournaments.contest.web.app import make_app
+from doubloon_tournaments.contest.web.connections import IdleClosingProtocol
+from doubloon_tournaments.contest.web.uploads import STALL_TIMEOUT
 from doubloon_tournaments.contest.worker import ContestWorker
 
 SHUTDOWN_TIMEOUT = 5
@@ -32,18 +36,24 @@ def serve(contest: Contest, address: Address, threads: int, on_ready: Callable[[
             ContestWorker(contest, threads) as worker,
             FinalsRunner(contest, threads),
         ):
-            config = uvicorn.Config(
-                make_app(contest, lambda: worker.is_working),
-                # The usual request log would show the query, where a person may have put a token.
-                access_log=False,
-                log_config=None,
-                lifespan="off",
-                ws="none",
-                server_header=False,
-                timeout_graceful_shutdown=SHUTDOWN_TIMEOUT,
-            )
+            config = uvicorn_config(make_app(contest, lambda: worker.is_working))
             on_ready(Address(address.host, listener.getsockname()[1]))
             uvicorn.Server(config).run([listener])
+
+
+def uvicorn_config(app: FastAPI) -> uvicorn.Config:
+    """Returns the settings with which uvicorn serves a contest's application."""
+    return uvicorn.Config(
+        app,
+        # The usual request log would show the query, where a person may have put a token.
+        access_log=False,
+        log_config=None,
+        http=IdleClosingProtocol,
+        lifespan="off",
+        ws="none",
+        server_header=False,
+        timeout_graceful_shutdown=SHUTDOWN_TIMEOUT,
+    )
 
 
 def _listener(address: Address) -> socket.socket:
@@ -54,4 +64,7 @@ def _listener(address: Address) -> socket.socket:
         raise BadInput(f"Cannot listen on {address}: {error}. Choose another --listen.") from None
     # Connections inherit this option. Without it, a response's body can lag 40 ms behind its headers.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    if sys.platform == "linux":
+        # This drops a client that stops reading a response, or that vanishes in the middle of one.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, int(STALL_TIMEOUT * 1000))
     return listener

@@ -23,9 +23,10 @@ from starlette.types import Message
 from doubloon_common.errors import BadInput
 from doubloon_common.formatting import format_size
 from doubloon_tournaments.contest import submissions
-from doubloon_tournaments.contest.entrants import Entrant, token_hash
+from doubloon_tournaments.contest.entrants import Entrant
 from doubloon_tournaments.contest.errors import TooLarge, TooManyRequests, TooSlow, Unauthorized
 from doubloon_tournaments.contest.folder import Contest
+from doubloon_tournaments.contest.sessions import caller_with_secret
 from doubloon_tournaments.contest.submissions import LoggedSubmission
 
 PACKAGING_ALLOWANCE = 1 << 20
@@ -89,25 +90,27 @@ class Uploads:
 
     async def receive(self, request: Request, entrant: Entrant) -> LoggedSubmission:
         """Reads the bot from the request's body, and stores it as a submission of the entrant's."""
-        size, token = await run_in_threadpool(self._authorize, entrant)
+        size = await run_in_threadpool(self._authorize, entrant)
         too_large = f"The upload is larger than the limit of {format_size(size)} for a bot."
         request = with_body_limits(request, size + PACKAGING_ALLOWANCE, too_large, UPLOAD_TIMEOUT)
         watched = self._contest.failures.watch("upload", expected=(BadInput, ClientDisconnect))
         with self._rate_limited(entrant), watched, submissions.scratch_folder(self._contest) as folder:
             body = _TimedBody(request, folder)
             upload = await save_upload(Request(request.scope, body.receive), folder)
-            return await run_in_threadpool(self._store, entrant, token, upload, body.arrived)
+            return await run_in_threadpool(self._store, entrant, request.state.secret, upload, body.arrived)
 
-    def _authorize(self, entrant: Entrant) -> tuple[int, bytes]:
-        """Raises unless the entrant may submit. Returns the size limit and the hash of the current token."""
+    def _authorize(self, entrant: Entrant) -> int:
+        """Raises unless the entrant may submit. Returns the size limit."""
         with self._contest.database() as database:
             submissions.check_may_submit(self._contest, database, entrant)
-            return self._contest.settings.conditions.limits.size, token_hash(database, entrant)
+            return self._contest.settings.conditions.limits.size
 
-    def _store(self, entrant: Entrant, token: bytes, upload: Path, arrived: datetime) -> LoggedSubmission:
+    def _store(self, entrant: Entrant, secret: str, upload: Path, arrived: datetime) -> LoggedSubmission:
+        """Stores the upload, if the token or session that it began with still belongs to the entrant."""
         with self._contest.database() as database:
-            if token_hash(database, entrant) != token:
-                raise Unauthorized("Your token was replaced during the upload. Retry with the new one.")
+            caller = caller_with_secret(database, secret)
+        if not (caller and caller.entrant and caller.entrant.id == entrant.id):
+            raise Unauthorized("Your token was replaced during the upload. Retry with the new one.")
         return submissions.receive(self._contest, entrant, upload, arrived)
 
     @contextmanager
