@@ -57,6 +57,5 @@ class CheckQueue:
             queued_at, turn_at = self._queued_at[number], self._next_turn_at.get(entrant, -inf)
             is_due = self._retry_at.get(number, now) <= now and (turn_at <= now or not delays)
             if is_due and entrant not in self._started_at:
-                # The second value breaks the ties of a clock that ticks slowly.
-                turns.append((max(queued_at, turn_at), turn_at >= queued_at, number, entrant))
-        return min(turns)[2:] if turns else None
+                turns.append((max(queued_at, turn_at), number, entrant))
+        return min(turns)[1:] if turns else None

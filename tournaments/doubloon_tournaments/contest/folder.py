@@ -38,7 +38,7 @@ CONTEST_FORMAT = DatabaseFormat(
     "a Doubloon contest", int.from_bytes(b"DBLC"), Path(__file__).with_name("schema.sql"), CONTEST_MIGRATIONS
 )
 ContestDatabase = sqlite3.Connection
-SCRATCH_FOLDER, WORKER_LOCK_FILE = "desk", "steward.lock"
+LADDER_FOLDER, SCRATCH_FOLDER, WORKER_LOCK_FILE = "ladder", "desk", "steward.lock"
 
 log = logging.getLogger("doubloon.contest")
 
@@ -133,7 +133,7 @@ class Contest:
 
     def league_folder(self, number: int) -> Path:
         """Returns the results folder of a ladder league."""
-        return self.folder / "ladder" / str(number)
+        return self.folder / LADDER_FOLDER / str(number)
 
     def link_bot_store(self, results: Path) -> None:
         """Links the bot store into a results folder, so that its league runs the builds that were checked."""

@@ -90,7 +90,7 @@ def _all_files(folder: Path) -> dict[str, Path]:
     return contents.list_files(folder, (), sys.maxsize)
 
 
-def _verified_files(bot_store: Path, bot_hash: str) -> dict[str, Path]:
+def verified_files(bot_store: Path, bot_hash: str) -> dict[str, Path]:
     """Returns the files of a frozen copy. Raises BadInput if the copy is missing or has been changed."""
     folder = frozen_folder(bot_store, bot_hash)
     if not folder.is_dir():
@@ -104,7 +104,7 @@ def _verified_files(bot_store: Path, bot_hash: str) -> dict[str, Path]:
 def is_intact(bot_store: Path, bot_hash: str) -> bool:
     """Returns whether the frozen copy exists and still matches its hash."""
     try:
-        _verified_files(bot_store, bot_hash)
+        verified_files(bot_store, bot_hash)
     except BadInput:
         return False
     return True
@@ -112,7 +112,7 @@ def is_intact(bot_store: Path, bot_hash: str) -> bool:
 
 def pack(bot_store: Path, bot_hash: str, zip_path: Path) -> None:
     """Writes a frozen copy to a zip, which gives the same hash when it is frozen again."""
-    write_zip(_verified_files(bot_store, bot_hash), zip_path)
+    write_zip(verified_files(bot_store, bot_hash), zip_path)
 
 
 def prepare(
@@ -125,7 +125,7 @@ def prepare(
     frozen, ready = frozen_folder(bot_store, bot_hash), build_folder(bot_store, bot_hash)
     sandbox.prepare_runtime(bot_store)
     with exclusive_lock(bot_store, bot_hash):
-        files = _verified_files(bot_store, bot_hash)
+        files = verified_files(bot_store, bot_hash)
         manifest, requirements = read_manifest(frozen), read_requirements(frozen)
         packages = ready / "packages" if requirements else None
         folder = ready / "bot"
@@ -163,7 +163,7 @@ def discard_if_changed(bot_store: Path, bot_hash: str) -> None:
     ready = build_folder(bot_store, bot_hash)
     with exclusive_lock(bot_store, bot_hash):
         if (ready / "ready").exists():
-            found = _hash_as_built(_verified_files(bot_store, bot_hash), ready / "bot")
+            found = _hash_as_built(verified_files(bot_store, bot_hash), ready / "bot")
             if found != (ready / "ready").read_text(encoding="ascii"):
                 remove_tree(ready)
 
