@@ -10,6 +10,7 @@ from typing import Any
 from doubloon_common.errors import BadInput, unknown_choice
 from doubloon_server.tokens import hash_token, new_token
 from doubloon_tournaments.config.names import checked_name, normalized_name
+from doubloon_tournaments.contest.deadlines import deadline_of
 from doubloon_tournaments.contest.errors import Forbidden, Unauthorized
 from doubloon_tournaments.contest.folder import Contest, ContestDatabase, decode_row
 from doubloon_tournaments.contest.settings import MAX_HOUSE_BOTS, format_deadline
@@ -180,7 +181,7 @@ def check_may_change(contest: Contest, database: ContestDatabase, entrant: Entra
     if reason:
         raise Forbidden(f"You are disqualified. {reason}")
     if not is_open:
-        deadline = format_deadline(contest.settings.deadline)
+        deadline = format_deadline(deadline_of(contest, database, entrant.id))
         plays = "You have no active version." if active is None else "The finals play your active version."
         raise Forbidden(f"Entries are closed (deadline: {deadline}). {plays}")
     if not approved:
