@@ -36,6 +36,7 @@ class BaseBatch(ABC, Generic[GameT, ViewT]):
     """
 
     _game_type: type[GameT]
+    _view_type: ClassVar[type[BaseView]]
     _over_phase: ClassVar[int]
 
     size: int
@@ -70,6 +71,11 @@ class BaseBatch(ABC, Generic[GameT, ViewT]):
 
         Raises ValueError if no game agrees with the view.
         """
+        if not isinstance(view, cls._view_type):
+            raise BadInput(
+                f"This Batch samples from a {_name_of(cls._view_type)}, such as game.view(game.turn), "
+                f"and not from a {_name_of(type(view))}."
+            )
         _check_generator(rng)
         batch = object.__new__(cls)
         batch._init_state(size, view.seats, view.rules, rng.bytes(KEY_SIZE))  # type: ignore[attr-defined]
@@ -123,7 +129,7 @@ class BaseBatch(ABC, Generic[GameT, ViewT]):
         self._copy_arrays()
         while (rows := np.flatnonzero(~self.over & (self.round <= last_round))).size:
             if policy is None:
-                self._step(rows, random_actions(self.legal, rng)[rows])
+                self._step_at_random(rows, rng)
             else:
                 self._apply_checked(rows, policy(self))
 
@@ -135,8 +141,7 @@ class BaseBatch(ABC, Generic[GameT, ViewT]):
 
     def take(self, indices: ArrayLike) -> Self:
         """Returns a batch of copies of these games. Repeat an index to try moves on the same cards."""
-        rows, taken = np.atleast_1d(self._rows[np.asarray(indices)]), self.copy()
-        _check_size(len(rows))
+        rows, taken = self._rows_at(indices), self.copy()
         vars(taken).update({name: values.take(rows, axis=0) for name, values in self._arrays().items()})
         taken.size, taken._rows, taken._legal = len(rows), np.arange(len(rows)), None
         taken._history = tuple(actions[rows] for actions in self._history)
@@ -144,7 +149,7 @@ class BaseBatch(ABC, Generic[GameT, ViewT]):
 
     def game(self, index: int) -> GameT:
         """Returns one of the games as a `Game`, with the same cards to come. This replays its moves."""
-        row = range(self.size)[index]
+        [row] = self._rows_at([index])
         origin = self._origins[row]
         game = self._first_position(origin, _RowShuffler(self._shuffles, origin))
         for actions in self._history:
@@ -162,6 +167,23 @@ class BaseBatch(ABC, Generic[GameT, ViewT]):
         self._legal, self._history = None, ()
         self._shuffles = Shuffles(key, self.size, self._shuffle_size())
         self._create_arrays()
+
+    def _rows_at(self, indices: ArrayLike) -> Array:
+        """Returns the games that a NumPy index selects. Raises BadInput or IndexError for a wrong one."""
+        given = np.atleast_1d(indices)
+        if given.ndim > 1 or (given.size and given.dtype.kind not in "iub"):
+            raise BadInput(
+                "Choose games by whole numbers, or by a list with True or False for each, and not by "
+                f"an array of {given.dtype} with the shape {given.shape}."
+            )
+        try:
+            rows: Array = self._rows[given] if given.size else given
+        except IndexError as error:
+            raise IndexError(f"The games of this batch are 0 to {self.size - 1}: {error}.") from None
+        if not rows.size:
+            raise BadInput("These indices choose no game, and a batch cannot be empty. Choose at least one.")
+        _check_size(len(rows))
+        return rows
 
     def _zeros(self, *shape: int, dtype: type = np.intp) -> Array:
         return np.zeros((self.size, *shape), dtype)
@@ -199,10 +221,22 @@ class BaseBatch(ABC, Generic[GameT, ViewT]):
 
     def _step(self, rows: Array, actions: Array) -> None:
         """Makes legal moves in these games, in place."""
-        logged = np.full(self.size, _NO_ACTION, np.int8)
-        logged[rows] = actions
-        self._history, self._legal = (*self._history, logged), None
+        self._record(rows, actions)
         self._apply_legal(rows, actions)
+
+    def _step_at_random(self, rows: Array, rng: np.random.Generator) -> None:
+        """Makes a random move in these games. A subclass may make more, up to the end of the round."""
+        self._step(rows, random_actions(self.legal, rng)[rows])
+
+    def _record(self, rows: Array, actions: Array) -> None:
+        """Adds a step to the history, and forgets the actions that were legal before it."""
+        recorded = np.full(self.size, _NO_ACTION, np.int8)
+        recorded[self._index(rows)] = actions
+        self._history, self._legal = (*self._history, recorded), None
+
+    def _index(self, rows: Array) -> Array | slice:
+        """Returns an index for these games. If they are all the games it is a slice, which is faster."""
+        return slice(None) if len(rows) == self.size else rows
 
     def _clockwise(self, count: int) -> Array:
         """Returns, as games x `count`, the seats in clockwise order from the one whose turn it is."""
@@ -252,9 +286,12 @@ class Shuffles:
     def of_round(self, round_number: int) -> Array:
         """Returns, as games x cards, the numbers from 0 in the order of each game's shuffle."""
         if round_number not in self._by_round:
-            ordered = np.broadcast_to(np.arange(self._shape[1]), self._shape)
             rng = np.random.default_rng([self._seed, round_number])
-            self._by_round[round_number] = rng.permuted(ordered, axis=1).astype(np.uint8)
+            # Sorting random keys, each with its number in the low byte, is faster than `rng.permuted`.
+            keys = rng.integers(1 << 32, size=self._shape, dtype=np.uint32) << 8
+            keys |= np.arange(self._shape[1], dtype=np.uint32)
+            keys.sort(axis=1)
+            self._by_round[round_number] = keys.astype(np.uint8)
         return self._by_round[round_number]
 
 
@@ -268,6 +305,11 @@ class _RowShuffler:
     def shuffle(self, round_number: int, size: int) -> bytes:
         order = self.shuffles.of_round(round_number)[self.row]
         return bytes(order[order < size])
+
+
+def _name_of(kind: type) -> str:
+    """Returns a class's name with its public module, as in `doubloon.skull.View`."""
+    return f"{kind.__module__.partition('._')[0]}.{kind.__name__}".removeprefix("builtins.")
 
 
 def _check_size(size: int) -> None:

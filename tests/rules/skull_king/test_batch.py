@@ -10,7 +10,8 @@ from scipy.stats import chi2_contingency, chisquare
 from doubloon.skull_king import Card, Phase, Suit
 from doubloon_rules.skull_king import Game, batch as module, make_view
 from doubloon_rules.skull_king.batch import ACTIONS, CARDS, Batch, action_of, encode, features, move_of
-from doubloon_rules.skull_king.batch.rules import judge_tricks
+from doubloon_rules.skull_king.batch.random_hands import RandomHands
+from doubloon_rules.skull_king.batch.rules import UNDECIDED, UNDECLARED, judge_tricks
 from doubloon_rules.skull_king.tricks import judge_trick
 from tests.rules.skull_king.test_sampling import (
     ABILITIES,
@@ -55,6 +56,34 @@ def test_samples_could_have_been_played_after_bendt_and_juanita_in_either_order(
                 play_side_by_side(module, batch, rng, steps=4)
                 if both:
                     orders.add(next(card for _, _, card in moves if card in (BENDT, JUANITA)))
+
+
+@pytest.mark.parametrize("seats", range(3, 9))
+def test_the_quicker_loop_of_random_play_outs_ends_as_a_game_does_after_the_same_moves(seats):
+    """`Batch.game` replays the moves in a `Game`, which refuses an illegal one."""
+    variants = {"kraken": True, "white_whale": True, "loot": True, "scoring": "rascal", "cannonball": True}
+    for rules in {"rounds": [10, 1, 8]}, {"rounds": [3, 10], **variants}:
+        batch = Batch(12, seats, seed=seats, rules=rules)
+        batch.play_out(np.random.default_rng(seats), "game")
+        games = [batch.game(row) for row in range(len(batch))]
+        assert all(game.over for game in games)
+        assert batch.scores.tolist() == [list(game.scores) for game in games]
+        assert np.array_equal(batch.observe(), [encode(game.view(0)) for game in games])
+
+
+@pytest.mark.parametrize(
+    ("suit", "moves"),
+    [(0, "green-3 green-9"), (1, "green-3 green-9 black-2"), (UNDECIDED, "green-3 green-9 black-2")],
+)
+def test_random_hands_make_each_legal_move_equally_often_and_give_each_card_once(suit, moves):
+    hand = sorted(map(Card, ["green-3", "green-9", "black-2", *["escape"] * 3, "pirate", "tigress"]))
+    hands = RandomHands(np.tile([hand.count(card) for card in CARDS], (3000, 1, 1)))
+    rng, seats = np.random.default_rng(0), np.zeros(3000, int)
+    played = np.array([hands.play(seats, np.full(3000, suit), rng) for _ in hand])
+    first = Counter(CARDS[card].name for card in played[0])
+    assert set(first) == {*moves.split(), "escape", "pirate", "tigress:escape", "tigress:pirate"}
+    assert chisquare(list(first.values())).pvalue > 0.001
+    assert ([CARDS.index(card) for card in hand] == np.sort(UNDECLARED[played], axis=0).T).all()
 
 
 def cards_in_suit(batch, seat, suit):

@@ -29,7 +29,7 @@ class Batch(BaseBatch[Game, View]):
         print((batch.winner == view.seat).mean())
     """
 
-    _game_type, _over_phase = Game, OVER
+    _game_type, _view_type, _over_phase = Game, View, OVER
     _move_of = staticmethod(move_of)
 
     rules: Rules

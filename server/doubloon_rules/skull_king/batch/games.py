@@ -6,54 +6,49 @@ from collections.abc import Callable
 
 import numpy as np
 
-from doubloon.skull_king import Phase, Rules, View
-from doubloon_rules.batch import Array, BaseBatch, groups_of
+from doubloon.skull_king import Phase, View
+from doubloon_rules.batch import Array, groups_of
 from doubloon_rules.deals import Shuffler
 from doubloon_rules.skull_king import deck
 from doubloon_rules.skull_king.batch import rules
 from doubloon_rules.skull_king.batch.encoding import (
-    ACTION_COUNT,
     ACTIONS,
     CARDS,
-    MAX_LEAD,
     PHASES,
-    POINTS_PER_UNIT,
     SUITS,
     encode,
     features,
     index_of,
-    move_of,
-    rule_flags,
 )
-from doubloon_rules.skull_king.batch.rules import NO_CARD, NO_SUIT, UNDECIDED, count_cards
+from doubloon_rules.skull_king.batch.random_hands import RandomHands
+from doubloon_rules.skull_king.batch.rules import (
+    AS_ESCAPE,
+    NO_CARD,
+    TIGRESS,
+    UNDECIDED,
+    count_cards,
+)
 from doubloon_rules.skull_king.batch.sampling import HiddenArrays, sample_hidden
+from doubloon_rules.skull_king.batch.state import (
+    ADJUST_BID,
+    BID,
+    CANNONBALL,
+    CHOOSE_LEADER,
+    DISCARD,
+    OVER,
+    PLAY,
+    WAGER,
+    BatchState,
+)
 from doubloon_rules.skull_king.deck import BENDT_DRAWS, GRAYBEARD
 from doubloon_rules.skull_king.game import Game
 from doubloon_rules.skull_king.scoring import ALLIANCE_POINTS, WAGERS
-from doubloon_rules.skull_king.validation import MAX_HAND_SIZE
 
-BID, PLAY, CANNONBALL, CHOOSE_LEADER, DISCARD, WAGER, ADJUST_BID, OVER = range(len(PHASES))
-_TIGRESS, _AS_ESCAPE, _AS_PIRATE = map(
-    index_of, (deck.TIGRESS, deck.TIGRESS_AS_ESCAPE, deck.TIGRESS_AS_PIRATE)
-)
 _LOOT = [card.name for card in CARDS].index("loot")
 _NOBODY = -1
 
 
-def _actions_by_phase() -> Array:
-    """Returns the actions that a position may allow, in a row for each phase and number of cards dealt."""
-    allowed = np.zeros((len(PHASES), MAX_HAND_SIZE + 1, ACTION_COUNT), bool)
-    for index, phase in enumerate(PHASES[:OVER]):
-        allowed[index, :, ACTIONS.get(phase, ACTIONS["card"])] = True
-    allowed[BID, :, ACTIONS[Phase.BID]] = np.tri(MAX_HAND_SIZE + 1, dtype=bool)
-    allowed[PLAY, :, _TIGRESS] = allowed[DISCARD, :, [_AS_ESCAPE, _AS_PIRATE]] = False
-    return allowed.reshape(-1, ACTION_COUNT)
-
-
-_ACTIONS_BY_PHASE = _actions_by_phase()
-
-
-class Batch(BaseBatch[Game, View]):
+class Batch(BatchState):
     """Many games of Skull King, for 2 to 8 seats and with any variants, that are stepped together.
 
     The attributes show everything, hidden cards and sealed bids included. `observe` shows only what the seat
@@ -64,105 +59,7 @@ class Batch(BaseBatch[Game, View]):
         print(batch.scores[:, view.seat].mean())
     """
 
-    _game_type, _over_phase = Game, OVER
-    _move_of = staticmethod(move_of)
-
-    rules: Rules
-    cards_dealt: Array
-    """The number of cards that each seat was dealt in each game's current round."""
-    hands: Array
-    """How many of each card each seat holds, as games x seats x `CARDS`."""
-    bids: Array
-    """The bids, as games x seats. A bid that is yet to be made is 0."""
-    tricks_taken: Array
-    """The tricks taken in this round, as games x seats."""
-    tricks_played: Array
-    """The number of finished tricks in each game's current round."""
-    leader: Array
-    """The seat that leads each game's current trick."""
-    trick: Array
-    """The current trick in order of play, as games x seats. It holds indices into `CARDS`, and then -1."""
-
-    def _shuffle_size(self) -> int:
-        return len(deck.deck(self.rules))
-
-    def _create_arrays(self) -> None:
-        seats, hands, cards = self.seats, deck.hand_count(self.seats), len(CARDS)
-        self.cards_dealt, self.tricks_played, self.leader = self._zeros(), self._zeros(), self._zeros()
-        self.bids, self.tricks_taken = self._zeros(seats), self._zeros(seats)
-        self.hands, self.trick = self._zeros(hands, cards, dtype=np.int8), self._zeros(hands)
-        self._position, self._suit = self._zeros(), self._zeros()
-        self._bonuses, self._wagers = self._zeros(seats), self._zeros(seats)
-        self._cannonballs = self._zeros(seats, dtype=bool)
-        # For each seat, how many of its Loot cards each seat took.
-        self._alliances = self._zeros(seats, seats, dtype=np.int8)
-        self._played = self._zeros(cards, dtype=np.int8)
-        self._not_followed = self._zeros(hands, len(SUITS), dtype=bool)
-        # Graybeard's card for each trick of the round.
-        self._graybeard = self._zeros(MAX_HAND_SIZE, dtype=np.int8)
-        self._undealt, self._discarded, self._undealt_seen = (
-            self._zeros(cards, dtype=np.int8) for _ in range(3)
-        )
-        self._next_draws, self._discards_due = self._zeros(BENDT_DRAWS), self._zeros()
-        self._bendt_seat, self._juanita_seat = self._zeros(), self._zeros()
-        self._sampled: tuple[Game, HiddenArrays, Array] | None = None
-
-    # What a seat may do and know
-
-    def _own_hands(self) -> Array:
-        """Returns the hand of each game's seat to move. `take` is several times as fast as indexing."""
-        own = self._rows * self.hands.shape[1] + self.turn
-        hands: Array = self.hands.reshape(-1, len(CARDS)).take(own, axis=0)
-        return hands
-
-    def _legal_actions(self) -> Array:
-        legal: Array = _ACTIONS_BY_PHASE.take(self.phase * (MAX_HAND_SIZE + 1) + self.cards_dealt, axis=0)
-        legal[:, ACTIONS["card"]] &= rules.playable_cards(self._own_hands(), self._suit)
-        if self.rules.pirate_abilities:
-            legal[:, ACTIONS[Phase.CHOOSE_LEADER]][:, self.seats :] = False
-            bids, lower = self.bids[self._rows, self.turn], ACTIONS[Phase.ADJUST_BID].start
-            legal[:, lower] &= bids > 0
-            legal[:, lower + 2] &= bids < self.cards_dealt
-        return legal
-
-    def observe(self) -> Array:
-        rows, turn, where = self._rows, self.turn, features(self.seats)
-        seats = self._clockwise(self.seats)
-        hands = seats if self.seats > 2 else np.column_stack([seats, np.full(self.size, GRAYBEARD)])
-
-        def by_seat(values: Array) -> Array:
-            return values[rows[:, None], seats]
-
-        parts = {
-            "phase": self.phase[:, None] == np.arange(len(PHASES)),
-            "rules": np.array([rule_flags(self.rules)]),
-            "round": self.round,
-            "rounds_left": len(self.rules.rounds) - self.round,
-            "cards_dealt": self.cards_dealt,
-            "tricks_left": self.cards_dealt - self.tricks_played,
-            "hand": self._own_hands(),
-            "played": self._played,
-            "discarded": self._discarded * (self._bendt_seat == turn)[:, None],
-            "undealt_seen": self._undealt_seen * (self._juanita_seat == turn)[:, None],
-            "suit_to_follow": self._suit[:, None] == np.arange(len(SUITS)),
-            "not_followed": self._not_followed[rows[:, None], hands],
-            "leader": hands == self.leader[:, None],
-            "bids": by_seat(self.bids) * (self.phase != BID)[:, None],
-            "tricks_taken": by_seat(self.tricks_taken),
-            "cannonballs": by_seat(self._cannonballs) * (self.phase != CANNONBALL)[:, None],
-            "wagers": by_seat(self._wagers) // POINTS_PER_UNIT,
-            "lead": np.clip(
-                (self.scores[rows, turn, None] - by_seat(self.scores)) // POINTS_PER_UNIT, -MAX_LEAD, MAX_LEAD
-            ),
-        }
-        observed = self._zeros(where["lead"].stop, dtype=np.int8)
-        for name, values in parts.items():
-            observed[:, where[name]] = values.reshape(len(values), -1)
-        games, positions = np.nonzero(self.trick != NO_CARD)
-        players = self._player(games, positions)
-        relative = np.where(players < self.seats, (players - turn[games]) % self.seats, players)
-        observed[games, where["trick"].start + relative * len(CARDS) + self.trick[games, positions]] = 1
-        return observed
+    _sampled: tuple[Game, HiddenArrays, Array] | None = None
 
     # The start
 
@@ -183,8 +80,8 @@ class Batch(BaseBatch[Game, View]):
         self._played[:] = seen[features(seats)["played"]]
         not_followed = seen[features(seats)["not_followed"]].reshape(-1, len(SUITS))
         self._not_followed[:] = [*np.roll(not_followed[:seats], view.seat, axis=0), *not_followed[seats:]]
-        for _, card in view.trick:
-            self._add_to_trick(self._rows, np.full(self.size, index_of(card)))
+        for seat, card in view.trick:
+            self._add_to_trick(self._rows, np.full(self.size, seat), np.full(self.size, index_of(card)))
 
         self.hands = np.stack([count_cards(hand) for hand in hidden.hands], axis=1)
         if seats == 2:
@@ -227,15 +124,15 @@ class Batch(BaseBatch[Game, View]):
 
     def _deal(self, rows: Array, round_number: int) -> None:
         size, hands = deck.cards_dealt(self.rules, self.seats, round_number), self.hands.shape[1]
-        unshuffled = np.array([index_of(card) for card in deck.deck(self.rules)])
-        cards = unshuffled.take(self._shuffle(rows, round_number))
-        piles = cards[:, : hands * size].reshape(-1, hands, size)
+        unshuffled = np.array([index_of(card) for card in deck.deck(self.rules)], np.uint8)
+        order = self._shuffle(rows, round_number)
+        piles = unshuffled.take(order[:, : hands * size]).reshape(-1, hands, size)
         self._clear_table(rows)
         self.round[rows], self.cards_dealt[rows], self.hands[rows] = round_number, size, count_cards(piles)
         self.phase[rows], self.turn[rows], self.leader[rows] = BID, 0, (round_number - 1) % self.seats
         self._graybeard[rows, :size] = piles[:, GRAYBEARD]
         if self.rules.pirate_abilities:
-            self._set_undealt(rows, cards[:, hands * size :])
+            self._set_undealt(rows, unshuffled.take(order[:, hands * size :]))
 
     def _set_undealt(self, rows: Array, cards: Array) -> None:
         self._undealt[rows], self._next_draws[rows] = count_cards(cards), NO_CARD
@@ -244,8 +141,9 @@ class Batch(BaseBatch[Game, View]):
     def _clear_table(self, rows: Array) -> None:
         tallies = self.bids, self.tricks_taken, self.tricks_played, self._bonuses, self._wagers
         cards = self._played, self._not_followed, self._discarded, self._undealt_seen
+        games = self._index(rows)
         for values in (*tallies, *cards, self._cannonballs, self._alliances):
-            values[rows] = 0
+            values[games] = 0
         self._bendt_seat[rows] = self._juanita_seat[rows] = _NOBODY
         self._clear_trick(rows)
 
@@ -268,15 +166,6 @@ class Batch(BaseBatch[Game, View]):
 
     # The tricks
 
-    def _player(self, rows: Array, positions: Array | int) -> Array:
-        """Returns the seat that plays at this position of each game's trick."""
-        first_leaders = (self.round[rows] - 1) % 2 if self.seats == 2 else 0
-        hands = self.trick.shape[1]
-        seats: Array = rules.orders_of_play(self.seats).take(
-            (first_leaders * hands + self.leader[rows]) * hands + positions
-        )
-        return seats
-
     def _advance(self, rows: Array) -> None:
         """Moves on to the next card of the trick, or scores the round after its last trick."""
         ended = self.tricks_played[rows] == self.cards_dealt[rows]
@@ -287,43 +176,59 @@ class Batch(BaseBatch[Game, View]):
         if self.seats == 2 and (rows := rows[self.turn[rows] == GRAYBEARD]).size:
             # Graybeard plays his top card, and his Tigress is an Escape.
             cards = self._graybeard[rows, self.tricks_played[rows]]
-            self._play(rows, np.where(cards == _TIGRESS, _AS_ESCAPE, cards))
+            self._play(rows, np.where(cards == TIGRESS, AS_ESCAPE, cards))
 
     def _play(self, rows: Array, cards: Array) -> None:
-        seats, held, led, suits = (
-            self.turn[rows],
-            rules.UNDECLARED[cards],
-            self._suit[rows],
-            rules.SUIT[cards],
-        )
+        seats, held = self.turn[rows], rules.UNDECLARED[cards]
         # One flat index is several times as fast as an index for each axis.
         self.hands.reshape(-1)[(rows * self.hands.shape[1] + seats) * len(CARDS) + held] -= 1
         self._played.reshape(-1)[rows * len(CARDS) + held] += 1
-        off_suit = np.flatnonzero((led < NO_SUIT) & (suits < NO_SUIT) & (suits != led))
-        self._not_followed[rows[off_suit], seats[off_suit], led[off_suit]] = True
-        self._add_to_trick(rows, cards)
+        self._add_to_trick(rows, seats, cards)
         complete = self._position[rows] == self.trick.shape[1]
         if complete.any():
             self._finish_trick(rows[complete])
         self._advance(rows[self.phase[rows] == PLAY])
 
-    def _add_to_trick(self, rows: Array, cards: Array) -> None:
-        positions, suits = self._position[rows], self._suit[rows]
-        self.trick.put(rows * self.trick.shape[1] + positions, cards)
-        self._position[rows] = positions + 1
-        self._suit[rows] = np.where(suits == UNDECIDED, rules.SUIT_IF_LED[cards], suits)
+    def _step_at_random(self, rows: Array, rng: np.random.Generator) -> None:
+        """Plays the whole round in one quicker loop if the games are in step, and only cards are to come."""
+        tricks_left = self.cards_dealt - self.tricks_played
+        in_step = (self.phase == PLAY) & (self._position == 0) & (tricks_left == tricks_left[0])
+        if self.seats == 2 or self.rules.pirate_abilities or len(rows) < self.size or not in_step.all():
+            super()._step_at_random(rows, rng)
+            return
+        hands = RandomHands(self.hands)
+        self._played += self.hands.sum(axis=1, dtype=np.int8)
+        self.hands[:] = 0
+        for _ in range(tricks_left[0]):
+            for seats in rules.orders_of_play(self.seats)[0].T.take(self.leader, axis=1):
+                cards = hands.play(seats, self._suit, rng)
+                self._record(rows, cards)
+                self._add_to_trick(rows, seats, cards)
+            self._finish_trick(rows)
+        self._score_round(rows)
+
+    def _add_to_trick(self, rows: Array, seats: Array, cards: Array) -> None:
+        games = self._index(rows)
+        positions, led, hands = self._position[games], self._suit[games], self.trick.shape[1]
+        suit_and_card = led * len(CARDS) + cards
+        off_suit = rules.OFF_SUIT.take(suit_and_card).nonzero()[0]
+        self._not_followed[rows[off_suit], seats[off_suit], led[off_suit]] = True
+        self.trick.reshape(-1)[rows * hands + positions] = cards
+        self._position[games], self._suit[games] = positions + 1, rules.NEXT_SUIT.take(suit_and_card)
 
     def _clear_trick(self, rows: Array) -> None:
-        self.trick[rows], self._position[rows], self._suit[rows] = NO_CARD, 0, UNDECIDED
+        games = self._index(rows)
+        self.trick[games], self._position[games], self._suit[games] = NO_CARD, 0, UNDECIDED
 
     def _finish_trick(self, rows: Array) -> None:
-        cards = self.trick[rows]
+        cards = self.trick.take(rows, axis=0)
         result = rules.judge_tricks(cards)
         winners = self._player(rows, result.position)
         taken = ~result.destroyed & (winners < self.seats)
         games, takers = rows[taken], winners[taken]
-        self.tricks_taken[games, takers] += 1
-        self._bonuses[games, takers] += result.bonus[taken]
+        cells = games * self.seats + takers
+        self.tricks_taken.reshape(-1)[cells] += 1
+        self._bonuses.reshape(-1)[cells] += result.bonus[taken]
         if self.rules.loot:
             with_loot, positions = np.nonzero(cards[taken] == _LOOT)
             allies, looted = self._player(games[with_loot], positions), takers[with_loot]

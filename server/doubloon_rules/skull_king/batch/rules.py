@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
@@ -10,11 +11,12 @@ import numpy as np
 
 from doubloon.skull_king import Card, Kind, Suit
 from doubloon_rules.batch import Array
+from doubloon_rules.skull_king import deck
 from doubloon_rules.skull_king.batch.encoding import CARDS, SUITS, index_of
-from doubloon_rules.skull_king.deck import hand_count
 from doubloon_rules.skull_king.tricks import order_of_play
 
 NO_CARD = -1
+TIGRESS, AS_ESCAPE, AS_PIRATE = map(index_of, (deck.TIGRESS, deck.TIGRESS_AS_ESCAPE, deck.TIGRESS_AS_PIRATE))
 NO_SUIT = len(SUITS)
 """The suit of a special card, and of a trick that such a card has led."""
 UNDECIDED = NO_SUIT + 1
@@ -45,12 +47,14 @@ def _bonus(taker: Card, card: Card) -> int:
 
 # Each table is indexed by a card's index, after the suit or card that its comment names.
 SUIT = _table(lambda card: SUITS.index(card.suit) if card.suit else NO_SUIT)
-SUIT_IF_LED = np.where(_table(lambda card: card.kind in (Kind.ESCAPE, Kind.LOOT)), UNDECIDED, SUIT)
+_SUIT_IF_LED = np.where(_table(lambda card: card.kind in (Kind.ESCAPE, Kind.LOOT)), UNDECIDED, SUIT)
 UNDECLARED = _table(lambda card: index_of(card.undeclared))
 _NUMBER = _table(lambda card: card.number or 0)
 # The suit to follow.
 _IN_SUIT = (np.arange(UNDECIDED + 1)[:, None] == SUIT) & (SUIT != NO_SUIT)
 _FOLLOWS = _IN_SUIT | (SUIT == NO_SUIT) | ~_IN_SUIT.any(axis=1, keepdims=True)
+OFF_SUIT = ~_FOLLOWS
+NEXT_SUIT = np.array([*(np.full(len(CARDS), suit) for suit in range(UNDECIDED)), _SUIT_IF_LED])
 # The suit of the trick's first numbered card.
 _STRENGTH = np.array([[_strength(card, suit) for card in CARDS] for suit in (*SUITS, None)])
 # The card that takes the trick.
@@ -58,7 +62,6 @@ _BONUS = np.array([[_bonus(taker, card) for card in CARDS] for taker in CARDS])
 _MERMAID, _SKULL_KING, _KRAKEN, _WHITE_WHALE = (
     index_of(Card(name)) for name in ("mermaid", "skull-king", "kraken", "white-whale")
 )
-_DECLARED = np.flatnonzero(np.arange(len(CARDS)) != UNDECLARED)
 
 
 class TrickResults(NamedTuple):
@@ -73,37 +76,45 @@ class TrickResults(NamedTuple):
 @cache
 def orders_of_play(seats: int) -> Array:
     """Returns each order of play, by the seat that led the round's first trick and by the trick's leader."""
-    leaders = range(hand_count(seats))
+    leaders = range(deck.hand_count(seats))
     return np.array([[order_of_play(seats, leader, first) for leader in leaders] for first in range(seats)])
 
 
 def playable_cards(hands: Array, suits: Array) -> Array:
     """Returns which cards each hand may play if it must follow its suit. The Tigress has all three forms."""
     held = hands > 0
-    for declared in _DECLARED:
-        held[:, declared] = held[:, UNDECLARED[declared]]
+    held[:, AS_ESCAPE] = held[:, AS_PIRATE] = held[:, TIGRESS]
     # This sums each row's products, and is quicker than `any` along so short an axis.
     can_follow = np.einsum("gc,gc->g", hands, _IN_SUIT.take(suits, axis=0).view(np.int8))
     held &= _FOLLOWS.take(np.where(can_follow, suits, NO_SUIT), axis=0)
     return held
 
 
-def judge_tricks(cards: Array) -> TrickResults:
+def judge_tricks(tricks: Array) -> TrickResults:
     """Judges complete tricks, which are given as tricks x cards in order of play."""
-    rows, suits = np.arange(len(cards)), SUIT[cards]
-    first_suit = suits[rows, (suits != NO_SUIT).argmax(axis=1)]
-    strength = _STRENGTH[first_suit[:, None], cards]
-    strength[(cards == _MERMAID) & (cards == _SKULL_KING).any(axis=1, keepdims=True)] = _STRENGTH.max() + 1
-    # Among equal cards, `argmax` finds the one that was played first.
-    position, destroyed = strength.argmax(axis=1), np.zeros(len(cards), bool)
+    # NumPy is several times as fast along the long axis, so each position in the trick becomes a row.
+    cards, columns = np.ascontiguousarray(tricks.T), np.arange(len(tricks))
+    first_suit, *later_suits = SUIT[cards]
+    for suits in later_suits:
+        np.copyto(first_suit, suits, where=first_suit == NO_SUIT)
+    strength = _STRENGTH.take(first_suit * len(CARDS) + cards)
+    strength[(cards == _MERMAID) & (cards == _SKULL_KING).any(axis=0)] = _STRENGTH.max() + 1
+    position, destroyed = _first_highest(strength), np.zeros(len(tricks), bool)
     monsters = (cards == _KRAKEN) | (cards == _WHITE_WHALE)
     if monsters.any():
         # If the Kraken and the White Whale are both played, only the later one acts.
-        last_monster = cards[rows, -1 - monsters[:, ::-1].argmax(axis=1)]
+        last_monster = cards[-1 - _first_highest(monsters[::-1]), columns]
         highest_number_wins = (last_monster == _WHITE_WHALE) & (first_suit != NO_SUIT)
-        position = np.where(highest_number_wins, _NUMBER[cards].argmax(axis=1), position)
-        destroyed = monsters.any(axis=1) & ~highest_number_wins
-    return TrickResults(position, destroyed, _BONUS[cards[rows, position, None], cards].sum(axis=1))
+        position = np.where(highest_number_wins, _first_highest(_NUMBER[cards]), position)
+        destroyed = monsters.any(axis=0) & ~highest_number_wins
+    bonus = _BONUS.take(cards[position, columns] * len(CARDS) + cards).sum(axis=0)
+    return TrickResults(position, destroyed, bonus)
+
+
+def _first_highest(values: Array) -> Array:
+    """Returns `values.argmax(axis=0)` for up to eight rows, in less time."""
+    positions: Array = -(8 * values - np.arange(len(values))[:, None]).max(axis=0) & 7
+    return positions
 
 
 def bid_points(scoring: str, cards: Array, bids: Array, tricks: Array, bonus: Array, fired: Array) -> Array:
@@ -118,7 +129,7 @@ def bid_points(scoring: str, cards: Array, bids: Array, tricks: Array, bonus: Ar
 
 def count_cards(cards: Array) -> Array:
     """Returns how often each card occurs along the last axis, which becomes as long as `CARDS`."""
-    piles = int(np.prod(cards.shape[:-1]))
+    piles = math.prod(cards.shape[:-1])
     counts = np.zeros((*cards.shape[:-1], len(CARDS)), np.int8)
     offsets = np.arange(piles).reshape(*cards.shape[:-1], 1) * len(CARDS)
     np.add.at(counts.reshape(-1), (offsets + cards).ravel(), np.int8(1))
