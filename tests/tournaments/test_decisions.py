@@ -11,7 +11,9 @@ import pytest
 from doubloon_rules import skull, skull_king
 from doubloon_rules.skull_king.batch import encode, move_of
 from doubloon_tournaments import BadInput, Results
-from tests.commands import TIMEOUT, doubloon
+from doubloon_tournaments.results.dataset import write_dataset
+from doubloon_tournaments.store import Store
+from tests.commands import TIMEOUT, doubloon, write
 
 TESTS = Path(__file__).parents[1]
 
@@ -65,6 +67,18 @@ def test_a_dataset_has_a_row_for_each_decision(tmp_path):
         assert outcomes.tolist() == [[one.game_id, one.view.seat, one.score, one.place] for one in decisions]
     refused = doubloon("dataset", "games.sqlite", "--out", "games.sqlite", cwd=tmp_path, status=2)
     assert "must name a .npz file" in refused.err
+
+
+def test_a_stop_while_a_dataset_is_written_keeps_the_older_file(tmp_path, monkeypatch):
+    def stop_midway(file, **arrays):
+        file.write(b"PK")
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(np, "savez_compressed", stop_midway)
+    older = write(tmp_path / "out" / "games.npz", "older")
+    with Store.open(stored_league(tmp_path, "skull").folder) as store, pytest.raises(KeyboardInterrupt):
+        write_dataset(store, older, "cheat")
+    assert older.read_text() == "older" and list(older.parent.iterdir()) == [older]
 
 
 def test_the_example_does_not_overwrite_a_bot(tmp_path):
