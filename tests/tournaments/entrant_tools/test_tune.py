@@ -7,9 +7,14 @@ import pytest
 
 from doubloon_common.errors import BadInput
 from doubloon_tournaments import Results
+from doubloon_tournaments.config.conditions import Conditions
+from doubloon_tournaments.config.limits import Limits
+from doubloon_tournaments.entrant_tools.tune.defaults import real_parameters
 from doubloon_tournaments.entrant_tools.tune.folder import SETTINGS_FILE, open_folder
 from doubloon_tournaments.entrant_tools.tune.ranges import Range, read_ranges
+from doubloon_tournaments.entrant_tools.tune.run import Tuning, tuning_entries
 from doubloon_tournaments.entrant_tools.tune.search import Budget, Search
+from doubloon_tournaments.launch.entries import Entry
 from tests.commands import TIMEOUT, doubloon, start_doubloon, wait_until, write
 from tests.server.lines.bots import needs_perl
 from tests.tournaments.leagues import query
@@ -57,6 +62,31 @@ def test_each_whole_number_is_as_likely_as_any_other():
 def test_a_range_with_a_real_end_gives_short_real_values(text, third):
     [real] = read_ranges([text])
     assert repr(real.value_at(1 / 3)) == repr(third)
+
+
+@pytest.mark.parametrize(
+    ("code", "params", "real"),
+    [
+        ('self.params.get("x", -0.2)', {"x": 3}, True),
+        ("this.params.x ?? .5", {}, True),
+        ("DEFAULTS = {'x': 1.0}", {}, True),
+        ("double x = 2.5;", {}, True),
+        ('self.params["x"]', {"x": 0.5}, True),
+        ('self.params.get("x", 3)', {}, False),
+        ('max_x = 0.5; f(x, 0.5); x == 0.5; x * 0.5; x += 0.5; self.params["x"]', {}, False),
+        ('x = 0.5; self.params.get("x", 3)', {}, False),
+    ],
+)
+def test_a_parameter_takes_fractions_only_if_its_default_has_one(code, params, real, tmp_path):
+    bot = Entry("bot", str(write(tmp_path / "bot.py", code)), params=params)
+    assert ("x" in real_parameters(bot, "skull")) == real
+
+
+def test_whole_ends_give_fractions_for_the_daring_of_heuristic():
+    setup = Conditions("skull-king").setup_for_seats(4)
+    entries = tuning_entries(setup, "heuristic", ["random"], ["heuristic.daring=3"])
+    tuning = Tuning(setup, Limits(), entries, read_ranges(["daring=-1:4", "other=1:6"]), games=40, seed=1)
+    assert tuning._settings(None)["--range"] == "daring=-1.0:4.0 other=1:6"
 
 
 @pytest.mark.parametrize(

@@ -27,16 +27,8 @@ def compare(
     game: options.Game,
     new: Annotated[str, Argument(metavar="NEW", help="The bot that may be better, or NAME=BOT.")],
     old: Annotated[str, Argument(metavar="OLD", help="The bot to beat, or NAME=BOT.")],
-    seats: Annotated[
-        int | None, Option(metavar="K", help="Seats at the table. [default: 4, if the game allows]")
-    ] = None,
-    against: Annotated[
-        list[str] | None,
-        Option(
-            metavar="BOT",
-            help="A bot for another seat. Repeatable; the last fills the rest. [default: heuristic]",
-        ),
-    ] = None,
+    seats: options.PairSeats = None,
+    against: options.Against = None,
     by: Annotated[
         Literal["place", "score"],
         Option(metavar="place|score", help="What to weigh. Score margins need fewer games."),

@@ -41,6 +41,16 @@ Out = Annotated[
 ]
 Jobs = Annotated[int | None, Option(metavar="N", help="Sittings to run in parallel. [default: one per core]")]
 Seed = Annotated[int | None, Option(metavar="N", help="For practice, deal from this seed, not a new secret.")]
+PairSeats = Annotated[
+    int | None, Option(metavar="K", help="Seats at the table. [default: 4, if the game allows]")
+]
+Against = Annotated[
+    list[str] | None,
+    Option(
+        metavar="BOT",
+        help="A bot for another seat. Repeatable; the last fills the rest. [default: heuristic]",
+    ),
+]
 Rule = Annotated[list[str] | None, Option(metavar="KEY=VALUE", help="A rule, as in loot=true. Repeatable.")]
 Param = Annotated[
     list[str] | None, Option(metavar="NAME.KEY=VALUE", help="A parameter for one bot. Repeatable.")

@@ -22,20 +22,13 @@ def tune(
         Option(
             "--range",
             metavar="KEY=LOW:HIGH",
-            help="A parameter to search: 1:9 for whole numbers, or 1.0:9.0 for any. Repeatable.",
+            help="A parameter to search. 1.0:9.0 gives any number. 1:9 gives whole numbers, "
+            "unless the bot's default has a decimal point. Repeatable.",
         ),
     ],
     games: Annotated[int, Option(metavar="N", help="Games in all. The last fifth measure the gain.")] = 3000,
-    seats: Annotated[
-        int | None, Option(metavar="K", help="Seats at the table. [default: 4, if the game allows]")
-    ] = None,
-    against: Annotated[
-        list[str] | None,
-        Option(
-            metavar="BOT",
-            help="A bot for another seat. Repeatable; the last fills the rest. [default: heuristic]",
-        ),
-    ] = None,
+    seats: options.PairSeats = None,
+    against: options.Against = None,
     *,
     flags: options.MatchFlags,
     out: options.Out = None,

@@ -29,6 +29,10 @@ class Range:
         """Whether the parameter takes only whole numbers."""
         return isinstance(self.low, int) and isinstance(self.high, int)
 
+    def with_fractions(self) -> Range:
+        """Returns the range of all numbers between the same ends."""
+        return Range(self.key, float(self.low), float(self.high))
+
     def value_at(self, position: float) -> float:
         """Returns the value at a position from 0 to 1. Each whole number gets an equal share of positions."""
         width = self.high - self.low

@@ -13,6 +13,7 @@ from doubloon_rules.registry import Setup
 from doubloon_server.progress import FolderOpened, ProgressEvent, RunObserver, RunStarted
 from doubloon_tournaments.config.limits import Limits
 from doubloon_tournaments.config.names import unique_name
+from doubloon_tournaments.entrant_tools.tune.defaults import real_parameters
 from doubloon_tournaments.entrant_tools.tune.folder import KIND, open_folder
 from doubloon_tournaments.entrant_tools.tune.ranges import Range
 from doubloon_tournaments.entrant_tools.tune.result import TuningResult, format_params
@@ -73,8 +74,10 @@ class Tuning:
         games: int,
         seed: int | None,
     ) -> None:
-        self._setup, self._limits, self._ranges, self._seed = setup, limits, ranges, seed
+        self._setup, self._limits, self._seed = setup, limits, seed
         self._bot, *self._opponents = self._entries = entries
+        real = real_parameters(self._bot, setup.game)
+        self._ranges = [one.with_fractions() if one.key in real else one for one in ranges]
         self._budget = Budget.split(games, len(ranges))
         checked_params(self._bot.name, self._bot.params | {one.key: one.high for one in ranges})
         self._first_fault: tuple[Path, str] | None = None
@@ -177,9 +180,7 @@ class Tuning:
 
 
 def _describe(one: Range) -> str:
+    ends = f"from {one.low} to {one.high}"
     if one.is_whole:
-        real = replace(one, low=float(one.low), high=float(one.high))
-        return (
-            f"Searching {one.key} in whole numbers from {one.low} to {one.high}. For fractions, give {real}."
-        )
-    return f"Searching {one.key} from {one.low} to {one.high}."
+        return f"Searching {one.key} in whole numbers {ends}. For fractions, give {one.with_fractions()}."
+    return f"Searching {one.key} {ends}, with fractions."
