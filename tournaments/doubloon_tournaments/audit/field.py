@@ -21,8 +21,8 @@ class GameSource:
     """A results folder or file whose games are examined."""
 
     path: Path
-    numbers: Mapping[str, int]
-    """The index in `Field.bots` of each bot, by its name in these results."""
+    numbers: Mapping[int, int]
+    """The index in `Field.bots` of each bot, by its id in these results."""
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ def results_field(path: Path) -> Field:
     """Returns the field of a results folder or file. Raises BadInput if there are no results at `path`."""
     with Store.open(path) as store:
         bots = store.bots()
-        return Field(bots, store.bot_store, [GameSource(path, {bot.name: bot.id for bot in bots})])
+        return Field(bots, store.bot_store, [GameSource(path, {bot.id: bot.id for bot in bots})])
 
 
 @contextmanager

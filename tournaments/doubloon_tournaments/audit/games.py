@@ -75,6 +75,7 @@ def read_games(field: Field) -> Games | None:
     for index, source in enumerate(field.sources):
         with Store.open(source.path) as store, store.reading():
             setup = store.competition.setup
+            numbers = {bot.name: source.numbers[bot.id] for bot in store.bots()}
             setbacks, columns = GAME_TRAITS[setup.game].setbacks, len(setup.ruleset.tally_columns)
             tallies = iter(store.games.columns(["tally"], EVERY_GAME) if setbacks else ())
             for game in store.games.read():
@@ -83,7 +84,7 @@ def read_games(field: Field) -> Games | None:
                 keys.append((index, game.id, game.deal))
                 for seat in game.seats:
                     is_excused = not seat.decisions or (seat.fault and seat.fault.blame is Blame.MACHINE)
-                    bot = len(field.bots) if is_excused else source.numbers[seat.bot]
+                    bot = len(field.bots) if is_excused else numbers[seat.bot]
                     tally = unpack_tally(next(tallies)[0], columns) if setbacks else ()
                     counts = [count(tally) for count in setbacks.values()]
                     seats.append((bot, seat.fault is not None, seat.score, *counts))

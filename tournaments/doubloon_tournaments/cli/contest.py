@@ -45,19 +45,22 @@ def init(
 
 def invite(folder: Folder, name: Name, as_json: options.Json = False) -> None:
     """Add an entrant, and show its token."""
-    from doubloon_tournaments.contest import entrants
+    from doubloon_tournaments.contest import moderation
+    from doubloon_tournaments.contest.actions import COMMAND_LINE
 
     contest = _open_contest(folder)
     with contest.database() as database:
-        _print_token(*entrants.invite(contest, database, name), as_json)
+        [invited] = moderation.invite(contest, database, [name], COMMAND_LINE)
+    _print_token(*invited, as_json)
 
 
 def token(folder: Folder, name: Name, as_json: options.Json = False) -> None:
     """Replace an entrant's token. The old one stops working at once."""
-    from doubloon_tournaments.contest.entrants import replace_token
+    from doubloon_tournaments.contest.actions import COMMAND_LINE
+    from doubloon_tournaments.contest.moderation import replace_token
 
     with _open_contest(folder).database() as database:
-        _print_token(*replace_token(database, name), as_json)
+        _print_token(*replace_token(database, name, COMMAND_LINE), as_json)
 
 
 def _print_token(name: str, token: str, as_json: bool) -> None:
@@ -199,6 +202,7 @@ def finals(
     """After the deadline, play or resume the finals, and publish their report."""
     from doubloon_tournaments.cli.observer import TerminalObserver
     from doubloon_tournaments.cli.tables import print_standings
+    from doubloon_tournaments.contest.actions import COMMAND_LINE, log_action
     from doubloon_tournaments.contest.finals import run_finals
     from doubloon_tournaments.runner.pool import LocalPool
 
@@ -212,6 +216,10 @@ def finals(
             flags = () if on_cluster is None else ("--cluster", on_cluster)
             print_stderr(f"To resume: {shell_command('doubloon', 'contest', 'finals', folder, *flags)}")
         raise
+    finally:
+        if observer.folder is not None:
+            with contest.database() as database:
+                log_action(database, COMMAND_LINE, "Ran the finals.")
     print_standings(standings, as_json=as_json)
     print_stderr(f"Results are in {contest.finals}, and the server shows their report under /finals/")
 

@@ -28,7 +28,7 @@ def contest_field(contest: Contest) -> Field:
     with contest.database() as database:
         query = "SELECT id FROM leagues WHERE bytes IS NOT NULL ORDER BY published DESC LIMIT ?"
         lineups = {
-            league: dict(database.execute("SELECT name, version FROM lineups WHERE league = ?", (league,)))
+            league: dict(database.execute("SELECT bot, version FROM lineups WHERE league = ?", (league,)))
             for [league] in database.execute(query, (_MAX_LADDER_LEAGUES,)).fetchall()
         }
         versions = {row["id"]: row for row in database.execute(_VERSIONS)}
@@ -38,8 +38,8 @@ def contest_field(contest: Contest) -> Field:
     for league, lineup in lineups.items():
         if len(numbers) >= len(active) + _MAX_EARLIER_VERSIONS:
             break
-        by_name = {name: numbers.setdefault(version, len(numbers)) for name, version in lineup.items()}
-        sources.append(GameSource(contest.league_folder(league), by_name))
+        by_id = {bot: numbers.setdefault(version, len(numbers)) for bot, version in lineup.items()}
+        sources.append(GameSource(contest.league_folder(league), by_id))
     bots = []
     for version, number in numbers.items():
         row = versions[version]

@@ -12,6 +12,7 @@ from doubloon_common.stop import Stopped, StopToken
 from doubloon_server.progress import RunObserver
 from doubloon_tournaments.config.names import unique_name
 from doubloon_tournaments.contest import entrants, ladder, submissions
+from doubloon_tournaments.contest.actions import COMMAND_LINE, log_action
 from doubloon_tournaments.contest.deadlines import last_extension
 from doubloon_tournaments.contest.finals_report import (
     finalist_name,
@@ -81,7 +82,7 @@ def finals_state(contest: Contest, database: ContestDatabase) -> FinalsState:
     return FinalsState(phase, games, planned, error)
 
 
-def request_finals(contest: Contest, database: ContestDatabase) -> None:
+def request_finals(contest: Contest, database: ContestDatabase, who: str = COMMAND_LINE) -> None:
     """Asks the server to play or resume the finals, and returns at once. `finals_state` follows them.
 
     Raises BadInput if entries are open, or if the finals cannot be played. The server waits for extensions.
@@ -94,6 +95,7 @@ def request_finals(contest: Contest, database: ContestDatabase) -> None:
         if not (has_started(contest.finals) or may_get_finalists):
             _plan(contest, database)
         database.execute(_REQUEST)
+        log_action(database, who, "Asked the server to play the finals.")
 
 
 def run_finals(
@@ -114,11 +116,13 @@ def run_finals(
         return compute_standings(store)
 
 
-def disqualify(contest: Contest, name: str, reason: str) -> entrants.Entrant:
+def disqualify(contest: Contest, name: str, reason: str, who: str = COMMAND_LINE) -> entrants.Entrant:
     """Disqualifies an entrant from the ladder, and from the finals even if they have started or ended."""
     with contest.database() as database:
         with outcome_lock(contest):
-            entrant = entrants.disqualify(database, name, reason)
+            with transaction(database):
+                entrant = entrants.disqualify(database, name, reason)
+                log_action(database, who, f"Disqualified {entrant.name}: {entrant.disqualified}")
             bot, is_disqualified = _bot_in_finals(contest, database, entrant)
             if bot and not is_disqualified:
                 amend.disqualify(contest.finals, bot, entrant.disqualified or reason)
@@ -126,7 +130,7 @@ def disqualify(contest: Contest, name: str, reason: str) -> entrants.Entrant:
     return entrant
 
 
-def reinstate(contest: Contest, name: str, reason: str) -> entrants.Entrant:
+def reinstate(contest: Contest, name: str, reason: str, who: str = COMMAND_LINE) -> entrants.Entrant:
     """Undoes a disqualification, on the ladder and in the finals, which publish the reason.
 
     The server is asked to play the games of the finals that the entrant missed. An entrant that was left out
@@ -146,6 +150,7 @@ def reinstate(contest: Contest, name: str, reason: str) -> entrants.Entrant:
             with transaction(database):
                 query = "UPDATE entrants SET disqualified = NULL, disqualified_at = NULL WHERE id = ?"
                 database.execute(query, (entrant.id,))
+                log_action(database, who, f"Reinstated {entrant.name}: {reason}")
                 if missed:
                     database.execute(_REQUEST)
         renew_report(contest, database)

@@ -7,8 +7,10 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 
 from doubloon_common.errors import BadInput
+from doubloon_tournaments.contest.actions import COMMAND_LINE, log_action
 from doubloon_tournaments.contest.entrants import Entrant, entrant_with_id
 from doubloon_tournaments.contest.folder import Contest, ContestDatabase
+from doubloon_tournaments.contest.stored_names import update_finals_names
 from doubloon_tournaments.launch.bot_store import exclusive_lock
 from doubloon_tournaments.league import amend
 from doubloon_tournaments.league.run import has_started, open_league
@@ -17,6 +19,7 @@ from doubloon_tournaments.report.download import DOWNLOAD
 from doubloon_tournaments.report.site import write_report
 from doubloon_tournaments.results.standings import compute_standings
 from doubloon_tournaments.store import Store
+from doubloon_tournaments.store.database import transaction
 from doubloon_tournaments.store.replays import REINSTATE
 from doubloon_tournaments.store.store import now
 
@@ -47,14 +50,16 @@ def is_public(contest: Contest, database: ContestDatabase) -> bool:
     return has_final_report(contest) and not is_held(contest, database)
 
 
-def reveal(contest: Contest, database: ContestDatabase) -> None:
+def reveal(contest: Contest, database: ContestDatabase, who: str = COMMAND_LINE) -> None:
     """Makes held finals public, for good. Raises BadInput unless they have ended and are held."""
     renew_report(contest, database)
     if not has_final_report(contest):
         raise BadInput("The finals have not ended, so there is nothing to reveal. Play them first.")
     if not is_held(contest, database):
         raise BadInput("The finals are already public.")
-    database.execute("UPDATE contest SET revealed_at = ?", (now(),))
+    with transaction(database):
+        database.execute("UPDATE contest SET revealed_at = ?", (now(),))
+        log_action(database, who, "Revealed the finals.")
 
 
 def winners(contest: Contest, database: ContestDatabase) -> list[Winner]:
@@ -79,13 +84,14 @@ def outcome_lock(contest: Contest) -> AbstractContextManager[None]:
 
 
 def renew_report(contest: Contest, database: ContestDatabase, *, force: bool = False) -> None:
-    """Applies the contest's disqualifications to the finals, and writes their report if they have ended.
+    """Applies the contest's names and disqualifications to the finals, and writes their report once they end.
 
     Without `force`, a report that already has every amendment is left as it is.
     """
     if not has_started(contest.finals):
         return
     with outcome_lock(contest), open_league(contest.finals) as store:
+        update_finals_names(contest, database, store)
         _apply_disqualifications(database, store)
         with store.reading():
             [reported] = database.execute("SELECT reported_amendments FROM contest").fetchone()

@@ -12,6 +12,7 @@ from doubloon_tournaments.contest.entrants import Entrant
 from doubloon_tournaments.contest.errors import Gone, NotFound
 from doubloon_tournaments.contest.finals_report import finalist_name, is_public
 from doubloon_tournaments.contest.folder import Contest, ContestDatabase, decode_row
+from doubloon_tournaments.contest.stored_names import update_ladder_names
 from doubloon_tournaments.report.public import PublicFault, PublicGame, PublicSeat
 from doubloon_tournaments.store import Store
 from doubloon_tournaments.store.folder import has_results
@@ -161,6 +162,8 @@ def league_store(contest: Contest, league: int, game: int = 1) -> Iterator[Store
     if not summary.has_replays or not has_results(contest.league_folder(league)):
         raise Gone(f"The replays and logs of league {league} were deleted to free space. Its results remain.")
     with Store.open(contest.league_folder(league)) as store:
+        with contest.database() as database:
+            update_ladder_names(database, league, store)
         yield store
 
 

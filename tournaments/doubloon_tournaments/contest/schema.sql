@@ -26,7 +26,7 @@ CREATE TABLE entrants (
     disqualified_at TEXT,
     owner TEXT,                    -- entrants with the same owner are kept apart
     deadline TEXT,                 -- its own, later deadline, in ISO 8601 with an offset
-    hidden INTEGER NOT NULL DEFAULT 0,         -- the public does not see its name
+    hidden INTEGER NOT NULL DEFAULT 0,         -- its name is a neutral one, and its own is in former_names
     approved INTEGER NOT NULL DEFAULT 1,       -- it may not submit until it is approved
     deleted_at TEXT,               -- the row stays, since games refer to it and its name remains taken
     join_code TEXT                 -- null until a member asks for one
@@ -116,7 +116,7 @@ CREATE TABLE former_names (
     entrant INTEGER NOT NULL REFERENCES entrants
 );
 
--- The name under which each entrant plays in the finals' results, whatever it is called later.
+-- The name of each entrant's bot in the finals' results. It changes when a new name has been stored there.
 CREATE TABLE finalists (
     entrant INTEGER PRIMARY KEY REFERENCES entrants,
     name TEXT NOT NULL UNIQUE

@@ -59,7 +59,8 @@ def ladder_standings(contest: Contest, database: ContestDatabase) -> LadderStand
     with transaction(database, write=False):
         rows = database.execute(
             """SELECT name, house, disqualified, versions.* FROM entrants
-               LEFT JOIN versions ON versions.id = active WHERE NOT house OR active IS NOT NULL"""
+               LEFT JOIN versions ON versions.id = active
+               WHERE (NOT house OR active IS NOT NULL) AND approved AND deleted_at IS NULL"""
         ).fetchall()
         [decisions] = database.execute("SELECT total(decisions) FROM versions").fetchone()
         query = "SELECT total(games), max(published_at) FROM leagues WHERE published_at IS NOT NULL"

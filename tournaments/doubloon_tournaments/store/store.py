@@ -160,6 +160,18 @@ class Store:
             row["failure"] = bot.failure and escape_surrogates(bot.failure)
             self.connection.execute(f"INSERT INTO bots ({','.join(row)}) VALUES (:{',:'.join(row)})", row)
 
+    def rename_bot(self, bot: int, name: str, owner: str | None) -> None:
+        """Changes a bot's name and owner, also in the earlier standings that amendments keep."""
+        with self.writing():
+            old = self.bots()[bot].name
+            self.connection.execute("UPDATE bots SET name = ?, owner = ? WHERE id = ?", (name, owner, bot))
+            for amendment, stored in self.connection.execute("SELECT id, details FROM amendments").fetchall():
+                details = json.loads(stored)
+                for row in details.get("standings_before", ()):
+                    row["bot"] = name if row["bot"] == old else row["bot"]
+                query = "UPDATE amendments SET details = ? WHERE id = ?"
+                self.connection.execute(query, (json.dumps(details), amendment))
+
     def add_bot_report(self, bot: int, report: BotReport) -> None:
         """Appends the report's log to the bot's, and updates the bot's peak memory and slowest start."""
         self.logs.add(bot, report.log)
