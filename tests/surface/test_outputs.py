@@ -137,11 +137,12 @@ def test_the_other_commands_print_the_pinned_fields(desk):
     def contest():
         cup = desk.folder / "cup"
         yield "contest init", desk.json("contest init cup --game skull-king")
-        write(cup / "contest.toml", CONTEST_TOML)
+        write(cup / "contest.toml", CONTEST_TOML.replace("[finals]", "[finals]\n    hold = true"))
         change_settings(cup, games_per_hour=0)
         yield "contest invite", desk.json("contest invite cup bob")
         yield "contest admin", desk.json("contest admin cup grace")
         yield "contest disqualify", desk.json("contest disqualify cup bob --reason cheating")
+        yield "contest reinstate", desk.json("contest reinstate cup bob --reason mistaken")
         desk.json("contest invite cup ada")
         [ada] = desk.json("contest token cup ada")
         yield "contest token", ada
@@ -151,6 +152,9 @@ def test_the_other_commands_print_the_pinned_fields(desk):
         yield "contest entrants", desk.json("contest entrants cup")
         change_settings(cup, deadline="2001-01-01T00:00:00Z")
         assert fields(desk.json("contest finals cup --jobs 1"))[""] == fields(desk.read["standings"])[""]
+        yield "contest reveal", desk.json("contest reveal cup")
+        yield "contest backup", desk.json("contest backup cup cup.tar.gz")
+        yield "contest export", desk.json("contest export cup veterans")
 
     write_bot(desk.folder / "twins" / "ann.py")
     write_bot(desk.folder / "twins" / "bob.py")

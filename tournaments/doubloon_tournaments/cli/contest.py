@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from doubloon_common.errors import BadInput
+from doubloon_common.formatting import format_count, format_size
 from doubloon_tournaments.cli import options
 from doubloon_tournaments.cli.cluster import OnCluster, Wait, chosen_cluster
 from doubloon_tournaments.cli.groups import new_app, register
@@ -128,7 +129,7 @@ def disqualify(
     reason: options.Reason,
     as_json: options.Json = False,
 ) -> None:
-    """Remove an entrant from the ladder and the finals permanently."""
+    """Remove an entrant from the ladder and the finals."""
     from doubloon_tournaments.contest import finals
 
     entrant = finals.disqualify(_open_contest(folder), name, reason)
@@ -136,6 +137,25 @@ def disqualify(
         print_json(entrant.as_json())
     else:
         print_text(f"{entrant.name} is disqualified. Its games no longer count for anyone's rating.")
+
+
+def reinstate(folder: Folder, name: Name, reason: options.Reason, as_json: options.Json = False) -> None:
+    """Undo an entrant's disqualification."""
+    from doubloon_tournaments.contest import finals
+    from doubloon_tournaments.contest.finals_report import finalist_name
+
+    contest = _open_contest(folder)
+    entrant = finals.reinstate(contest, name, reason)
+    if as_json:
+        print_json(entrant.as_json())
+    else:
+        print_text(f"{entrant.name} is reinstated, and its games count again.")
+    with contest.database() as database:
+        if contest.finalists_are_fixed(database) and not finalist_name(database, entrant):
+            print_stderr("The finals began without it, and it does not join them.")
+        elif finals.finals_state(contest, database).phase == finals.Phase.PLAYING:
+            command = shell_command("doubloon", "contest", "finals", folder)
+            print_stderr(f"The server plays the games that it missed. If none is running: {command}")
 
 
 def serve(
@@ -161,7 +181,8 @@ def serve(
 def _require_contest_extra() -> None:
     from importlib.util import find_spec
 
-    if not all(map(find_spec, ("fastapi", "uvicorn", "python_multipart", "argon2", "limits"))):
+    modules = "fastapi", "uvicorn", "python_multipart", "argon2", "limits", "prometheus_client"
+    if not all(map(find_spec, modules)):
         raise BadInput(
             'Serving a contest needs the contest extra. In Doubloon\'s folder, run: pip install ".[contest]"'
         )
@@ -204,6 +225,7 @@ def finals(
     from doubloon_tournaments.cli.tables import print_standings
     from doubloon_tournaments.contest.actions import COMMAND_LINE, log_action
     from doubloon_tournaments.contest.finals import run_finals
+    from doubloon_tournaments.contest.finals_report import is_held
     from doubloon_tournaments.runner.pool import LocalPool
 
     contest, observer = _open_contest(folder), TerminalObserver(explain_faults=False)
@@ -221,7 +243,60 @@ def finals(
             with contest.database() as database:
                 log_action(database, COMMAND_LINE, "Ran the finals.")
     print_standings(standings, as_json=as_json)
-    print_stderr(f"Results are in {contest.finals}, and the server shows their report under /finals/")
+    with contest.database() as database:
+        if is_held(contest, database):
+            command = shell_command("doubloon", "contest", "reveal", folder)
+            print_stderr(f"Results are in {contest.finals}, and are held. To publish them: {command}")
+        else:
+            print_stderr(f"Results are in {contest.finals}, and the server shows their report under /finals/")
+
+
+def reveal(folder: Folder, as_json: options.Json = False) -> None:
+    """Publish finals that are held."""
+    from doubloon_tournaments.contest import finals_report
+
+    contest = _open_contest(folder)
+    with contest.database() as database:
+        finals_report.reveal(contest, database)
+        winners = [winner.name for winner in finals_report.winners(contest, database)]
+    if as_json:
+        print_json({"winners": winners})
+    else:
+        print_text("The finals are revealed, and the server shows their report under /finals/")
+
+
+def backup(
+    folder: Folder,
+    file: Annotated[Path, Argument(metavar="FILE", help="The new .tar.gz file.")],
+    as_json: options.Json = False,
+) -> None:
+    """Write a consistent backup, even while the server runs."""
+    from doubloon_tournaments.contest.backup import write_backup
+
+    write_backup(_open_contest(folder), file)
+    if as_json:
+        print_json({"file": str(file), "bytes": file.stat().st_size})
+    else:
+        print_text(f"Wrote {file} ({format_size(file.stat().st_size)}).")
+        print_text("Keep it private: it has every bot's code, and the secret of the finals.")
+
+
+def export(
+    folder: Folder,
+    out: Annotated[Path, Argument(metavar="FOLDER", help="A new or empty folder.")],
+    as_json: options.Json = False,
+) -> None:
+    """Copy each entrant's active bot into a folder, for a league's bots_from."""
+    from doubloon_tournaments.contest.export import export_bots
+
+    bots = export_bots(_open_contest(folder), out)
+    if as_json:
+        print_json({"bots": [vars(bot) for bot in bots]})
+        return
+    for bot in bots:
+        if bot.folder != bot.name:
+            print_stderr(f"The bot of {bot.name} is in {bot.folder}, since no folder can have that name.")
+    print_text(f"Copied {format_count(len(bots), 'bot')} to {out}. A league's bots_from takes that folder.")
 
 
 def _open_contest(folder: Path) -> Contest:
@@ -240,4 +315,8 @@ register(app, serve, "contest serve spring", "contest serve spring --listen 127.
 register(app, entrants, "contest entrants spring")
 register(app, token, "contest token spring team-a")
 register(app, disqualify, 'contest disqualify spring team-a --reason "Shared code with team-b"')
+register(app, reinstate, 'contest reinstate spring team-a --reason "The code was their own"')
 register(app, finals, "contest finals spring")
+register(app, reveal, "contest reveal spring")
+register(app, backup, "contest backup spring spring.tar.gz")
+register(app, export, "contest export spring veterans")
