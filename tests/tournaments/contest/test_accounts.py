@@ -232,11 +232,3 @@ def test_guessing_a_password_shuts_out_neither_its_owner_nor_the_guessers_classm
     assert int(refused.headers["Retry-After"]) > 0
     classmate.address = guesser.address
     assert (owner.sign_in("victim").status, classmate.sign_in("classmate").status) == (303, 303)
-
-
-def test_guessing_join_codes_is_limited(server):
-    browser, code = signed_up(server, "nosy"), signed_up(server, "private").join_code()
-    browser.post("/account/team/leave")
-    guesses = range(rate_limits.WRONG_CODES.rate.amount)
-    assert {browser.post("/account/team", join=number).status for number in guesses} == {403}
-    assert browser.post("/account/team", join=code).status == 429

@@ -89,6 +89,15 @@ def test_sign_ups_and_attempts_from_one_address_are_limited(server, lower):
     assert [browser.sign_in(name).status for name in ("cy", "bob")] == [401, 429]
 
 
+def test_guessing_join_codes_is_limited(server, lower):
+    lower("WRONG_CODES", 2)
+    with server.contest.database() as database:
+        token = entrants.invite(server.contest, database, "private")[1]
+    browser = Browser(server)
+    assert [browser.sign_up("nosy", join=code).status for code in ("a", "b", token)] == [403, 403, 429]
+    assert Browser(server).sign_up("welcome", join=token).status == 303
+
+
 def test_guesses_from_many_addresses_are_limited(server, lower):
     lower("GUESSES", 2)
     assert [Browser(server).sign_in("dee").status for _ in range(3)] == [401, 401, 429]

@@ -44,14 +44,12 @@ def _account_page(
     team = caller.entrant
     with contest.database() as database:
         members = people.members(database, team.id) if team else []
-        has_room = len(members) < contest.settings.team_size
-        values = {
+        is_joinable = team and not team.disqualified and len(members) < contest.settings.team_size
+        values: dict[str, Any] = {
             "person": caller.person,
             "team": team,
             "members": members,
-            "join_code": teams.join_code(database, team)
-            if team and has_room and not team.disqualified
-            else None,
+            "join_code": teams.join_code(database, team) if team and is_joinable else None,
             "cannot_leave": teams.why_cannot_leave(database, team) if team else None,
             "sessions": sessions.sessions_of(database, caller),
             "session_id": caller.session_id,

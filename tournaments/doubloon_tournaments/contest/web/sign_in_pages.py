@@ -136,8 +136,8 @@ def _arrive(caller: Caller, target: str) -> Response:
 def _sign_in_page(
     contest: Contest, form: dict[str, str], status: int = 200, message: str | None = None
 ) -> Response:
-    values = {"name": form.get("name", ""), "next": local_path(form["next"]), "message": message}
-    return page(contest, "sign-in.html", status, **values, **team_fields(contest))
+    values = team_fields(contest) | {"name": form.get("name", ""), "next": local_path(form["next"])}
+    return page(contest, "sign-in.html", status, message=message, **values)
 
 
 @router.get("/sign-in")
@@ -187,8 +187,8 @@ def _sign_up_page(
     contest: Contest, form: dict[str, str], status: int = 200, message: str | None = None
 ) -> Response:
     typed = {field: form.get(field, "") for field in ("name", "team", "code", "join")}
-    values = {"next": local_path(form["next"]), "message": message, "min_length": MIN_LENGTH}
-    return page(contest, "sign-up.html", status, typed=typed, **values, **team_fields(contest))
+    values = team_fields(contest) | {"typed": typed, "next": local_path(form["next"])}
+    return page(contest, "sign-up.html", status, message=message, min_length=MIN_LENGTH, **values)
 
 
 @router.get("/sign-up")
