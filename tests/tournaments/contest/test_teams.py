@@ -137,5 +137,5 @@ def test_sessions_and_links_expire_and_the_oldest_session_makes_room(database, s
     database.execute("UPDATE sessions SET expires = expires - ?", (sessions.SESSION_SECONDS,))
     database.execute("UPDATE password_links SET expires = expires - ?", (people.LINK_DAYS * 86_400,))
     assert sessions.caller_with_session(database, secrets[0]) is None
-    with pytest.raises(BadInput, match="Ask the organizer for a new one"):
+    with pytest.raises(BadInput, match="ask the organizer for a new link"):
         people.person_with_link(database, link)

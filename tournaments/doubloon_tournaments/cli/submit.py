@@ -21,7 +21,7 @@ def submit(
     bot: Annotated[str, Argument(metavar="BOT", help="A .py file, a folder or a zip.")],
     token: Annotated[
         str | None,
-        Option("--token", metavar="TOKEN", envvar=TOKEN_VARIABLE, help="Your token from the organizer."),
+        Option("--token", metavar="TOKEN", envvar=TOKEN_VARIABLE, help="From the organizer, or URL/account."),
     ] = None,
     as_json: options.Json = False,
 ) -> None:
@@ -34,7 +34,8 @@ def submit(
     from doubloon_tournaments.launch.source import find_source
 
     if not token:
-        raise BadInput(f"Give the token from the organizer with --token, or in {TOKEN_VARIABLE}.")
+        source = "It comes from the organizer, or from the page /account on the contest's site."
+        raise BadInput(f"Give your token with --token, or in {TOKEN_VARIABLE}. {source}")
     client = Client(url, token)
     if client.url.startswith("http:") and not client.is_local:
         print_stderr("Warning: This address is plain HTTP, so your token can be intercepted.")

@@ -78,7 +78,7 @@ def add_person(
     name = checked_visible_name(name)
     with transaction(database):
         if person_named(database, name) or visible_form(name) == COMMAND_LINE:
-            raise BadInput(f"There is already an account called {name}. Choose another name.")
+            raise BadInput(f"There is already an account called {name}. If it is yours, sign in instead.")
         query = """INSERT INTO people (name, normalized_name, created_at, password_hash, organizer)
                     VALUES (?,?,?,?,?)"""
         added = database.execute(query, (name, visible_form(name), now(), password_hash, organizer))
@@ -161,7 +161,7 @@ def person_with_link(database: ContestDatabase, secret: str) -> Person:
     if row is None:
         raise NotFound(
             f"This link has been used, is more than {LINK_DAYS} days old, or was not copied in full. "
-            "Ask the organizer for a new one."
+            "If you have chosen a password, sign in with it. Otherwise ask the organizer for a new link."
         )
     return _person(row)
 
