@@ -5,6 +5,7 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from playwright.sync_api import expect
 
 from doubloon_rules.playback import Playback
 from doubloon_tournaments.report.site import write_report
@@ -22,6 +23,26 @@ STEP_TO_THE_END = """() => {
     }
     return moves.size;
 }"""
+
+LOWEST_EDGE_OF_THE_TABLE = """() => {
+    let lowest = 0;
+    for (let step = 0; step < document.getElementById("slider").max; step++) {
+        document.getElementById("forward").click();
+        lowest = Math.max(lowest, document.querySelector(".felt").getBoundingClientRect().bottom);
+    }
+    return lowest;
+}"""
+LAST_LETTER_IS_SEEN = """names => names.map(name => {
+    name.scrollIntoView({block: "center"});
+    const texts = document.createTreeWalker(name, NodeFilter.SHOW_TEXT), range = new Range();
+    const last = texts.lastChild();
+    range.setStart(last, last.length - 1);
+    range.setEnd(last, last.length);
+    const {x, y, width, height} = range.getBoundingClientRect();
+    return name.contains(document.elementFromPoint(x + width / 2, y + height / 2));
+})"""
+PHONE = {"width": 360, "height": 740}
+SIMILAR_NAMES = ["University of Oslo, Informatics A", "University of Oslo, Informatics B"]
 
 
 @pytest.fixture(scope="module")
@@ -42,7 +63,7 @@ def home(tmp_path_factory):
         faults={1: 20},
     )
     league(home / "ghost", "skull-king", 2, {"rounds": [2, 3]})
-    league(home / "skull", "skull", 3)
+    league(home / "skull", "skull", 3, names=[*SIMILAR_NAMES, "c"], faults={2: 4})
     for folder in home.iterdir():
         with Store.open(folder) as store:
             write_report(store, None, 8)
@@ -130,6 +151,80 @@ def test_play_goes_on_until_it_is_paused(page, home):
     assert int(page.input_value("#slider")) == int(reached) > 2
 
 
+def test_a_click_on_a_round_counts_though_the_game_moves_on_during_it(page, home):
+    page.clock.install(time=0)
+    visit(page, home, "ghost", "games/1.html")
+    page.clock.pause_at(10_000)
+    page.click("#play")
+    page.hover("#sheet tbody tr:last-child a")
+    page.mouse.down()
+    page.clock.run_for(2000)
+    page.mouse.up()
+    expect(page.locator("#link")).to_have_text("Move 6 of 14")
+    page.keyboard.press("ArrowRight")
+    page.click("#sheet tbody tr:last-child a")
+    expect(page.locator("#link")).to_have_text("Move 6 of 14")
+
+
+def test_space_plays_after_a_click_and_presses_a_button_that_was_reached_by_keyboard(page, home):
+    page.clock.install(time=0)
+    visit(page, home, "ghost", "games/1.html")
+    page.clock.pause_at(10_000)
+    for clicked in "#forward", "#hide-result":
+        page.click(clicked)
+        page.keyboard.press("Space")
+        assert page.get_attribute("#play", "aria-pressed") == "true"
+        page.keyboard.press("Space")
+    assert page.is_checked("#hide-result")
+    page.click("#forward")
+    page.keyboard.press("Tab")
+    page.keyboard.press("Space")
+    assert "Game over" in page.inner_text("#middle")
+
+
+def test_a_new_address_is_not_overwritten_by_the_previous_move(page, home):
+    # The page's timer is held back, and then runs between the change of address and its event.
+    page.add_init_script("window.setTimeout = (callback) => { window.dueTimer = callback; }")
+    visit(page, home, "ghost", "games/1.html#move=2")
+    page.evaluate("() => { location.hash = '#move=9'; dueTimer(); }")
+    expect(page.locator("#link")).to_have_text("Move 9 of 14")
+
+
+def test_a_hidden_result_leaves_no_hint_of_how_or_when_the_game_ends(page, home):
+    visit(page, home, "skull", "games/1.html#move=2&result=hidden")
+    assert page.inner_text("#link") == "Move 2"
+    assert page.locator("#sheet tbody tr:visible").count() == 1
+    assert page.is_hidden("#slider")
+    assert page.is_hidden("#seatings")
+    page.keyboard.press("Shift+ArrowRight")
+    assert page.locator("#sheet tbody tr:visible").count() == 2
+    assert page.get_attribute("#link", "href").endswith("&result=hidden")
+    page.uncheck("#hide-result")
+    assert page.locator("#sheet tbody tr:visible").count() > 2
+    assert page.is_visible("#slider")
+    assert page.is_visible("#seatings")
+
+
+@pytest.mark.slow
+def test_eight_seats_fit_a_laptop_and_a_phone_at_every_move(page, home):
+    page.set_viewport_size({"width": 1280, "height": 800})
+    visit(page, home, "king", "games/1.html")
+    assert page.evaluate(LOWEST_EDGE_OF_THE_TABLE) <= 800
+    page.set_viewport_size({"width": 390, "height": 844})
+    page.keyboard.press("Home")
+    page.locator(".stage").evaluate("stage => stage.scrollIntoView()")
+    assert page.evaluate(LOWEST_EDGE_OF_THE_TABLE) <= 844
+
+
+@pytest.mark.parametrize("address", ["games/1.html"])
+def test_names_that_differ_only_at_the_end_can_be_told_apart_on_a_phone(page, home, address):
+    page.set_viewport_size(PHONE)
+    visit(page, home, "skull", address)
+    names = page.locator(".viewer bdi:visible", has_text="University")
+    names.first.wait_for()
+    assert set(names.evaluate_all(LAST_LETTER_IS_SEEN)) == {True}
+
+
 def test_another_seating_opens_at_the_same_round_with_the_same_cards(page, home):
     visit(page, home, "ghost", "games/1.html#round=2&seat=0")
     cards = hands(page)
@@ -139,7 +234,7 @@ def test_another_seating_opens_at_the_same_round_with_the_same_cards(page, home)
 
 
 def test_hostile_names_stay_text_and_fit_a_phone(browser, home):
-    with watched_page(browser, home.as_uri(), viewport={"width": 360, "height": 740}) as page:
+    with watched_page(browser, home.as_uri(), viewport=PHONE) as page:
         for address in "index.html", "bots/4.html", "games.html", "games/1.html#move=20":
             visit(page, home, "king", address)
             assert set(page.locator("main bdi").all_text_contents()) >= set(HOSTILE_NAMES)

@@ -25,8 +25,22 @@
     return html(`span.chip.colour-${seat}`, seat);
   }
 
+  /** Returns the first words of a seat's name, as far as another name begins with them too. */
+  function sharedStart(seat) {
+    const starts = [...names[seat].matchAll(/[\s_.-]+|(?<=\D)(?=\d)/g)].map((gap) =>
+      names[seat].slice(0, gap.index + gap[0].length),
+    );
+    const others = names.filter((other) => other !== names[seat]);
+    return starts.findLast((start) => others.some((other) => other.startsWith(start))) ?? "";
+  }
+
+  const sharedStarts = names.map((_, seat) => sharedStart(seat));
+
+  /** Where room is short, the shared start of a name is cut first, so that similar names stay distinct. */
   function name(seat) {
-    return Object.assign(html("bdi.name", names[seat]), { title: names[seat] });
+    const start = sharedStarts[seat];
+    const parts = [start && html("span.shared", start), html("span", names[seat].slice(start.length))];
+    return Object.assign(html("bdi.name.short", parts), { title: names[seat] });
   }
 
   function nameplate(seat) {
@@ -64,30 +78,34 @@
     return html(`p.${"only" in line ? "secret" : ""}`, parts, line.fault && [" ", badge(line.fault, "loss")]);
   }
 
-  function drawRound(cells, round, { table }, address) {
-    const link = Object.assign(html("a", round), {
-      href: address(startOf(round)),
-      title: `To round ${round}`,
-    });
-    const drawCell = ({ main, note, good }) =>
-      round > (table.scored ?? 0)
-        ? html("td")
-        : html("td", html(`b.${good ? "good" : "bad"}`, main), html("span.note.under", note));
-    return html(
-      `tr.${round === table.round && !table.places ? "now" : ""}`,
-      html("th", link),
-      cells.map(drawCell),
-    );
-  }
+  // The rows and their links are made once. A link that is replaced during a click loses it, and the focus.
+  const rows = replay.sheet.map((cells, index) => {
+    const link = Object.assign(html("a", index + 1), { title: `To round ${index + 1}` });
+    const slots = cells.map(() => html("td"));
+    return { round: index + 1, cells, slots, link, row: html("tr", html("th", link), slots) };
+  });
+  const totals = replay.seats.map(() => html("td"));
+  const heads = replay.seats.map((_, seat) => html("th", chip(seat), name(seat)));
+  document.getElementById("sheet").append(
+    html("thead", html("tr", html("td"), heads)),
+    html(
+      "tbody",
+      rows.map(({ row }) => row),
+    ),
+    html("tfoot", html("tr", html("th", "Σ"), totals)),
+  );
 
-  function drawSheet(scene, address) {
-    const heads = replay.seats.map((_, seat) => html("th", chip(seat), name(seat)));
-    const totals = scene.table.scores.map((score) => html("td", figure(score)));
-    const rounds = replay.sheet.map((cells, index) => drawRound(cells, index + 1, scene, address));
-    const foot = html("tfoot", html("tr", html("th", "Σ"), totals));
-    document
-      .getElementById("sheet")
-      .replaceChildren(html("thead", html("tr", html("td"), heads)), html("tbody", rounds), foot);
+  function drawSheet({ table }) {
+    for (const { round, cells, slots, row } of rows) {
+      row.classList.toggle("now", round === table.round && !table.places);
+      // The number of rounds can tell how a game ends.
+      row.classList.toggle("spoiler", round > table.round);
+      for (const [seat, { main, note, good }] of cells.entries()) {
+        const scored = [html(`b.${good ? "good" : "bad"}`, main), html("span.note.under", note)];
+        slots[seat].replaceChildren(...(round > (table.scored ?? 0) ? [] : scored));
+      }
+    }
+    for (const [seat, total] of totals.entries()) total.textContent = figure(table.scores[seat]);
   }
 
   /** Returns the index of a round's first moment, or -1. */
@@ -96,7 +114,7 @@
   }
 
   /** Draws a moment with only what the seat `viewpoint` knew, or with everything if that is null. */
-  function draw(index, viewpoint, address) {
+  function draw(index, viewpoint) {
     const { table, own, lines } = moments[index];
     const known = (seat) => viewpoint === null || seat === viewpoint;
     const scene = {
@@ -107,10 +125,10 @@
       nameplate,
     };
     drawTable(scene);
-    drawSheet(scene, address);
+    drawSheet(scene);
     const visible = lines.filter((line) => !("only" in line) || known(line.only));
     document.getElementById("narration").replaceChildren(...visible.map(drawLine));
   }
 
-  doubloon.scene = { moments, seats, startOf, draw };
+  doubloon.scene = { moments, seats, startOf, draw, roundLinks: rows.map(({ link }) => link) };
 })();

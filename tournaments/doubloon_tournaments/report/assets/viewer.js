@@ -1,7 +1,7 @@
 // Navigates a replay with the buttons, the slider, the keyboard and the URL's fragment.
 
 (() => {
-  const { moments, seats, startOf, draw } = doubloon.scene;
+  const { moments, seats, startOf, draw, roundLinks } = doubloon.scene;
   const LAST = moments.length - 1;
   const PAUSE_MS = 550;
   const MS_PER_CHARACTER = 12;
@@ -11,12 +11,14 @@
 
   let index = 0;
   let viewpoint = null;
+  let resultHidden = false;
   let playTimer = null;
   let addressTimer = null;
+  let focusedByPointer = false;
 
   function fragment(fields) {
-    const given = Object.entries({ ...fields, seat: viewpoint }).filter(([, value]) => value !== null);
-    return `#${new URLSearchParams(given)}`;
+    const all = Object.entries({ ...fields, seat: viewpoint, result: resultHidden ? "hidden" : null });
+    return `#${new URLSearchParams(all.filter(([, value]) => value !== null))}`;
   }
 
   function address(at) {
@@ -27,25 +29,37 @@
     const fields = new URLSearchParams(location.hash.slice(1));
     const number = (name) => (/^\d+$/.test(fields.get(name)) ? Number(fields.get(name)) : null);
     viewpoint = number("seat") < seats ? number("seat") : null;
+    resultHidden = fields.get("result") === "hidden";
     const wanted = moments.findLastIndex(
       ({ move, step }) => move < number("move") || (move === number("move") && step <= number("step")),
     );
     go(number("round") === null ? wanted : startOf(Math.min(number("round"), moments[LAST].table.round)));
   }
 
+  function writeAddressSoon() {
+    const before = location.hash;
+    clearTimeout(addressTimer);
+    addressTimer = setTimeout(() => {
+      // If the address has changed meanwhile, its hashchange event is still to come.
+      if (location.hash === before) history.replaceState(null, "", address(index));
+    }, ADDRESS_DELAY_MS);
+  }
+
   function show(at) {
     index = Math.max(0, Math.min(at, LAST));
     const { move, table } = moments[index];
-    draw(index, viewpoint, address);
+    draw(index, viewpoint);
+    document.body.classList.toggle("result-shown", !resultHidden);
+    control("hide-result").checked = resultHidden;
     control("slider").value = index;
     control("slider").ariaValueText = `Move ${move}`;
     control("viewpoint").value = viewpoint ?? "";
-    control("link").textContent = `Move ${move} of ${moments[LAST].move}`;
+    control("link").textContent = resultHidden ? `Move ${move}` : `Move ${move} of ${moments[LAST].move}`;
     control("link").href = address(index);
+    for (const [before, link] of roundLinks.entries()) link.href = address(startOf(before + 1));
     // The moves of another seating differ, but its rounds have the same cards.
     for (const link of document.querySelectorAll("#seatings a")) link.hash = fragment({ round: table.round });
-    clearTimeout(addressTimer);
-    addressTimer = setTimeout(() => history.replaceState(null, "", address(index)), ADDRESS_DELAY_MS);
+    writeAddressSoon();
   }
 
   function pause() {
@@ -87,10 +101,21 @@
     " ": playOrPause,
   };
 
+  /** Space works a control that was reached by keyboard. After a click or a tap, it plays and pauses. */
+  function belongsToControl({ key, target }) {
+    return key === " " && !focusedByPointer && target.matches("button, select, summary, [type=checkbox]");
+  }
+
+  document.addEventListener("pointerdown", () => {
+    focusedByPointer = true;
+  });
   document.addEventListener("keydown", (event) => {
-    const ownedByControl = event.key === " " && event.target.matches("button, select");
-    if (!(event.key in KEYS) || ownedByControl || event.altKey || event.ctrlKey || event.metaKey) return;
+    if (event.key === "Tab") focusedByPointer = false;
+    const modified = event.altKey || event.ctrlKey || event.metaKey;
+    if (!(event.key in KEYS) || modified || belongsToControl(event)) return;
     event.preventDefault();
+    // Some browsers press a focused button when Space is released, whatever became of the keydown.
+    if (event.key === " " && focusedByPointer) event.target.blur();
     KEYS[event.key](event);
   });
   control("first").addEventListener("click", () => go(0));
@@ -102,6 +127,14 @@
   control("viewpoint").addEventListener("change", (event) => {
     viewpoint = event.target.value === "" ? null : Number(event.target.value);
     show(index);
+  });
+  control("hide-result").addEventListener("change", (event) => {
+    resultHidden = event.target.checked;
+    show(index);
+  });
+  // A link to the address that the page already has causes no hashchange event.
+  control("sheet").addEventListener("click", (event) => {
+    if (event.target.hash === location.hash) readAddress();
   });
   window.addEventListener("hashchange", readAddress);
 
