@@ -33,6 +33,8 @@ ABORT_TIMEOUT = 0.5
 """Seconds that an aborted bot has to finish its output and exit."""
 EXIT_TIMEOUT = 2.0
 """Seconds that a bot has to exit by itself after its stream has ended."""
+MORE_STARTUP_TIME = " To allow more time, use --startup-time or a league's startup_time."
+"""The end of the advice on a slow start, which a contest's pages leave out."""
 
 
 @dataclass
@@ -207,7 +209,7 @@ class BotConnection(ABC):
             raise self._process_exited(status)
 
     def _describe_slow_start(self, cause: str = "") -> str:
-        advice = "Load less at start, or allow more time with --startup-time or a league's startup_time."
+        advice = f"Load less at start.{MORE_STARTUP_TIME}"
         return f"It was not ready within {format_seconds(self._startup_allowance)}. {cause or advice}"
 
     def _describe_silence(self, wait: Wait) -> str:

@@ -36,7 +36,7 @@ def check_game(hello: pb.Hello, game: str) -> None:
     """Raises BotLost unless the bot that sent `hello` plays `game`."""
     if game not in hello.games:
         played = " and ".join(name[:40] for name in hello.games[:4]) or "no game"
-        advice = f"Choose the bot's game instead of {game}, or enter a bot for {game}."
+        advice = f"Only a bot that is written for {game} can play here."
         raise BotLost(FaultKind.PROTOCOL, f"The bot plays {played}, but this table plays {game}. {advice}")
 
 

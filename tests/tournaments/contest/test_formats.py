@@ -18,7 +18,16 @@ from doubloon_server.progress import RunObserver
 from doubloon_tournaments import Results
 from doubloon_tournaments.contest.finals import run_finals
 from doubloon_tournaments.contest.folder import Contest
-from doubloon_tournaments.contest.web import account_pages, api, pages, sign_in_pages
+from doubloon_tournaments.contest.web import (
+    account_pages,
+    api,
+    bot_pages,
+    entrant_pages,
+    guide_pages,
+    pages,
+    replay_pages,
+    sign_in_pages,
+)
 from tests.tournaments.contest.contests import change_settings, serving, zipped
 
 STORED_FORMATS = Path(__file__).with_name("formats")
@@ -100,7 +109,18 @@ OTHER_ROUTES = {
     "GET /me/submissions/{submission}",
     "POST /me/versions/{version}/activate",
     "GET /me/leagues/{league}",
+    "GET /me/leagues/{league}/games/{game}",
     "GET /me/finals",
+    "GET /me/finals/games/{game}",
+    "GET /start",
+    "GET /start/{name}",
+    "GET /rules",
+    "GET /docs/{name}",
+    "GET /pages/{name}",
+    "GET /news",
+    "GET /entrants/{name:path}",
+    "GET /watch",
+    "GET /watch/{game}",
 }
 KEYED_BY_DATA = {"faults", "rules", "shuffles"}
 
@@ -169,7 +189,8 @@ def stored(request, tmp_path_factory, pool):
 
 
 def test_the_routes_are_those_that_were_promised():
-    routes = [route for part in (api, pages, sign_in_pages, account_pages) for route in part.router.routes]
+    parts = api, pages, guide_pages, entrant_pages, replay_pages, bot_pages, sign_in_pages, account_pages
+    routes = [route for part in parts for route in part.router.routes]
     found = {f"{method} {route.path}" for route in routes for method in route.methods}
     assert_exactly(found, {route.replace(" ", " /api/v1") for route in FIELDS} | OTHER_ROUTES)
 

@@ -54,7 +54,7 @@ def test_an_entrant_signs_in_uploads_goes_back_and_watches_a_game(tmp_path):
         page.get_by_role("button", name="To the end").click()
         expect(page.locator("#sheet")).to_contain_text(f"{NAME} v1")
         with page.expect_download() as download:
-            page.get_by_role("link", name="Download").click()
+            page.get_by_role("link", name="Download the game").click()
         assert json.loads(download.value.path().read_text())["format"] == "doubloon-game"
 
         page.goto(f"{server.url}/me")

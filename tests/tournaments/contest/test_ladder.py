@@ -26,7 +26,7 @@ def test_a_league_keeps_the_version_that_it_opened_with_and_the_next_is_rated_af
     new = accepted_without_check(contest, database, ada, top="print('the new one')")
     for hidden in (
         league_queries.league_results,
-        lambda database, league: league_queries.own_record(contest, database, ada, league),
+        lambda database, league: league_queries.own_record(contest, ada, league),
     ):
         with pytest.raises(NotFound):
             hidden(database, league)
@@ -35,9 +35,7 @@ def test_a_league_keeps_the_version_that_it_opened_with_and_the_next_is_rated_af
     with Store.open(contest.league_folder(league)) as store:
         played = {(seat.bot, seat.hash) for game in store.games.read() for seat in game.seats}
     assert {bot for bot in played if bot[0] != "random"} == {("ada v1", old.hash)}
-    assert {entry.text for entry in league_queries.own_record(contest, database, ada, league).log} == {
-        "the old one\n"
-    }
+    assert {entry.text for entry in league_queries.own_record(contest, ada, league).log} == {"the old one\n"}
     assert Results(contest.league_folder(league)).verify() is None
     row = ladder_row(contest, database, "ada")
     assert (row.hash, row.status, row.games) == (new.hash, "unrated", 0)
@@ -70,7 +68,7 @@ def test_leagues_share_one_build_and_the_oldest_are_deleted_but_keep_their_resul
         assert store.segments()[0].secret != secret
         assert ladder_row(contest, database, "ada").games == len(results) + store.games.count()
     with pytest.raises(Gone):
-        league_queries.own_record(contest, database, ada, first)
+        league_queries.own_record(contest, ada, first)
     assert league_queries.league_results(database, first).results == results
 
 
@@ -82,7 +80,7 @@ def test_a_bot_that_always_crashes_is_benched_and_told_why(contest, database, po
     row = ladder_row(contest, database, "ada")
     assert (row.status, row.rank) == ("failed", None)
     assert "forfeited all 10 games of a ladder league (10 crash)" in row.reason
-    assert "7" in league_queries.own_record(contest, database, ada, league).faults[0].message
+    assert "7" in league_queries.own_record(contest, ada, league).faults[0].message
     assert ladder.open_next(contest, database, Random(1)) is None
     accepted_without_check(contest, database, ada, bid="os._exit(7)")
     assert ladder.open_next(contest, database, Random(1)) == league + 1

@@ -13,7 +13,7 @@ from doubloon_common.errors import BadInput
 from doubloon_tournaments.cli.like import conditions_like
 from doubloon_tournaments.contest import entrants
 from doubloon_tournaments.contest.client import Client
-from doubloon_tournaments.contest.web import api, pages
+from doubloon_tournaments.contest.web import api, bot_pages, pages, replay_pages
 from doubloon_tournaments.contest.web.cookies import cookie_name
 from doubloon_tournaments.contest.web.server import serve
 from doubloon_tournaments.contest.web.uploads import MAX_UPLOADS_PER_MINUTE, PACKAGING_ALLOWANCE
@@ -35,9 +35,10 @@ BOT = {
 }
 ROUTES = [
     (method, re.sub(r"\{\w+\}", "1", route.path.replace("{name}", "base.css").replace("{name:path}", "")))
-    for router in (api.router, pages.router)
+    for router in (api.router, pages.router, bot_pages.router, replay_pages.router)
     for route in router.routes
     for method in route.methods
+    if not route.path.startswith("/watch")
 ]
 PRIVATE = re.compile(r"(/api/v1)?/(me|submissions)\b")
 

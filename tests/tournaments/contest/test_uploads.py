@@ -34,12 +34,14 @@ def upload(contest, entrant, before_last_byte=lambda: None, after_last_byte=lamb
             before_last_byte()
         return {"type": "http.request", "body": parts.pop(), "more_body": bool(parts)}
 
-    async def save(request, folder):
-        path = await save_upload(request, folder)
+    async def save(*arguments):
+        saved = await save_upload(*arguments)
         after_last_byte()
-        return path
+        return saved
 
-    request = Request({"type": "http", "headers": []}, receive)
+    with contest.database() as database:
+        token = entrants.replace_token(database, entrant.name)[1]
+    request = Request({"type": "http", "headers": [], "state": {"secret": token}}, receive)
     with patch.object(uploads, "save_upload", save):
         return asyncio.run(uploads.Uploads(contest).receive(request, entrant))
 

@@ -5,16 +5,17 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import groupby, islice
 
 from doubloon_tournaments.contest.entrants import Entrant
 from doubloon_tournaments.contest.errors import Gone, NotFound
 from doubloon_tournaments.contest.finals_report import finalist_name, is_public
 from doubloon_tournaments.contest.folder import Contest, ContestDatabase, decode_row
+from doubloon_tournaments.contest.profiles import Profile
 from doubloon_tournaments.contest.stored_names import update_ladder_names
 from doubloon_tournaments.report.public import PublicFault, PublicGame, PublicSeat
-from doubloon_tournaments.store import Store
+from doubloon_tournaments.store import Store, StoredBot
 from doubloon_tournaments.store.folder import has_results
 
 PAGE_SIZE = 25
@@ -92,7 +93,7 @@ class OwnRecord:
 
 
 def recent_leagues(
-    database: ContestDatabase, before: int | None = None, entrant: Entrant | None = None
+    database: ContestDatabase, before: int | None = None, entrant: Entrant | Profile | None = None
 ) -> Leagues:
     """Returns a page of published leagues, newest first, and only those of `entrant` if one is given."""
     own = """AND id IN (
@@ -167,33 +168,41 @@ def league_store(contest: Contest, league: int, game: int = 1) -> Iterator[Store
         yield store
 
 
-def own_record(contest: Contest, database: ContestDatabase, entrant: Entrant, league: int) -> OwnRecord:
-    """Returns the faults and output of the entrant's bot in one ladder league."""
-    query = "SELECT name FROM lineups JOIN versions ON versions.id = version WHERE league = ? AND entrant = ?"
-    seat = database.execute(query, (league, entrant.id)).fetchone()
-    if seat is None:
-        raise NotFound(f"No bot of yours has played in ladder league {league}.")
-    with league_store(contest, league) as store:
-        return _faults_and_log(store, league, seat["name"])
-
-
-def own_finals(contest: Contest, entrant: Entrant) -> OwnRecord:
-    """Returns the faults and output of the entrant's bot in the finals, once they are public."""
+@contextmanager
+def finals_store(contest: Contest) -> Iterator[Store]:
+    """Opens the results store of the finals. Raises NotFound until they are public."""
     with contest.database() as database:
-        name = finalist_name(database, entrant) if is_public(contest, database) else None
+        public = is_public(contest, database)
     with Store.open(contest.finals) as store:
-        if name is None or not store.finished or all(bot.name != name or bot.house for bot in store.bots()):
-            raise NotFound("You have no log of the finals. A finalist gets one when their result is public.")
-        return replace(_faults_and_log(store, None, name), bot=entrant.name)
+        if not (public and store.finished):
+            raise NotFound("The games and logs of the finals can be seen once their result is public.")
+        yield store
 
 
-def _faults_and_log(store: Store, league: int | None, name: str) -> OwnRecord:
-    faults = (
-        OwnFault(game.id, seat.fault.move, seat.fault.kind, seat.fault.message)
-        for game in store.games.read()
-        for seat in game.seats
-        if seat.fault and seat.bot == name
-    )
-    bot = next(bot.id for bot in store.bots() if bot.name == name)
-    log = [LogLine(*entry) for entry in store.logs.read(bot)]
-    return OwnRecord(league, name, list(islice(faults, MAX_FAULTS)), log)
+@contextmanager
+def own_store(contest: Contest, entrant: Entrant, league: int | None) -> Iterator[tuple[Store, StoredBot]]:
+    """Opens the store of a ladder league, or of the finals for None, and finds the entrant's bot in it."""
+    query = "SELECT name FROM lineups JOIN versions ON versions.id = version WHERE league = ? AND entrant = ?"
+    with contest.database() as database:
+        seat = database.execute(query, (league, entrant.id)).fetchone()
+        name = seat and seat["name"] if league else finalist_name(database, entrant)
+    if league and name is None:
+        raise NotFound(f"No bot of yours has played in ladder league {league}.")
+    with league_store(contest, league) if league else finals_store(contest) as store:
+        bot = next((bot for bot in store.bots() if bot.name == name and not bot.house), None)
+        if bot is None:
+            raise NotFound("No bot of yours played in these games.")
+        yield store, bot
+
+
+def own_record(contest: Contest, entrant: Entrant, league: int | None) -> OwnRecord:
+    """Returns the faults and output of the entrant's bot in one ladder league, or in the finals for None."""
+    with own_store(contest, entrant, league) as (store, bot):
+        faults = (
+            OwnFault(game.id, seat.fault.move, seat.fault.kind, seat.fault.message)
+            for game in store.games.read()
+            for seat in game.seats
+            if seat.fault and seat.bot == bot.name
+        )
+        log = [LogLine(*entry) for entry in store.logs.read(bot.id)]
+        return OwnRecord(league, bot.name if league else entrant.name, list(islice(faults, MAX_FAULTS)), log)

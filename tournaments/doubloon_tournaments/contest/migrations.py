@@ -13,6 +13,7 @@ CONTEST_MIGRATIONS: dict[int, tuple[str, ...]] = {
         "ALTER TABLE entrants ADD COLUMN approved INTEGER NOT NULL DEFAULT 1",
         "ALTER TABLE entrants ADD COLUMN deleted_at TEXT",
         "ALTER TABLE entrants ADD COLUMN join_code TEXT",
+        "ALTER TABLE submissions ADD COLUMN file_name TEXT",
         "CREATE UNIQUE INDEX entrants_by_join_code ON entrants (join_code)",
         """CREATE TABLE former_names (
             name TEXT PRIMARY KEY,

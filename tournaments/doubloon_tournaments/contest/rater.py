@@ -35,6 +35,7 @@ class Rater:
         self._max_retired = max_retired
         self._lock = threading.Lock()
         self._fitted_state: object = None
+        self._leagues_in_history: int | None = None
         self._reset()
 
     def refit(self, database: ContestDatabase, anchor: str) -> None:
@@ -140,3 +141,16 @@ class Rater:
             rows.append((*(None if end is None else round(end, 3) for end in ends), version))
         with transaction(database):
             database.executemany("UPDATE versions SET elo = ?, elo_low = ?, elo_high = ? WHERE id = ?", rows)
+            self._add_to_history(database)
+
+    def _add_to_history(self, database: ContestDatabase) -> None:
+        """Records the ratings of the versions that have played since the last fit."""
+        last = self._leagues_read
+        database.execute(
+            """INSERT OR REPLACE INTO rating_history (version, league, at, elo, elo_low, elo_high)
+               SELECT version, published, published_at, elo, elo_low, elo_high
+               FROM leagues CROSS JOIN lineups ON league = leagues.id JOIN versions ON versions.id = version
+               WHERE published > ? AND published <= ? AND elo IS NOT NULL""",
+            (last - 1 if self._leagues_in_history is None else self._leagues_in_history, last),
+        )
+        self._leagues_in_history = last

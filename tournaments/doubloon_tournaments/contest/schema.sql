@@ -66,7 +66,8 @@ CREATE TABLE submissions (
     version INTEGER REFERENCES versions,
     reason TEXT,                   -- private, as are the next two
     warnings TEXT NOT NULL DEFAULT '[]',       -- JSON
-    log TEXT NOT NULL DEFAULT ''
+    log TEXT NOT NULL DEFAULT '',
+    file_name TEXT                 -- what the entrant called the upload, if it came in a form; private
 );
 
 CREATE INDEX submissions_by_entrant ON submissions (entrant, received_at);

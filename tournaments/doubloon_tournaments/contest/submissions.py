@@ -34,6 +34,7 @@ from doubloon_tournaments.store.games import escape_surrogates
 MAX_TEXT_LENGTH = 32_000
 """The limit on a verdict's reason, and on its log. They are never deleted, so they are kept short."""
 _DAY = timedelta(days=1)
+_REPEAT_TIME = timedelta(seconds=30)
 _ARRIVAL_MARKER = "arrived"
 _SELECT = """SELECT submissions.id, received_at, submissions.hash, status, number AS version,
                     version IS NOT NULL AND version IS active AS active, reason, warnings
@@ -76,6 +77,21 @@ def own_submission(database: ContestDatabase, entrant: Entrant, number: int) -> 
             raise NotFound(f"You have no submission {number}.")
         [log] = database.execute("SELECT log FROM submissions WHERE id = ?", (number,)).fetchone()
     return LoggedSubmission(**vars(_submission(row)), log=log)
+
+
+def file_names(database: ContestDatabase, entrant: Entrant) -> dict[int, str]:
+    """Returns the name of the uploaded file by submission, for those that were sent with a name."""
+    query = "SELECT id, file_name FROM submissions WHERE entrant = ? AND file_name IS NOT NULL"
+    return dict(database.execute(query, (entrant.id,)))
+
+
+def files_of(contest: Contest, submission: Submission) -> list[str]:
+    """Returns the paths of the files that were kept of a submission, those at its top first."""
+    if submission.hash is None:
+        return []
+    folder = frozen_folder(contest.bot_store, submission.hash)
+    paths = (file.relative_to(folder).as_posix() for file in folder.rglob("*") if file.is_file())
+    return sorted(map(escape_surrogates, paths), key=lambda path: (path.count("/"), path))
 
 
 def _submission(row: sqlite3.Row) -> Submission:
@@ -136,10 +152,18 @@ def any_being_stored(contest: Contest) -> bool:
     return any(contest.scratch.glob(f"*/{_ARRIVAL_MARKER}"))
 
 
-def receive(contest: Contest, entrant: Entrant, upload: Path, arrived: datetime) -> LoggedSubmission:
+def receive(
+    contest: Contest,
+    entrant: Entrant,
+    upload: Path,
+    arrived: datetime,
+    file_name: str | None = None,
+    merge_repeat: bool = False,
+) -> LoggedSubmission:
     """Freezes an upload and stores it as a submission, which survives any crash once this returns.
 
-    An upload that cannot be frozen as a bot is stored with the verdict `refused`.
+    An upload that cannot be frozen as a bot is stored with the verdict `refused`. With `merge_repeat`,
+    one that only repeats the entrant's latest submission of a moment ago returns that submission.
     """
     settings, source = contest.settings, Source(upload, entrant.name)
     bot_hash = reason = None
@@ -151,15 +175,30 @@ def receive(contest: Contest, entrant: Entrant, upload: Path, arrived: datetime)
         except BadInput as refusal:
             reason = _truncated(str(refusal))
         with transaction(database):
+            if merge_repeat and (latest := _repeated(database, entrant, bot_hash, reason, arrived)):
+                return own_submission(database, entrant, latest)
             check_may_submit(contest, database, entrant, arrived)
             setup = json.dumps(settings.setup.as_dict())
             database.execute("UPDATE contest SET setup = coalesce(setup, ?)", (setup,))
             status = CheckStatus.REFUSED if reason else CheckStatus.WAITING
-            query = "INSERT INTO submissions (entrant, received_at, hash, status, reason) VALUES (?,?,?,?,?)"
-            row = entrant.id, _timestamp(arrived), bot_hash, status, reason
+            query = """INSERT INTO submissions (entrant, received_at, hash, status, reason, file_name)
+                       VALUES (?,?,?,?,?,?)"""
+            row = entrant.id, _timestamp(arrived), bot_hash, status, reason, file_name
             number = database.execute(query, row).lastrowid
             assert number is not None
             return own_submission(database, entrant, number)
+
+
+def _repeated(
+    database: ContestDatabase, entrant: Entrant, bot_hash: str | None, reason: str | None, arrived: datetime
+) -> int | None:
+    """Returns the id of the entrant's latest submission, if an upload is the same one sent again at once."""
+    row = database.execute(
+        """SELECT id FROM submissions WHERE id = (SELECT max(id) FROM submissions WHERE entrant = ?)
+           AND hash IS ? AND reason IS ? AND status IN ('waiting', 'refused') AND received_at >= ?""",
+        (entrant.id, bot_hash, reason, _timestamp(arrived - _REPEAT_TIME)),
+    ).fetchone()
+    return row["id"] if row else None
 
 
 def _sync_to_disk(folder: Path) -> None:

@@ -13,6 +13,7 @@ from doubloon_tournaments.contest.deadlines import is_open_for
 from doubloon_tournaments.contest.entrants import Entrant, check_may_change, entrants
 from doubloon_tournaments.contest.errors import NotFound
 from doubloon_tournaments.contest.folder import Contest, ContestDatabase, decode_row
+from doubloon_tournaments.contest.profiles import Profile
 from doubloon_tournaments.launch.bot_store import build_folder, exclusive_lock, remove_tree
 from doubloon_tournaments.launch.entries import Entry
 from doubloon_tournaments.runner.admission import Admitter
@@ -37,7 +38,7 @@ class Version:
     faults: dict[str, int]
 
 
-def versions_of(database: ContestDatabase, entrant: Entrant) -> list[Version]:
+def versions_of(database: ContestDatabase, entrant: Entrant | Profile) -> list[Version]:
     """Returns the entrant's versions, newest first."""
     rows = database.execute(
         """SELECT number AS version, hash, created_at, versions.id IS active AS active, benched, games,

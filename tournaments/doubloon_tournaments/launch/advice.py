@@ -11,6 +11,7 @@ from doubloon_common.shell import shell_command
 from doubloon_server.launcher import GRPC, LINES
 
 MISSING_MODULE = "ModuleNotFoundError: No module named"
+MEMORY_SETTING = " The limit is `memory` under [limits]."
 # These modules have a known package. For any other module we do not suggest a package of the same name,
 # because anyone could have published one under that name.
 _PACKAGES = {
@@ -32,7 +33,7 @@ def advice_for(kind: FaultKind, output: str, *, frozen: bool, protocol: str = GR
     if kind == FaultKind.MEMORY:
         advice = "Use less memory for each, or play fewer: run(MyBot, games_at_once=1)."
         advice = _LINES_MEMORY_ADVICE if protocol == LINES else f"It plays many games at once. {advice}"
-        return f"{advice} The limit is `memory` under [limits]."
+        return advice + MEMORY_SETTING
     if kind not in (FaultKind.EXCEPTION, FaultKind.CRASH, FaultKind.STARTUP):
         return None
     if missing := re.search(rf"{MISSING_MODULE} '([\w.]+)", output):

@@ -30,7 +30,7 @@ class Scale:
         return round(100 - self.percent(value), 2)
 
 
-def _elo_scale(elos: Iterable[float | None]) -> Scale:
+def elo_scale(elos: Iterable[float | None]) -> Scale:
     """Returns a scale for these ratings, with a margin at each end into which open intervals extend."""
     known = [elo for elo in elos if elo is not None] or [CENTRE]
     margin = max((max(known) - min(known)) * 0.08, 10)
@@ -40,7 +40,7 @@ def _elo_scale(elos: Iterable[float | None]) -> Scale:
 
 def interval_scale(rows: Iterable[StandingsRow]) -> Scale:
     """Returns a scale that covers the ratings and intervals of these rows."""
-    return _elo_scale(elo for row in rows for elo in (row.elo_low, row.elo, row.elo_high))
+    return elo_scale(elo for row in rows for elo in (row.elo_low, row.elo, row.elo_high))
 
 
 def history_scales(
@@ -49,7 +49,7 @@ def history_scales(
     """Returns the scales of the chart of ratings over time: one for games, and one for Elo."""
     points = [point for row in rows for point in histories[row.bot]]
     games = max((games for games, _ in points), default=1)
-    return Scale(0, games, _ticks(0, games)), _elo_scale(elo for _, elo in points)
+    return Scale(0, games, _ticks(0, games)), elo_scale(elo for _, elo in points)
 
 
 def letter(index: int) -> str:

@@ -192,11 +192,10 @@ def own_leagues(contest: ThisContest, entrant: ApiEntrant, before: Before = None
 @router.get("/me/leagues/{league}")
 def own_record(contest: ThisContest, entrant: ApiEntrant, league: Number) -> league_queries.OwnRecord:
     """Returns your faults in one league, with their messages, and what your bot printed."""
-    with contest.database() as database:
-        return league_queries.own_record(contest, database, entrant, league)
+    return league_queries.own_record(contest, entrant, league)
 
 
 @router.get("/me/finals")
 def own_finals(contest: ThisContest, entrant: ApiEntrant) -> league_queries.OwnRecord:
     """Returns your first 200 faults in the finals, and what your bot printed, once they are public."""
-    return league_queries.own_finals(contest, entrant)
+    return league_queries.own_record(contest, entrant, None)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sqlite3
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -17,7 +18,16 @@ from doubloon import __version__
 from doubloon_common.errors import BadInput
 from doubloon_tournaments.contest import errors
 from doubloon_tournaments.contest.folder import Contest, log
-from doubloon_tournaments.contest.web import account_pages, api, guide_pages, pages, sign_in_pages
+from doubloon_tournaments.contest.web import (
+    account_pages,
+    api,
+    bot_pages,
+    entrant_pages,
+    guide_pages,
+    pages,
+    replay_pages,
+    sign_in_pages,
+)
 from doubloon_tournaments.contest.web.layout import page
 from doubloon_tournaments.contest.web.middleware import SecurityMiddleware
 from doubloon_tournaments.contest.web.passwords import Passwords
@@ -25,7 +35,15 @@ from doubloon_tournaments.contest.web.rate_limits import RateLimiter, RateLimitM
 from doubloon_tournaments.contest.web.refusals import headers_of, status_of
 from doubloon_tournaments.contest.web.uploads import Uploads
 
-PAGE_ROUTERS = (pages.router, guide_pages.router, sign_in_pages.router, account_pages.router)
+PAGE_ROUTERS = (
+    pages.router,
+    guide_pages.router,
+    entrant_pages.router,
+    replay_pages.router,
+    bot_pages.router,
+    sign_in_pages.router,
+    account_pages.router,
+)
 
 
 @dataclass(frozen=True)
@@ -69,6 +87,10 @@ def _error_response(request: Request, error: Exception) -> Response:
         response = sign_in_pages.ask_to_sign_in(request.app.state.contest, request)
     elif isinstance(error, errors.NoTeam) and request.method in ("GET", "HEAD"):
         response = RedirectResponse("/account", 303)
+    elif status == 405 and request.method in ("GET", "HEAD"):
+        # The address is that of a form which was refused, and is now being reloaded.
+        area = re.match(r"/\w+(?=/)", request.url.path)
+        response = RedirectResponse(area[0] if area else "/", 303)
     else:
         response = page(request.app.state.contest, "error.html", status, message=message)
     if isinstance(error, BadInput) and response.status_code == status:

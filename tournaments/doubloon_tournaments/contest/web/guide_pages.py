@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from urllib.parse import quote
 
 from fastapi import APIRouter, Request, Response
@@ -14,7 +15,7 @@ from doubloon_tournaments.contest.folder import Contest
 from doubloon_tournaments.contest.starters import FOLDER, Starter, offered_starters
 from doubloon_tournaments.contest.web import api, docs
 from doubloon_tournaments.contest.web.dependencies import ThisContest
-from doubloon_tournaments.contest.web.layout import base_url, organizer_article, page
+from doubloon_tournaments.contest.web.layout import base_url, organizer_article, organizer_title, page
 from doubloon_tournaments.presentation.registry import PRESENTATIONS
 
 router = APIRouter(include_in_schema=False)
@@ -94,7 +95,8 @@ def organizer_page(contest: ThisContest, name: str) -> Response:
         raise NotFound("The organizer has no such page.")
     if stem == organizer_pages.FRONT_PAGE or stem != name:
         return RedirectResponse("/" if stem == organizer_pages.FRONT_PAGE else f"/pages/{quote(stem)}", 303)
-    return page(contest, "article.html", article=organizer_article(name, pages[name]), others=())
+    article = replace(organizer_article(pages[name]), title=organizer_title(name, pages[name]))
+    return page(contest, "article.html", article=article, others=())
 
 
 @router.get("/news")

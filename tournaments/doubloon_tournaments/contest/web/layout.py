@@ -12,16 +12,25 @@ from urllib.parse import quote
 from fastapi import Request, Response
 from fastapi.responses import HTMLResponse
 
+from doubloon_tournaments.contest.failure_summary import failure_summary, for_entrant
 from doubloon_tournaments.contest.folder import Contest
+from doubloon_tournaments.contest.league_queries import League
 from doubloon_tournaments.contest.organizer_pages import FRONT_PAGE, markdown_pages
 from doubloon_tournaments.contest.settings import format_deadline
 from doubloon_tournaments.contest.web.markdown import Article, highlighted, read_article, render_markdown
 from doubloon_tournaments.report import pages as report_pages
 
+
+def entrant_address(name: str) -> str:
+    """Returns the address of an entrant's or a house bot's page."""
+    # A browser would resolve "." and ".." as steps in the path. A space after a name does not change it.
+    return f"/entrants/{quote(f'{name} ' if name in ('.', '..') else name, safe='')}"
+
+
 LINKS = report_pages.Links(
     home="/",
     assets="/assets/",
-    bot=lambda name: None,
+    bot=entrant_address,
     game=lambda game: None,
     menu=(
         ("Standings", "/"),
@@ -36,6 +45,7 @@ LINKS = report_pages.Links(
 ASSETS = report_pages.ASSETS | {file.name: file for file in Path(__file__).with_name("assets").iterdir()}
 _templates = report_pages.environment(Path(__file__).with_name("templates"))
 _templates.filters.update(markdown=render_markdown, highlighted=highlighted)
+_templates.filters.update(failure_summary=failure_summary, for_entrant=for_entrant)
 
 
 def page(
@@ -48,16 +58,20 @@ def page(
     return HTMLResponse(_templates.get_template(template).render(values, links=links), status)
 
 
-def _organizer_menu(contest: Contest) -> list[tuple[str | None, str]]:
+def _organizer_menu(contest: Contest) -> list[tuple[str, str]]:
     pages = ((name, text) for name, text in markdown_pages(contest).items() if name != FRONT_PAGE)
-    return [(organizer_article(name, text).title, f"/pages/{quote(name)}") for name, text in pages]
+    return [(organizer_title(name, text), f"/pages/{quote(name)}") for name, text in pages]
+
+
+def organizer_title(name: str, text: str) -> str:
+    """Returns the title of one of the organizer's pages. Without a heading, it is called after its file."""
+    return organizer_article(text).title or re.sub("[-_]", " ", name).capitalize()
 
 
 @lru_cache(maxsize=256)
-def organizer_article(name: str, text: str) -> Article:
-    """Renders one of the organizer's pages. Without a title of its own, it is called after its file."""
-    article = read_article(text, _beside_pages)
-    return replace(article, title=article.title or name.replace("-", " ").replace("_", " ").capitalize())
+def organizer_article(text: str, top_level: int = 2) -> Article:
+    """Renders one of the organizer's pages."""
+    return read_article(text, _beside_pages, top_level=top_level)
 
 
 def _beside_pages(target: str) -> str:
@@ -65,9 +79,14 @@ def _beside_pages(target: str) -> str:
     return target if re.match(r"[/#]|[\w+.-]+:", target) else f"/pages/{target}"
 
 
-def links_in(league: int, has_replays: bool = True) -> report_pages.Links:
-    """Returns the links of a page about one ladder league."""
-    return replace(LINKS, game=lambda game: f"/leagues/{league}/games/{game}" if has_replays else None)
+def links_in(league: League) -> report_pages.Links:
+    """Returns the links of a page about one ladder league, in which bots have names such as "ada v2"."""
+    owners = {bot.bot: bot.owner or bot.bot for bot in league.bots}
+    return replace(
+        LINKS,
+        bot=lambda name: entrant_address(owners.get(name, name)),
+        game=lambda game: f"/leagues/{league.id}/games/{game}" if league.has_replays else None,
+    )
 
 
 def base_url(request: Request) -> str:

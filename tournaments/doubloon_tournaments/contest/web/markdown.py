@@ -52,8 +52,8 @@ def read_article(
 ) -> Article:
     """Renders a document whose headings, apart from its title, are to start at `top_level`.
 
-    `resolve_link` gives the address for a link's target, or None to leave only the link's text. Code in a
-    table that consists of names for which `is_card` is true is marked, for cards.js to draw.
+    `resolve_link` gives the address for a link's target, or None to leave only the link's text. A table's
+    cell that only lists names for which `is_card` is true is marked, for cards.js to draw.
     """
     tokens, title = _PARSER.parse(source), None
     if tokens and tokens[0].tag == "h1":
@@ -131,6 +131,8 @@ def _with_resolved_links(inline: Sequence[Token], resolve: Callable[[str], str |
 
 
 def _mark_cards(inline: Sequence[Token], is_card: Callable[[str], bool]) -> None:
-    for token in inline:
-        if token.type == "code_inline" and all(map(is_card, token.content.split() or [""])):
+    code = [token for token in inline if token.type == "code_inline"]
+    rest = {token.content.strip() for token in inline if token.type != "code_inline"}
+    if rest <= {"to"} and all(is_card(name) for token in code for name in token.content.split(" ")):
+        for token in code:
             token.attrSet("class", "cards")

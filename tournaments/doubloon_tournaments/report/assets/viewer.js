@@ -58,8 +58,12 @@
     control("link").href = address(index);
     for (const [before, link] of roundLinks.entries()) link.href = address(startOf(before + 1));
     // The moves of another seating differ, but its rounds have the same cards.
-    for (const link of document.querySelectorAll("#seatings a")) link.hash = fragment({ round: table.round });
+    for (const link of document.querySelectorAll("#seatings .seating > a")) {
+      link.hash = fragment({ round: table.round });
+    }
     writeAddressSoon();
+    // A contest's pages keep a log and a command in step with the viewer.
+    document.dispatchEvent(new CustomEvent("moment", { detail: { move, viewpoint } }));
   }
 
   function pause() {
