@@ -24,6 +24,7 @@ from doubloon_tournaments.contest.web import (
     bot_pages,
     entrant_pages,
     guide_pages,
+    metrics,
     pages,
     replay_pages,
     sign_in_pages,
@@ -43,6 +44,7 @@ PAGE_ROUTERS = (
     bot_pages.router,
     sign_in_pages.router,
     account_pages.router,
+    metrics.router,
 )
 
 
@@ -60,12 +62,14 @@ def make_app(contest: Contest, is_working: Callable[[], bool]) -> FastAPI:
     app = FastAPI(title=title, version=__version__, openapi_url=openapi_url, docs_url=None, redoc_url=None)
     app.state.contest, app.state.uploads, app.state.is_working = contest, Uploads(contest), is_working
     app.state.limiter, app.state.passwords = RateLimiter(), Passwords()
+    app.state.metrics = metrics.Metrics(contest, is_working)
     app.include_router(api.router, responses={"4XX": {"model": Refusal}})
     for router in PAGE_ROUTERS:
         app.include_router(router)
     _add_head_routes(app, api.router, *PAGE_ROUTERS)
     app.add_middleware(RateLimitMiddleware, contest, app.state.limiter)
     app.add_middleware(SecurityMiddleware)
+    app.add_middleware(metrics.MetricsMiddleware, app.state.metrics)
     for kind in BadInput, HTTPException, RequestValidationError, ClientDisconnect, OSError, sqlite3.Error:
         app.add_exception_handler(kind, _error_response)
     return app
@@ -81,7 +85,7 @@ def _add_head_routes(app: FastAPI, *routers: APIRouter) -> None:
 
 def _error_response(request: Request, error: Exception) -> Response:
     status, message = _status_and_message(error)
-    if request.url.path.startswith("/api/"):
+    if request.url.path.startswith(("/api/", "/metrics")):
         response: Response = JSONResponse(vars(Refusal(message)), status)
     elif status == 401:
         response = sign_in_pages.ask_to_sign_in(request.app.state.contest, request)
