@@ -17,6 +17,7 @@ from starlette.requests import ClientDisconnect
 from doubloon import __version__
 from doubloon_common.errors import BadInput
 from doubloon_tournaments.contest import errors
+from doubloon_tournaments.contest.background_audit import BackgroundAudit
 from doubloon_tournaments.contest.folder import Contest, log
 from doubloon_tournaments.contest.web import (
     account_pages,
@@ -29,6 +30,7 @@ from doubloon_tournaments.contest.web import (
     replay_pages,
     sign_in_pages,
 )
+from doubloon_tournaments.contest.web.admin import contest_pages, review_pages, team_pages
 from doubloon_tournaments.contest.web.layout import page
 from doubloon_tournaments.contest.web.middleware import SecurityMiddleware
 from doubloon_tournaments.contest.web.passwords import Passwords
@@ -44,6 +46,9 @@ PAGE_ROUTERS = (
     bot_pages.router,
     sign_in_pages.router,
     account_pages.router,
+    contest_pages.router,
+    team_pages.router,
+    review_pages.router,
     metrics.router,
 )
 
@@ -62,6 +67,7 @@ def make_app(contest: Contest, is_working: Callable[[], bool]) -> FastAPI:
     app = FastAPI(title=title, version=__version__, openapi_url=openapi_url, docs_url=None, redoc_url=None)
     app.state.contest, app.state.uploads, app.state.is_working = contest, Uploads(contest), is_working
     app.state.limiter, app.state.passwords = RateLimiter(), Passwords()
+    app.state.audits = BackgroundAudit(contest)
     app.state.metrics = metrics.Metrics(contest, is_working)
     app.include_router(api.router, responses={"4XX": {"model": Refusal}})
     for router in PAGE_ROUTERS:
