@@ -48,9 +48,11 @@ def main() -> None:
         print(f"{games:,} games among {options.bots} bots")
         print(f"report      {report:.1f} s (target {MAX_SECONDS} s), {report / standings:.1f} x standings")
         print(f"first page  {first_page / 1e3:,.0f} kB (target {MAX_FIRST_PAGE_BYTES / 1e3:,.0f} kB)")
+        games_page = size_of(site, "games.html", "lists/games-0.js", "assets/*")
+        print(f"games page  {games_page / 1e3:,.0f} kB, of {size_of(site, 'lists/*') / 1e6:,.1f} MB of lists")
         print(f"replays     {size_of(site, 'games/*') / 1e6:,.1f} MB")
         print(f"download    {size_of(site, 'games.sqlite') / 1e6:,.1f} MB")
-    sys.exit(report > MAX_SECONDS or first_page > MAX_FIRST_PAGE_BYTES)
+    sys.exit(report > MAX_SECONDS or max(first_page, games_page) > MAX_FIRST_PAGE_BYTES)
 
 
 if __name__ == "__main__":

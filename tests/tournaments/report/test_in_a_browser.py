@@ -216,13 +216,19 @@ def test_eight_seats_fit_a_laptop_and_a_phone_at_every_move(page, home):
     assert page.evaluate(LOWEST_EDGE_OF_THE_TABLE) <= 844
 
 
-@pytest.mark.parametrize("address", ["games/1.html"])
+@pytest.mark.parametrize("address", ["games/1.html", "index.html", "bots/2.html", "games.html"])
 def test_names_that_differ_only_at_the_end_can_be_told_apart_on_a_phone(page, home, address):
     page.set_viewport_size(PHONE)
     visit(page, home, "skull", address)
-    names = page.locator(".viewer bdi:visible", has_text="University")
+    names = page.locator("main bdi:visible", has_text="University")
     names.first.wait_for()
     assert set(names.evaluate_all(LAST_LETTER_IS_SEEN)) == {True}
+
+
+def test_faults_stay_in_the_standings_on_a_phone(page, home):
+    page.set_viewport_size(PHONE)
+    visit(page, home, "skull", "index.html")
+    assert page.inner_text(".standings").count("1 fault") == 1
 
 
 def test_another_seating_opens_at_the_same_round_with_the_same_cards(page, home):
@@ -235,8 +241,9 @@ def test_another_seating_opens_at_the_same_round_with_the_same_cards(page, home)
 
 def test_hostile_names_stay_text_and_fit_a_phone(browser, home):
     with watched_page(browser, home.as_uri(), viewport=PHONE) as page:
-        for address in "index.html", "bots/4.html", "games.html", "games/1.html#move=20":
+        for address in "index.html", "bots/4.html", "games.html", "replays.html", "games/1.html#move=20":
             visit(page, home, "king", address)
+            page.wait_for_selector("main .name")
             assert set(page.locator("main bdi").all_text_contents()) >= set(HOSTILE_NAMES)
             assert page.locator("main img").count() == 0
             assert page.evaluate("document.documentElement.scrollWidth") <= 360, address
@@ -260,5 +267,7 @@ def test_a_report_works_under_any_path_of_a_strict_host(browser, home):
                 page.click("#worst a")
                 page.wait_for_selector(".seat .card")
                 assert page.input_value("#viewpoint") != ""
+                page.get_by_role("link", name="Games").click()
+                expect(page.get_by_role("status")).to_contain_text("2 games match")
         finally:
             server.shutdown()

@@ -1,5 +1,6 @@
 """What a report contains, what it must not contain, and where it may be written."""
 
+import json
 import re
 import shutil
 import sqlite3
@@ -77,9 +78,30 @@ def test_the_front_page_has_the_amendments_commitment_and_protections(results):
     assert "of 12 of the 12 games" in page
 
 
+def test_the_list_of_replays_has_the_order_that_it_claims(results, tmp_path):
+    page = (report(results, tmp_path, replays=9).index.parent / "replays.html").read_text(encoding="utf-8")
+    games = [int(game) for game in re.findall(r"games/(\d+)\.html", page)]
+    assert "in order of number" in page
+    assert (len(games), games) == (9, sorted(games))
+
+
+def test_a_share_of_wins_is_not_called_wins_which_is_a_count_everywhere_else(results):
+    for name in "index.html", "bots/0.html":
+        page = (results / "report" / name).read_text(encoding="utf-8")
+        assert ">Win rate<" in page
+        assert ">Wins<" not in page
+
+
+def test_head_to_head_says_that_two_losers_of_skull_are_not_compared(results, tmp_path):
+    skull = report(league(tmp_path / "r", "skull", 3, games_per_bot=12), replays=0).index.parent
+    for name in "index.html", "bots/0.html":
+        assert "only if one of them won" in (skull / name).read_text(encoding="utf-8")
+        assert "only if one of them won" not in (results / "report" / name).read_text(encoding="utf-8")
+
+
 def test_every_address_is_relative_and_leads_to_a_file(results):
     for page in (results / "report").rglob("*.html"):
-        for address in re.findall(r'(?:href|src)="([^"#]+)', page.read_text(encoding="utf-8")):
+        for address in re.findall(r'(?:href|src)="([^"#?]+)', page.read_text(encoding="utf-8")):
             assert not address.startswith("/")
             assert (page.parent / address).is_file(), (page, address)
 
@@ -117,6 +139,8 @@ def test_an_unfinished_league_shows_no_secret_and_no_deal_that_is_still_in_play(
         "games.html",
         *(f"games/{game}.html" for game in (4, 5, 6)),
     ]
+    listed = json.loads(site["lists/games-0.js"].partition(b"=")[2].rstrip(b";\r\n"))
+    assert [game for game, _, _ in listed] == [4, 5, 6]
     with Store.open(folder) as store:
         [segment] = store.segments()
         with pytest.raises(BadInput, match="every seating"):

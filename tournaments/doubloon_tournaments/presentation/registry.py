@@ -31,13 +31,21 @@ class Presentation:
     """Summarizes a bot's play for its page in a report."""
     rules_guide: Callable[[Setup], RulesGuide]
     """Says which cards and which parts of the game's docs a contest's page of rules shows."""
+    head_to_head_note: str = ""
+    """Says which seats of a game are not compared with each other, if there are any."""
 
 
 PRESENTATIONS = {
     "skull-king": Presentation(
         SkullKingNarrator, SkullKingFrameBuilder, skull_king_statistics, skull_king_guide
     ),
-    "skull": Presentation(SkullNarrator, SkullFrameBuilder, skull_statistics, skull_guide),
+    "skull": Presentation(
+        SkullNarrator,
+        SkullFrameBuilder,
+        skull_statistics,
+        skull_guide,
+        "Skull does not rank its losers, so a game compares two bots only if one of them won or forfeited.",
+    ),
 }
 
 

@@ -46,7 +46,7 @@ def environment(*more_templates: Path) -> Environment:
     jinja.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     jinja.filters.update(number=_number, elo=_elo, score=_score, percent=_percent, counted=format_count)
     jinja.filters.update(duration=format_seconds, timestamp=_timestamp, size=format_size)
-    jinja.globals["charts"] = charts
+    jinja.globals.update(charts=charts, presentations=PRESENTATIONS)
     return jinja
 
 

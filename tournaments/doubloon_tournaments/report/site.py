@@ -12,6 +12,7 @@ from doubloon_tournaments.launch.sandbox.protections import PROTECTIONS
 from doubloon_tournaments.presentation.registry import PRESENTATIONS
 from doubloon_tournaments.report.download import DOWNLOAD, write_download
 from doubloon_tournaments.report.folder import staged_report_folder
+from doubloon_tournaments.report.game_lists import write_game_lists
 from doubloon_tournaments.report.pages import ASSETS, Links, environment
 from doubloon_tournaments.report.public import public_game, public_standings
 from doubloon_tournaments.report.replays import choose_replays, replay_data
@@ -63,8 +64,11 @@ class _Site:
             (self._folder / "assets" / name).write_bytes(asset.read_bytes())
         self._write_front_page()
         self._write_bots()
+        lists = write_game_lists(self._store, self._folder)
+        search = {"bots": list(self._ids), "lists": lists, "replayed": list(self.replayed)}
+        self._write_page("games.html", search=search, download=DOWNLOAD)
         games = [public_game(self._store.games.get(game)) for game in self.replayed]
-        self._write_page("games.html", games=games)
+        self._write_page("replays.html", games=games)
         for game in self.replayed:
             self._write_page(f"games/{game}.html", "replay.html", replay=replay_data(self._store, game))
 
@@ -90,8 +94,8 @@ class _Site:
         for row in self.standings.rows:
             bot = self._ids[row.bot]
             summary = self._summary.bots[bot]
-            name, own = f"bots/{bot}.html", statistics(summary.rounds)
-            self._write_page(name, "bot.html", row=row, summary=summary, statistics=own, overall=overall)
+            values = {"summary": summary, "statistics": statistics(summary.rounds), "overall": overall}
+            self._write_page(f"bots/{bot}.html", "bot.html", row=row, bot_id=bot, **values)
 
     def _write_page(self, name: str, template: str | None = None, **values: Any) -> None:
         competition = self._store.competition
@@ -107,11 +111,15 @@ class _Site:
         (self._folder / name).write_text(page, encoding="utf-8")
 
     def _links(self, root: str) -> Links:
-        back = [("Contest", f"{root}../")] if self._in_contest else []
+        pages = {"Standings": "index.html", "Games": "games.html", "Replays": "replays.html"}
+        if self._in_contest:
+            pages["Contest"] = "../"
         return Links(
             home=f"{root}index.html",
             assets=f"{root}assets/",
             bot=lambda name: f"{root}bots/{self._ids[name]}.html",
-            game=lambda game: f"{root}games/{game}.html" if game in self.replayed else None,
-            menu=(("Standings", f"{root}index.html"), ("Replays", f"{root}games.html"), *back),
+            game=lambda game: (
+                root + (f"games/{game}.html" if game in self.replayed else f"games.html?game={game}")
+            ),
+            menu=tuple((label, root + page) for label, page in pages.items()),
         )
