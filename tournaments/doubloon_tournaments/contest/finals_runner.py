@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sqlite3
 from contextlib import suppress
 from threading import Thread
 from typing import Self
@@ -16,7 +17,7 @@ from doubloon_tournaments.contest.folder import Contest, ContestDatabase, log
 from doubloon_tournaments.runner.pool import STOP_TIMEOUT, LocalPool
 from doubloon_tournaments.store.games import escape_surrogates
 
-POLL_SECONDS = 0.5
+POLL_SECONDS = 1.0
 RETRY_SECONDS = 20.0
 
 
@@ -77,5 +78,5 @@ class FinalsRunner:
 
 
 def _log_failure(error: Exception) -> None:
-    expected = isinstance(error, BadInput | MachineFailure | OSError)
+    expected = isinstance(error, BadInput | MachineFailure | OSError | sqlite3.OperationalError)
     log.error("The work on the finals has stopped. %s", error, exc_info=not expected)

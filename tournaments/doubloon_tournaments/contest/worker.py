@@ -6,6 +6,7 @@ waiting, no bot shares its core.
 
 from __future__ import annotations
 
+import sqlite3
 import time
 from collections import Counter
 from collections.abc import Callable
@@ -122,7 +123,7 @@ class ContestWorker:
             except Stopped:
                 return
             except Exception as error:
-                expected = isinstance(error, BadInput | MachineFailure | OSError)
+                expected = isinstance(error, BadInput | MachineFailure | OSError | sqlite3.OperationalError)
                 log.error("A task failed, and will resume where it stopped. %s", error, exc_info=not expected)
                 self._stop.wait(RETRY_SECONDS / 10)
 
