@@ -11,6 +11,8 @@ from tests.commands import TIMEOUT
 
 _EXECUTABLES = ("chromium", "chromium-browser", "google-chrome")
 _FLAGS = [
+    # The certificate of the tests' nginx is self-signed.
+    "--allow-insecure-localhost",
     "--disable-gpu",
     "--disable-quic",
     "--no-first-run",

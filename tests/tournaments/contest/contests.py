@@ -5,7 +5,7 @@ import json
 import re
 import time
 import zipfile
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from http.client import HTTPConnection, HTTPMessage
@@ -20,6 +20,7 @@ from doubloon_tournaments.entrant_tools.check_result import CheckResult
 from doubloon_tournaments.launch.sandbox.protections import Sandbox
 from doubloon_tournaments.runner.admission import Admitter
 from tests.commands import TIMEOUT, start_doubloon, wait_until, write, write_bot
+from tests.tournaments.contest.nginx import nginx_in_front_of
 
 CONTEST_TOML = """
     name = "Spring cup"
@@ -125,10 +126,11 @@ class Server:
         self.contest, self.process, self.log = contest, process, log
         first_line = process.stdout.readline()
         assert first_line, log.read_text()
-        self.url = json.loads(first_line)["url"]
+        self.url = self.direct_url = json.loads(first_line)["url"]
+        self.certificate = None
 
     def connect(self):
-        return closing(HTTPConnection(urlsplit(self.url).netloc, timeout=TIMEOUT))
+        return closing(HTTPConnection(urlsplit(self.direct_url).netloc, timeout=TIMEOUT))
 
     def request(self, path, token=None, *, method="GET", body=None, headers=None):
         """Sends a request. The token is sent both as the API's header and as the pages' cookie."""
@@ -162,15 +164,21 @@ class Server:
 
 
 @contextmanager
-def serving(folder, jobs=1, env=None):
+def serving(folder, jobs=1, env=None, *, nginx=False):
+    """Yields a running server. With `nginx`, its `url` is that of a proxy with TLS, which `request` skips."""
     log = folder.parent / "server.log"
     arguments = "contest", "serve", folder, "--listen", "127.0.0.1:0", "--jobs", jobs, "--json"
     with (
         log.open("a") as errors,
         start_doubloon(*arguments, cwd=folder.parent, env=env, stderr=errors) as process,
+        ExitStack() as proxy,
     ):
         try:
-            yield Server(Contest(folder), process, log)
+            server = Server(Contest(folder), process, log)
+            if nginx:
+                started = nginx_in_front_of(server.direct_url, folder.parent / "nginx")
+                server.url, server.certificate = proxy.enter_context(started)
+            yield server
         finally:
             process.terminate()
     assert "Traceback" not in log.read_text(), log.read_text()

@@ -22,7 +22,11 @@ def type_and_send(page, first_label, *values):
 def test_two_people_form_a_team_and_one_is_signed_out_before_an_upload(tmp_path):
     contest = make_contest(tmp_path / "cup", games_per_hour=0)
     set_top_level(contest.folder, registration="code", registration_code="blue ship", team_size=2)
-    with serving(contest.folder) as server, chromium() as browser, watched_page(browser, server.url) as ada:
+    with (
+        serving(contest.folder, nginx=True) as server,
+        chromium() as browser,
+        watched_page(browser, server.url) as ada,
+    ):
         ada.goto(f"{server.url}/account")
         ada.get_by_role("main").get_by_role("link", name="sign up").click()
         type_and_send(ada, "Your name", "ada", PASSWORD, "Oslo", "Blue Ship")

@@ -28,7 +28,11 @@ def test_an_entrant_signs_in_uploads_goes_back_and_watches_a_game(tmp_path):
     def sees(text):
         expect(page.locator("main")).to_contain_text(text, timeout=TIMEOUT * 1000)
 
-    with serving(contest.folder) as server, chromium() as browser, watched_page(browser, server.url) as page:
+    with (
+        serving(contest.folder, nginx=True) as server,
+        chromium() as browser,
+        watched_page(browser, server.url) as page,
+    ):
         page.goto(server.url)
         page.get_by_role("link", name="Submit a bot").click()
         page.get_by_label("Paste the token").fill(token)
