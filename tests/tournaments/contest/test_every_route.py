@@ -218,7 +218,7 @@ def answer_of(response):
 
 
 @contextmanager
-def served_site(folder, pool):
+def served_site(folder, pool, nginx=False):
     contest = make_contest(folder, games_per_bot="4\nhold = true")
     write(folder / "pages" / "prizes.md", "# Prizes")
     with contest.database() as database:
@@ -235,7 +235,7 @@ def served_site(folder, pool):
         news.post(database, "Welcome", "", "grace")
         play_next(contest, database, pool)
         change_settings(folder, games_per_hour=0)
-        with serving(folder) as server:
+        with serving(folder, nginx=nginx) as server:
             yield Site(server, database, accounts)
 
 
