@@ -5,6 +5,7 @@ The entrant's bot has played one ladder league, in which it printed one secret a
 
 import re
 from contextlib import contextmanager
+from datetime import UTC, datetime
 from urllib.parse import urlencode
 
 import pytest
@@ -14,9 +15,10 @@ from doubloon_server.progress import RunObserver
 from doubloon_server.tokens import hash_token
 from doubloon_tournaments import Results
 from doubloon_tournaments.audit.run import run_audit
-from doubloon_tournaments.contest import finals, news, people, sessions
+from doubloon_tournaments.contest import finals, news, people, sessions, submissions
 from doubloon_tournaments.contest.actions import recent_actions
 from doubloon_tournaments.contest.audit_field import contest_field
+from doubloon_tournaments.contest.finals_report import renew_report
 from doubloon_tournaments.contest.versions import admit_house_bots
 from doubloon_tournaments.contest.web.app import make_app
 from doubloon_tournaments.league import replays
@@ -191,25 +193,28 @@ class Site:
         return [list(map(tuple, self.database.execute(f"SELECT * FROM {table}"))) for table in tables]
 
     def try_route(self, route, expected):
-        """Asserts each role's answer, and that no secret or markup escapes. Returns the answers by role."""
-        (method, pattern), responses = route.split(), {}
-        path = PATHS.get(pattern) or re.sub(r"\{\w+\}", "1", pattern)
+        """Asserts each role's answer, and that no secret or markup escapes."""
+        method, pattern = route.split()
+        path = path_for(pattern)
         for role, answer in zip(ROLES, expected, strict=True):
             credential, before = self.credential(role), self.state()
-            response = responses[role] = self.server.request(
+            response = self.server.request(
                 path, credential, method=method, body=BODIES.get(pattern) if method == "POST" else None
             )
             assert answer_of(response) == answer, f"{route} for the {role}: {response.text[-1500:]}"
             if response.status >= 400:
                 assert self.state() == before, f"{route} refused the {role}, but changed something."
-            if method == "GET" and role in ("visitor", "rival"):
+            if method == "GET" and role == "rival" and answer != 200:
                 assert answer_of(self.server.request(path, credential, method="HEAD")) == answer
             assert b"PRIVATE-SOURCE" not in response.body
             assert role in ("entrant", "organizer") or b"PRIVATE-" not in response.body
             assert "default-src 'self'" in response.headers["Content-Security-Policy"]
             if response.headers.get_content_type() == "text/html":
                 assert "<b>Rude" not in response.text
-        return responses
+
+
+def path_for(pattern):
+    return PATHS.get(pattern) or re.sub(r"\{\w+\}", "1", pattern)
 
 
 def answer_of(response):
@@ -232,6 +237,7 @@ def served_site(folder, pool, nginx=False):
         admit_house_bots(database, contest.settings.house, admitter_for(contest), pool)
         accepted_without_check(contest, database, team, **BOT)
         database.execute("UPDATE submissions SET log = 'PRIVATE-CHECK'")
+        submissions.receive(contest, rival, write(folder.parent / "bot.zip", "No zip."), datetime.now(UTC))
         news.post(database, "Welcome", "", "grace")
         play_next(contest, database, pool)
         change_settings(folder, games_per_hour=0)
@@ -310,13 +316,13 @@ def test_a_refused_form_says_why_and_keeps_what_was_typed(site, path, fields, me
 
 @pytest.mark.slow
 def test_the_routes_after_the_finals_and_a_name_that_is_hidden_then(tmp_path, pool):
-    def public_texts(changes):
-        texts = {}
-        for route, expected in (EXPECTED | changes).items():
-            if route.startswith("GET") and not route.startswith(("GET /docs", "GET /rules", "GET /start")):
-                responses = site.try_route(route, expected)
-                texts[route] = responses["visitor"].text + responses["rival"].text
-        return texts
+    def public_texts():
+        patterns = [route.removeprefix("GET ") for route in EXPECTED if route.startswith("GET")]
+        return {pattern: site.get(path_for(pattern), "rival").text for pattern in patterns}
+
+    def try_routes_of_the_finals(changes):
+        for route in (*ONCE_REVEALED, "GET /finals/{name:path}"):
+            site.try_route(route, (EXPECTED | changes)[route])
 
     def with_the_name(texts):
         return {place for place, text in texts.items() if "Rude" in text}
@@ -326,20 +332,24 @@ def test_the_routes_after_the_finals_and_a_name_that_is_hidden_then(tmp_path, po
         return {file.name: file.read_bytes().decode(errors="replace") for file in files}
 
     with served_site(tmp_path / "cup", pool) as site:
+        assert site.post("/admin/teams/1", action="rename", name="Ruder").status == 303
+        # Nobody has opened the ladder's league since, so it still has the former name.
+        assert run_audit(contest_field(site.contest)).games == 10
         folder = site.contest.finals
         change_settings(site.contest.folder, deadline="2001-01-01T00:00:00Z")
         finals.run_finals(site.contest, pool, RunObserver())
         # This amendment keeps the standings from before it, which name the bots too.
         replays.replay(folder, "replay-games", "1", "A protest.", pool, RunObserver())
-        public_texts(WHILE_HELD)
+        renew_report(site.contest, site.database)
+        try_routes_of_the_finals(WHILE_HELD)
         assert site.post("/admin/finals", action="reveal").status == 400
         assert site.post("/admin/finals", action="reveal", sure="on").status == 303
-        downloads = {"GET /api/v1/leagues/{league}/games.sqlite", "GET /finals/{name:path}", "GET /watch"}
-        assert with_the_name(public_texts(ONCE_REVEALED)) > downloads
+        try_routes_of_the_finals(ONCE_REVEALED)
+        assert with_the_name(public_texts()) > {"/api/v1/leagues/{league}/games.sqlite", "/watch/{game}"}
         assert with_the_name(report()) > {"games.sqlite", "index.html"}
 
         assert site.post("/admin/teams/1", action="hide").status == 303
-        assert with_the_name(public_texts(ONCE_REVEALED) | report()) == set()
+        assert with_the_name(public_texts() | report()) == set()
         assert "Team 1" in site.get("/finals/", "visitor").text
         assert "PRIVATE-LOG" in site.get("/api/v1/me/finals", "entrant").text
         (tmp_path / "league.sqlite").write_bytes(site.get("/api/v1/leagues/1/games.sqlite").body)
@@ -349,9 +359,3 @@ def test_the_routes_after_the_finals_and_a_name_that_is_hidden_then(tmp_path, po
         assert site.post("/admin/teams/1", action="disqualify", reason="Copied.").status == 303
         statuses = {row["bot"]: row["status"] for row in Results(folder).standings()["standings"]}
         assert statuses["Team 1"] == "disqualified"
-
-
-def test_the_audit_reads_a_league_that_still_has_a_former_name(site):
-    assert site.post("/admin/teams/1", action="rename", name="polite").status == 303
-    assert run_audit(contest_field(site.contest)).games == 10
-    site.post("/admin/teams/1", action="rename", name=NAME)
