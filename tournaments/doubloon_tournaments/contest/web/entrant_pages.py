@@ -26,7 +26,7 @@ def entrant(contest: ThisContest, name: str, before: Before = None) -> Response:
             profile=profile,
             row=next((row for row in api.standings(contest).standings if row.bot == profile.name), None),
             has_won=any(winner.entrant and winner.entrant.id == profile.id for winner in winners),
-            chart=rating_chart(history, contest.settings.deadline.tzinfo),
+            chart=rating_chart(history),
             versions=versions.versions_of(database, profile),
             opponents=profiles.opponents(database, profile.id),
             recent_leagues=profiles.RECENT_LEAGUES,

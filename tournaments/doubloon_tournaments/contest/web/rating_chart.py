@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import tzinfo
 from itertools import groupby
 
 from doubloon_tournaments.contest.profiles import RatingPoint
@@ -35,8 +34,8 @@ class RatingChart:
     stretches: list[Stretch]
 
 
-def rating_chart(points: Sequence[RatingPoint], zone: tzinfo | None) -> RatingChart | None:
-    """Returns the chart of a history, with its times in this zone, or None if the history is empty."""
+def rating_chart(points: Sequence[RatingPoint]) -> RatingChart | None:
+    """Returns the chart of a history, or None if the history is empty."""
     if not points:
         return None
     # A new version's interval is very wide, so only the last one decides the scale.
@@ -56,5 +55,5 @@ def rating_chart(points: Sequence[RatingPoint], zone: tzinfo | None) -> RatingCh
         if is_labelled := label_at - line[0][0] >= _MIN_LABEL_GAP:
             label_at = line[0][0]
         stretches.append(Stretch(version, line, band, is_labelled))
-    first, last = (f"{moment.astimezone(zone):%b %d, %H:%M}" for moment in (start, end))
+    first, last = (f"{moment:%b %d, %H:%M %Z}" for moment in (start, end))
     return RatingChart(axis, first, last, stretches[::-1])

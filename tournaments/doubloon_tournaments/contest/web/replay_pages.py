@@ -25,7 +25,6 @@ from doubloon_tournaments.store import Store
 
 GAMES_TO_WATCH = 24
 _After = Annotated[int, Query(ge=0, le=10**15)]
-_FINALS_LINKS = replace(LINKS, game=lambda game: f"/watch/{game}")
 
 router = APIRouter(include_in_schema=False)
 
@@ -53,7 +52,9 @@ def finals_games(contest: ThisContest, before: Before = None) -> Response:
         games = [
             (game.id, [seat.bot for seat in game.seats]) for game in store.games.read(range(start, stop))
         ]
-    return page(contest, "watch.html", games=games[::-1], next_before=start if start > 1 else None)
+        links = _links(contest, store, None)
+    next_before = start if start > 1 else None
+    return page(contest, "watch.html", links=links, games=games[::-1], next_before=next_before)
 
 
 @router.get("/watch/{game}")
@@ -121,4 +122,8 @@ def _links(contest: Contest, store: Store, league: int | None) -> Links:
             return links_in(league_queries.published_league(database, league))
         query = "SELECT finalists.name, entrants.name FROM finalists JOIN entrants ON id = entrant"
         names = {bot.name: bot.name for bot in store.bots() if bot.house} | dict(database.execute(query))
-    return replace(_FINALS_LINKS, bot=lambda name: LINKS.bot(names[name]) if name in names else None)
+    return replace(
+        LINKS,
+        bot=lambda name: LINKS.bot(names[name]) if name in names else None,
+        game=lambda game: f"/watch/{game}",
+    )
