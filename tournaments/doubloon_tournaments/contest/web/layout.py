@@ -23,8 +23,7 @@ from doubloon_tournaments.report import pages as report_pages
 
 def entrant_address(name: str) -> str:
     """Returns the address of an entrant's or a house bot's page."""
-    # A browser would resolve "." and ".." as steps in the path. A space after a name does not change it.
-    return f"/entrants/{quote(f'{name} ' if name in ('.', '..') else name, safe='')}"
+    return f"/entrants/{quote(name, safe='')}"
 
 
 LINKS = report_pages.Links(
