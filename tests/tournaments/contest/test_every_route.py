@@ -119,6 +119,7 @@ EXPECTED = {
     "GET /admin/faults": ADMIN_PAGE,
     "GET /admin/finals": ADMIN_PAGE,
     "POST /admin/finals": (401, 403, 403, 400),
+    "GET /admin/finals/bots/{bot}": (SIGN_IN, 403, 403, 404),
     "GET /admin/finals/result": (SIGN_IN, 403, 403, 404),
     "GET /admin/log": ADMIN_PAGE,
     "GET /admin/news": ADMIN_PAGE,
@@ -136,7 +137,7 @@ EXPECTED = {
     "POST /admin/teams/{team}": ADMIN_FORM,
     "GET /admin/teams/{team}/leagues/{league}": ADMIN_PAGE,
 }
-WHILE_HELD = {"GET /admin/finals/result": ADMIN_PAGE}
+WHILE_HELD = {"GET /admin/finals/bots/{bot}": ADMIN_PAGE, "GET /admin/finals/result": ADMIN_PAGE}
 ONCE_REVEALED = WHILE_HELD | {
     "GET /watch": PUBLIC,
     "GET /watch/{game}": PUBLIC,
@@ -342,6 +343,10 @@ def test_the_routes_after_the_finals_and_a_name_that_is_hidden_then(tmp_path, po
         replays.replay(folder, "replay-games", "1", "A protest.", pool, RunObserver())
         renew_report(site.contest, site.database)
         try_routes_of_the_finals(WHILE_HELD)
+        [log] = re.findall(
+            r'href="(/admin/finals/bots/\d)" title="Ruder"', site.get("/admin/finals/result").text
+        )
+        assert "PRIVATE-FAULT" in site.get(log).text
         assert site.post("/admin/finals", action="reveal").status == 400
         assert site.post("/admin/finals", action="reveal", sure="on").status == 303
         try_routes_of_the_finals(ONCE_REVEALED)

@@ -72,6 +72,18 @@ def test_a_hidden_team_does_not_get_a_name_that_another_chose(contest, database)
     assert again(database, rude).name == f"Team {rude.id}-2"
 
 
+def test_a_new_name_does_not_clash_with_a_house_bot_at_the_same_table(contest, database):
+    ada = invited(contest, database, "ada")
+    accepted_without_check(contest, database, ada)
+    query = "INSERT INTO lineups (league, bot, name, version) VALUES (1,?,?,?)"
+    database.executemany(query, [(0, "ada v1", 1), (1, "baseline v1", 2)])
+    renaming.rename(contest, database, ada, "baseline", "grace")
+    assert [name for [name] in database.execute("SELECT name FROM lineups")] == [
+        "baseline v1-2",
+        "baseline v1",
+    ]
+
+
 def test_an_owner_that_is_a_teams_name_follows_that_team(contest, database):
     rude, bo = (invited(contest, database, name) for name in ("rude", "bo"))
     moderation.set_owner(contest, database, [bo], "Rude", "grace")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby, islice
 
 from doubloon_tournaments.contest.entrants import Entrant
@@ -198,11 +198,17 @@ def own_store(contest: Contest, entrant: Entrant, league: int | None) -> Iterato
 def own_record(contest: Contest, entrant: Entrant, league: int | None) -> OwnRecord:
     """Returns the faults and output of the entrant's bot in one ladder league, or in the finals for None."""
     with own_store(contest, entrant, league) as (store, bot):
-        faults = (
-            OwnFault(game.id, seat.fault.move, seat.fault.kind, seat.fault.message)
-            for game in store.games.read()
-            for seat in game.seats
-            if seat.fault and seat.bot == bot.name
-        )
-        log = [LogLine(*entry) for entry in store.logs.read(bot.id)]
-        return OwnRecord(league, bot.name if league else entrant.name, list(islice(faults, MAX_FAULTS)), log)
+        record = record_of(store, bot, league)
+    return record if league else replace(record, bot=entrant.name)
+
+
+def record_of(store: Store, bot: StoredBot, league: int | None) -> OwnRecord:
+    """Returns the faults and output of one bot in the store. The caller decides who may see them."""
+    faults = (
+        OwnFault(game.id, seat.fault.move, seat.fault.kind, seat.fault.message)
+        for game in store.games.read()
+        for seat in game.seats
+        if seat.fault and seat.bot == bot.name
+    )
+    log = [LogLine(*entry) for entry in store.logs.read(bot.id)]
+    return OwnRecord(league, bot.name, list(islice(faults, MAX_FAULTS)), log)

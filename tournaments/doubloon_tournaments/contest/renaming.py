@@ -5,7 +5,7 @@ from __future__ import annotations
 from doubloon_common.errors import BadInput
 from doubloon_tournaments.config.names import normalized_name, unique_name
 from doubloon_tournaments.contest.actions import log_action
-from doubloon_tournaments.contest.entrants import Entrant, checked_free_name, entrants, visible_form
+from doubloon_tournaments.contest.entrants import Entrant, checked_free_name, visible_form
 from doubloon_tournaments.contest.finals_report import renew_report
 from doubloon_tournaments.contest.folder import Contest, ContestDatabase
 from doubloon_tournaments.store.database import transaction
@@ -54,6 +54,13 @@ def _store_name(database: ContestDatabase, entrant: Entrant, name: str, *, hidde
            WHERE version IN (SELECT id FROM versions WHERE entrant = :entrant)""",
         {"name": name, "entrant": entrant.id},
     )
-    for other in entrants(database):
-        if other.owner and normalized_name(other.owner) == normalized_name(old):
-            database.execute("UPDATE entrants SET owner = ? WHERE id = ?", (name, other.id))
+    # A house bot can have a name such as "ada v1", and no two bots at a table may share one.
+    database.execute(
+        """UPDATE lineups SET name = name || '-2' WHERE version IN (SELECT id FROM versions WHERE entrant = ?)
+           AND (SELECT count(*) FROM lineups AS other
+                WHERE other.league = lineups.league AND other.name = lineups.name) > 1""",
+        (entrant.id,),
+    )
+    for other, owner in database.execute("SELECT id, owner FROM entrants WHERE owner NOT NULL").fetchall():
+        if normalized_name(owner) == normalized_name(old):
+            database.execute("UPDATE entrants SET owner = ? WHERE id = ?", (name, other))

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
 from fastapi import APIRouter, Response
@@ -12,14 +14,16 @@ from doubloon_tournaments.contest.actions import recent_actions
 from doubloon_tournaments.contest.deadlines import last_extension
 from doubloon_tournaments.contest.entrants import entrants
 from doubloon_tournaments.contest.errors import NotFound
+from doubloon_tournaments.contest.folder import Contest
+from doubloon_tournaments.contest.league_queries import record_of
 from doubloon_tournaments.contest.organizer_pages import announcements
 from doubloon_tournaments.contest.settings import format_deadline
 from doubloon_tournaments.contest.web.admin.context import Admin, unknown_action
 from doubloon_tournaments.contest.web.dependencies import Before, Number
 from doubloon_tournaments.contest.web.forms import LongForm
 from doubloon_tournaments.contest.web.layout import LINKS
-from doubloon_tournaments.league.run import open_league
 from doubloon_tournaments.report.public import public_standings
+from doubloon_tournaments.store import Store
 
 _LATEST_ACTIONS = 8
 _NEWS_LIMITS = {"max_title": news.MAX_TITLE_LENGTH, "max_body": news.MAX_BODY_LENGTH}
@@ -126,8 +130,24 @@ def change_finals(admin: Admin, form: LongForm) -> Response:
 @router.get("/finals/result")
 def finals_result(admin: Admin) -> Response:
     """Shows the finals' standings, so that an organizer can check them before revealing them."""
-    with open_league(admin.contest.finals) as store:
+    with _ended_finals(admin.contest) as store:
+        standings = public_standings(store)
+        logs = {bot.name: f"/admin/finals/bots/{bot.id + 1}" for bot in store.bots()}
+    return admin.page("result.html", standings=standings, links=replace(LINKS, bot=logs.get))
+
+
+@router.get("/finals/bots/{bot}")
+def finals_record(admin: Admin, bot: Number) -> Response:
+    """Shows the messages of a bot's faults in the finals, and what it printed. Bots count from 1 here."""
+    with _ended_finals(admin.contest) as store:
+        if bot > len(store.bots()):
+            raise NotFound(f"The finals have no bot {bot}.")
+        return admin.page("record.html", record=record_of(store, store.bots()[bot - 1], None))
+
+
+@contextmanager
+def _ended_finals(contest: Contest) -> Iterator[Store]:
+    with Store.open(contest.finals) as store:
         if not store.finished:
             raise NotFound("The finals have not ended, so they have no result yet.")
-        standings = public_standings(store)
-    return admin.page("result.html", standings=standings, links=replace(LINKS, bot=lambda name: None))
+        yield store

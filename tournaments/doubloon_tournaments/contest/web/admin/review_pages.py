@@ -48,9 +48,7 @@ def record(admin: Admin, team: Number, league: Number) -> Response:
         found = team_with_id(database, team)
         if all(bot.owner != found.name for bot in league_queries.published_league(database, league).bots):
             raise NotFound(f"{found.name} did not play in ladder league {league}.")
-    return admin.page(
-        "record.html", team=found, record=league_queries.own_record(admin.contest, found, league)
-    )
+    return admin.page("record.html", record=league_queries.own_record(admin.contest, found, league))
 
 
 @router.get("/audit")
