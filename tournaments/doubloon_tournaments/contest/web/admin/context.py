@@ -19,6 +19,7 @@ from doubloon_tournaments.contest.folder import ContestDatabase
 from doubloon_tournaments.contest.web.dependencies import PageOrganizer, ThisContest
 from doubloon_tournaments.contest.web.layout import LINKS, page
 from doubloon_tournaments.contest.web.refusals import status_of
+from doubloon_tournaments.report.pages import Links
 
 _Done = Annotated[int | None, Query(ge=1, le=10**15)]
 
@@ -34,15 +35,15 @@ class AdminContext:
         self._refusal: BadInput | None = None
         self._typed: dict[str, str] = defaultdict(str)
 
-    def page(self, template: str, **values: Any) -> Response:
+    def page(self, template: str, links: Links = LINKS, **values: Any) -> Response:
         """Renders a template of the admin folder, with the confirmation or the refusal of the last form."""
         with self.contest.database() as database:
             done = recent_actions(database, 1, self._done + 1) if self._done else []
-        values = {"secrets": [], "links": LINKS} | values
-        values["links"] = replace(values["links"], more_styles=(*LINKS.more_styles, "admin.css"))
+        values.setdefault("secrets", [])
+        links = replace(links, more_styles=(*links.more_styles, "admin.css"))
         status = status_of(self._refusal) if self._refusal else 200
         values.update(who=self.who, done=done, refusal=self._refusal, typed=self._typed)
-        return page(self.contest, f"admin/{template}", status, **values)
+        return page(self.contest, f"admin/{template}", status, links, **values)
 
     @contextmanager
     def handling(self, form: dict[str, str]) -> Iterator[ContestDatabase]:

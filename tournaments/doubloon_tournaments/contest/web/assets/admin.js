@@ -16,6 +16,8 @@
   if (!tickWaiting) return;
   tickWaiting.hidden = false;
   tickWaiting.addEventListener("click", () => {
-    for (const box of document.querySelectorAll("[data-waiting]")) box.checked = box.dataset.waiting === "yes";
+    for (const box of document.querySelectorAll("[data-waiting]")) {
+      box.checked = box.dataset.waiting === "yes";
+    }
   });
 })();
