@@ -1,5 +1,6 @@
 """A Skull King bot whose moves come from a small neural network. train.py makes its weights."""
 
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -25,16 +26,22 @@ def forward(weights, rows):
     return hidden, hidden @ weights["second"]
 
 
+@cache
+def trained_weights():
+    """Returns the weights that train.py saved beside this file."""
+    with np.load(Path(__file__).with_name("weights.npz")) as arrays:
+        return dict(arrays)
+
+
 class LearnedBot(skull_king.Bot):
     """Makes the legal move to which the network gives the highest score."""
 
     def decide(self, view):
-        scores = forward(WEIGHTS, inputs(encode(view)[None], view.seats))[1][0]
+        scores = forward(trained_weights(), inputs(encode(view)[None], view.seats))[1][0]
         return max(view.legal_moves, key=lambda move: scores[action_of(view, move)])
 
     bid = play = cannonball = choose_leader = discard = wager = adjust_bid = decide
 
 
 if __name__ == "__main__":
-    WEIGHTS = dict(np.load(Path(__file__).with_name("weights.npz")))
     run(LearnedBot)

@@ -1,5 +1,6 @@
 """Stored games as views and as arrays. The games are those of a stored league, in which a bot forfeits."""
 
+import runpy
 import shutil
 import subprocess
 import sys
@@ -32,14 +33,15 @@ def test_decisions_are_the_game_file_s_moves_without_the_stand_in_s(tmp_path, ga
         seat = replay["seats"][position.turn]
         if not seat["fault"] or number < seat["fault"]["move"]:
             expected.append((position.view(position.turn), seat["bot"], seat["score"], seat["place"]))
-    found = [one for one in results.decisions() if one.game_id == stored["id"]]
+    decisions = list(results.decisions())
+    found = [one for one in decisions if one.game_id == stored["id"]]
     assert [(one.view, one.bot, one.score, one.place) for one in found] == expected
     assert 0 < len(found) < len(replay["moves"])
     first = game_class.from_replay(replay, move=1)
     first.apply(found[0].move)
     assert first.view(0) == game_class.from_replay(replay, move=2).view(0)
     assert game_class.from_replay(replay).over
-    assert list(results.decisions(bot="cheat")) == [one for one in results.decisions() if one.bot == "cheat"]
+    assert list(results.decisions(bot="cheat")) == [one for one in decisions if one.bot == "cheat"]
     with pytest.raises(BadInput, match="Did you mean 'cheat'"):
         next(results.decisions(bot="cheet"))
 
@@ -93,6 +95,8 @@ def test_the_example_does_not_overwrite_a_bot(tmp_path):
 def test_the_example_trains_a_bot_that_passes_its_check_and_beats_random(tmp_path):
     train = [sys.executable, TESTS.parent / "examples/learning/train.py", "learned", "--batches", "8"]
     subprocess.run(train, cwd=tmp_path, check=True, timeout=TIMEOUT, capture_output=True)
+    imported = runpy.run_path(str(tmp_path / "learned" / "bot.py"))["LearnedBot"]
+    assert imported().bid(skull_king.make_view("escape pirate")) in (0, 1, 2)
     clocks = "--time-bank", 120, "--startup-time", 120
     doubloon("check", "skull-king", "learned", *clocks, cwd=tmp_path)
     words = "skull-king", "learned", *["random"] * 3, "--games", 20, "--seed", 1, "--jobs", 1, "--json"
