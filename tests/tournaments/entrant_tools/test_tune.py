@@ -129,10 +129,11 @@ def test_the_search_finds_a_noisy_peak_also_from_candidates_that_it_did_not_prop
         assert search.answer() == {"real": pytest.approx(0, abs=0.3), "whole": 8}
 
 
-@pytest.mark.parametrize("text", ["", "[]", '{"format": 1}', '{"format": 2}', "[" * 9999])
+@pytest.mark.parametrize("text", ["", "[]", '{"format": 1}', '{"format": "1"}', '{"format": 2}', "[" * 9999])
 def test_a_settings_file_that_cannot_be_read_is_named_and_kept(text, tmp_path):
+    cause = "from a later release" if "2" in text else "damaged"
     file = write(tmp_path / SETTINGS_FILE, text)
-    with pytest.raises(BadInput, match=SETTINGS_FILE), open_folder(tmp_path, {}):
+    with pytest.raises(BadInput, match=f"{SETTINGS_FILE} is {cause}"), open_folder(tmp_path, {}):
         pass
     assert file.read_text() == text
 

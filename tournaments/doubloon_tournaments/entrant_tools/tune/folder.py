@@ -43,7 +43,7 @@ def _check_unchanged(file: Path, settings: dict[str, Any]) -> int:
     """Returns the optimiser's seed. Raises BadInput unless the file has these settings."""
     try:
         content = json.loads(file.read_bytes())
-        if content["format"] != FORMAT:
+        if content["format"] > FORMAT:
             raise BadInput(f"{file} is from a later release of Doubloon. Upgrade, or choose another --out.")
         stored, seed = dict(content["settings"]), int(content["optimiser_seed"]) % 2**32
     except BadInput:
