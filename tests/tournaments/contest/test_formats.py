@@ -1,12 +1,15 @@
 """What a released contest promises: its routes, their JSON fields, and that its folder goes on working.
 
 Under formats/ is a contest of each format, which uses every key of contest.toml, with the entrant ada's token
-and what the API answered then. None is ever edited: a new format gets a migration, and a folder of its own.
+and what the API answered then. From format 2 on it also has the secrets of a member of that team.
+None is ever edited: a new format gets a migration, and a folder of its own.
 """
 
 import json
 import re
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 from types import SimpleNamespace
 from urllib.parse import urljoin
@@ -17,7 +20,8 @@ from doubloon_common.errors import BadInput
 from doubloon_server.progress import RunObserver
 from doubloon_tournaments import Results
 from doubloon_tournaments.contest.finals import run_finals
-from doubloon_tournaments.contest.folder import Contest
+from doubloon_tournaments.contest.finals_report import reveal
+from doubloon_tournaments.contest.folder import CONTEST_FORMAT, Contest
 from doubloon_tournaments.contest.web import (
     account_pages,
     api,
@@ -28,6 +32,7 @@ from doubloon_tournaments.contest.web import (
     replay_pages,
     sign_in_pages,
 )
+from tests.tournaments.contest.browsers import Browser
 from tests.tournaments.contest.contests import change_settings, serving, zipped
 
 STORED_FORMATS = Path(__file__).with_name("formats")
@@ -152,7 +157,7 @@ def assert_unchanged(now, then, place):
         assert now == (pytest.approx(then, abs=0.01) if isinstance(then, float) else then), place
 
 
-@pytest.fixture(scope="module", params=sorted(folder.name for folder in STORED_FORMATS.iterdir()))
+@pytest.fixture(scope="module", params=range(1, CONTEST_FORMAT.format + 1))
 def stored(request, tmp_path_factory, pool):
     """Serves a stored contest, uploads to it, closes it and runs its finals. Yields the responses."""
     folder, stored_format = tmp_path_factory.mktemp("stored") / "cup", STORED_FORMATS / str(request.param)
@@ -177,10 +182,14 @@ def stored(request, tmp_path_factory, pool):
         old_front = server.request("/").text
         change_settings(folder, deadline="2001-01-01T00:00:00Z")
         finals = run_finals(contest, pool, RunObserver())
+        if contest.settings.finals_hold:
+            with contest.database() as database:
+                reveal(contest, database)
         answers["GET /me/finals"] = call("GET /me/finals")
         yield SimpleNamespace(
             server=server,
             then=then["answers"],
+            secrets=then,
             now=now,
             answers=answers,
             finals=finals,
@@ -203,6 +212,16 @@ def test_a_route_has_the_fields_that_were_promised(stored, route):
 def test_a_stored_contest_answers_as_it_did(stored):
     assert_unchanged(stored.now, stored.then, "The answer to")
     assert Results(stored.server.contest.folder / "download.sqlite").verify() is None
+
+
+def test_a_stored_contest_lets_in_whom_it_did(stored):
+    server, secrets = stored.server, stored.secrets
+    assert server.request("/me", secrets["token"]).status == 200
+    if member := secrets.get("member"):
+        assert server.request("/api/v1/me", member["token"]).json["name"] == "ada"
+        assert Browser(server, member["cookie"]).join_code() == member["join_code"]
+        assert Browser(server).sign_in(member["name"], member["password"]).status == 303
+        assert server.request(secrets["password_link"]).status == 200
 
 
 def test_a_stored_contest_plays_its_finals_with_its_own_bots_and_secret(stored):
@@ -235,6 +254,15 @@ def test_a_migrated_contest_has_the_tables_of_a_new_one(database, tmp_path):
     shutil.unpack_archive(STORED_FORMATS / "1" / "contest.zip", tmp_path / "old")
     with Contest(tmp_path / "old").database() as migrated:
         assert layout(migrated) == layout(database)
+
+
+@pytest.mark.parametrize(("pinned_at", "names"), [(None, []), ("2030-01-01", ["ada", "bob", "cy"])])
+def test_the_migration_records_the_names_in_finals_that_have_begun(tmp_path, pinned_at, names):
+    shutil.unpack_archive(STORED_FORMATS / "1" / "contest.zip", tmp_path)
+    with closing(sqlite3.connect(tmp_path / "contest.sqlite", isolation_level=None)) as released:
+        released.execute("UPDATE contest SET pinned_at = ?", (pinned_at,))
+    with Contest(tmp_path).database() as migrated:
+        assert [name for [name] in migrated.execute("SELECT name FROM finalists ORDER BY name")] == names
 
 
 def test_a_newer_format_is_refused(contest, database):
