@@ -34,8 +34,8 @@ def submit(
     from doubloon_tournaments.launch.source import find_source
 
     if not token:
-        source = "It comes from the organizer, or from the page /account on the contest's site."
-        raise BadInput(f"Give your token with --token, or in {TOKEN_VARIABLE}. {source}")
+        advice = "It comes from the organizer, or from the page /account on the contest's site."
+        raise BadInput(f"Give your token with --token, or in {TOKEN_VARIABLE}. {advice}")
     client = Client(url, token)
     if client.url.startswith("http:") and not client.is_local:
         print_stderr("Warning: This address is plain HTTP, so your token can be intercepted.")
