@@ -72,11 +72,11 @@ def test_a_dataset_has_a_row_for_each_decision(tmp_path):
 
 
 def test_a_stop_while_a_dataset_is_written_keeps_the_older_file(tmp_path, monkeypatch):
-    def stop_midway(file, **arrays):
-        file.write(b"PK")
+    def stop_midway(file, values):
+        file.write(b"half")
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(np, "savez_compressed", stop_midway)
+    monkeypatch.setattr(np, "save", stop_midway)
     older = write(tmp_path / "out" / "games.npz", "older")
     with Store.open(stored_league(tmp_path, "skull").folder) as store, pytest.raises(KeyboardInterrupt):
         write_dataset(store, older, "cheat")

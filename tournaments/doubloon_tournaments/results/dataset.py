@@ -5,6 +5,7 @@ from __future__ import annotations
 from array import array
 from pathlib import Path
 from typing import Any
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import numpy as np
 
@@ -20,9 +21,12 @@ def write_dataset(store: Store, file: Path, bot: str | None) -> int:
     if file.suffix.lower() != ".npz" or not file.parent.is_dir() or file.is_dir():
         raise BadInput(f"--out must name a .npz file in a folder that exists, such as games.npz, not {file}.")
     try:
-        with replacing(file) as output:
+        # This writes what `np.savez_compressed` does, at a level of compression that is much faster.
+        with replacing(file) as output, ZipFile(output, "w", ZIP_DEFLATED, compresslevel=1) as archive:
             arrays = _read_arrays(store, bot)
-            np.savez_compressed(output, **arrays)
+            for name, values in arrays.items():
+                with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                    np.save(member, values)
     except PermissionError as error:
         raise BadInput(f"Cannot write {file}: {error.strerror}. Choose another --out.") from None
     return len(arrays["actions"])

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from types import MappingProxyType
 
 import numpy as np
 
 from doubloon.internal.faults import IllegalMove
-from doubloon.skull_king import Card, Move, Phase, Rules, Suit, View
+from doubloon.skull_king import Card, Move, Phase, Play, Rules, Suit, View
 from doubloon.skull_king.wire import WIRE
 from doubloon_rules.batch import Array, find_move, slices_of
 from doubloon_rules.skull_king.deck import hand_count
@@ -45,6 +45,9 @@ ACTION_COUNT = len(_MOVES)
 def index_of(card: Card) -> int:
     """Returns the card's index in `CARDS`."""
     return card._code - 1
+
+
+_UNDECLARED = {card: index_of(card.undeclared) for card in CARDS}
 
 
 def action_of(view: View, move: Move) -> int:
@@ -91,6 +94,17 @@ def _starts(seats: int) -> tuple[dict[str, int], int]:
     return {name: where.start for name, where in features(seats).items()}, features(seats)["lead"].stop
 
 
+@lru_cache(maxsize=1024)
+def _read_trick(trick: tuple[Play, ...]) -> tuple[list[int], Suit | None, list[tuple[int, int]]]:
+    """Returns the cards' indices, the suit to follow, and each seat that did not, with that suit's index.
+
+    This is cached because every later view of the round has the same trick.
+    """
+    suit = suit_to_follow([card for _, card in trick])
+    off_suit = [(seat, SUITS.index(suit)) for seat, card in trick if suit and card.suit not in (suit, None)]
+    return [_UNDECLARED[card] for _, card in trick], suit, off_suit
+
+
 def encode(view: View) -> Array:
     """Returns the view as a row of int8, which equals the row that `Batch.observe` gives for it."""
     seat, seats = view.seat, view.seats
@@ -103,7 +117,7 @@ def encode(view: View) -> Array:
 
     def count(name: str, cards: Iterable[Card]) -> None:
         for card in cards:
-            row[start[name] + index_of(card.undeclared)] += 1
+            row[start[name] + _UNDECLARED[card]] += 1
 
     def relative(other: int) -> int:
         # Graybeard comes after the two real seats.
@@ -116,14 +130,13 @@ def encode(view: View) -> Array:
     count("hand", view.hand)
     count("discarded", view.discarded)
     count("undealt_seen", view.undealt_seen)
-    suit = None
+    suit, played = None, start["played"]
     for trick in (*view.past_tricks, view.trick):
-        cards = [card for _, card in trick]
-        count("played", cards)
-        if suit := suit_to_follow(cards):
-            for player, card in trick:
-                if card.suit not in (suit, None):
-                    row[start["not_followed"] + relative(player) * len(SUITS) + SUITS.index(suit)] = 1
+        cards, suit, off_suit = _read_trick(trick)
+        for index in cards:
+            row[played + index] += 1
+        for player, column in off_suit:
+            row[start["not_followed"] + relative(player) * len(SUITS) + column] = 1
     if suit:
         row[start["suit_to_follow"] + SUITS.index(suit)] = 1
     for player, card in view.trick:
