@@ -75,7 +75,10 @@ def _checkout_files(installed: metadata.Distribution) -> Iterator[tuple[str, Pat
     project = tomli.loads((_CHECKOUT / "pyproject.toml").read_text(encoding="utf-8"))
     wheel = project["tool"]["hatch"]["build"]["targets"]["wheel"]
     targets = {folder: PurePosixPath(folder).name for folder in wheel["packages"]} | wheel["force-include"]
-    for path in _tracked_files() or (installed.read_text("extra_metadata/sources.txt") or "").splitlines():
+    paths = _tracked_files() or (installed.read_text("extra_metadata/sources.txt") or "").splitlines()
+    if not paths:
+        raise OSError(f"No wheel can be served, as nothing lists the files of {_CHECKOUT}. Install it again.")
+    for path in paths:
         for source, target in targets.items():
             if path.startswith(f"{source}/") and (_CHECKOUT / path).is_file():
                 yield target + path.removeprefix(source), _CHECKOUT / path
