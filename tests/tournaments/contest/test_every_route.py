@@ -319,6 +319,8 @@ def test_a_refused_form_says_why_and_keeps_what_was_typed(site, path, fields, me
 def test_the_routes_after_the_finals_and_a_name_that_is_hidden_then(tmp_path, pool):
     def public_texts():
         patterns = [route.removeprefix("GET ") for route in EXPECTED if route.startswith("GET")]
+        # These few show no entrant, and are slow since they run every compiler or render the docs.
+        patterns = [one for one in patterns if not re.match("/start|/docs|/api/v1/toolchains", one)]
         return {pattern: site.get(path_for(pattern), "rival").text for pattern in patterns}
 
     def try_routes_of_the_finals(changes):

@@ -5,13 +5,13 @@ from datetime import UTC, datetime
 import pytest
 
 from doubloon_common.errors import BadInput
+from doubloon_tournaments.cli import contest as commands
 from doubloon_tournaments.contest import entrants, moderation, news, people, renaming, sessions, submissions
 from doubloon_tournaments.contest.actions import COMMAND_LINE, recent_actions
 from doubloon_tournaments.contest.deadlines import deadline_of
 from doubloon_tournaments.contest.errors import Forbidden, Unauthorized
 from doubloon_tournaments.contest.standings import ladder_standings
 from doubloon_tournaments.entrant_tools.check_result import CheckResult
-from tests.commands import doubloon
 from tests.tournaments.contest.contests import (
     accepted_without_check,
     change_settings,
@@ -157,9 +157,9 @@ def test_an_announcement_beyond_its_limits_is_refused(database, title, body):
         news.post(database, title, body, "grace")
 
 
-@pytest.mark.slow
 def test_commands_are_logged_too(contest, database):
-    for command, *more in ["invite"], ["token"], ["disqualify", "--reason", "Copied."]:
-        doubloon("contest", command, contest.folder, "ada", *more, cwd=contest.folder.parent)
+    commands.invite(contest.folder, "ada")
+    commands.token(contest.folder, "ada")
+    commands.disqualify(contest.folder, "ada", "Copied.")
     done = ["Invited ada.", "Replaced the token of ada.", "Disqualified ada: Copied."]
     assert logged(database) == [(COMMAND_LINE, what) for what in done]

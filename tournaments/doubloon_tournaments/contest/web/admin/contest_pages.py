@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from typing import Any
 
 from fastapi import APIRouter, Response
 
@@ -26,7 +27,7 @@ from doubloon_tournaments.report.public import public_standings
 from doubloon_tournaments.store import Store
 
 _LATEST_ACTIONS = 8
-_NEWS_LIMITS = {"max_title": news.MAX_TITLE_LENGTH, "max_body": news.MAX_BODY_LENGTH}
+_NEWS_LIMITS: dict[str, Any] = {"max_title": news.MAX_TITLE_LENGTH, "max_body": news.MAX_BODY_LENGTH}
 
 router = APIRouter(prefix="/admin", include_in_schema=False)
 
