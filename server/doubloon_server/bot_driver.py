@@ -20,7 +20,7 @@ from doubloon_server.play_service import Endpoint
 from doubloon_server.progress import BotFaulted, BotPrinted, DecisionsMade, RunObserver
 from doubloon_server.request_queue import RequestQueue
 from doubloon_server.seat import OpenGame, OpenSeat
-from doubloon_server.sitting_spec import BotReport, BotSpec, Sitting
+from doubloon_server.sitting_spec import BotReport, BotSpec, Pace, Sitting
 
 MAX_FAULT_CHARACTERS = 6000
 MAX_STALE_REPLIES = 1000
@@ -46,12 +46,10 @@ class BotDriver:
         log: BotLog | None = None,
     ) -> None:
         """`log` is given if the bot already has a log, because another driver runs another process of it."""
-        self.restarts = 0
+        self.name, self.restarts = spec.name, 0
         self._spec = spec
         self._clocks, self._observer = sitting.clocks, observer
-        self._log = log or BotLog(
-            [game.id for game in sitting.games], self._show if sitting.show_output else None
-        )
+        self._log = log or BotLog((), self._show if sitting.show_output else None)
         self.connection = new_connection(sitting, spec, endpoint, self._log, stop, observer)
         self._failure = self._spec.benched
         """Why the bot is benched or could not start. While this is set, it forfeits every game."""
@@ -90,7 +88,8 @@ class BotDriver:
 
     def open_seat(self, game: OpenGame, number: int) -> OpenSeat:
         """Gives the bot seat `number` in `game`, with a full time bank, and returns the seat."""
-        seat = OpenSeat(game, number, self.queue.enqueue, self._clocks.time_bank)
+        game_id = self._log.add_game(game.scheduled.id)
+        seat = OpenSeat(game, number, game_id, self.queue.enqueue, self._clocks.time_bank)
         self.queue.add(seat)
         return seat
 
@@ -119,10 +118,10 @@ class BotDriver:
             measured = wait.seconds - LATENCY_ALLOWANCE - requests * REQUEST_ALLOWANCE
             self._apply_answers(answers, wait, measured)
 
-    def report(self) -> BotReport:
+    def report(self, pace: Pace) -> BotReport:
         """Returns the bot's log, start-up time, peak memory and failure in this sitting."""
         startup_seconds, peak_memory = self.connection.startup_seconds, self.connection.peak_memory
-        return BotReport(self._log.entries(), startup_seconds, peak_memory, self._failure)
+        return BotReport(self._log.entries(), startup_seconds, peak_memory, self._failure, pace)
 
     def _wait_for_new_answers(self, wait: Wait) -> list[pb.Answer]:
         timeout = self.queue.reply_timeout() if self._spec.clocked else math.inf
@@ -210,7 +209,7 @@ class BotDriver:
             fault = table.forfeit(
                 kind, f"Round {table.game.round}, asked to {action}: {message}", fatal=fatal, blame=blame
             )
-        self._log.note(f"{kind} fault. {fault.message}", game.id, fault.move)
+        self._log.note(f"{kind} fault. {fault.message}", seat.game_id, fault.move)
         self._observer.notify(BotFaulted(self._spec.name, game.scheduled.id, fault, table.game.over))
         if not table.game.over:
             game.advance()

@@ -8,6 +8,7 @@ cheap to run, it is started several times, and each process takes one game of th
 from __future__ import annotations
 
 from doubloon_server.bot_driver import BotDriver
+from doubloon_server.seat import OpenGame, OpenSeat
 from doubloon_server.sitting_spec import BotSpec
 
 MAX_PROCESSES = 32
@@ -20,38 +21,61 @@ MAX_MEMORY = 256 << 20
 class DriverGroup:
     """One bot's drivers, each with its own process."""
 
-    def __init__(self, spec: BotSpec, first: BotDriver) -> None:
+    def __init__(self, spec: BotSpec, first: BotDriver, max_processes: int) -> None:
         self.spec, self.first = spec, first
         self.drivers = [first]
+        self.started = False
+        self.open_games = 0
+        """How many games of the current wave the group has."""
         # A memory limit is for the whole bot, and several processes could each use all of it.
-        self._may_grow = spec.speaks_lines and spec.launcher is not None and spec.launcher.memory is None
+        may_grow = spec.speaks_lines and spec.launcher is not None and spec.launcher.memory is None
+        self._max_processes = max_processes if may_grow else 1
 
     @property
-    def games_at_once(self) -> float:
-        """The number of games that the bot's processes can have open together."""
-        return self.first.games_at_once * len(self._usable())
+    def failed_to_start(self) -> bool:
+        """Whether the bot forfeits its games because its process could not be started."""
+        return self.first.has_failed and self.spec.benched is None
 
-    def driver_for(self, index: int) -> BotDriver:
-        """Returns the driver for the game with this index in its wave."""
+    @property
+    def has_restarted(self) -> bool:
+        """Whether any of the processes has had to be started again."""
+        return any(driver.restarts for driver in self.drivers)
+
+    @property
+    def is_full(self) -> bool:
+        """Whether the processes have as many games open as they can keep apart."""
+        return self.open_games >= self.first.games_at_once * len(self._usable())
+
+    def memory(self) -> int:
+        """Returns the bytes that the processes have needed, now or in an earlier sitting."""
+        return max(self.spec.peak_memory, sum(driver.connection.measure_memory() for driver in self.drivers))
+
+    def open_seat(self, game: OpenGame, number: int) -> OpenSeat:
+        """Gives seat `number` in `game` to the process whose turn it is, and returns the seat."""
         usable = self._usable()
-        return usable[index % len(usable)]
+        driver = usable[self.open_games % len(usable)]
+        self.open_games += 1
+        return driver.open_seat(game, number)
 
     def _usable(self) -> list[BotDriver]:
         if self.first.has_failed:
             return [self.first]
         return [driver for driver in self.drivers if not driver.has_failed]
 
-    def grow(self, games: int) -> None:
-        """Starts more processes, as far as they are cheap, until the bot can have `games` games open."""
+    def grow(self) -> None:
+        """Starts one more process, if the bot keeps one game at a time and is cheap to run."""
         connection = self.first.connection
-        if not self._may_grow or self.first.games_at_once != 1 or not connection.connected:
+        if len(self.drivers) >= self._max_processes:
+            return
+        if self.first.games_at_once != 1 or not connection.connected:
             return
         by_time = MAX_STARTUP_SECONDS / max(connection.startup_seconds or 0, 1e-6)
         by_memory = MAX_MEMORY / max(connection.measure_memory(), 1)
-        while self._may_grow and len(self.drivers) < int(min(games, MAX_PROCESSES, by_time, by_memory)):
+        if len(self.drivers) < int(min(by_time, by_memory)):
             driver = self.first.for_another_process()
             self.drivers.append(driver)
             driver.launch()
             driver.handshake()
             # A bot that cannot run twice, as when it locks a file, is not at fault.
-            self._may_grow = not driver.has_failed
+            if driver.has_failed:
+                self._max_processes = 1

@@ -61,15 +61,20 @@ class BotLog:
 
         `show`, if given, is called with the output as it arrives.
         """
-        self._games = games
+        self._games = list(games)
         self._show = show
-        self._live_splitter = _OutputSplitter(games)
+        self._live_splitter = _OutputSplitter(self._games)
         self._head = bytearray()
         self._tail: deque[bytes] = deque()
         self._tail_size = self._dropped = self._size = 0
         self._tail_marker = self._latest_marker = _NO_GAME_MARKER
         self._recent = bytearray()
         self._lock = threading.Lock()
+
+    def add_game(self, game: int) -> int:
+        """Adds a scheduled game, and returns the number by which the bot's stream knows it."""
+        self._games.append(game)
+        return len(self._games)
 
     def write(self, data: bytes) -> None:
         """Adds bytes that the bot printed."""

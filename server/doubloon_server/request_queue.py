@@ -107,7 +107,7 @@ class RequestQueue:
                 seat = waiting.popleft()
                 table = seat.game.table
                 sequence, packed = table.move_number, table.packed_request(seat.number, with_events)
-            request = _REQUEST_FIELDS[seat.game.id, move_time, seat.bank, catching_up] + packed
+            request = _REQUEST_FIELDS[seat.game_id, move_time, seat.bank, catching_up] + packed
             requests.append(_REQUEST_HEADER[len(request)] + request)
             outstanding.append((seat, sequence))
         batch = b"".join(requests)
@@ -146,12 +146,12 @@ class RequestQueue:
         due = next(expected, None)
         for answer in answers:
             game_id, sequence = answer.game_id, answer.sequence
-            if due is not None and sequence == due[1] and game_id == due[0].game.id:
+            if due is not None and sequence == due[1] and game_id == due[0].game_id:
                 accepted.append(answer)
                 self._answered[game_id] = sequence
                 due = next(expected, None)
             elif not 0 < sequence <= self._answered.get(game_id, 0):
-                wanted = f"game_id {due[0].game.id}, sequence {due[1]}" if due else "nothing more"
+                wanted = f"game_id {due[0].game_id}, sequence {due[1]}" if due else "nothing more"
                 answered = f"game_id {game_id}, sequence {sequence}"
                 raise BotLost(FaultKind.PROTOCOL, f"It answered {answered}, but {wanted} was due.")
         return accepted
@@ -168,7 +168,7 @@ class RequestQueue:
         That is its seat in `game_id` if it owes an answer there, and otherwise the first seat that owes one.
         """
         seats = [seat for seat, _ in self.outstanding]
-        return next((seat for seat in seats if seat.game.id == game_id), seats[0])
+        return next((seat for seat in seats if seat.game_id == game_id), seats[0])
 
     def reset_for_new_stream(self, without: OpenSeat | None) -> None:
         """Queues the unanswered requests again, after the bot's stream has ended.

@@ -15,8 +15,6 @@ from doubloon_server.sitting_spec import ScheduledGame
 class OpenGame:
     """A scheduled game that is being played."""
 
-    id: int
-    """The id that the bots see. It counts from 1 within the sitting."""
     scheduled: ScheduledGame
     deal: Deal
     table: Table
@@ -44,6 +42,8 @@ class OpenSeat:
 
     game: OpenGame
     number: int
+    game_id: int
+    """The id that the bot sees. Each bot counts its own games from 1, so an id does not reveal the table."""
     enqueue: Callable[[OpenSeat], None]
     """Tells the bot's request queue that this seat has a decision due, or that its game has ended."""
     bank: float

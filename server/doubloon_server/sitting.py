@@ -1,28 +1,28 @@
-"""Runs a sitting: one set of freshly started bots plays many different deals, in waves, and then exits."""
+"""Runs a sitting: a set of freshly started bots plays many different deals, in waves, and then exits."""
 
 import math
 import time
-from collections.abc import Callable
-from itertools import compress
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
 from operator import attrgetter
 
 from doubloon_common.stop import Stopped, StopToken
 from doubloon_rules.deals import Deal
 from doubloon_rules.table import Table
 from doubloon_server.bot_driver import BotDriver
-from doubloon_server.driver_group import DriverGroup
+from doubloon_server.driver_group import MAX_PROCESSES, DriverGroup
 from doubloon_server.play_service import Endpoint
 from doubloon_server.progress import RunObserver
 from doubloon_server.seat import OpenGame
-from doubloon_server.sitting_spec import PlayedGame, Sitting, SittingReport, ThinkingTime
+from doubloon_server.sitting_spec import PlayedGame, ScheduledGame, Sitting, SittingReport, ThinkingTime
+from doubloon_server.wave_size import WaveSizer
 
-TARGET_WAVE_SECONDS = 20.0
-MAX_WAVE_GROWTH = 32
-MAX_MOVES_PER_WAVE = 400_000
-# After each restart the bot is sent every open game's earlier requests again, so waves are kept small.
-MAX_WAVE_AFTER_RESTART = 16
-# A sitting is lengthened so that start-up takes no more than about this share of it.
-MAX_STARTUP_SHARE = 0.2
+# A sitting plays for at least this many times as long as it took to start its first table, and all its bots.
+PLAY_PER_FIRST_START, PLAY_PER_START = 5, 2
+ROUND_TRIP_SECONDS = 0.001
+"""This much of each exchange is left out of a bot's pace, since a larger wave needs hardly more of them."""
+MAX_STARTING_SECONDS = 40.0
+"""Once it has spent this long on starting bots, a sitting goes on to no table that needs another."""
 
 
 def run_sitting(
@@ -37,118 +37,165 @@ def run_sitting(
     Once `stop` is set, it returns promptly with the games that were finished. `on_move` is called when a game
     begins, and after each move.
     """
-    if len({scheduled.key for scheduled in sitting.games}) < len(sitting.games):
-        raise ValueError("A sitting's games must all have different deals, since a bot could remember one.")
-    drivers = [BotDriver(spec, sitting, endpoint, observer, stop) for spec in sitting.specs]
-    waves = _WaveRunner(sitting, drivers, on_move)
+    _check_deals(sitting)
+    specs_per_bot = Counter(spec.name for spec in sitting.specs)
+    groups = [
+        DriverGroup(
+            spec,
+            BotDriver(spec, sitting, endpoint, observer, stop),
+            MAX_PROCESSES // specs_per_bot[spec.name],
+        )
+        for spec in sitting.specs
+    ]
+    waves = _WaveRunner(sitting, groups, on_move)
     finished = False
     try:
-        started = time.monotonic()
-        _start_bots(drivers, sitting)
-        waves.play(time.monotonic() - started)
+        waves.play()
         finished = True
     except Stopped:
         pass
     finally:
-        for group in waves.groups:
+        for group in groups:
             for driver in group.drivers:
                 driver.connection.close_stream(finished=finished)
             if finished and not sitting.start_together:
                 for driver in group.drivers:
                     driver.connection.wait_for_exit(finished=True)
-        for driver in waves.drivers:
-            driver.connection.wait_for_exit(finished=finished)
+        for group in groups:
+            for driver in group.drivers:
+                driver.connection.wait_for_exit(finished=finished)
     waves.collect_finished()
-    return SittingReport(waves.played, [driver.report() for driver in drivers], waves.next_size)
+    paces = waves.sizer.paces
+    return SittingReport(waves.played, [group.first.report(paces[group.spec.name]) for group in groups])
 
 
-def _start_bots(drivers: list[BotDriver], sitting: Sitting) -> None:
-    """Starts bots one at a time, since starting together takes processor time from other sittings' bots."""
-    early = [sitting.start_together or spec.launcher is None for spec in sitting.specs]
-    for driver in compress(drivers, early):
-        driver.launch()
-    for driver, launched in zip(drivers, early, strict=True):
-        if not launched:
-            driver.launch()
-        driver.handshake()
+def _check_deals(sitting: Sitting) -> None:
+    seen = [
+        (index, scheduled.key)
+        for scheduled in sitting.games
+        for index in scheduled.seating
+        if not sitting.specs[index].stateless
+    ]
+    if len(set(seen)) < len(seen):
+        raise ValueError("A process's games must all have different deals, since it could remember one.")
 
 
 class _WaveRunner:
-    """Plays a sitting's games in waves, and sizes each wave by the speed of the last."""
+    """Plays a sitting's games in waves, and starts each bot when its first game comes up."""
 
     def __init__(
-        self, sitting: Sitting, drivers: list[BotDriver], on_move: Callable[[Table], None] | None
+        self, sitting: Sitting, groups: list[DriverGroup], on_move: Callable[[Table], None] | None
     ) -> None:
-        self._sitting, self._on_move = sitting, on_move
-        self.groups = list(map(DriverGroup, sitting.specs, drivers))
-        self._open: list[OpenGame] = []
+        self._sitting, self._groups, self._on_move = sitting, groups, on_move
+        self.sizer = WaveSizer(sitting)
         self.played: list[PlayedGame] = []
-        self.next_size = 1 if any(spec.on_probation for spec in sitting.specs) else sitting.first_wave
+        self._open: list[OpenGame] = []
+        self._table: set[DriverGroup] = set()
+        """The bots of the last game that was opened."""
+        self._starting_seconds = 0.0
+        self._on_probation = {spec.name for spec in sitting.specs if spec.on_probation}
 
-    @property
-    def drivers(self) -> list[BotDriver]:
-        """The driver of each process of each bot."""
-        return [driver for group in self.groups for driver in group.drivers]
-
-    def play(self, startup_seconds: float) -> None:
-        """Plays waves until the games or the time run out, or a bot fails its probation."""
-        sitting, setup = self._sitting, self._sitting.setup
-        min_seconds = startup_seconds / MAX_STARTUP_SHARE
-        seconds = math.inf if sitting.seconds is None else max(sitting.seconds, min_seconds)
-        moves_per_game = setup.ruleset.estimated_moves(setup.seats, setup.rules)
-        max_size = min(sitting.max_wave_size, MAX_MOVES_PER_WAVE // moves_per_game)
+    def play(self) -> None:
+        """Plays waves until the games, the time or the memory run out, or a bot fails its probation."""
+        sitting = self._sitting
         started = time.monotonic()
-        while len(self.played) < len(sitting.games):
-            size = self._prepare_wave(min(self.next_size, max_size))
-            wave_started = time.monotonic()
-            count = self._play_wave(size)
-            now = time.monotonic()
-            fitting = int(count * TARGET_WAVE_SECONDS / max(now - wave_started, 1e-6))
-            self.next_size = max(1, min(fitting, max(count * MAX_WAVE_GROWTH, size), max_size))
-            if any(driver.restarts for driver in self.drivers):
-                self.next_size = min(self.next_size, MAX_WAVE_AFTER_RESTART)
-            if self._failed_probation() or now - started > seconds:
+        self._start(self._bots_of(sitting.games[0]) if sitting.games else self._groups)
+        seconds = max(sitting.seconds or math.inf, PLAY_PER_FIRST_START * self._starting_seconds)
+        while self._open_wave():
+            self.sizer.finish(self._groups, self._exchange_batches())
+            failed_probation = self._failed_probation()
+            self.collect_finished()
+            playing_seconds = time.monotonic() - started - self._starting_seconds
+            if failed_probation or playing_seconds > max(seconds, PLAY_PER_START * self._starting_seconds):
                 return
 
-    def _prepare_wave(self, wanted: int) -> int:
-        """Returns how many of the `wanted` games the bots can have open, with more processes if they help."""
-        grpc_limits = [group.games_at_once for group in self.groups if not group.spec.speaks_lines]
+    def _bots_of(self, scheduled: ScheduledGame) -> list[DriverGroup]:
+        return [self._groups[index] for index in scheduled.seating]
+
+    def _start(self, groups: Sequence[DriverGroup]) -> None:
+        """Starts bots one at a time, since starting together takes processor time from other sittings."""
+        began = time.monotonic()
+        waiting = [group for group in self._groups if group in groups and not group.started]
+        early = [group for group in waiting if self._sitting.start_together or group.spec.launcher is None]
+        for group in early:
+            group.first.launch()
+        for group in waiting:
+            group.started = True
+            if group not in early:
+                group.first.launch()
+            group.first.handshake()
+        self._starting_seconds += time.monotonic() - began
+
+    def _open_wave(self) -> bool:
+        """Opens as many of the next games as fit in one wave, and returns whether there were any."""
+        for group in self._groups:
+            group.open_games = 0
+        # The processes may have grown in the last wave.
+        memory = sum(group.memory() for group in self._groups if group.started)
+        for scheduled in self._sitting.games[len(self.played) :]:
+            bots = self._bots_of(scheduled)
+            if not self.sizer.has_room(bots):
+                break
+            if self._table and self._table != set(bots):
+                new = [group for group in bots if not group.started]
+                if not self._may_change_table(bots, memory + sum(group.memory() for group in new)):
+                    break
+                self._start(new)
+                memory += sum(group.memory() for group in new)
+            if not self._make_room(bots):
+                break
+            self._table = set(bots)
+            self._open_game(scheduled, bots)
+        return bool(self._open)
+
+    def _may_change_table(self, bots: Sequence[DriverGroup], memory: int) -> bool:
+        """Returns whether the sitting can go on to a table of these bots, for which it needs `memory`."""
+        # A bot that failed to start is not made to forfeit at other tables. The next sitting tries it again.
+        if any(group.failed_to_start for group in bots) or memory > (self._sitting.max_memory or math.inf):
+            return False
+        return self._starting_seconds < MAX_STARTING_SECONDS or all(group.started for group in bots)
+
+    def _make_room(self, bots: Sequence[DriverGroup]) -> bool:
+        """Returns whether each bot can open one more game, after starting more processes where that helps."""
+        full = [group for group in bots if group.is_full]
         # Only gRPC bots gain by a larger wave, and only a finished game shows how much memory a bot needs.
-        if grpc_limits and self.played:
-            for group in self.groups:
-                group.grow(int(min(wanted, len(self._sitting.games) - len(self.played), *grpc_limits)))
-        return int(min(wanted, *(group.games_at_once for group in self.groups)))
+        has_grpc_bot = not all(group.spec.speaks_lines for group in bots)
+        if self.played and has_grpc_bot and all(group.spec.speaks_lines for group in full):
+            for group in full:
+                group.grow()
+        return not any(group.is_full for group in full)
 
-    def _play_wave(self, size: int) -> int:
-        """Plays the next `size` games at once, and returns how many there were."""
-        first = len(self.played)
-        for game_id, scheduled in enumerate(self._sitting.games[first : first + size], first + 1):
-            deal = Deal(scheduled.key)
-            game = OpenGame(game_id, scheduled, deal, Table(self._sitting.setup, deal), self._on_move)
-            for seat, bot_index in enumerate(scheduled.seating):
-                driver = self.groups[bot_index].driver_for(game_id - first - 1)
-                game.seats.append(driver.open_seat(game, seat))
-            self._open.append(game)
-            game.advance()
-        self._exchange_batches()
-        self.collect_finished()
-        return len(self.played) - first
+    def _open_game(self, scheduled: ScheduledGame, bots: Sequence[DriverGroup]) -> None:
+        deal = Deal(scheduled.key)
+        game = OpenGame(scheduled, deal, Table(self._sitting.setup, deal), self._on_move)
+        game.seats += [group.open_seat(game, seat) for seat, group in enumerate(bots)]
+        self.sizer.add(bots)
+        self._open.append(game)
+        game.advance()
 
-    def _exchange_batches(self) -> None:
-        """Asks the bots until no request is left."""
-        by_lines = [driver for group in self.groups if group.spec.speaks_lines for driver in group.drivers]
-        by_grpc = [group.first for group in self.groups if not group.spec.speaks_lines]
+    def _exchange_batches(self) -> dict[str, float]:
+        """Asks the bots until no request is left, and returns the seconds that were spent on each."""
+        playing = [group for group in self._groups if group.open_games]
+        by_lines = [driver for group in playing if group.spec.speaks_lines for driver in group.drivers]
+        by_grpc = [group.first for group in playing if not group.spec.speaks_lines]
         due = attrgetter("queue.due")
+        seconds: dict[str, float] = defaultdict(float)
+
+        def ask(driver: BotDriver) -> None:
+            began = time.monotonic()
+            driver.exchange_batch()
+            seconds[driver.name] += max(time.monotonic() - began - ROUND_TRIP_SECONDS, 0)
+
         while True:
             # The line protocol gains nothing by large batches. Its bots go first, to fill the others'.
             while waiting := list(filter(due, by_lines)):
                 for driver in waiting:
-                    driver.exchange_batch()
+                    ask(driver)
             # Asking the bot with the most requests due takes half as many round trips as asking each in turn.
             busiest = max(by_grpc, key=due, default=None)
             if busiest is None or not busiest.queue.due:
-                return
-            busiest.exchange_batch()
+                return seconds
+            ask(busiest)
 
     def collect_finished(self) -> None:
         """Moves the finished games to `played`, and discards the unfinished ones."""
@@ -161,6 +208,11 @@ class _WaveRunner:
         self._open.clear()
 
     def _failed_probation(self) -> bool:
-        specs = [self._sitting.specs[bot_index] for bot_index in self._sitting.games[0].seating]
-        faults = self.played[0].record.faults
-        return any(fault.fatal and specs[seat].on_probation for seat, fault in faults.items())
+        """Returns whether a bot on probation crashed or hung in this wave, which had its first game."""
+        on_probation = self._on_probation.copy()
+        self._on_probation -= {group.spec.name for group in self._groups if group.open_games}
+        return any(
+            fault.fatal and self._bots_of(game.scheduled)[seat].spec.name in on_probation
+            for game in self._open
+            for seat, fault in game.table.faults.items()
+        )

@@ -21,8 +21,17 @@ class ScheduledGame:
 
 
 @dataclass(frozen=True)
+class Pace:
+    """How quick a bot has proved to be, which decides how many games it is given at once."""
+
+    seconds_per_game: float
+    max_games: int
+    """The most games that it may have in the next wave."""
+
+
+@dataclass(frozen=True)
 class BotSpec:
-    """A bot that takes part in a sitting, and how to start it."""
+    """A process that takes part in a sitting, and how to start it. One bot may have several."""
 
     name: str
     """The bot's name in progress events. No bot is ever sent it."""
@@ -34,6 +43,12 @@ class BotSpec:
     """Whether the sitting ends after the first game if the bot crashes or hangs in it."""
     benched: Fault | None = None
     """If this is set, the bot is not started, and forfeits every game with this fault's kind and message."""
+    stateless: bool = False
+    """Whether the bot is known to remember nothing, so that one process may play a deal more than once."""
+    pace: Pace | None = None
+    """The bot's pace in an earlier sitting."""
+    peak_memory: int = 0
+    """The most memory that the bot has used in an earlier sitting, in bytes."""
 
     @property
     def speaks_lines(self) -> bool:
@@ -43,22 +58,24 @@ class BotSpec:
 
 @dataclass(frozen=True)
 class Sitting:
-    """A set of bots, and the games that one process of each is to play."""
+    """A set of bot processes, and the games that they are to play, at one table or at many."""
 
     setup: Setup
     clocks: Clocks
     specs: tuple[BotSpec, ...]
     games: tuple[ScheduledGame, ...]
-    """The games in the order of play. Each must have a different deal."""
+    """The games in the order of play. No process may have a deal twice, unless its bot is stateless."""
     seconds: float | None = 30.0
     """No new wave of games begins after about this long. With None, all the games are played."""
     first_wave: int = 1
-    """The number of games in the first wave."""
+    """How many games a bot of unknown pace is given at once."""
     max_wave_size: int = 512
     show_output: bool = False
     """Whether the bots' output is also reported live, as BotPrinted events."""
     start_together: bool = False
     """Whether the bots may start and exit at the same time, because no other sitting needs the cores."""
+    max_memory: int | None = None
+    """No more processes are started for a further table once the sitting's would use this many bytes."""
 
 
 @dataclass(frozen=True)
@@ -89,6 +106,7 @@ class BotReport:
     peak_memory: int
     failure: Fault | None
     """Why the bot was benched or could not be started, or None if it played to the end."""
+    pace: Pace | None = None
 
 
 @dataclass(frozen=True)
@@ -97,5 +115,3 @@ class SittingReport:
 
     games: list[PlayedGame]
     bots: list[BotReport]
-    next_wave: int
-    """The `first_wave` that suits another sitting of these bots."""

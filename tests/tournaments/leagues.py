@@ -1,9 +1,10 @@
 """Helpers that write small leagues and read their results."""
 
 import sqlite3
+from collections import defaultdict
 from contextlib import closing
 
-from tests.commands import write
+from tests.commands import write, write_bot
 
 
 def write_league(folder, bots=None, rounds="[2, 2]", limits="", **settings):
@@ -41,3 +42,27 @@ def everything_played(results):
 def by_bot(standings):
     """Returns the rows of the standings, keyed by the bot's name."""
     return {row["bot"]: row for row in standings["standings"]}
+
+
+def write_reporting_bot(path, bid="", top=""):
+    """Writes a bot that prints, in every game, a name that is unique to its process."""
+    return write_bot(path, top=f"PROCESS = os.urandom(8).hex()\n{top}", bid=f"print(PROCESS)\n{bid}")
+
+
+def games_by_process(results):
+    """Returns the ids of the stored games of each process of a reporting bot, and checks their deals."""
+    deal_of, games = dict(query(results, "SELECT id, deal FROM games")), defaultdict(set)
+    for game, text in query(results, "SELECT game, text FROM logs WHERE game IS NOT NULL"):
+        for process in text.split():
+            games[process].add(game)
+    assert set().union(*games.values()) >= deal_of.keys()
+    for seen in games.values():
+        deals = [deal_of[game] for game in seen & deal_of.keys()]
+        assert len(set(deals)) == len(deals)
+    return games
+
+
+def tables_of(results, games):
+    """Returns the different sets of bots that played these games."""
+    seats = query(results, "SELECT game, bot FROM seats")
+    return {frozenset(bot for at, bot in seats if at == game) for game in games} - {frozenset()}

@@ -20,9 +20,11 @@ GAMES = 9
 @pytest.fixture
 def waves(monkeypatch):
     """Returns a list that gets the size of each wave. Start-up counts as cheap, however busy the machine."""
-    sizes, play_wave = [], _WaveRunner._play_wave
+    sizes, exchange = [], _WaveRunner._exchange_batches
     monkeypatch.setattr(driver_group, "MAX_STARTUP_SECONDS", 1e6)
-    monkeypatch.setattr(_WaveRunner, "_play_wave", lambda *args: sizes.append(play_wave(*args)) or sizes[-1])
+    monkeypatch.setattr(
+        _WaveRunner, "_exchange_batches", lambda self: sizes.append(len(self._open)) or exchange(self)
+    )
     return sizes
 
 

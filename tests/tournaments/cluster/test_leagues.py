@@ -21,7 +21,15 @@ from tests.tournaments.cluster.machines import Machines
 from tests.tournaments.contest.contests import accepted_without_check, change_settings, invited, make_contest
 from tests.tournaments.launch.index import add_wheel, use_index
 from tests.tournaments.launch.waiting import alive
-from tests.tournaments.leagues import everything_played, query, stored_games, write_league
+from tests.tournaments.leagues import (
+    everything_played,
+    games_by_process,
+    query,
+    stored_games,
+    tables_of,
+    write_league,
+    write_reporting_bot,
+)
 
 pytestmark = pytest.mark.slow
 
@@ -112,6 +120,16 @@ def test_two_workers_give_exactly_the_games_of_a_local_run(machines, staller, tm
     assert stored_games(tmp_path) == GAMES
     assert everything_played(tmp_path) == staller.local_games
     assert workers_in(tmp_path) == {"ann", "bob"}
+
+
+def test_a_process_on_a_worker_goes_on_to_other_tables_and_never_gets_a_deal_twice(machines, tmp_path):
+    machines.run_only("ann", "bob")
+    write_reporting_bot(tmp_path / "mine.py")
+    file = write_league(tmp_path, dict.fromkeys("abcd", '"mine.py"'), games_per_bot=12)
+    machines.league(file, "--out", tmp_path / "r").ends_with(0)
+    assert (
+        max(len(tables_of(tmp_path / "r", games)) for games in games_by_process(tmp_path / "r").values()) == 3
+    )
 
 
 def test_nothing_listens_but_the_one_port_with_tls(machines):

@@ -6,7 +6,7 @@ on the order in which sittings run.
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from doubloon.internal.faults import FaultKind
 from doubloon_rules.record import Fault
@@ -39,9 +39,13 @@ class Probation:
         """Returns whether it is still undecided if the bot will be benched."""
         return bot in self._remaining
 
-    def may_play(self, game: int, seating: Sequence[int]) -> bool:
-        """Returns False if the game must wait until one of its bots is off probation."""
-        return all(game in self._remaining[bot] for bot in seating if bot in self._remaining)
+    def may_play(self, game: int, seating: Sequence[int], after: Collection[int] = ()) -> bool:
+        """Returns False if the game must wait until one of its bots is off probation.
+
+        The bots in `after` play an earlier game in the same sitting, which ends if they crash or hang in it.
+        """
+        waiting = (bot for bot in seating if bot in self._remaining and bot not in after)
+        return all(game in self._remaining[bot] for bot in waiting)
 
     def record_game(self, game: int, seating: Sequence[int], faults: Mapping[int, Fault]) -> list[int]:
         """Takes a finished game into account, and returns the bots that are benched as a result."""

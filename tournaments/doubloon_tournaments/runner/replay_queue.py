@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import math
 import time
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection, Iterable
 from itertools import islice
 
-from doubloon_tournaments.runner.queue import Offer
+from doubloon_tournaments.runner.queue import MayPlay, Offer
 from doubloon_tournaments.schedule import Schedule
 
 
 class ReplayQueue:
     """Games that wait to be played again, by their index in the schedule.
 
-    As in GameQueue, an offer has games of one lane, since those have the same bots and different deals.
+    An offer has games of one of GameQueue's lanes, since those have the same bots and different deals.
     """
 
     def __init__(self, schedule: Schedule, max_offer_size: int) -> None:
@@ -33,7 +33,7 @@ class ReplayQueue:
             self._waiting.setdefault(game % self._lanes, set()).add(game)
             self._since = min(self._since, time.monotonic())
 
-    def take(self, may_play: Callable[[int], bool]) -> Offer | None:
+    def take(self, may_play: MayPlay, jobs: int = 1) -> Offer | None:
         """Removes and returns an offer, or returns None if no lane's first game may be played now."""
         for lane, waiting in self._waiting.items():
             if may_play(min(waiting)):
@@ -43,9 +43,9 @@ class ReplayQueue:
                     del self._waiting[lane]
                 if not self._waiting:
                     self._since = math.inf
-                return Offer(lane, games)
+                return games
         return None
 
     def finish(self, offer: Offer, played: Collection[int]) -> None:
         """Returns to the queue those of an offer's games that its sitting did not play."""
-        self.add(set(offer.games).difference(played))
+        self.add(set(offer).difference(played))

@@ -8,19 +8,21 @@ import time
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
-from itertools import count
+from itertools import chain, count
 
 from doubloon_common.errors import BadInput, MachineFailure
 from doubloon_common.stop import Stopped
 from doubloon_rules.deals import deal_key
 from doubloon_rules.record import Blame, Fault
 from doubloon_server.progress import BotFaulted, DecisionsMade, GamesStored, RunObserver, RunStarted
-from doubloon_server.sitting_spec import BotSpec, PlayedGame, ScheduledGame, Sitting
+from doubloon_server.sitting_spec import BotSpec, Pace, PlayedGame, ScheduledGame, Sitting
+from doubloon_tournaments.launch.samples import sample_hashes
 from doubloon_tournaments.runner.jobs import Job, JobDone, JobFailed, JobProgress, Pool, WorkerEvent
 from doubloon_tournaments.runner.pool import STOP_TIMEOUT
 from doubloon_tournaments.runner.probation import Probation
 from doubloon_tournaments.runner.queue import MAX_OFFER_SIZE, GameQueue, Offer
 from doubloon_tournaments.runner.replay_queue import ReplayQueue
+from doubloon_tournaments.runner.table_groups import process_for
 from doubloon_tournaments.store import Segment, Store
 from doubloon_tournaments.store.replays import BY_HOST
 
@@ -43,6 +45,8 @@ class RunOptions:
     """The HOST:PORT that remote bots connect to."""
     max_offer_size: int = MAX_OFFER_SIZE
     """The maximum number of games that one sitting is given."""
+    first_wave: int = Sitting.first_wave
+    """How many games a bot is given at once before it has shown its pace."""
     max_wave_size: int = Sitting.max_wave_size
     """The maximum number of games that a sitting has open at once."""
     before_store: Callable[[], None] = lambda: None
@@ -61,7 +65,7 @@ class _RunningJob:
 
     offer: Offer
     bots: tuple[int, ...]
-    """The ids of the bots, in the order of the sitting's specs."""
+    """The id of the bot of each of the sitting's specs."""
     queue: GameQueue | ReplayQueue
     """The queue that the offer came from."""
     restartable: bool
@@ -122,8 +126,10 @@ class _SegmentRunner:
         self._probation = Probation(store)
         self._one_sitting = options.one_sitting
         self._running: dict[int, _RunningJob] = {}
-        self._first_waves: dict[int, int] = {}
-        """For each bot, the largest first wave that it has proved fast enough for."""
+        self._paces: dict[int, Pace | None] = {}
+        bots = store.bots()
+        self._peak_memory = {bot.id: bot.peak_memory for bot in bots}
+        self._stateless = {bot.id for bot in bots if bot.hash in sample_hashes(store.competition.setup.game)}
         self._failures: Counter[int] = Counter()
         self._capacity = 0
         """The pool's capacity when it was last filled."""
@@ -143,19 +149,18 @@ class _SegmentRunner:
         setup = self._store.competition.setup
         max_moves = setup.ruleset.estimated_moves(setup.seats, setup.rules)
         self._observer.notify(RunStarted(stored, len(games), max_moves))
-        share = math.ceil((len(games) - stored) / self._pool.capacity)
-        per_sitting = self._store.competition.limits.games_per_sitting or share
-        max_offer_size = min(share, self._options.max_offer_size, per_sitting)
-        replay_queue = ReplayQueue(schedule, max_offer_size)
+        per_sitting = self._store.competition.limits.games_per_sitting or MAX_OFFER_SIZE
+        max_offer_size, jobs = min(self._options.max_offer_size, per_sitting), self._pool.capacity
+        replay_queue = ReplayQueue(schedule, min(max_offer_size, math.ceil((len(games) - stored) / jobs)))
         replay_queue.add(game - games.start for game in to_replay)
         played = (game - games.start for game in heapq.merge(self._store.games.ids(games), to_replay))
-        return GameQueue(schedule, played, max_offer_size), replay_queue
+        return GameQueue(schedule, played, max_offer_size, self._stateless, jobs), replay_queue
 
     def play(self) -> bool:
         """Plays until no job is left, and returns whether the segment ended before its schedule did."""
         self._pool.stop_token.check()
         if self._one_sitting:
-            self._submit(Offer(0, range(len(self._segment.games))), self._queue)
+            self._submit(range(len(self._segment.games)), self._queue)
         self._fill_pool()
         while self._running:
             event = self._pool.next_event(POLL_SECONDS)
@@ -179,9 +184,9 @@ class _SegmentRunner:
                 self._running.pop(event.job, None)
 
     def _fill_pool(self) -> None:
-        def may_play(index: int) -> bool:
+        def may_play(index: int, /, after: Collection[int] = ()) -> bool:
             game = self._segment.games[index]
-            return self._one_sitting or self._probation.may_play(game, self._segment.seating(game))
+            return self._one_sitting or self._probation.may_play(game, self._segment.seating(game), after)
 
         self._capacity = self._pool.capacity
         queues: list[GameQueue | ReplayQueue] = [self._queue]
@@ -189,25 +194,33 @@ class _SegmentRunner:
             queues.clear()
         queues.insert(0 if self._replay_queue.seconds_waited > REPLAY_DELAY else 1, self._replay_queue)
         for queue in queues:
-            while len(self._running) < self._capacity and (offer := queue.take(may_play)):
+            while len(self._running) < self._capacity and (offer := queue.take(may_play, self._capacity)):
                 self._submit(offer, queue)
 
     def _submit(self, offer: Offer, queue: GameQueue | ReplayQueue) -> None:
         segment, competition = self._segment, self._store.competition
-        ids = [segment.games[index] for index in offer.games]
-        bots = tuple(sorted(segment.seating(ids[0])))
+        schedule = segment.schedule
+        assert schedule is not None
+        seatings = [
+            [process_for(schedule, index, bot, self._stateless) for bot in schedule.seating(index)]
+            for index in offer
+        ]
+        processes = {process: number for number, process in enumerate(sorted(set(chain(*seatings))))}
+        bots = tuple(bot for bot, _ in processes)
+        specs = {bot: self._current_spec(bot) for bot in dict.fromkeys(bots)}
 
-        def scheduled(game: int) -> ScheduledGame:
+        def scheduled(index: int, seating: Sequence[tuple[int, int]]) -> ScheduledGame:
+            game = segment.games[index]
             key = deal_key(self._secret, segment.deal(game))
-            return ScheduledGame(game, key, tuple(map(bots.index, segment.seating(game))))
+            return ScheduledGame(game, key, tuple(processes[process] for process in seating))
 
         sitting = Sitting(
             setup=competition.setup,
             clocks=competition.limits.clocks,
-            specs=tuple(map(self._spec_with_probation, bots)),
-            games=tuple(map(scheduled, ids)),
+            specs=tuple(specs[bot] for bot in bots),
+            games=tuple(map(scheduled, offer, seatings)),
             seconds=None if self._one_sitting else Sitting.seconds,
-            first_wave=min(self._first_waves.get(bot, 1) for bot in bots),
+            first_wave=self._options.first_wave,
             max_wave_size=self._options.max_wave_size,
             show_output=self._options.show_output,
             # Sandboxed bots share one core, so if they started together, one could starve another.
@@ -221,11 +234,18 @@ class _SegmentRunner:
         )
         self._pool.submit(job)
 
-    def _spec_with_probation(self, bot: int) -> BotSpec:
+    def _current_spec(self, bot: int) -> BotSpec:
         spec = self._spec_of(bot)
         benched = spec.benched or self._probation.benched.get(bot)
         on_probation = spec.on_probation or (self._probation.on_probation(bot) and not self._one_sitting)
-        return replace(spec, benched=benched, on_probation=on_probation)
+        return replace(
+            spec,
+            benched=benched,
+            on_probation=on_probation,
+            stateless=bot in self._stateless,
+            pace=self._paces.get(bot),
+            peak_memory=self._peak_memory[bot],
+        )
 
     def _handle_event(self, event: WorkerEvent) -> list[PlayedGame]:
         """Acts on an event, and returns the games that count as a result of it."""
@@ -268,7 +288,8 @@ class _SegmentRunner:
                 self._store.restrict_protections(segment, done.protections)
             for bot, bot_report in zip(job.bots, report.bots, strict=True):
                 self._store.add_bot_report(bot, bot_report)
-                self._first_waves[bot] = max(self._first_waves.get(bot, 1), report.next_wave)
+                self._paces[bot] = bot_report.pace
+                self._peak_memory[bot] = max(self._peak_memory[bot], bot_report.peak_memory)
         self._play_again([game for game in new if game.game_id in void])
         new = [game for game in new if game.game_id not in void]
         self._observer.notify(GamesStored(new))
@@ -299,8 +320,8 @@ class _SegmentRunner:
     def _retry(self, job: _RunningJob, failed: JobFailed) -> None:
         if failed.bad_input:
             raise BadInput(failed.message)
-        self._failures[job.offer.games[0]] += 1
-        if self._one_sitting or self._failures[job.offer.games[0]] >= MAX_ATTEMPTS:
+        self._failures[job.offer[0]] += 1
+        if self._one_sitting or self._failures[job.offer[0]] >= MAX_ATTEMPTS:
             raise MachineFailure(f"Could not run the games: {failed.message.rstrip()}\nNo bot is at fault.")
         self._observer.warn(f"A sitting failed and will be run again. No bot is at fault. {failed.message}")
         self._observer.notify(DecisionsMade(-job.decisions))
