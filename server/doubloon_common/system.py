@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
@@ -37,10 +38,21 @@ def core_count() -> int:
     return os.cpu_count() or 1
 
 
+def memory_size() -> int:
+    """Returns the bytes of memory that the machine has, or the container that this process runs in."""
+    import psutil
+
+    sizes = [psutil.virtual_memory().total]
+    for name in "memory.max", "memory/memory.limit_in_bytes":
+        with suppress(OSError, ValueError):
+            sizes.append(int(Path("/sys/fs/cgroup", name).read_bytes()))
+    return min(sizes)
+
+
 def raise_open_file_limit() -> None:
     """Raises this process's limit on open files.
 
-    The usual limit, 256 on macOS and 1024 on Linux, is too low for a standing referee at full capacity.
+    The usual limit, 256 on macOS and 1024 on Linux, is too low for a referee with many bots.
     """
     if sys.platform != "win32":
         import resource
@@ -86,17 +98,17 @@ def new_process_group_options() -> dict[str, Any]:
     return {"start_new_session": True}
 
 
-def kill_group(child: subprocess.Popen[bytes]) -> None:
+def kill_group(leader: int, *, has_exited: bool) -> None:
     """Kills a child that was started in its own process group, and the processes that it started."""
     if sys.platform == "win32":
-        if child.poll() is None:
-            for pid in process_tree(child.pid):
+        if not has_exited:
+            for pid in process_tree(leader):
                 # On Windows this ends the process at once.
                 with suppress(OSError):
                     os.kill(pid, signal.SIGTERM)
     else:
         with suppress(ProcessLookupError, PermissionError):
-            os.killpg(child.pid, signal.SIGKILL)
+            os.killpg(leader, signal.SIGKILL)
 
 
 def abort(pid: int) -> None:
@@ -165,18 +177,20 @@ def adopt_orphans() -> None:
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
 
 
-def kill_descendants() -> None:
-    """Kills every descendant of this process. Call it only if they are all bots or processes of bots."""
+def kill_descendants(keep: Collection[int] = ()) -> None:
+    """Kills every descendant of this process but those in `keep`. The others must all belong to bots."""
     if sys.platform != "win32":
         try:
             while os.waitpid(-1, os.WNOHANG)[0]:
                 pass
         except ChildProcessError:
             return
+        if set(process_tree(os.getpid())[1:]) <= set(keep):
+            return
     import psutil
 
     for _ in range(50):
-        descendants = psutil.Process().children(recursive=True)
+        descendants = [child for child in psutil.Process().children(recursive=True) if child.pid not in keep]
         if not descendants:
             return
         for process in descendants:

@@ -7,7 +7,7 @@ _THREAD_STACK = re.compile(
 )
 _LIBRARY_FRAME = re.compile(
     r'[/\\](?:grpc[/\\]|doubloon[/\\](?:internal[/\\]|(?:\w+[/\\])?(?:_\w+|wire)\.py")'
-    r'|threading\.py")|"<frozen |<no Python frame>'
+    r'|(?:threading|launch/fork_server)\.py")|"<frozen |<no Python frame>'
 )
 _BOILERPLATE = re.compile(
     r"^(?:Extension modules: .*\n?|Current thread's C stack trace.*\n(?:  .*\n)*\n?"

@@ -12,6 +12,7 @@ from typing import Any
 from doubloon.internal.faults import FaultKind
 from doubloon_common import system
 from doubloon_server.launcher import ProcessExit, StandardStreams
+from doubloon_tournaments.launch.forked_process import try_fork
 
 # A process that the bot detached can keep the output pipe open, so we wait only this many seconds for the end
 # of the output.
@@ -44,7 +45,9 @@ class ChildProcess:
     ) -> None:
         """Starts the process. If it is given `streams`, `output` is never called."""
         stdin, stdout, stderr = streams or (subprocess.DEVNULL, subprocess.PIPE, subprocess.STDOUT)
-        self._process = subprocess.Popen(
+        # Only the SDK gains by the fork server's imports, and a build does not use it.
+        forked = try_fork(command, folder, environment) if "DOUBLOON_REFEREE" in environment else None
+        self._process = forked or subprocess.Popen(
             command,
             cwd=folder,
             env=environment,
@@ -78,9 +81,10 @@ class ChildProcess:
         """Returns how the process ended, or None if it is still running after `wait` seconds."""
         if not (self._exited.wait(wait) if wait else self._exited.is_set()):
             return None
-        system.kill_group(self._process)
+        system.kill_group(self.pid, has_exited=True)
         self._reader.join(_OUTPUT_TIMEOUT)
         code = self._process.returncode
+        assert code is not None
         return ProcessExit(FaultKind.CRASH, system.describe_exit(code), code)
 
     def resume(self) -> None:
@@ -115,4 +119,4 @@ class ChildProcess:
         self._reader.join(_OUTPUT_TIMEOUT)
 
     def _kill(self) -> None:
-        system.kill_group(self._process)
+        system.kill_group(self.pid, has_exited=self._exited.is_set())

@@ -6,7 +6,6 @@ import os
 import pickle
 import shutil
 import subprocess
-import sys
 import threading
 from contextlib import suppress
 from dataclasses import replace
@@ -17,6 +16,8 @@ from doubloon_common import system
 from doubloon_common.errors import BadInput
 from doubloon_common.stop import StopToken
 from doubloon_server.progress import RunObserver
+from doubloon_tournaments.launch.forked_process import can_fork, python_with_fork_server
+from doubloon_tournaments.launch.program import BOT_ENVIRONMENT, inherited_environment
 from doubloon_tournaments.runner.jobs import Job, JobDone, JobFailed, WorkerEvent
 
 STOP_TIMEOUT = 10.0
@@ -32,9 +33,13 @@ class _WorkerProcess:
         self.alive = True
         self._folder = system.short_temp_folder() / f"doubloon-{os.urandom(8).hex()}"
         self._lock = threading.Lock()
-        # Without -P, a bot's file in the current folder could shadow a module.
-        command = [sys.executable, "-P", "-m", "doubloon_tournaments.runner.worker", str(self._folder)]
-        environment = {"GRPC_VERBOSITY": "NONE", **os.environ, "GRPC_ENABLE_FORK_SUPPORT": "0"}
+        command = [*python_with_fork_server("doubloon_tournaments.runner.worker"), str(self._folder)]
+        environment = {"GRPC_VERBOSITY": "NONE", **inherited_environment(), "GRPC_ENABLE_FORK_SUPPORT": "0"}
+        if can_fork():
+            environment |= BOT_ENVIRONMENT
+        environment["DOUBLOON_TRANSPORT"] = os.environ.get("DOUBLOON_TRANSPORT", "")
+        # A forked bot shows the worker's variables to other processes, and not its own.
+        environment["DOUBLOON_THINKING"] = f"{self._folder}{os.sep}"
         pipe = subprocess.PIPE
         self._process = subprocess.Popen(
             command, stdin=pipe, stdout=pipe, env=environment, **system.new_process_group_options()

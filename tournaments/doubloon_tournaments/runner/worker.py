@@ -16,6 +16,7 @@ import threading
 import time
 import traceback
 from contextlib import nullcontext, suppress
+from dataclasses import replace
 from pathlib import Path
 from queue import SimpleQueue
 from typing import BinaryIO
@@ -27,9 +28,12 @@ from doubloon_server.play_service import private_endpoint
 from doubloon_server.progress import DecisionsMade, ProgressEvent, RunObserver
 from doubloon_server.sitting import run_sitting
 from doubloon_tournaments.launch.cores import pinned_to_core
+from doubloon_tournaments.launch.forked_process import server_pids
 from doubloon_tournaments.runner.jobs import Job, JobDone, JobFailed, JobProgress, WorkerEvent
 
 PROGRESS_INTERVAL = 0.1
+MEMORY_SHARE = 0.5
+"""The share of the machine's memory up to which bots are kept alive, with a sitting on every core."""
 RUNNER_STOP_TIMEOUT = 3.0
 """How many seconds the worker waits, after a SIGTERM, to see whether the runner is stopping too."""
 
@@ -70,8 +74,12 @@ def _run_job(job: Job, folder: Path, reporter: _Reporter, stop: StopToken) -> Wo
     try:
         folder.mkdir(mode=0o700)
         core = pinned_to_core(folder) if job.pin_to_core else nullcontext()
-        with core, private_endpoint(folder, len(job.sitting.specs), job.listen) as endpoint:
-            return JobDone(job.id, run_sitting(job.sitting, endpoint, reporter, stop))
+        sitting = job.sitting
+        if len(sitting.specs) > sitting.setup.seats:
+            share = MEMORY_SHARE * system.memory_size() / system.core_count()
+            sitting = replace(sitting, max_memory=sitting.max_memory or int(share))
+        with core, private_endpoint(folder, len(sitting.specs), job.listen) as endpoint:
+            return JobDone(job.id, run_sitting(sitting, endpoint, reporter, stop))
     except BadInput as error:
         return JobFailed(job.id, str(error), bad_input=True)
     except OSError as error:
@@ -79,7 +87,7 @@ def _run_job(job: Job, folder: Path, reporter: _Reporter, stop: StopToken) -> Wo
     except Exception:
         return JobFailed(job.id, traceback.format_exc())
     finally:
-        system.kill_descendants()
+        system.kill_descendants(keep=server_pids())
         shutil.rmtree(folder, ignore_errors=True)
         reporter.flush()
 
@@ -110,6 +118,7 @@ def main(folder: Path) -> None:
 
     signal.signal(signal.SIGTERM, terminate)
     system.adopt_orphans()
+    system.raise_open_file_limit()
     gc.freeze()
     # A wave holds fewer objects than this, so garbage is collected between sittings and not during them.
     gc.set_threshold(1_000_000)
