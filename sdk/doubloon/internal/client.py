@@ -143,6 +143,9 @@ def _failure_message(error: BaseException) -> pb.Failure:
 def _open_channel(address: str) -> grpc.Channel:
     """Opens a channel to the referee, which uses TLS if DOUBLOON_TLS is set."""
     options = [("grpc.enable_http_proxy", 0), ("grpc.max_receive_message_length", -1)]
+    if address.startswith("unix:"):
+        # A local socket needs neither, and together they take a tenth of each round trip.
+        options += [("grpc.enable_retries", 0), ("grpc.http2.bdp_probe", 0)]
     setting = os.environ.get("DOUBLOON_TLS")
     if not setting:
         return grpc.insecure_channel(address, options)

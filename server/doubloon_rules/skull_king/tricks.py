@@ -84,11 +84,16 @@ def trick_winner(cards: Sequence[Card]) -> int | None:
     the Kraken and the White Whale can destroy a trick. Raises ValueError if there are no cards, or if the
     Tigress is not declared as "tigress:pirate" or "tigress:escape".
     """
-    if not cards or not all(isinstance(card, Card) for card in cards):
+    kinds = [card.kind for card in cards or () if isinstance(card, Card)]
+    if not kinds or len(kinds) < len(cards):
         raise ValueError("Give one or more cards, as in trick_winner([play.card for play in view.trick]).")
     if TIGRESS in cards:
         raise ValueError("Declare the Tigress: Card('tigress:pirate') or Card('tigress:escape').")
-    return judge_trick(cards).winner
+    present = {*kinds}
+    if KRAKEN in present or WHITE_WHALE in present:
+        return judge_trick(cards).winner
+    # Bots ask this for every card that they consider, so the bonus is not worked out.
+    return _strongest(cards, kinds, present)[0]
 
 
 def winning_play(trick: Sequence[Play]) -> Play | None:

@@ -24,13 +24,17 @@ from doubloon_tournaments.cli.terminal import drop_unread_output, escape_unencod
 def main() -> None:
     """Runs the `doubloon` command, turning expected errors into a message and an exit status."""
     escape_unencodable_output()
+    # Imports make many objects and no garbage. By default, they would be scanned after every 700.
+    gc.set_threshold(50_000)
     _show_input_warnings_plainly()
     # NumPy's idle threads slow its import, and would take a core from a bot that is thinking.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         from doubloon_tournaments.cli.app import app
+        from doubloon_tournaments.cli.groups import keep_only_command
 
+        keep_only_command(app, sys.argv[1] if sys.argv[1:] else "")
         app(prog_name="doubloon")
     except (KeyboardInterrupt, Stopped):
         sys.exit(INTERRUPTED)

@@ -55,6 +55,12 @@ def register(group: typer.Typer, command: Callable[..., None], *examples: str) -
     )
 
 
+def keep_only_command(group: typer.Typer, name: str) -> None:
+    """If the group has a command of this name, removes the others, which Typer is slow to build."""
+    if commands := [command for command in group.registered_commands if command.name == name]:
+        group.registered_commands, group.registered_groups = commands, []
+
+
 def _epilog(examples: tuple[str, ...]) -> str:
     # A paragraph that begins with a backspace keeps its line breaks.
     return f"\b\nExample{'s' * (len(examples) > 1)}:\n" + "\n".join(f"  doubloon {line}" for line in examples)

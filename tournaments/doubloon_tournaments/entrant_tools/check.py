@@ -36,8 +36,7 @@ from doubloon_tournaments.schedule import match_schedule
 from doubloon_tournaments.store import Store
 from doubloon_tournaments.store.folder import check_unused, locked
 
-# These games are played one at a time, and then again concurrently. Even then, a sitting plays its first game
-# alone.
+# These games are played one at a time, and then again concurrently.
 FIRST_GAMES = 3
 MAX_GAMES_PER_MATCH = 16
 # After the first match, each match has as many games as the bot can play in this much thinking time.
@@ -179,8 +178,7 @@ class _BotCheck:
             result.failure_details = self._admission.failure_details.strip()
             result.log = self._admission.report.log
             return result
-        # With the bot on probation, a hang costs one game's timeout rather than every game's.
-        self._spec = replace(check.admitter.spec_of(self._bot), on_probation=True)
+        self._spec = check.admitter.spec_of(self._bot)
         if self._spec.speaks_lines:
             result.protocol = LINES
         sequential = self._play(check.admitter.setup, FIRST_GAMES, max_wave_size=1)
@@ -197,13 +195,21 @@ class _BotCheck:
     def _check_concurrent_games(self, sequential: Sequence[Record], games: int) -> None:
         """Replays the first games concurrently, and adds a warning if the bot's moves change."""
         admitter, lines = self._check.admitter, self._spec.speaks_lines
-        if _moves_differ(sequential, self._play(admitter.setup, games)):
+        if _moves_differ(sequential, self._play(admitter.setup, games, has_played=True)):
             if _moves_differ(sequential, self._play(admitter.setup, FIRST_GAMES, max_wave_size=1)):
                 self._result.warnings.append(LINES_UNREPEATABLE_WARNING if lines else UNREPEATABLE_WARNING)
             elif admitter.limits.games_per_sitting != 1:
                 self._result.warnings.append(LINES_SHARED_STATE_WARNING if lines else SHARED_STATE_WARNING)
 
-    def _play(self, setup: Setup, games: int, max_wave_size: int = RunOptions.max_wave_size) -> list[Record]:
+    def _play(
+        self,
+        setup: Setup,
+        games: int,
+        max_wave_size: int = RunOptions.max_wave_size,
+        *,
+        has_played: bool = False,
+    ) -> list[Record]:
+        """Plays one match. Its first game is played alone, unless the bot `has_played` this setup well."""
         self._match_count += 1
         bot = self._bot
         match = Match(
@@ -213,10 +219,13 @@ class _BotCheck:
             schedule=match_schedule(setup.seats, games, duplicate=False),
             kind="check",
             seed=self._check.seed,
-            admitted={bot.name: (bot.hash, self._spec)},
+            # With the bot on probation, a hang costs one game's timeout rather than every game's.
+            admitted={bot.name: (bot.hash, replace(self._spec, on_probation=not has_played))},
         )
         collector = _MatchCollector(bot.name)
-        options = RunOptions(max_wave_size=max_wave_size, one_sitting=True)
+        options = RunOptions(
+            first_wave=games if has_played else 1, max_wave_size=max_wave_size, one_sitting=True
+        )
         out = self._folder / f"match-{self._match_count}"
         self._record_match(match, collector, play_match(match, out, self._pool, collector, options))
         return [game.record for game in collector.games]
