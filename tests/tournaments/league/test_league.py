@@ -104,6 +104,9 @@ def test_a_dry_run_shows_the_size_the_balance_and_the_worst_time_and_stores_noth
     assert (forecast["games"], forecast["games_per_bot"]) == (520, 160)
     assert forecast["fewest_meetings"] == forecast["most_meetings"] == 40
     assert forecast["worst_hours"] == pytest.approx(520 * (260 * 0.1 + 4 * 5) / 3600, abs=0.001)
+    # Each sample bot is started once to admit it, and once for all of its games.
+    assert forecast["starts"] == 2 * 13
+    assert forecast["quick_hours"] > 0
     assert [path.name for path in tmp_path.iterdir()] == ["big.toml"]
 
 

@@ -84,14 +84,15 @@ def _dry_run(plan: LeaguePlan, jobs: int, as_json: bool) -> None:
     from doubloon_tournaments.config.names import normalized_owners
     from doubloon_tournaments.league.forecast import forecast
 
-    size = forecast(plan)
+    size = forecast(plan, jobs)
     balance, hours = size.balance, size.worst_hours / jobs
     per_bot = min(balance.games.values())
     if as_json:
         stages = [vars(stage) for stage in size.stages]
         counts = {key: count for key, count in vars(balance).items() if key != "games"}
         sizes = {"bots": size.bots, "seats": size.seats, "games": size.games, "games_per_bot": per_bot}
-        print_json({**sizes, **counts, "jobs": jobs, "worst_hours": round(hours, 3), "stages": stages})
+        times = {"quick_hours": round(size.quick_hours / jobs, 4), "worst_hours": round(hours, 3)}
+        print_json({**sizes, **counts, "jobs": jobs, "starts": size.starts, **times, "stages": stages})
         return
     print_text(
         f"{plan.name}: {format_count(size.games, 'game')} among {size.bots} bots at {size.seats} seats."
@@ -112,8 +113,20 @@ def _dry_run(plan: LeaguePlan, jobs: int, as_json: bool) -> None:
         print_text(
             f"Two bots of one owner share a table in {format_count(balance.same_owner_games, 'game')}."
         )
+    print_text(f"Bots are started about {format_count(size.starts, 'time')}.")
+    print_text(
+        f"If they answer at once, {format_count(jobs, 'job')} would take about "
+        f"{_rough_duration(size.quick_hours * 3600 / jobs)} here. "
+        f"Each millisecond that they think about a move adds {_rough_duration(size.decisions / 1000 / jobs)}."
+    )
     duration = f"{hours:,.1f} hours{' for all stages' if plan.stages else ''}"
     print_text(f"If every bot used all its time, {format_count(jobs, 'job')} would take {duration}.")
+
+
+def _rough_duration(seconds: float) -> str:
+    if seconds < 100:
+        return format_count(max(round(seconds), 1), "second")
+    return format_count(round(seconds / 60), "minute") if seconds < 6000 else f"{seconds / 3600:,.1f} hours"
 
 
 def _times_range(low: int, high: int) -> str:

@@ -2,17 +2,26 @@
 
 from __future__ import annotations
 
+import subprocess
+import sys
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from doubloon_common.errors import BadInput
 from doubloon_common.formatting import format_count
 from doubloon_tournaments.config.names import normalized_owners
+from doubloon_tournaments.launch.forked_process import can_fork
+from doubloon_tournaments.launch.samples import is_sample
 from doubloon_tournaments.league.plan import LeaguePlan
+from doubloon_tournaments.runner.start_count import planned_starts
 from doubloon_tournaments.schedule import Balance, Schedule, balance, league_schedule
 from doubloon_tournaments.stages import format_of
 
 MAX_GAMES = 1_000_000_000
+# These costs are multiples of the time that a new Python takes to import the SDK, which shows how fast the
+# machine is. They fit the leagues of benchmarks/everyday_speed.py.
+START_COST, FORK_COST, DECISION_COST = 1.3, 0.3, 1 / 1500
 
 
 @dataclass(frozen=True)
@@ -40,9 +49,14 @@ class Forecast:
     stages: list[StageForecast]
     worst_hours: float
     """How long the league would take on one core if every bot used all of its time."""
+    starts: int
+    """About how many bot processes are started, counting the one that admits each bot."""
+    decisions: int
+    quick_hours: float
+    """About how long it would take on one core of this machine if every bot answered at once."""
 
 
-def forecast(plan: LeaguePlan) -> Forecast:
+def forecast(plan: LeaguePlan, jobs: int = 1) -> Forecast:
     """Returns the league's forecast, without starting any bot. Raises BadInput if it cannot be played."""
     check_playable(plan)
     owners = normalized_owners(entry.owner for entry in plan.entrants)
@@ -50,14 +64,29 @@ def forecast(plan: LeaguePlan) -> Forecast:
     schedule = schedule_for(plan, owners, setup.seats)
     stages = [StageForecast(1, len(owners), schedule.games, schedule.games_per_bot, None)]
     contenders = sum(not entry.house for entry in plan.entrants)
+    samples = {bot for bot, entry in enumerate(plan.entrants) if is_sample(entry, setup.game)}
+    starts = len(owners) + planned_starts(schedule, samples, limits.games_per_sitting, jobs)
     for number, stage in enumerate(plan.stages, 2):
         bots = max(min(stage.keep or contenders, contenders), setup.seats)
         later = format_of(stage).schedule([None] * bots, setup.seats, plan.duplicate)
         stages.append(StageForecast(number, bots, later.games, later.games_per_bot, stage.settle))
+        starts += planned_starts(later, (), limits.games_per_sitting, jobs)
     games = sum(stage.games for stage in stages)
     max_moves = setup.ruleset.estimated_moves(setup.seats, setup.rules)
     hours = games * (max_moves * limits.move_time + setup.seats * limits.time_bank) / 3600
-    return Forecast(len(owners), setup.seats, games, balance(schedule, owners), stages, hours)
+    decisions, start_cost = (
+        games * max_moves,
+        FORK_COST if plan.sandbox == "off" and can_fork() else START_COST,
+    )
+    quick_hours = (starts * start_cost + decisions * DECISION_COST) * _seconds_to_import_sdk() / 3600
+    evenness = balance(schedule, owners)
+    return Forecast(len(owners), setup.seats, games, evenness, stages, hours, starts, decisions, quick_hours)
+
+
+def _seconds_to_import_sdk() -> float:
+    started = time.perf_counter()
+    subprocess.run([sys.executable, "-P", "-c", "import doubloon.internal.client"], check=False)
+    return time.perf_counter() - started
 
 
 def check_playable(plan: LeaguePlan) -> None:
