@@ -8,6 +8,8 @@ GENERATED ?= sdk
 IMAGE := tests/surface/protocol.binpb
 # These modules are loaded only on Linux.
 LINUX_ONLY := /(sandbox/(cgroups|identity|memory_file|process|seccomp|system_files)|diagnosis_bot)\.py
+# The commit that `make bench` compares this checkout with.
+AGAINST ?= 3fd7c36
 PARALLEL ?= -n auto --dist loadfile
 
 .PHONY: demo test test-slow test-windows bench lint lint-platforms lint-protocol lint-web format generate pin-protocol
@@ -28,8 +30,7 @@ test-windows: .venv/installed
 	tests/platforms/wine.sh $(PYTEST_FLAGS)
 
 bench: .venv/installed
-	$(BIN)/python -m compileall -q $(SOURCES)
-	$(BIN)/python benchmarks/runner_speed.py
+	$(BIN)/python benchmarks/everyday_speed.py --against $(AGAINST) $(BENCH_FLAGS)
 
 lint: lint-protocol lint-platforms
 	$(BIN)/ruff check
