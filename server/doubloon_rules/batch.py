@@ -71,11 +71,7 @@ class BaseBatch(ABC, Generic[GameT, ViewT]):
 
         Raises ValueError if no game agrees with the view.
         """
-        if not isinstance(view, cls._view_type):
-            raise BadInput(
-                f"This Batch samples from a {_name_of(cls._view_type)}, such as game.view(game.turn), "
-                f"and not from a {_name_of(type(view))}."
-            )
+        check_view(view, cls._view_type)
         _check_generator(rng)
         batch = object.__new__(cls)
         batch._init_state(size, view.seats, view.rules, rng.bytes(KEY_SIZE))  # type: ignore[attr-defined]
@@ -305,6 +301,14 @@ class _RowShuffler:
     def shuffle(self, round_number: int, size: int) -> bytes:
         order = self.shuffles.of_round(round_number)[self.row]
         return bytes(order[order < size])
+
+
+def check_view(view: object, view_type: type) -> None:
+    """Raises BadInput unless this is a view of the right game."""
+    if not isinstance(view, view_type):
+        raise BadInput(
+            f"Give a {_name_of(view_type)}, such as game.view(game.turn), and not a {_name_of(type(view))}."
+        )
 
 
 def _name_of(kind: type) -> str:

@@ -174,8 +174,14 @@ def test_wrong_arguments_are_explained(game):
         batch.play_out(np.random.default_rng(0), until="rounds")
     other_game = GAMES[next(name for name in WITH_BATCH if name != game)].game(4)
     for wrong, name in (other_game.view(0), r"doubloon\.\w+\.View"), (batch.game(0), ".*Game"), ({}, "dict"):
-        with pytest.raises(ValueError, match=rf"samples from a doubloon\.\w+\.View.* not from a {name}"):
-            batch.sample(wrong, 3, np.random.default_rng(0))
+        for call, more in (
+            (batch.sample, [3, np.random.default_rng(0)]),
+            (module_of(game).encode, []),
+            (module_of(game).action_of, [0]),
+            (module_of(game).move_of, [0]),
+        ):
+            with pytest.raises(ValueError, match=rf"Give a doubloon\.\w+\.View.* not a {name}"):
+                call(wrong, *more)
     for indices, message in ([], "no game"), ([False] * 3, "no game"), ([0.5], "whole"), ([[0, 1]], "shape"):
         with pytest.raises(ValueError, match=message):
             batch.take(indices)

@@ -11,7 +11,7 @@ import numpy as np
 from doubloon.internal.faults import IllegalMove
 from doubloon.skull import Card, Discard, Flip, Move, Pass, Phase, Place, View
 from doubloon.skull.wire import BIDS, FLIPS
-from doubloon_rules.batch import Array, find_move, slices_of
+from doubloon_rules.batch import Array, check_view, find_move, slices_of
 from doubloon_rules.skull.sampling import STARTING_CARD_COUNT
 from doubloon_rules.skull.validation import explain_illegal
 
@@ -49,6 +49,7 @@ _BY_SEAT = (
 
 def action_of(view: View, move: Move) -> int:
     """Returns the action number of one of the view's legal moves. Raises IllegalMove for any other."""
+    check_view(view, View)
     if move not in view.legal_moves:
         raise IllegalMove(explain_illegal(view, move) if view.legal_moves else "It is not this seat's turn.")
     return _ACTION_OF[FLIPS[(move.seat - view.seat) % view.seats] if isinstance(move, Flip) else move]
@@ -56,6 +57,7 @@ def action_of(view: View, move: Move) -> int:
 
 def move_of(view: View, action: int) -> Move:
     """Returns the move that an action number stands for. Raises IllegalMove unless it is legal."""
+    check_view(view, View)
     return find_move(view.legal_moves, action, partial(action_of, view))
 
 
@@ -68,6 +70,7 @@ def features(seats: int) -> Mapping[str, slice]:
 
 def encode(view: View) -> Array:
     """Returns the view as a row of int8, which equals the row that `Batch.observe` gives for it."""
+    check_view(view, View)
     seat, seats = view.seat, view.seats
     by_seat = {name: [0] * seats for name in _BY_SEAT}
     by_seat.update(scores=[*view.scores], cards_owned=[*view.cards_owned], stack_sizes=[*view.stack_sizes])

@@ -11,7 +11,7 @@ import numpy as np
 from doubloon.internal.faults import IllegalMove
 from doubloon.skull_king import Card, Move, Phase, Play, Rules, Suit, View
 from doubloon.skull_king.wire import WIRE
-from doubloon_rules.batch import Array, find_move, slices_of
+from doubloon_rules.batch import Array, check_view, find_move, slices_of
 from doubloon_rules.skull_king.deck import hand_count
 from doubloon_rules.skull_king.scoring import WAGERS
 from doubloon_rules.skull_king.tricks import suit_to_follow
@@ -52,6 +52,7 @@ _UNDECLARED = {card: index_of(card.undeclared) for card in CARDS}
 
 def action_of(view: View, move: Move) -> int:
     """Returns the action number of one of the view's legal moves. Raises IllegalMove for any other."""
+    check_view(view, View)
     if move not in view.legal_moves:
         raise IllegalMove(explain_illegal(view, move) if view.legal_moves else "It is not this seat's turn.")
     if isinstance(move, Card):
@@ -63,6 +64,7 @@ def action_of(view: View, move: Move) -> int:
 
 def move_of(view: View, action: int) -> Move:
     """Returns the move that an action number stands for. Raises IllegalMove unless it is legal."""
+    check_view(view, View)
     return find_move(view.legal_moves, action, partial(action_of, view))
 
 
@@ -107,6 +109,7 @@ def _read_trick(trick: tuple[Play, ...]) -> tuple[list[int], Suit | None, list[t
 
 def encode(view: View) -> Array:
     """Returns the view as a row of int8, which equals the row that `Batch.observe` gives for it."""
+    check_view(view, View)
     seat, seats = view.seat, view.seats
     start, width = _starts(seats)
     row = bytearray(width)

@@ -38,7 +38,7 @@ from doubloon_rules.skull_king.batch.state import (
     OVER,
     PLAY,
     WAGER,
-    BatchState,
+    BaseState,
 )
 from doubloon_rules.skull_king.deck import BENDT_DRAWS, GRAYBEARD
 from doubloon_rules.skull_king.game import Game
@@ -48,7 +48,7 @@ _LOOT = [card.name for card in CARDS].index("loot")
 _NOBODY = -1
 
 
-class Batch(BatchState):
+class Batch(BaseState):
     """Many games of Skull King, for 2 to 8 seats and with any variants, that are stepped together.
 
     The attributes show everything, hidden cards and sealed bids included. `observe` shows only what the seat

@@ -46,7 +46,7 @@ def _actions_by_phase() -> Array:
 _ACTIONS_BY_PHASE = _actions_by_phase()
 
 
-class BatchState(BaseBatch[Game, View]):
+class BaseState(BaseBatch[Game, View]):
     """The positions of many games. `Batch` adds the moves that lead from one position to the next."""
 
     _game_type, _view_type, _over_phase = Game, View, OVER
