@@ -183,3 +183,11 @@ def test_a_form_sent_twice_is_one_submission_under_its_files_name(site):
     assert site.request("/api/v1/me", token).json["submissions_left"] == 18
     assert "my <bot>.py" in words(site.request("/me", token))
     assert "Its files bot.py" in words(site.request(first.headers["Location"], token))
+
+
+def test_a_limit_of_one_submission_is_worded_in_the_singular(site):
+    change_settings(site.contest.folder, submissions_per_day=1)
+    try:
+        assert "used the 1 submission that" in words(site.request("/me", site.ada))
+    finally:
+        change_settings(site.contest.folder, submissions_per_day=20)
