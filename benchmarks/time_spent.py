@@ -54,7 +54,7 @@ def main() -> None:
         "The bots: reading, choosing and answering, with their gRPC": busy.bots - idle.bots,
         "The referee's gRPC threads": busy.streams - idle.streams,
         "Storing and rating the games": busy.runner - idle.runner,
-        "Starting and ending 16 bots": idle.bots,
+        "Starting and ending the bots": idle.bots,
         "Starting and ending the runner and the referee": sum(idle) - idle.bots,
     }
     print("| Work | µs a decision | Share |\n|---|--:|--:|")

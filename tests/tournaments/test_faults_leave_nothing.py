@@ -19,6 +19,8 @@ BID = """
     games.add(self)
     if len(games) == 2 and view.round == 1:
         child = subprocess.Popen(["sleep", "600"], start_new_session=True)
+        with open("../environment", "w") as file:
+            json.dump(dict(os.environ), file)
         with open("../pids", "a") as file:
             print([os.getppid(), os.getpid(), child.pid], file=file)
         while os.path.exists("../spin"):
@@ -38,12 +40,12 @@ class RunningMatch:
     def __init__(self, folder, temporary):
         self.folder, self.temporary = folder, temporary
         self.runner = None
-        write_bot(folder / "bots/bot.py", top="import subprocess; games = set()", bid=BID)
+        write_bot(folder / "bots/bot.py", top="import json, subprocess; games = set()", bid=BID)
         (folder / "spin").touch()
         (folder / "pids").touch()
 
     def start(self, **env):
-        # Three games at two seats are one sitting of two games, and then one of one.
+        # Of three games at two seats, the bot's first process plays two, and its second plays one.
         arguments = ("match", "skull-king", "bots/bot.py", "random", "--games", 3, "--rule", "rounds=1,1")
         clocks = ("--move-time", "1h", "--startup-time", "3m")
         env |= {"TMPDIR": str(self.temporary)}
@@ -90,8 +92,8 @@ def match(tmp_path):
 
 def test_a_match_over_loopback_tcp_ends_normally(match):
     match.start(DOUBLOON_TRANSPORT="tcp")
-    _, bot, _ = match.wait_for_spin()
-    environment = psutil.Process(bot).environ()
+    match.wait_for_spin()
+    environment = json.loads((match.folder / "environment").read_text())
     assert environment["DOUBLOON_REFEREE"].startswith("127.0.0.1:")
     assert environment["DOUBLOON_TOKEN"] not in str([psutil.Process(pid).cmdline() for pid in match.seen])
     (match.folder / "spin").unlink()
