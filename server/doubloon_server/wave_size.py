@@ -63,4 +63,4 @@ class WaveSizer:
         self._size, self._seconds = 0, 0.0
 
     def _seconds_for(self, names: Sequence[str]) -> float:
-        return sum(self.paces[name].seconds_per_game for name in names)
+        return sum(self.paces[name].seconds_per_game for name in set(names))

@@ -224,7 +224,10 @@ class _BotCheck:
         )
         collector = _MatchCollector(bot.name)
         options = RunOptions(
-            first_wave=games if has_played else 1, max_wave_size=max_wave_size, one_sitting=True
+            first_wave=games if has_played else 1,
+            max_wave_size=max_wave_size,
+            one_sitting=True,
+            merge_samples=True,
         )
         out = self._folder / f"match-{self._match_count}"
         self._record_match(match, collector, play_match(match, out, self._pool, collector, options))

@@ -55,6 +55,8 @@ class RunOptions:
     """Called with a sitting's games once they are stored. If it returns True, the segment ends early."""
     one_sitting: bool = False
     """Whether one sitting plays all the games, so that each bot starts only once. No deal may repeat."""
+    merge_samples: bool = False
+    """Whether one process plays all the copies of a sample bot. Its log is then filed under the first."""
     only_replays: bool = False
     """Whether only the games whose results were set aside are played."""
 
@@ -201,8 +203,12 @@ class _SegmentRunner:
         segment, competition = self._segment, self._store.competition
         schedule = segment.schedule
         assert schedule is not None
+        players = self._merged_samples() if self._options.merge_samples else {}
         seatings = [
-            [process_for(schedule, index, bot, self._stateless) for bot in schedule.seating(index)]
+            [
+                process_for(schedule, index, players.get(bot, bot), self._stateless)
+                for bot in schedule.seating(index)
+            ]
             for index in offer
         ]
         processes = {process: number for number, process in enumerate(sorted(set(chain(*seatings))))}
@@ -233,6 +239,14 @@ class _SegmentRunner:
             offer, bots, queue, all(spec.launcher or spec.benched for spec in sitting.specs)
         )
         self._pool.submit(job)
+
+    def _merged_samples(self) -> dict[int, int]:
+        """Maps each sample bot to the first one that is started in exactly the same way."""
+        samples = sorted(self._stateless)
+        launchers = [self._spec_of(bot).launcher for bot in samples]
+        return {
+            bot: samples[launchers.index(launcher)] for bot, launcher in zip(samples, launchers, strict=True)
+        }
 
     def _current_spec(self, bot: int) -> BotSpec:
         spec = self._spec_of(bot)
