@@ -25,7 +25,11 @@ def test_an_organizer_runs_a_contest_from_the_first_team_to_the_reveal(tmp_path)
     def sees(text):
         expect(page.locator("main")).to_contain_text(text, timeout=TIMEOUT * 1000)
 
-    with serving(contest.folder) as server, chromium() as browser, watched_page(browser, server.url) as page:
+    with (
+        serving(contest.folder, nginx=True) as server,
+        chromium() as browser,
+        watched_page(browser, server.url) as page,
+    ):
         ada = Browser(server)
         ada.sign_up("ada", team="<i>Rude</i>")
         page.goto(server.url + link)

@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 from doubloon_rules.playback import Playback
 from doubloon_tournaments.report.site import write_report
 from doubloon_tournaments.store import Store
+from tests.accessibility import PHONE, accessibility_problems
 from tests.browser import chromium, watched_page
 from tests.tournaments.report.stores import EVERY_VARIANT, HOSTILE_NAMES, league
 
@@ -41,7 +42,6 @@ LAST_LETTER_IS_SEEN = """names => names.map(name => {
     const {x, y, width, height} = range.getBoundingClientRect();
     return name.contains(document.elementFromPoint(x + width / 2, y + height / 2));
 })"""
-PHONE = {"width": 360, "height": 740}
 SIMILAR_NAMES = ["University of Oslo, Informatics A", "University of Oslo, Informatics B"]
 
 
@@ -248,6 +248,15 @@ def test_hostile_names_stay_text_and_fit_a_phone(browser, home):
             assert page.locator("main img").count() == 0
             assert page.evaluate("document.documentElement.scrollWidth") <= 360, address
         assert page.inner_text("#narration .badge") == "timeout"
+
+
+@pytest.mark.slow
+@pytest.mark.node
+@pytest.mark.parametrize("address", ["index.html", "games.html?fault=any", "games/2.html#move=999"])
+def test_a_report_with_faults_is_accessible_from_disk(page, home, address):
+    visit(page, home, "skull", address)
+    page.wait_for_selector("main .name")
+    assert accessibility_problems(page) == []
 
 
 class StrictHandler(SimpleHTTPRequestHandler):
