@@ -6,8 +6,8 @@ GENERATOR := grpcio-tools==1.71.2 mypy-protobuf==3.7.0
 GENERATED ?= sdk
 # The protocol as it has been promised, for `buf breaking`.
 IMAGE := tests/surface/protocol.binpb
-# These modules are loaded only on Linux.
-LINUX_ONLY := /(sandbox/(cgroups|identity|memory_file|process|seccomp|system_files)|diagnosis_bot)\.py
+# These modules run only on Linux.
+LINUX_ONLY := /(launch/fork_server|sandbox/(cgroups|identity|memory_file|process|seccomp|system_files)|diagnosis_bot)\.py
 # The commit that `make bench` compares this checkout with.
 AGAINST ?= 3fd7c36
 PARALLEL ?= -n auto --dist loadfile

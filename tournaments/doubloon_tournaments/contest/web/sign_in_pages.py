@@ -136,7 +136,10 @@ def _arrive(caller: Caller, target: str) -> Response:
 def _sign_in_page(
     contest: Contest, form: dict[str, str], status: int = 200, message: str | None = None
 ) -> Response:
-    values = team_fields(contest) | {"name": form.get("name", ""), "next": local_path(form["next"])}
+    values: dict[str, Any] = team_fields(contest) | {
+        "name": form.get("name", ""),
+        "next": local_path(form["next"]),
+    }
     return page(contest, "sign-in.html", status, message=message, **values)
 
 
@@ -187,7 +190,7 @@ def _sign_up_page(
     contest: Contest, form: dict[str, str], status: int = 200, message: str | None = None
 ) -> Response:
     typed = {field: form.get(field, "") for field in ("name", "team", "code", "join")}
-    values = team_fields(contest) | {"typed": typed, "next": local_path(form["next"])}
+    values: dict[str, Any] = team_fields(contest) | {"typed": typed, "next": local_path(form["next"])}
     return page(contest, "sign-up.html", status, message=message, min_length=MIN_LENGTH, **values)
 
 
