@@ -9,6 +9,7 @@ from typer.testing import CliRunner
 from doubloon_bots import sample_bots
 from doubloon_rules.registry import GAMES
 from doubloon_tournaments.cli.app import app
+from doubloon_tournaments.launch.fork_server import SERVER_VARIABLE
 from tests.commands import write
 from tests.surface.pins import ROOT, hold, manual, pinned
 
@@ -89,7 +90,8 @@ def other_words():
             yield f"parameters of {game} {name}", re.findall(r'params\.get\("(\w+)"', file.read_text())
     sources = [file for folder in ("sdk", "server", "tournaments") for file in (ROOT / folder).rglob("*.py")]
     text = "".join(file.read_text(encoding="utf-8") for file in sources)
-    yield "environment", re.findall(r'"(DOUBLOON_[A-Z_]+)"', text)
+    # The fork server's variable only passes between Doubloon's own processes, and no bot sees it.
+    yield "environment", set(re.findall(r'"(DOUBLOON_[A-Z_]+)"', text)) - {SERVER_VARIABLE}
 
 
 def test_the_keys_of_files_and_other_words_are_the_pinned_ones(tmp_path, monkeypatch):

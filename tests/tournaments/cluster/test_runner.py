@@ -32,7 +32,7 @@ class DuplicatingPool(LocalPool):
 
 def test_a_result_counts_once_and_a_protection_only_if_every_worker_had_it(tmp_path, monkeypatch):
     monkeypatch.setattr("doubloon_tournaments.league.run.choose_sandbox", lambda _: Sandbox(("a", "b", "c")))
-    plan = read_league_file(write_league(tmp_path, games_per_bot=4))
+    plan = read_league_file(write_league(tmp_path, games_per_bot=4, limits="games_per_sitting = 2"))
     with DuplicatingPool(("a", "b"), ("b", "c")) as pool:
         start_or_resume_league(plan, tmp_path / "out", pool, RunObserver())
     assert stored_games(tmp_path / "out") == 4

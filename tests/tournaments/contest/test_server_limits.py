@@ -22,7 +22,8 @@ from tests.tournaments.contest.contests import Server, make_contest, zipped
 
 class ServerInThread(Server):
     def __init__(self, contest, address):
-        self.contest, self.address, self.url = contest, address, f"http://{address[0]}:{address[1]}"
+        self.contest, self.address = contest, address
+        self.url = self.direct_url = f"http://{address[0]}:{address[1]}"
 
 
 @pytest.fixture(scope="module")

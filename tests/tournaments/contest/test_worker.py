@@ -57,7 +57,7 @@ def test_a_league_pauses_for_a_check_between_sittings_and_then_resumes(contest, 
         stored_at_check.append(stored_games(contest.league_folder(1)))
         return CheckResult("late", None, "It is no bot.")
 
-    change_settings(contest.folder, games_per_hour=1)
+    change_settings(contest.folder, games_per_hour=1, size='"200KB"\ngames_per_sitting = 4')
     monkeypatch.setattr(worker, "LocalPool", Interrupted)
     monkeypatch.setattr(submissions, "check", check)
     with ContestWorker(contest, threads=1):
