@@ -169,12 +169,16 @@ def peak_memory(pid: int) -> int:
     return 0
 
 
-def adopt_orphans() -> None:
-    """Makes the processes that a bot detaches children of this one, where `kill_descendants` finds them."""
-    if sys.platform == "linux":
-        import ctypes
+def adopt_orphans() -> bool:
+    """Makes the processes that a bot detaches children of this one, where `kill_descendants` finds them.
 
-        ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    Returns False if that cannot be done, as off Linux and under some emulators.
+    """
+    if sys.platform != "linux":
+        return False
+    import ctypes
+
+    return not ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
 
 
 def kill_descendants(keep: Collection[int] = ()) -> None:

@@ -1,17 +1,18 @@
 """A forked bot behaves like one that a new Python starts. An option in bot.toml's `run` gives the second."""
 
 import json
+import subprocess
 import sys
 
 import pytest
 
-from tests.commands import doubloon, write, write_bot
+from tests.commands import DOUBLOON, TIMEOUT, doubloon, write, write_bot
 from tests.tournaments.leagues import query
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Only Linux has the fork server.")
 
 DESCRIBES_ITSELF = """
-import atexit, gc, json, multiprocessing, pickle, random, resource
+import atexit, gc, json, multiprocessing, pickle, random, resource, threading
 
 FORKED = "grpc" in sys.modules
 
@@ -44,6 +45,8 @@ if __name__ == "__main__":
         "streams": [*map(stream, [sys.stdout, sys.stderr]), sys.stdin.read(), sys.stderr is sys.__stderr__],
         "descriptors": len(os.listdir("/proc/self/fd")),
         "process": [os.getsid(0) == os.getpid(), sorted(os.sched_getaffinity(0))],
+        "open files": resource.getrlimit(resource.RLIMIT_NOFILE),
+        "main thread": threading.main_thread().native_id == os.getpid(),
         "garbage": [gc.isenabled(), gc.get_threshold()],
         "signals": [str(signal.getsignal(number)) for number in signal.Signals],
         "pools": [pooled("fork"), pooled("spawn")],
@@ -73,7 +76,13 @@ def both_ways(folder, **options):
     return logs
 
 
-def test_a_forked_bot_finds_itself_as_a_new_python_would_leave_it(tmp_path):
+def test_a_forked_bot_finds_itself_as_a_new_python_would_leave_it(tmp_path, request):
+    import resource
+
+    # The worker raises a low limit on open files, and does so after the server has been split off.
+    limit = resource.getrlimit(resource.RLIMIT_NOFILE)
+    request.addfinalizer(lambda: resource.setrlimit(resource.RLIMIT_NOFILE, limit))
+    resource.setrlimit(resource.RLIMIT_NOFILE, (1024, limit[1]))
     write_bot(tmp_path / "mine" / "bot.py", top=DESCRIBES_ITSELF)
     forked, new = ([json.loads(line) for line in log.splitlines()] for log in both_ways(tmp_path, games=2))
     assert (forked[0]["forked"], new[0]["forked"]) == (True, False)
@@ -130,3 +139,28 @@ def test_bots_still_start_after_the_fork_server_has_been_killed(tmp_path):
     """
     write_bot(tmp_path / "mine.py", top=kill)
     assert play(tmp_path, "mine.py", "random", games=2).split() == ["True", "False"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "at_start",
+    [
+        "import threading, time\nthreading.Thread(target=time.sleep, args=[1000], daemon=True).start()",
+        "from doubloon_common import system\nsystem._PR_SET_CHILD_SUBREAPER = -1",
+    ],
+    ids=["Python starts with a thread", "the kernel lets no process adopt orphans"],
+)
+def test_a_bot_gets_a_new_python_where_forking_is_not_safe(tmp_path, monkeypatch, at_start):
+    monkeypatch.setenv("PYTHONPATH", str(write(tmp_path / "lib" / "sitecustomize.py", at_start).parent))
+    write_bot(tmp_path / "mine.py", top="print('grpc' in sys.modules)")
+    assert play(tmp_path, "mine.py", "random").split() == ["False"]
+
+
+@pytest.mark.slow
+def test_a_match_leaves_no_orphan_for_a_containers_first_process_to_wait_for(tmp_path):
+    first_process = (
+        "import subprocess, sys, psutil; from doubloon_common.system import adopt_orphans; adopt_orphans(); "
+        "subprocess.run(sys.argv[1:], check=True); sys.exit(len(psutil.Process().children()))"
+    )
+    match = DOUBLOON, "match", "skull-king", "random", "random", "--games", "1", "--rule", "rounds=[1]"
+    subprocess.run([sys.executable, "-c", first_process, *match], cwd=tmp_path, timeout=TIMEOUT, check=True)

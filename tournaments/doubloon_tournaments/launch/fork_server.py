@@ -16,6 +16,7 @@ import os
 import runpy
 import socket
 import sys
+import threading
 from contextlib import suppress
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
@@ -40,15 +41,16 @@ def _main() -> None:
     # Otherwise the first garbage collection in each bot would make its own copy of every shared page.
     gc.freeze()
     gc.enable()
-    ours, theirs = socket.socketpair()
-    if server := os.fork():
+    # A debugger or a monitor can start a thread in every Python, and a forked bot would lack that thread.
+    if threading.active_count() == 1:
+        ours, theirs = socket.socketpair()
+        if (server := os.fork()) == 0:
+            ours.close()
+            _run_script(_become_bot(_serve(theirs)))
         theirs.close()
         os.environ[SERVER_VARIABLE] = f"{server} {ours.detach()}"
-        del sys.argv[0]
-        runpy.run_module(sys.argv[0], run_name="__main__", alter_sys=True)
-    else:
-        ours.close()
-        _run_script(_become_bot(_serve(theirs)))
+    del sys.argv[0]
+    runpy.run_module(sys.argv[0], run_name="__main__", alter_sys=True)
 
 
 def _serve(worker: socket.socket) -> socket.socket:
@@ -73,16 +75,21 @@ def _serve(worker: socket.socket) -> socket.socket:
 
 def _become_bot(worker: socket.socket) -> CodeType:
     """Reads the request, makes this process like a new Python that runs it, and returns the script's code."""
+    import resource
+
     os.setsid()
     with worker, worker.makefile("rb") as request:
         [output] = socket.recv_fds(worker, 1, 1)[1]
-        command, folder, environment, cores = marshal.loads(request.read())
+        command, folder, environment, cores, open_files = marshal.loads(request.read())
         worker.sendall(b"%d" % os.getpid())
     for descriptor in 1, 2:
         os.dup2(output, descriptor)
     os.close(output)
     os.sched_setaffinity(0, cores)
+    resource.setrlimit(resource.RLIMIT_NOFILE, open_files)
     os.chdir(folder)
+    # Older Pythons leave the parent's id here after a fork.
+    vars(threading.main_thread())["_native_id"] = os.getpid()
     # Python has noted whether the worker's standard error can seek, which a pipe cannot.
     errors = io.FileIO(2, "wb", closefd=False)
     errors.name = "<stderr>"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import marshal
 import os
+import signal
 import socket
 import sys
 from collections.abc import Mapping, Sequence
@@ -39,6 +40,17 @@ def server_pids() -> list[int]:
     return [int(word) for word in os.environ.get(fork_server.SERVER_VARIABLE, "").split()[:1]]
 
 
+def stop_server() -> None:
+    """Ends this process's fork server, if it has one. From then on, bots are started in the usual way."""
+    for pid in server_pids():
+        del os.environ[fork_server.SERVER_VARIABLE]
+        # The first call fails if the server has already been waited for, and its id may be another's.
+        with suppress(OSError):
+            if sys.platform == "linux" and not os.waitpid(pid, os.WNOHANG)[0]:
+                os.kill(pid, signal.SIGKILL)
+                os.waitpid(pid, 0)
+
+
 @cache
 def _server() -> socket.socket:
     server = socket.socket(fileno=int(os.environ[fork_server.SERVER_VARIABLE].split()[1]))
@@ -64,7 +76,10 @@ def try_fork(command: Sequence[str], folder: Path, environment: Mapping[str, str
     is_script = command[0] == sys.executable and len(command) > 1 and command[1].endswith(".py")
     if sys.platform != "linux" or not (server_pids() and is_script and os.access(folder, os.X_OK)):
         return None
-    request = list(command), str(folder), dict(environment), os.sched_getaffinity(0)
+    import resource
+
+    limits = os.sched_getaffinity(0), resource.getrlimit(resource.RLIMIT_NOFILE)
+    request = list(command), str(folder), dict(environment), *limits
     ours, theirs = socket.socketpair()
     read_end, write_end = os.pipe()
     with ours, theirs, open(write_end, "wb"), suppress(OSError, ValueError):  # noqa: PTH123
@@ -78,5 +93,5 @@ def try_fork(command: Sequence[str], folder: Path, environment: Mapping[str, str
             return ForkedProcess(int(ours.recv(32)), open(read_end, "rb", buffering=0))  # noqa: PTH123
     # Something has killed or stopped the server. Bots still start, only more slowly.
     os.close(read_end)
-    del os.environ[fork_server.SERVER_VARIABLE]
+    stop_server()
     return None

@@ -28,7 +28,7 @@ from doubloon_server.play_service import private_endpoint
 from doubloon_server.progress import DecisionsMade, ProgressEvent, RunObserver
 from doubloon_server.sitting import run_sitting
 from doubloon_tournaments.launch.cores import pinned_to_core
-from doubloon_tournaments.launch.forked_process import server_pids
+from doubloon_tournaments.launch.forked_process import server_pids, stop_server
 from doubloon_tournaments.runner.jobs import Job, JobDone, JobFailed, JobProgress, WorkerEvent
 
 PROGRESS_INTERVAL = 0.1
@@ -117,7 +117,9 @@ def main(folder: Path) -> None:
         jobs.put(None)
 
     signal.signal(signal.SIGTERM, terminate)
-    system.adopt_orphans()
+    if not system.adopt_orphans():
+        # A forked bot would become another process's child, and its exit could not be seen.
+        stop_server()
     system.raise_open_file_limit()
     gc.freeze()
     # A wave holds fewer objects than this, so garbage is collected between sittings and not during them.
@@ -132,6 +134,8 @@ def main(folder: Path) -> None:
                 signal.raise_signal(signal.SIGTERM)
         reporter.send(event)
         gc.collect()
+    # In a container whose first process waits for no orphans, each server would stay behind as a zombie.
+    stop_server()
     # Nothing is left to flush, and a normal exit of the interpreter takes longer than a game.
     os._exit(0)
 
