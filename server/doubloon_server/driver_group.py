@@ -27,6 +27,8 @@ class DriverGroup:
         self.started = False
         self.open_games = 0
         """How many games of the current wave the group has."""
+        self.memory = spec.peak_memory
+        """The most bytes that the processes have been seen to need, now or in an earlier sitting."""
         # A memory limit is for the whole bot, and several processes could each use all of it.
         may_grow = spec.speaks_lines and spec.launcher is not None and spec.launcher.memory is None
         self._max_processes = max_processes if may_grow else 1
@@ -46,9 +48,9 @@ class DriverGroup:
         """Whether the processes have as many games open as they can keep apart."""
         return self.open_games >= self.first.games_at_once * len(self._usable())
 
-    def memory(self) -> int:
-        """Returns the bytes that the processes have needed, now or in an earlier sitting."""
-        return max(self.spec.peak_memory, sum(driver.connection.measure_memory() for driver in self.drivers))
+    def measure_memory(self) -> None:
+        """Brings `memory` up to date. Off Linux this is slow, since it lists the machine's processes."""
+        self.memory = max(self.memory, sum(driver.connection.measure_memory() for driver in self.drivers))
 
     def open_seat(self, game: OpenGame, number: int) -> OpenSeat:
         """Gives seat `number` in `game` to the process whose turn it is, and returns the seat."""

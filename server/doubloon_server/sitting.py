@@ -60,10 +60,10 @@ def run_sitting(
                 driver.connection.close_stream(finished=finished)
             if finished and not sitting.start_together:
                 for driver in group.drivers:
-                    driver.connection.wait_for_exit(finished=True)
+                    driver.connection.wait_for_exit(finished=not stop.is_set())
         for group in groups:
             for driver in group.drivers:
-                driver.connection.wait_for_exit(finished=finished)
+                driver.connection.wait_for_exit(finished=finished and not stop.is_set())
     waves.collect_finished()
     paces = waves.sizer.paces
     return SittingReport(waves.played, [group.first.report(paces[group.spec.name]) for group in groups])
@@ -124,36 +124,37 @@ class _WaveRunner:
             if group not in early:
                 group.first.launch()
             group.first.handshake()
+            group.measure_memory()
         self._starting_seconds += time.monotonic() - began
 
     def _open_wave(self) -> bool:
         """Opens as many of the next games as fit in one wave, and returns whether there were any."""
         for group in self._groups:
+            if group.open_games and self._sitting.max_memory:
+                group.measure_memory()
             group.open_games = 0
-        # The processes may have grown in the last wave.
-        memory = sum(group.memory() for group in self._groups if group.started)
         for scheduled in self._sitting.games[len(self.played) :]:
             bots = self._bots_of(scheduled)
             if not self.sizer.has_room(bots):
                 break
-            if self._table and self._table != set(bots):
-                new = [group for group in bots if not group.started]
-                if not self._may_change_table(bots, memory + sum(group.memory() for group in new)):
-                    break
-                self._start(new)
-                memory += sum(group.memory() for group in new)
+            if self._table and self._table != set(bots) and not self._change_table(bots):
+                break
             if not self._make_room(bots):
                 break
             self._table = set(bots)
             self._open_game(scheduled, bots)
         return bool(self._open)
 
-    def _may_change_table(self, bots: Sequence[DriverGroup], memory: int) -> bool:
-        """Returns whether the sitting can go on to a table of these bots, for which it needs `memory`."""
-        # A bot that failed to start is not made to forfeit at other tables. The next sitting tries it again.
-        if any(group.failed_to_start for group in bots) or memory > (self._sitting.max_memory or math.inf):
+    def _change_table(self, bots: Sequence[DriverGroup]) -> bool:
+        """Starts a table's bots if the sitting's bounds allow it, and returns whether the table can play."""
+        memory = sum(group.memory for group in self._groups if group.started or group in bots)
+        if memory > (self._sitting.max_memory or math.inf):
             return False
-        return self._starting_seconds < MAX_STARTING_SECONDS or all(group.started for group in bots)
+        if self._starting_seconds < MAX_STARTING_SECONDS:
+            self._start(bots)
+        # The live processes can keep a bot from starting, as when one of its own has locked a file. So it
+        # does not forfeit here, and is tried again in another sitting.
+        return all(group.started and not group.failed_to_start for group in bots)
 
     def _make_room(self, bots: Sequence[DriverGroup]) -> bool:
         """Returns whether each bot can open one more game, after starting more processes where that helps."""

@@ -1,8 +1,11 @@
 """One process of a bot plays at many tables, within the bounds of its sitting."""
 
+import os
 import re
 import shutil
 import signal
+import sys
+from collections import Counter
 from dataclasses import replace
 
 import pytest
@@ -13,12 +16,15 @@ from doubloon_server.progress import RunObserver
 from doubloon_server.sitting import run_sitting
 from doubloon_server.sitting_spec import ScheduledGame, Sitting
 from doubloon_tournaments import Results, run_league
+from doubloon_tournaments.launch import memory_limit
+from doubloon_tournaments.launch.process import ChildProcess
 from doubloon_tournaments.runner.pool import LocalPool
 from tests.commands import TIMEOUT, doubloon, start_doubloon, wait_until, write, write_bot
 from tests.server.sittings import GENEROUS, SHORT_GAME, endpoint, program
 from tests.tournaments.leagues import (
     everything_played,
     games_by_process,
+    query,
     stored_games,
     tables_of,
     write_league,
@@ -77,13 +83,13 @@ def test_a_sample_bot_is_known_by_its_code_and_not_by_its_name_or_as_a_house_bot
     assert sorted(spec.name for spec in playing.specs) == ["copy", "greedy", "greedy"]
 
 
-def play_tables(paths, tables, **settings):
+def play_tables(paths, tables, stop=None, **settings):
     """Plays one game, on its own deal, among the bots of each table in turn."""
     specs = tuple(replace(program(path), name=str(number)) for number, path in enumerate(paths))
     games = tuple(ScheduledGame(game, bytes([game]) * 32, table) for game, table in enumerate(tables, 1))
     with endpoint() as server:
         sitting = Sitting(SHORT_GAME, GENEROUS, specs, games, **settings)
-        return run_sitting(sitting, server, RunObserver(), StopToken())
+        return run_sitting(sitting, server, RunObserver(), stop or StopToken())
 
 
 def test_a_sitting_refuses_to_give_a_process_one_deal_twice(tmp_path):
@@ -114,6 +120,46 @@ def test_a_bot_that_fails_to_start_forfeits_only_at_the_table_that_it_was_starte
     good, bad = write_bot(tmp_path / "good.py"), write(tmp_path / "bad.py", "raise SystemExit(1)")
     report = play_tables([good, bad, good], [(0, 1), (1, 0), (0, 2), (1, 2)])
     assert [bool(game.record.faults) for game in report.games] == [True, True, False]
+
+
+@pytest.mark.slow
+def test_a_bot_that_cannot_run_twice_at_once_forfeits_nothing_with_one_job(tmp_path):
+    lock = "from doubloon_common.system import try_lock\nassert try_lock(LOCK := open('lock', 'wb'))"
+    write_bot(tmp_path / "mine.py", top=lock)
+    words = "match", "skull-king", "mine.py", "random", "--games", 4, "--rule", "rounds=[1]"
+    doubloon(*words, "--time-bank", "60s", "--jobs", 1, "--out", "r", cwd=tmp_path)
+    assert query(tmp_path / "r", "SELECT fault_kind FROM seats") == [(None,)] * 8
+
+
+@pytest.mark.slow
+def test_a_stop_ends_the_wait_for_each_bot_to_exit_by_itself(tmp_path, monkeypatch):
+    stop, graces, end = StopToken(), [], ChildProcess.stop
+    monkeypatch.setattr(
+        ChildProcess, "stop", lambda process, grace: (graces.append(grace), stop.set(), end(process))
+    )
+    report = play_tables([write_bot(tmp_path / "mine.py")] * 3, [(0, 1), (0, 2)], stop)
+    assert len(report.games) == 2
+    assert [bool(grace) for grace in graces] == [True, False, False]
+
+
+@pytest.mark.slow
+def test_many_idle_processes_are_measured_less_often_than_the_one_that_thinks(tmp_path, monkeypatch):
+    measured = Counter()
+    monkeypatch.setattr(memory_limit, "process_tree", lambda pid: measured.update([pid]) or [pid])
+    monkeypatch.setattr(memory_limit, "_POLL_INTERVAL", 0.01)
+    command = [sys.executable, "-S", "-c", "import time; time.sleep(1000)"]
+    processes = [memory_limit.MemoryLimitedProcess(command, tmp_path, os.environ, print) for _ in range(16)]
+    thinking, *idle = processes
+    try:
+        for process in processes:
+            process.pause()
+            process.watch_memory(1 << 30)
+        thinking.resume()
+        wait_until(lambda: measured[thinking.pid] >= 40 and all(measured[one.pid] for one in idle))
+        assert sum(measured[one.pid] for one in idle) < len(idle) * measured[thinking.pid] / 2
+    finally:
+        for process in processes:
+            process.stop()
 
 
 @pytest.mark.slow

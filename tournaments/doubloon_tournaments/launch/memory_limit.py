@@ -14,6 +14,9 @@ from doubloon_server.launcher import ProcessExit
 from doubloon_tournaments.launch.process import ChildProcess
 
 _POLL_INTERVAL = 0.1
+_IDLE_PER_POLL = 4
+"""About how many idle processes are measured in one interval. Measuring dozens would take the bots' core."""
+_watched: set[MemoryLimitedProcess] = set()
 
 
 def out_of_memory(limit: int) -> ProcessExit:
@@ -25,13 +28,28 @@ class MemoryLimitedProcess(ChildProcess):
     """A child process that is killed if it and its descendants together use too much memory."""
 
     _memory_exit: ProcessExit | None = None
+    _paused = False
+
+    def resume(self) -> None:
+        """Notes that the process's turn has begun."""
+        self._paused = False
+
+    def pause(self) -> None:
+        """Notes that the process's turn has ended, so that it may be measured less often."""
+        self._paused = True
 
     def watch_memory(self, limit: int) -> None:
         """Starts a thread that kills the process if it and its descendants use more than `limit` bytes."""
         threading.Thread(target=self._poll_memory, args=(limit,), daemon=True).start()
 
     def _poll_memory(self, limit: int) -> None:
+        _watched.add(self)
+        intervals = 0
         while not self._exited.wait(_POLL_INTERVAL):
+            intervals += 1
+            if self._paused and intervals * _IDLE_PER_POLL < len(_watched):
+                continue
+            intervals = 0
             pids = process_tree(self.pid)
             # The quick measurement counts shared pages, such as a process pool's, once for each process.
             used = _memory_used(pids, proportional=False)
@@ -41,7 +59,8 @@ class MemoryLimitedProcess(ChildProcess):
             if used > limit:
                 self._memory_exit = out_of_memory(limit)
                 self._kill()
-                return
+                break
+        _watched.remove(self)
 
     def exit_status(self, wait: float = 0) -> ProcessExit | None:
         process_exit = super().exit_status(wait)
