@@ -15,6 +15,7 @@ from doubloon_tournaments.entrant_tools.tune.ranges import Range, read_ranges
 from doubloon_tournaments.entrant_tools.tune.run import Tuning, tuning_entries
 from doubloon_tournaments.entrant_tools.tune.search import Budget, Search
 from doubloon_tournaments.launch.entries import Entry
+from doubloon_tournaments.store.folder import DATABASE
 from tests.commands import TIMEOUT, doubloon, start_doubloon, wait_until, write
 from tests.server.lines.bots import needs_perl
 from tests.tournaments.leagues import query
@@ -147,6 +148,22 @@ def test_a_settings_file_of_format_1_opens_only_with_the_same_settings(tmp_path)
         open_folder(tmp_path, {"--games": 60}),
     ):
         pass
+
+
+def test_the_results_of_another_command_are_not_used_as_its_folder(tmp_path):
+    results = write(tmp_path / DATABASE, "")
+    with pytest.raises(BadInput, match="already holds results"), open_folder(tmp_path, {"--seed": 1}):
+        pass
+    assert list(tmp_path.iterdir()) == [results]
+
+
+def test_opening_its_folder_as_results_points_inside_it_and_not_to_a_neighbour(tmp_path):
+    for folder in "run-1", "run-2/final":
+        write(tmp_path / folder / DATABASE, "")
+    with pytest.raises(BadInput, match=r"inside it is .*final"):
+        Results(tmp_path / "run-2")
+    with pytest.raises(BadInput, match=r"Did you mean .*run-1"):
+        Results(tmp_path / "run-3")
 
 
 @needs_perl

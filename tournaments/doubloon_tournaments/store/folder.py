@@ -107,12 +107,12 @@ def no_results_message(path: Path) -> str:
 
     if has_contest(path):
         return f"{path} is a contest. Its ladder is on its pages, and its finals are in {path / FINALS}."
-    files = (file for parent in (RESULTS_HOME, path.parent, path) for file in parent.glob(f"*/{DATABASE}"))
+    files = (file for parent in (RESULTS_HOME, path.parent) for file in parent.glob(f"*/{DATABASE}"))
     nearby = {file.parent.name: file.parent for file in files}
-    if nearest := get_close_matches(path.name, nearby, n=1, cutoff=0.5):
-        hint = f"Did you mean {nearby[nearest[0]]}?"
-    elif inside := list(path.glob(f"*/{DATABASE}")):
+    if inside := list(path.glob(f"*/{DATABASE}")):
         hint = f"The newest folder inside it is {max(inside, key=lambda file: file.stat().st_mtime).parent}."
+    elif nearest := get_close_matches(path.name, nearby, n=1, cutoff=0.5):
+        hint = f"Did you mean {nearby[nearest[0]]}?"
     else:
         hint = "Give the folder that `match` or `league` named at its end."
     return f"There are no results in {path if path.name else path.resolve()}. {hint}"

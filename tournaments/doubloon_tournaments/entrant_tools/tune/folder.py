@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from doubloon_common.errors import BadInput
-from doubloon_tournaments.store.folder import claim_folder, locked
+from doubloon_tournaments.store.folder import check_unused, claim_folder, locked
 
 KIND = "tune"
 SETTINGS_FILE = "tune.json"
@@ -27,6 +27,8 @@ def open_folder(out: Path | None, settings: dict[str, Any]) -> Iterator[tuple[Pa
         with locked(out):
             yield out, _check_unchanged(out / SETTINGS_FILE, settings)
         return
+    if out is not None:
+        check_unused(out)
     with claim_folder(out, KIND) as folder:
         seed = secrets.randbits(32) if settings["--seed"] is None else settings["--seed"] % 2**32
         content = {"format": FORMAT, "optimiser_seed": seed, "settings": settings}
