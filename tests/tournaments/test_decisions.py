@@ -1,5 +1,6 @@
 """Stored games as views and as arrays. The games are those of a stored league, in which a bot forfeits."""
 
+import json
 import runpy
 import shutil
 import subprocess
@@ -55,6 +56,14 @@ def test_from_replay_says_what_is_wrong(tmp_path):
     for damaged in "game.json", replay | {"moves": replay["moves"][:-1]}, replay | {"shuffles": {"1": 7}}:
         with pytest.raises(ValueError, match="not a whole game file"):
             skull_king.Game.from_replay(damaged)
+
+
+def test_a_replay_is_found_by_a_dataset_s_game_id_and_not_by_text(tmp_path):
+    results = stored_league(tmp_path, "skull")
+    assert json.dumps(results.replay(np.int32(2))) == json.dumps(results.replay(2))
+    for wrong in np.int32(0), "2", 2.5, None:
+        with pytest.raises(BadInput, match="There is no game"):
+            results.replay(wrong)
 
 
 def test_a_dataset_has_a_row_for_each_decision(tmp_path):

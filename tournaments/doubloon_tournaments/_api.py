@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from doubloon.internal.wire import whole_number
 from doubloon_common.errors import BadInput as BadInput
 from doubloon_server.progress import Notice, ProgressEvent, RunObserver
 from doubloon_tournaments.cluster import find_cluster
@@ -90,8 +91,10 @@ class Results:
 
         `game_id` is an `"id"` from `games()`. Raises BadInput if that game is not stored.
         """
+        if (number := whole_number(game_id)) is None:
+            raise BadInput(f"There is no game {game_id!r}. Give a game's id as a whole number, such as 12.")
         with Store.open(self._folder) as store, store.reading():
-            return game_file(store, game_id)
+            return game_file(store, number)
 
     def verify(self) -> None:
         """Rechecks every deal, move, score and rating. Raises NotVerified at the first difference."""
