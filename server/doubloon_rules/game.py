@@ -208,7 +208,12 @@ class BaseGame(ABC, Generic[RulesT, ViewT, MoveT]):
 
 def first_deal(seed: int | None) -> Deal:
     """Returns the first deal of a match with this seed, or a random deal if the seed is None."""
-    return Deal(SystemRandom().randbytes(KEY_SIZE) if seed is None else deal_key(secret_from_seed(seed), 1))
+    if seed is None:
+        return Deal(SystemRandom().randbytes(KEY_SIZE))
+    try:
+        return Deal(deal_key(secret_from_seed(seed), 1))
+    except TypeError:
+        raise BadInput(f"The seed must be a whole number, such as 1, or None, and not {seed!r}.") from None
 
 
 def replace_at(values: tuple[T, ...], index: int, value: T) -> tuple[T, ...]:

@@ -166,6 +166,9 @@ def test_wrong_arguments_are_explained(game):
         type(batch)(0)
     with pytest.raises(ValueError, match="2 to 8 seats"):
         type(batch)(1, seats=9)
+    for seed in "1", np.random.default_rng(0):
+        with pytest.raises(ValueError, match="seed must be a whole number"):
+            type(batch)(1, seed=seed)
     with pytest.raises(ValueError, match="default_rng"):
         batch.sample(batch.game(0).view(0), 3, Random(0))
     with pytest.raises(ValueError, match="default_rng"):
