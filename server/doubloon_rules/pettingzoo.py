@@ -38,6 +38,7 @@ class _Environment(AECEnv):  # type: ignore[misc]
         self._setup, self._encoding, self._random = setup, Encoding(setup.ruleset), Random()
         name = f"{setup.ruleset.wire.field}_v{self._encoding.version}"
         self.metadata = {"name": name, "render_modes": [], "is_parallelizable": False}
+        self.render_mode = None
         self.possible_agents = [f"seat_{seat}" for seat in range(setup.seats)]
         self._game = setup.ruleset.game(setup.seats, rules=setup.rules)
         shape, actions = self._encoding.encode(self._game.view(0)).shape, self._encoding.action_count

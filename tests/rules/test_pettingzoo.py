@@ -35,3 +35,7 @@ def test_wrong_input_is_explained():
         table.step(0)
     with pytest.raises(ValueError, match="Did you mean 'skull-king'"):
         env("skullking")
+
+
+def test_it_has_the_render_mode_that_wrappers_read():
+    assert env("skull").render_mode is None
