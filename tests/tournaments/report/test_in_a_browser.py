@@ -42,6 +42,12 @@ LAST_LETTER_IS_SEEN = """names => names.map(name => {
     const {x, y, width, height} = range.getBoundingClientRect();
     return name.contains(document.elementFromPoint(x + width / 2, y + height / 2));
 })"""
+ROOM_BESIDE_A_LONG_SCORE = """cell => {
+    cell.textContent = doubloon.figure(-220);
+    const text = new Range();
+    text.selectNodeContents(cell);
+    return cell.getBoundingClientRect().width - text.getBoundingClientRect().width;
+}"""
 SIMILAR_NAMES = ["University of Oslo, Informatics A", "University of Oslo, Informatics B"]
 
 
@@ -214,6 +220,12 @@ def test_eight_seats_fit_a_laptop_and_a_phone_at_every_move(page, home):
     page.keyboard.press("Home")
     page.locator(".stage").evaluate("stage => stage.scrollIntoView()")
     assert page.evaluate(LOWEST_EDGE_OF_THE_TABLE) <= 844
+
+
+def test_the_totals_of_eight_seats_do_not_run_together(page, home):
+    page.set_viewport_size({"width": 1280, "height": 800})
+    visit(page, home, "king", "games/1.html")
+    assert page.locator("#sheet tfoot td").first.evaluate(ROOM_BESIDE_A_LONG_SCORE) >= 3
 
 
 @pytest.mark.parametrize("address", ["games/1.html", "index.html", "bots/2.html", "games.html"])
