@@ -10,6 +10,7 @@ from doubloon_tournaments.config.limits import Limits
 from doubloon_tournaments.contest.failure_summary import MAX_LENGTH, failure_summary
 from doubloon_tournaments.contest.web import docs
 from doubloon_tournaments.contest.web.markdown import read_article, render_markdown
+from doubloon_tournaments.launch.sandbox.mounts import LIST_PROGRAMS
 from doubloon_tournaments.presentation.registry import PRESENTATIONS
 
 EVERY_VARIANT = {"scoring": "rascal"} | dict.fromkeys(
@@ -130,6 +131,14 @@ EXITED = "It exited with code 1.\nIts last output:\n"
         (
             f"{EXITED}loading\nno weights\nCommand: ./bot",
             "It exited with code 1. Its last output: no weights",
+        ),
+        (
+            "It exited with code 0.\nIts last output:\nhi\nCommand: x\nIt never called run. Add:\n    run(A)",
+            "It never called run. Add: run(A)",
+        ),
+        (
+            f"gcc is not installed. {LIST_PROGRAMS}",
+            "gcc is not installed. The Start page lists the compilers and runtimes for bots.",
         ),
         (f"Load less at start.{MORE_STARTUP_TIME}", "Load less at start."),
         ("x" * 10_000, "x" * (MAX_LENGTH - 1) + "…"),

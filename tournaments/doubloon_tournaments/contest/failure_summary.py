@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 
 from doubloon_server.bot_connection import MORE_STARTUP_TIME
 from doubloon_tournaments.launch.advice import MEMORY_SETTING
+from doubloon_tournaments.launch.sandbox.mounts import LIST_PROGRAMS, MOVE_PROGRAM
 
 MAX_LENGTH = 200
 _PYTHON_FRAME = re.compile(r'  File "(.+)", line (\d+)')
@@ -25,14 +26,16 @@ _ERROR = re.compile(
 
 
 def for_entrant(message: str) -> str:
-    """Leaves out the advice on flags and settings, which only whoever runs the games can follow."""
+    """Leaves out the advice on flags, settings and installs, which only whoever runs the games can follow."""
+    for advice in LIST_PROGRAMS, MOVE_PROGRAM:
+        message = message.replace(advice, "The Start page lists the compilers and runtimes for bots.")
     return message.replace(MORE_STARTUP_TIME, "").replace(MEMORY_SETTING, "")
 
 
 def failure_summary(message: str) -> str:
     """Returns the error that a failure's message quotes, with its place if known, or else the first line."""
     lines = [line[: 2 * MAX_LENGTH] for line in for_entrant(message).splitlines() if line.strip()] or [""]
-    summary = _python_error(lines) or _other_error(lines) or _last_output(lines) or lines[0]
+    summary = _python_error(lines) or _other_error(lines) or _ending(lines) or lines[0]
     return summary if len(summary) <= MAX_LENGTH else f"{summary[: MAX_LENGTH - 1]}\N{HORIZONTAL ELLIPSIS}"
 
 
@@ -56,9 +59,11 @@ def _other_error(lines: list[str]) -> str | None:
     return None
 
 
-def _last_output(lines: list[str]) -> str | None:
-    """Returns how a process ended, with the last line that it printed."""
+def _ending(lines: list[str]) -> str | None:
+    """Returns how a process ended, with its last output. If it saw no error itself, the advice says more."""
     command = next((index for index, line in enumerate(lines) if line.startswith("Command: ")), 0)
+    if command and lines[0].endswith("exited with code 0.") and lines[command + 1 :]:
+        return " ".join(line.strip() for line in lines[command + 1 :])
     if "Its last output:" in lines[: max(command - 1, 0)]:
         return f"{lines[0]} Its last output: {lines[command - 1].strip()}"
     return None

@@ -23,6 +23,12 @@ SOCKET = "/doubloon/referee"
 _PROGRAMS = "/doubloon/bin"
 PATH = f"{_PROGRAMS}:/usr/local/bin:/usr/bin:/bin"
 
+LIST_PROGRAMS = "`doubloon doctor` lists the compilers and runtimes for bots."
+MOVE_PROGRAM = (
+    "Install it with the system's package manager, "
+    "or move it under /usr/local/lib and link to it from /usr/local/bin."
+)
+
 # Only parts of /usr are mounted, because projects and their results are often kept in /usr/src or
 # /usr/local/NAME.
 _SYSTEM_PATHS = (
@@ -139,11 +145,8 @@ def why_missing(program: str, folder: Path) -> str | None:
     if on_path and _is_within(Path(on_path).resolve(), _visible_paths()):
         return None
     if on_path or shutil.which(program):
-        return (
-            f"{program} is installed in a folder that the sandbox does not show. Install it with the "
-            "system's package manager, or move it under /usr/local/lib and link to it from /usr/local/bin."
-        )
-    return f"{program} is not installed. `doubloon doctor` lists the compilers and runtimes for bots."
+        return f"{program} is installed in a folder that the sandbox does not show. {MOVE_PROGRAM}"
+    return f"{program} is not installed. {LIST_PROGRAMS}"
 
 
 def may_exist(path: str) -> bool:
