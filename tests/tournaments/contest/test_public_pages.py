@@ -92,7 +92,7 @@ def test_the_organizers_pages_and_news_are_shown_with_raw_html_as_text(site):
     for name in "logo.png", "notes.txt", ".draft.md":
         write(pages / name, "text")
     with site.contest.database() as database:
-        news = "2030-01-02T03:04:00+00:00", "<u>Open</u>", "**Now** <hr>"
+        news = "2030-01-02T03:04:00+00:00", "<u>Open</u>", "**Now** <hr> [more](our-prizes.md#cup)"
         database.execute("INSERT INTO announcements (posted_at, title, body) VALUES (?,?,?)", news)
     front = site.request("/")
     assert "Welcome <script>x</script>." in words(front)
@@ -102,6 +102,7 @@ def test_the_organizers_pages_and_news_are_shown_with_raw_html_as_text(site):
     assert "A <b>cup</b>" in words(site.request("/pages/our-prizes"))
     for page in front, site.request("/news"):
         assert "2030-01-02 03:04 UTC <u>Open</u> Now <hr>" in words(page)
+        assert 'href="/pages/our-prizes.md#cup"' in page.text
     assert site.request("/pages/logo.png").status == 200
     for name in "binary", "notes.txt", ".draft", "..%2fcontest.toml":
         assert site.request(f"/pages/{name}").status == 404

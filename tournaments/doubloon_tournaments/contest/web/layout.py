@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -26,6 +26,11 @@ def entrant_address(name: str) -> str:
     return f"/entrants/{quote(name, safe='')}"
 
 
+def _beside_pages(target: str) -> str:
+    """Makes a relative link start from /pages/, since index.md and the news are shown at other addresses."""
+    return target if re.match(r"[/#]|[\w+.-]+:", target) else f"/pages/{target}"
+
+
 LINKS = report_pages.Links(
     home="/",
     assets="/assets/",
@@ -43,7 +48,9 @@ LINKS = report_pages.Links(
 )
 ASSETS = report_pages.ASSETS | {file.name: file for file in Path(__file__).with_name("assets").iterdir()}
 _templates = report_pages.environment(Path(__file__).with_name("templates"))
-_templates.filters.update(markdown=render_markdown, highlighted=highlighted)
+_templates.filters.update(
+    markdown=partial(render_markdown, resolve_link=_beside_pages), highlighted=highlighted
+)
 _templates.filters.update(failure_summary=failure_summary, for_entrant=for_entrant)
 
 
@@ -71,11 +78,6 @@ def organizer_title(name: str, text: str) -> str:
 def organizer_article(text: str, top_level: int = 2) -> Article:
     """Renders one of the organizer's pages."""
     return read_article(text, _beside_pages, top_level=top_level)
-
-
-def _beside_pages(target: str) -> str:
-    """Makes a relative link start from /pages/, since index.md is shown at another address."""
-    return target if re.match(r"[/#]|[\w+.-]+:", target) else f"/pages/{target}"
 
 
 def links_in(league: League) -> report_pages.Links:

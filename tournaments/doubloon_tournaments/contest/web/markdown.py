@@ -82,10 +82,10 @@ def read_article(
     return Article(title, Markup(html), contents)
 
 
-def render_markdown(source: str, top_level: int = 3) -> Markup:
+def render_markdown(source: str, top_level: int = 3, resolve_link: Callable[[str], str] = str) -> Markup:
     """Returns the HTML of a text that is part of a page, such as an announcement."""
     # The empty title keeps a first heading of the text's own from being taken for one.
-    return read_article(f"#\n\n{source}", top_level=top_level).html
+    return read_article(f"#\n\n{source}", resolve_link, top_level=top_level).html
 
 
 def sections(source: str) -> Iterator[tuple[int, str, str]]:
