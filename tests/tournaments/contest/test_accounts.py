@@ -178,6 +178,19 @@ def test_someone_without_a_team_is_led_to_the_form_for_one(server):
     assert "Settled" in browser.get("/me").text
 
 
+def test_the_pages_that_ask_for_a_token_or_offer_a_team_lead_to_the_account_page(server):
+    assert 'href="/account#token"' in Browser(server).get("/start").text
+    assert 'href="/account"' in Browser(server).get("/sign-up?join=abcd").text
+
+
+def test_a_team_is_not_offered_a_public_page_before_it_is_approved(server):
+    browser = signed_up(server, "hopeful")
+    assert "/entrants/hopeful" in browser.get("/me").text
+    with server.contest.database() as database:
+        database.execute("UPDATE entrants SET approved = 0 WHERE name = 'hopeful'")
+    assert "/entrants/hopeful" not in browser.get("/me").text
+
+
 def test_no_other_site_can_post_a_form(server):
     browser = signed_up(server, "target")
     routes = *sign_in_pages.router.routes, *account_pages.router.routes

@@ -43,7 +43,7 @@ def _account_page(
             "account.html",
             status,
             message=message,
-            name_is_hidden=entrant.hidden,
+            team=entrant,
             account=api.account(contest, entrant),
             file_names=submissions.file_names(database, entrant),
             max_bytes=contest.settings.conditions.limits.size,
