@@ -126,7 +126,7 @@ def test_a_folder_without_settings_as_from_the_first_release_resumes_by_place(ho
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")
 def test_after_ctrl_c_the_same_command_resumes_and_remembers_faults(tmp_path):
-    # While the file `hold` exists, the bot stops in its second sitting, when the first has been stored.
+    # While the file `hold` exists, the bot's second process stops, after the first has forfeited a game.
     hold, started, stalled = (tmp_path / name for name in ("hold", "started", "stalled"))
     top = f"from pathlib import Path\nlater = Path({str(started)!r}).exists()\nPath({str(started)!r}).touch()"
     bid = f"""
@@ -145,9 +145,9 @@ def test_after_ctrl_c_the_same_command_resumes_and_remembers_faults(tmp_path):
         assert "To resume, run the same command with --out out" in process.communicate(timeout=TIMEOUT)[1]
     hold.unlink()
     run = doubloon(*words, cwd=tmp_path, status=1)
-    assert "Resuming with 2 stored games" in run.err
+    assert "Resuming with 1 stored game" in run.err
     assert "raise --max-games and give --out out" in run.err
-    assert (run.json["games"], run.json["forfeits"], run.json["by"]) == (4, {"new": 2}, "score")
+    assert (run.json["games"], run.json["forfeits"], run.json["by"]) == (4, {"new": 1}, "score")
     Results(tmp_path / "out").verify()
 
 

@@ -150,7 +150,7 @@ def test_a_reinstated_bot_plays_the_games_of_its_stand_in(tmp_path):
             if isinstance(event, GamesStored) and not query(results, "SELECT 1 FROM amendments"):
                 disqualify(results, "random", "Copied")
 
-    file = write_league(tmp_path, games_per_bot=4, seed=1)
+    file = write_league(tmp_path, games_per_bot=4, seed=1, limits="games_per_sitting = 2")
     with LocalPool(1, RunObserver()) as pool:
         start_or_resume_league(read_league_file(file), results, pool, Organizer())
     run = doubloon("amend", results, "--reinstate", "Random", "--reason", "Cleared", cwd=tmp_path)
