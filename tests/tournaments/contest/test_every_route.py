@@ -345,9 +345,9 @@ def test_the_routes_after_the_finals_and_a_name_that_is_hidden_then(tmp_path, po
         replays.replay(folder, "replay-games", "1", "A protest.", pool, RunObserver())
         renew_report(site.contest, site.database)
         try_routes_of_the_finals(WHILE_HELD)
-        [log] = re.findall(
-            r'href="(/admin/finals/bots/\d)" title="Ruder"', site.get("/admin/finals/result").text
-        )
+        result = site.get("/admin/finals/result").text
+        assert "the chance of being the strongest" in result
+        [log] = re.findall(r'href="(/admin/finals/bots/\d)" title="Ruder"', result)
         assert "PRIVATE-FAULT" in site.get(log).text
         assert site.post("/admin/finals", action="reveal").status == 400
         assert site.post("/admin/finals", action="reveal", sure="on").status == 303
