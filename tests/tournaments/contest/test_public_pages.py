@@ -4,6 +4,8 @@ import html
 import io
 import re
 import zipfile
+from dataclasses import replace
+from functools import partial
 from types import SimpleNamespace
 
 import pytest
@@ -11,6 +13,7 @@ import pytest
 from doubloon_tournaments.contest import entrants, profiles, starters
 from doubloon_tournaments.contest.rater import Rater
 from doubloon_tournaments.contest.versions import admit_house_bots
+from doubloon_tournaments.contest.web import api, layout
 from doubloon_tournaments.contest.web.layout import entrant_address
 from doubloon_tournaments.launch.toolchains import Toolchain
 from tests.commands import write
@@ -121,6 +124,20 @@ def test_an_entrants_page_marks_each_version_and_counts_every_game(site):
     assert "<b>a/d" not in page.text
     assert site.request("/entrants/random-2").status == 200
     assert site.request("/entrants/idle-2").status == 404
+
+
+def test_the_anchors_fixed_rating_is_given_no_chart_or_interval(site):
+    page = words(site.request("/entrants/random"))
+    assert "1500 fixed, as the anchor" in page
+    assert "Rating over time" not in page
+
+
+def test_the_ladder_has_no_axis_while_only_the_anchor_is_rated(site):
+    ladder = api.standings(site.contest)
+    alone = replace(ladder, standings=[row for row in ladder.standings if row.bot == ladder.anchor])
+    table = partial(layout.page, site.contest, "ladder-table.html", about=api.about(site.contest))
+    assert b"<text" in table(ladder=ladder).body
+    assert b"<text" not in table(ladder=alone).body
 
 
 def test_a_long_history_is_thinned_and_keeps_the_end_of_each_version(contest, database):

@@ -35,8 +35,8 @@ class RatingChart:
 
 
 def rating_chart(points: Sequence[RatingPoint]) -> RatingChart | None:
-    """Returns the chart of a history, or None if the history is empty."""
-    if not points:
+    """Returns the chart of a history, or None if it is empty or the anchor's, whose rating is fixed."""
+    if all(point.elo_low == point.elo == point.elo_high for point in points):
         return None
     # A new version's interval is very wide, so only the last one decides the scale.
     axis = elo_scale([*(point.elo for point in points), points[-1].elo_low, points[-1].elo_high])
