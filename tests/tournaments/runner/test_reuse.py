@@ -83,6 +83,17 @@ def test_a_sample_bot_is_known_by_its_code_and_not_by_its_name_or_as_a_house_bot
     assert sorted(spec.name for spec in playing.specs) == ["copy", "greedy", "greedy"]
 
 
+def test_a_sitting_begins_with_the_first_game_of_every_bot_on_probation(tmp_path, monkeypatch):
+    sittings, submit = [], LocalPool.submit
+    monkeypatch.setattr(
+        LocalPool, "submit", lambda pool, job: sittings.append(job.sitting) or submit(pool, job)
+    )
+    league = write_league(tmp_path, dict.fromkeys("abcd", '"random"'), rounds="[1]", games_per_bot=24)
+    run_league(league, out=tmp_path / "r", jobs=1)
+    first = next(sitting for sitting in sittings if sitting.games)
+    assert len({bot for game in first.games[:3] for bot in game.seating}) == 4
+
+
 def play_tables(paths, tables, stop=None, **settings):
     """Plays one game, on its own deal, among the bots of each table in turn."""
     specs = tuple(replace(program(path), name=str(number)) for number, path in enumerate(paths))

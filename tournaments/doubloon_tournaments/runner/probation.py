@@ -10,6 +10,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 from doubloon.internal.faults import FaultKind
 from doubloon_rules.record import Fault
+from doubloon_tournaments.schedule import Schedule
 from doubloon_tournaments.store import Segment, Store
 
 PROBATION_GAMES = 10
@@ -46,6 +47,17 @@ class Probation:
         """
         waiting = (bot for bot in seating if bot in self._remaining and bot not in after)
         return all(game in self._remaining[bot] for bot in waiting)
+
+    def in_playing_order(self, offer: Sequence[int], schedule: Schedule) -> list[int]:
+        """Returns the games of an offer, with the first of each bot on probation moved to the front.
+
+        A wave has at most one game of such a bot, so spreading these games out would keep every wave small.
+        """
+        first: dict[int, int] = {}
+        for index in offer:
+            for bot in self._remaining.keys() & schedule.seating(index):
+                first.setdefault(bot, index)
+        return list(dict.fromkeys([*first.values(), *offer]))
 
     def record_game(self, game: int, seating: Sequence[int], faults: Mapping[int, Fault]) -> list[int]:
         """Takes a finished game into account, and returns the bots that are benched as a result."""

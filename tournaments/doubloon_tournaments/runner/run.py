@@ -204,12 +204,13 @@ class _SegmentRunner:
         schedule = segment.schedule
         assert schedule is not None
         players = self._merged_samples() if self._options.merge_samples else {}
+        order = self._probation.in_playing_order(offer, schedule)
         seatings = [
             [
                 process_for(schedule, index, players.get(bot, bot), self._stateless)
                 for bot in schedule.seating(index)
             ]
-            for index in offer
+            for index in order
         ]
         processes = {process: number for number, process in enumerate(sorted(set(chain(*seatings))))}
         bots = tuple(bot for bot, _ in processes)
@@ -224,7 +225,7 @@ class _SegmentRunner:
             setup=competition.setup,
             clocks=competition.limits.clocks,
             specs=tuple(specs[bot] for bot in bots),
-            games=tuple(map(scheduled, offer, seatings)),
+            games=tuple(map(scheduled, order, seatings)),
             seconds=None if self._one_sitting else Sitting.seconds,
             first_wave=self._options.first_wave,
             max_wave_size=self._options.max_wave_size,
