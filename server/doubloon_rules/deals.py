@@ -1,4 +1,4 @@
-"""Derives all of a game's randomness from one key. docs/deals.md specifies the method."""
+"""Derives all of a game's randomness from one key. docs/reference/deals.md specifies the method."""
 
 from __future__ import annotations
 

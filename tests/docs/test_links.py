@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[2]
-PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
 
 
 def prose(page):
@@ -31,9 +31,9 @@ def test_every_link_leads_somewhere(page):
         assert not anchor or anchor in anchors(file), file
 
 
-def test_the_readme_links_to_every_page():
-    readme = ROOT / "README.md"
-    assert set(PAGES) - {file for file, _ in links(readme)} == {readme}
+def test_the_index_links_to_every_page():
+    index = ROOT / "docs" / "README.md"
+    assert set(PAGES) - {file for file, _ in links(index)} == {index, ROOT / "README.md"}
 
 
 def test_every_page_that_the_code_names_exists():
@@ -41,6 +41,6 @@ def test_every_page_that_the_code_names_exists():
     files = [
         file for folder in folders for kind in ("py", "md") for file in ROOT.glob(f"{folder}/**/*.{kind}")
     ]
-    named = {page for file in files for page in re.findall(r"docs/[\w-]+\.md", file.read_text("utf-8"))}
+    named = {page for file in files for page in re.findall(r"docs/[\w/-]+\.md", file.read_text("utf-8"))}
     assert named
     assert {page for page in named if not (ROOT / page).exists()} == set()

@@ -67,18 +67,20 @@ def test_the_readme_shows_what_its_bot_does(tmp_path):
 
 
 def test_the_tutorial_leads_to_a_better_bot(tmp_path):
-    assert "my_bot is better than v1" in follow(blocks("docs/tutorial.md", "console", "diff"), tmp_path)
+    assert "my_bot is better than v1" in follow(
+        blocks("docs/guides/tutorial.md", "console", "diff"), tmp_path
+    )
 
 
 def test_the_entrants_guide_leads_to_a_zip(tmp_path):
-    assert "my_bot passed" in follow(blocks("docs/entrants.md", "sh"), tmp_path)
+    assert "my_bot passed" in follow(blocks("docs/guides/entrants.md", "sh"), tmp_path)
     assert (tmp_path / "my_bot.zip").is_file()
 
 
 def test_the_organizers_guide_leads_to_a_report_that_anyone_can_verify(tmp_path):
-    [(_, league), _optional_stages] = blocks("docs/organizers.md", "toml")
+    [(_, league), _optional_stages] = blocks("docs/guides/organizers.md", "toml")
     write(tmp_path / "winter.toml", league.replace("games_per_bot = 1000", "games_per_bot = 12"))
     for bot in ("submissions/alpha.py", "submissions/beta.py", "submissions/delta/bot.py", "late/gamma.py"):
         write_bot(tmp_path / bot)
-    assert "before the bots were in" in follow(blocks("docs/organizers.md", "sh"), tmp_path)
+    assert "before the bots were in" in follow(blocks("docs/guides/organizers.md", "sh"), tmp_path)
     assert doubloon("verify", "site/games.sqlite", "--json", cwd=tmp_path).json["verified"]

@@ -1,4 +1,4 @@
-"""A step-by-step implementation of docs/deals.md that uses none of Doubloon's code."""
+"""A step-by-step implementation of docs/reference/deals.md that uses none of Doubloon's code."""
 
 from hashlib import shake_256
 

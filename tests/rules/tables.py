@@ -15,7 +15,10 @@ GAMES_AND_SEATS = [(game, seats) for game, ruleset in GAMES.items() for seats in
 
 
 def game_test_module(game, module="suite_config"):
-    """Imports a module from the game's own test folder. docs/adding-a-game.md says what it must define."""
+    """Imports a module from the game's own test folder.
+
+    docs/internals/adding-a-game.md says what it must define.
+    """
     return import_module(f"tests.rules.{GAMES[game].wire.field}.{module}")
 
 

@@ -13,7 +13,7 @@ from doubloon_rules.skull_king import Game
 from tests.rules import reference_deals
 from tests.rules.skull.scripted import events_of, scripted_table
 
-PAGE = (Path(__file__).parents[2] / "docs" / "deals.md").read_text(encoding="utf-8")
+PAGE = (Path(__file__).parents[2] / "docs/reference/deals.md").read_text(encoding="utf-8")
 VECTORS = dict(re.findall(r"^\| ([^|]+) \| `(.+)` \|$", PAGE.partition("## Test vectors")[2], re.MULTILINE))
 
 

@@ -10,7 +10,7 @@ from doubloon import skull, skull_king
 from doubloon_rules import play_game
 from tests.commands import doubloon
 
-PAGE = (Path(__file__).parents[2] / "docs" / "sdk.md").read_text(encoding="utf-8")
+PAGE = (Path(__file__).parents[2] / "docs/reference/sdk.md").read_text(encoding="utf-8")
 SECTIONS = {section.partition("\n")[0]: section for section in PAGE.split("\n## ")}
 EXAMPLES = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
 

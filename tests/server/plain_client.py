@@ -1,4 +1,7 @@
-"""A client written from docs/protocol.md with the generated stubs alone. It makes the first legal move."""
+"""A client written from docs/reference/protocol.md with the generated stubs alone.
+
+It makes the first legal move.
+"""
 
 import os
 from queue import SimpleQueue

@@ -1,4 +1,4 @@
-"""What docs/protocol.md promises a client."""
+"""What docs/reference/protocol.md promises a client."""
 
 import shutil
 from dataclasses import replace

@@ -26,8 +26,8 @@ _USAGE = (
 def judge(question: object) -> dict[str, object]:
     """Answers a question about who takes a trick, which cards are legal, or what a round scores.
 
-    The question and the answer are JSON objects, which docs/skull-king.md describes. Raises BadInput for a
-    malformed question.
+    The question and the answer are JSON objects, which docs/reference/skull-king.md describes.
+    Raises BadInput for a malformed question.
     """
     if not isinstance(question, Mapping):
         raise BadInput(f"A question is a JSON object, not {_quoted(question)}. {_USAGE}")

@@ -8,7 +8,7 @@ from doubloon_common.errors import BadInput
 from doubloon_rules.registry import GAMES
 from tests.rules.skull_king.scripted import ask_judge, trick_result
 
-PAGE = (Path(__file__).parents[3] / "docs" / "skull-king.md").read_text(encoding="utf-8")
+PAGE = (Path(__file__).parents[3] / "docs/reference/skull-king.md").read_text(encoding="utf-8")
 SCORE = {"scoring": "rascal", "cards_dealt": 6, "bid": 3, "tricks": 3}
 
 

@@ -14,7 +14,7 @@ from doubloon_tournaments.launch.program import Program
 from tests.commands import write
 
 HERE = Path(__file__).parent
-PAGE = (HERE.parents[2] / "docs" / "line-protocol.md").read_text(encoding="utf-8")
+PAGE = (HERE.parents[2] / "docs/reference/line-protocol.md").read_text(encoding="utf-8")
 needs_perl = pytest.mark.skipif(not shutil.which("perl"), reason="It needs Perl: sudo apt install perl")
 
 

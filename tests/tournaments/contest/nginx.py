@@ -1,4 +1,4 @@
-"""Runs a real nginx with TLS in front of a contest's server, with the site that docs/contests.md prints."""
+"""Runs a real nginx with TLS in front of a contest's server, as docs/guides/contests.md sets it up."""
 
 import os
 import re
@@ -12,7 +12,7 @@ import pytest
 
 from tests.commands import TIMEOUT, wait_until, write
 
-_DOCS = Path(__file__).parents[3] / "docs" / "contests.md"
+_DOCS = Path(__file__).parents[3] / "docs/guides/contests.md"
 _NEW_CERTIFICATE = (
     "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=contest "
     "-addext subjectAltName=IP:127.0.0.1 -keyout privkey.pem -out fullchain.pem"

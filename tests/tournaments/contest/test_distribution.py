@@ -23,8 +23,8 @@ dependencies = sys.path[1:]
 site.addsitedir(sys.argv[1])
 sys.path[:] = [path for path in sys.path if path not in dependencies] + dependencies
 from doubloon_tournaments.contest import distribution
-assert distribution.shipped_file("docs/sdk.md").is_relative_to(sys.argv[2])
-assert distribution.shipped_file("docs/sdk.md").is_file()
+assert distribution.shipped_file("docs/reference/sdk.md").is_relative_to(sys.argv[2])
+assert distribution.shipped_file("docs/reference/sdk.md").is_file()
 sys.stdout.buffer.write(distribution.own_wheel())
 """
 

@@ -32,12 +32,12 @@ SHORT = '[rules]\nrounds = [2, 3]\n[limits]\ntime_bank = "120s"\nstartup_time = 
 
 
 def test_the_guide_leads_to_marks_and_a_league_that_names_nobody(tmp_path):
-    [(_, league)] = blocks("docs/teachers.md", "toml")
+    [(_, league)] = blocks("docs/guides/teachers.md", "toml")
     write(tmp_path / "class.toml", league.replace("1000", "6").replace("seats = 4", "seats = 2") + SHORT)
     write(tmp_path / "gradebook.csv", CANVAS_ROSTER)
     (tmp_path / "submissions.zip").write_bytes(zipped(ON_TIME))
     (tmp_path / "late.zip").write_bytes(zipped(LATE))
-    commands = "".join(text for _, text in blocks("docs/teachers.md", "sh"))
+    commands = "".join(text for _, text in blocks("docs/guides/teachers.md", "sh"))
     commands = commands.replace("--out marks", "--out marks --games 8")
     commands = commands.replace("--league league", "--league league --json > grade.json")
     printed = follow([("sh", commands)], tmp_path)

@@ -29,7 +29,7 @@ from doubloon_tournaments.launch.source import Source, in_place_program
 from tests.commands import TIMEOUT, doubloon
 from tests.tournaments.launch.bots import GENEROUS_CLOCKS, faults, prepare_bot, printed, write_folder
 
-PROTOCOL_PAGE = (Path(__file__).parents[3] / "docs/line-protocol.md").read_text(encoding="utf-8")
+PROTOCOL_PAGE = (Path(__file__).parents[3] / "docs/reference/line-protocol.md").read_text(encoding="utf-8")
 COMPILERS = {"cpp": "g++", "rust": "rustc", "java": "javac"}
 LANGUAGES = {
     language: pytest.param(language, marks=pytest.mark.skipif(not shutil.which(name), reason=f"needs {name}"))

@@ -1,4 +1,4 @@
-"""Internal. Runs sittings on many machines, over Dask distributed. See docs/cluster.md.
+"""Internal. Runs sittings on many machines, over Dask distributed. See docs/guides/cluster.md.
 
 On the runner, `pool` sends each job through `scheduler_connection` to `dispatch`. That picks a
 `remote_worker` from the `worker_set`, and uploads the `bot_bundles` that it lacks. On a `worker`, the

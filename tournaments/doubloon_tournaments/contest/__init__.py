@@ -1,1 +1,4 @@
-"""Internal. A contest in one folder: entrants, submissions, a ladder and finals. See docs/contests.md."""
+"""Internal. A contest in one folder: entrants, submissions, a ladder and finals.
+
+See docs/guides/contests.md.
+"""

@@ -1,4 +1,7 @@
-"""Internal. Elo ratings with 95% intervals, and the sequential test of `compare`. See docs/ratings.md."""
+"""Internal. Elo ratings with 95% intervals, and the sequential test of `compare`.
+
+See docs/reference/ratings.md.
+"""
 
 from doubloon_tournaments.ratings.bradley_terry import Ratings as Ratings, fit as fit, fit_elos as fit_elos
 from doubloon_tournaments.ratings.elo import Rating as Rating

@@ -1,4 +1,7 @@
-"""Writes one game as a self-contained file that is safe to publish. docs/replay.md describes the fields."""
+"""Writes one game as a self-contained file that is safe to publish.
+
+docs/reference/replay.md describes the fields.
+"""
 
 from __future__ import annotations
 

@@ -1,3 +1,6 @@
-"""Internal. Writes a match or league as web pages. A contest shares the templates. See docs/report.md."""
+"""Internal. Writes a match or league as web pages. A contest shares the templates.
+
+See docs/reference/report.md.
+"""
 
 DEFAULT_REPLAYS = 200

@@ -1,4 +1,4 @@
-"""Many games of Skull as NumPy arrays, and the encoding of views and moves. See docs/batch.md."""
+"""Many games of Skull as NumPy arrays, and the encoding of views and moves. See docs/reference/batch.md."""
 
 from doubloon_rules.batch import random_actions
 from doubloon_rules.skull.batch.encoding import (

@@ -1,4 +1,7 @@
-"""Many games of Skull King as NumPy arrays, and the encoding of views and moves. See docs/batch.md."""
+"""Many games of Skull King as NumPy arrays, and the encoding of views and moves.
+
+See docs/reference/batch.md.
+"""
 
 from doubloon_rules.batch import random_actions
 from doubloon_rules.skull_king.batch.encoding import (

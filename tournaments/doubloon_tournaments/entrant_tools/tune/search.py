@@ -1,4 +1,4 @@
-"""Chooses the parameters to try, with CMA-ES. docs/measurements.md compares it with other optimisers."""
+"""Chooses the parameters to try, with CMA-ES. docs/performance.md compares it with other optimisers."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Internal. Isolates an untrusted bot with bubblewrap, seccomp and cgroups. See docs/security.md.
+"""Internal. Isolates an untrusted bot with bubblewrap, seccomp and cgroups. See docs/reference/security.md.
 
 `process.SandboxedProcess` assembles the sandbox and starts the bot in it. A new limit goes in the module
 for the mechanism that enforces it:
