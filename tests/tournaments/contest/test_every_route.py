@@ -18,7 +18,7 @@ from doubloon_tournaments.audit.run import run_audit
 from doubloon_tournaments.contest import finals, news, people, sessions, submissions
 from doubloon_tournaments.contest.actions import recent_actions
 from doubloon_tournaments.contest.audit_field import contest_field
-from doubloon_tournaments.contest.finals_report import renew_report
+from doubloon_tournaments.contest.finals_report import refresh_report
 from doubloon_tournaments.contest.versions import admit_house_bots
 from doubloon_tournaments.contest.web.app import make_app
 from doubloon_tournaments.league import replays
@@ -343,7 +343,7 @@ def test_the_routes_after_the_finals_and_a_name_that_is_hidden_then(tmp_path, po
         finals.run_finals(site.contest, pool, RunObserver())
         # This amendment keeps the standings from before it, which name the bots too.
         replays.replay(folder, "replay-games", "1", "A protest.", pool, RunObserver())
-        renew_report(site.contest, site.database)
+        refresh_report(site.contest, site.database)
         try_routes_of_the_finals(WHILE_HELD)
         result = site.get("/admin/finals/result").text
         assert "the chance of being the strongest" in result

@@ -205,10 +205,10 @@ def amend(
                     folder, add, param or (), owner, reason, pool, observer, cluster
                 )
     print_standings(standings, as_json=as_json)
-    _renew_served_report(folder, reason)
+    _refresh_served_report(folder, reason)
 
 
-def _renew_served_report(folder: Path, reason: str) -> None:
+def _refresh_served_report(folder: Path, reason: str) -> None:
     """Writes the report again if the folder holds a contest's finals, and otherwise says how to."""
     from doubloon_tournaments.store.folder import REPORT, is_served_by_contest
 
@@ -216,14 +216,14 @@ def _renew_served_report(folder: Path, reason: str) -> None:
         print_stderr("To update the report, run `doubloon report` again.")
         return
     from doubloon_tournaments.contest.actions import COMMAND_LINE, log_action
-    from doubloon_tournaments.contest.finals_report import renew_report
+    from doubloon_tournaments.contest.finals_report import refresh_report
     from doubloon_tournaments.contest.folder import Contest
 
     contest = Contest(folder.resolve().parent)
     with contest.database() as database:
         log_action(database, COMMAND_LINE, f"Amended the finals: {reason}")
-        renew_report(contest, database)
-    print_stderr("The contest's report of the finals follows this amendment.")
+        refresh_report(contest, database)
+    print_stderr("The contest's report of the finals now includes this amendment.")
 
 
 def _list_games_to_replay(folder: Path, action: str, argument: str, as_json: bool) -> None:

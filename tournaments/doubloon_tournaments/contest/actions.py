@@ -9,7 +9,7 @@ from doubloon_tournaments.store.games import escape_surrogates
 from doubloon_tournaments.store.store import now
 
 COMMAND_LINE = "the command line"
-"""Stands in the log for whoever ran a command on the host. No person can have this name."""
+"""The name that the log shows for a command that was run on the host. No person can have this name."""
 
 
 @dataclass(frozen=True)

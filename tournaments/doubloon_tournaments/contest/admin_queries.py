@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from doubloon_tournaments.contest.errors import NotFound
-from doubloon_tournaments.contest.folder import ContestDatabase
+from doubloon_tournaments.contest.folder import MAX_ID, ContestDatabase
 
 PAGE_SIZE = 50
 
@@ -55,7 +55,7 @@ def recent_submissions(
     """Returns a page of submissions, the newest first, and only those of one team if it is given."""
     query = f"""{_SUBMISSIONS} AND submissions.id < :before AND (:team IS NULL OR entrants.id = :team)
                 ORDER BY submissions.id DESC LIMIT {PAGE_SIZE}"""
-    rows = database.execute(query, {"before": before or 2**62, "team": team_id})
+    rows = database.execute(query, {"before": before or MAX_ID, "team": team_id})
     return [SubmissionRow(*row) for row in rows]
 
 
@@ -68,7 +68,7 @@ def submitter_of(database: ContestDatabase, submission: int) -> int:
 
 
 def recent_faults(database: ContestDatabase, before: int | None) -> list[FaultRow]:
-    """Returns the faults in a page of ladder leagues, which are the newest that had any."""
+    """Returns the faults in the newest ladder leagues that had any, one page of leagues at a time."""
     rows = database.execute(
         f"""SELECT seats.league, published_at, bytes IS NOT NULL,
                    CASE WHEN NOT house AND deleted_at IS NULL THEN entrants.id END,
@@ -79,6 +79,6 @@ def recent_faults(database: ContestDatabase, before: int | None) -> list[FaultRo
                 SELECT DISTINCT league FROM seats WHERE fault_kind IS NOT NULL AND league < ?
                 ORDER BY league DESC LIMIT {PAGE_SIZE})
             GROUP BY seats.league, seats.bot ORDER BY seats.league DESC""",
-        (before or 2**62,),
+        (before or MAX_ID,),
     )
     return [FaultRow(*row) for row in rows]

@@ -1,4 +1,4 @@
-"""Runs `doubloon audit` for the server. It gets a process of its own, since it can compute for minutes."""
+"""Runs `doubloon audit` for the server in a separate process, since an audit can compute for minutes."""
 
 from __future__ import annotations
 

@@ -19,7 +19,7 @@ class CheckQueue:
 
     def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
         self._clock = clock
-        self._looked_at = clock()
+        self._polled_at = clock()
         # The next two are keyed by submission id, and the two after them by entrant id.
         self._queued_at: dict[int, float] = {}
         self._retry_at: dict[int, float] = {}
@@ -28,19 +28,19 @@ class CheckQueue:
 
     def has_due(self, waiting: Sequence[tuple[int, int]]) -> bool:
         """Returns whether any of these pairs of submission id and entrant id may be checked now."""
-        return self._first(waiting, delays=True) is not None
+        return self._next_due(waiting, delays=True) is not None
 
     def take(self, waiting: Sequence[tuple[int, int]], *, delays: bool = True) -> tuple[int, int] | None:
         """Returns the pair to check now, or None. Call `release` when that check has ended.
 
         Without `delays`, an entrant is not kept waiting for its last check while nobody else needs a turn.
         """
-        if found := self._first(waiting, delays=delays):
+        if found := self._next_due(waiting, delays=delays):
             self._started_at[found[1]] = self._clock()
         return found
 
     def release(self, entrant: int) -> None:
-        """Ends the entrant's turn, and puts it behind all that arrived during it."""
+        """Ends the entrant's turn, and queues it behind the submissions that arrived during that turn."""
         now = self._clock()
         self._next_turn_at[entrant] = now + max(now - self._started_at.pop(entrant) - FREE_SECONDS, 0)
 
@@ -48,10 +48,10 @@ class CheckQueue:
         """Keeps a submission back for this long, because the machine failed to check it."""
         self._retry_at[submission] = self._clock() + seconds
 
-    def _first(self, waiting: Sequence[tuple[int, int]], *, delays: bool) -> tuple[int, int] | None:
-        # A submission that is seen for the first time may have arrived at any moment since the last look.
-        self._queued_at = {number: self._queued_at.get(number, self._looked_at) for number, _ in waiting}
-        self._looked_at = now = self._clock()
+    def _next_due(self, waiting: Sequence[tuple[int, int]], *, delays: bool) -> tuple[int, int] | None:
+        # A submission that is seen for the first time may have arrived at any moment since the last poll.
+        self._queued_at = {number: self._queued_at.get(number, self._polled_at) for number, _ in waiting}
+        self._polled_at = now = self._clock()
         turns = []
         for number, entrant in waiting:
             queued_at, turn_at = self._queued_at[number], self._next_turn_at.get(entrant, -inf)

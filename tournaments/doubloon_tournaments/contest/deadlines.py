@@ -1,4 +1,4 @@
-"""Deadlines, of which an entrant with an extension has its own."""
+"""Finds each entrant's deadline, which is the contest's unless the entrant has an extension."""
 
 from __future__ import annotations
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from doubloon_common.errors import BadInput
 from doubloon_tournaments.config.names import MAX_LENGTH, unique_name
 from doubloon_tournaments.contest.entrants import entrants
-from doubloon_tournaments.contest.folder import Contest
+from doubloon_tournaments.contest.folder import Contest, is_new_or_empty
 from doubloon_tournaments.files.file_names import disk_name
 from doubloon_tournaments.launch.bot_store import copy_files
 from doubloon_tournaments.launch.contents import is_ignored
@@ -35,7 +35,7 @@ class ExportedBot:
 
 def export_bots(contest: Contest, out: Path) -> list[ExportedBot]:
     """Copies the active bot of each entrant that is not disqualified into a new or empty folder."""
-    if out.is_file() or any(item.name != ".DS_Store" for item in out.glob("*")):
+    if not is_new_or_empty(out):
         raise BadInput(f"{out} already holds something. Give a new or empty folder.")
     with contest.database() as database:
         everyone = [entrant for entrant in entrants(database) if not entrant.disqualified]
@@ -56,7 +56,7 @@ def export_bots(contest: Contest, out: Path) -> list[ExportedBot]:
         for bot in bots:
             copy_files(verified_files(contest.bot_store, bot.hash), out / disk_name(bot.folder))
     except BaseException:
-        # A league would take a partial export for the whole field.
+        # A league would mistake a partial export for all the bots.
         for bot in bots:
             shutil.rmtree(out / disk_name(bot.folder), ignore_errors=True)
         raise

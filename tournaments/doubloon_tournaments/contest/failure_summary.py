@@ -11,7 +11,7 @@ from doubloon_tournaments.launch.sandbox.mounts import LIST_PROGRAMS, MOVE_PROGR
 
 MAX_LENGTH = 200
 _PYTHON_FRAME = re.compile(r'  File "(.+)", line (\d+)')
-# The frames of the bot's own files are told from those of Python, its packages and the SDK.
+# The frames of the bot's own files do not match this. Those of Python, its packages and the SDK do.
 _LIBRARY = re.compile(r"^<|/(site-packages|lib/python3[\d.]*|doubloon(_\w+)?)/")
 _ERROR = re.compile(
     r"""\S+:\d+(:\d+)?:\ (fatal\ )?error:         # g++ and javac
@@ -60,7 +60,7 @@ def _other_error(lines: list[str]) -> str | None:
 
 
 def _ending(lines: list[str]) -> str | None:
-    """Returns how a process ended, with its last output. If it saw no error itself, the advice says more."""
+    """Returns how a process ended with its last output, or the message's advice if it exited with 0."""
     command = next((index for index, line in enumerate(lines) if line.startswith("Command: ")), 0)
     if command and lines[0].endswith("exited with code 0.") and lines[command + 1 :]:
         return " ".join(line.strip() for line in lines[command + 1 :])

@@ -19,7 +19,7 @@ from doubloon_tournaments.contest.finals_report import (
     has_final_report,
     is_held,
     outcome_lock,
-    renew_report,
+    refresh_report,
 )
 from doubloon_tournaments.contest.folder import Contest, ContestDatabase
 from doubloon_tournaments.contest.settings import SETTINGS_FILE, format_deadline
@@ -57,7 +57,7 @@ class Phase(StrEnum):
 
 @dataclass(frozen=True)
 class FinalsState:
-    """The progress of the finals, for the organizer's eyes."""
+    """The progress of the finals, which only organizers see."""
 
     phase: Phase
     games: int
@@ -111,7 +111,7 @@ def run_finals(
                     observer.warn(f"{entrant.name} has no bot that passed its check, and does not play.")
         contest.link_bot_store(contest.finals)
         start_or_resume_league(plan, contest.finals, pool, observer, cluster)
-        renew_report(contest, database)
+        refresh_report(contest, database)
     with open_league(contest.finals) as store:
         return compute_standings(store)
 
@@ -126,7 +126,7 @@ def disqualify(contest: Contest, name: str, reason: str, who: str = COMMAND_LINE
             bot, is_disqualified = _bot_in_finals(contest, database, entrant)
             if bot and not is_disqualified:
                 amend.disqualify(contest.finals, bot, entrant.disqualified or reason)
-        renew_report(contest, database)
+        refresh_report(contest, database)
     return entrant
 
 
@@ -153,7 +153,7 @@ def reinstate(contest: Contest, name: str, reason: str, who: str = COMMAND_LINE)
                 log_action(database, who, f"Reinstated {entrant.name}: {reason}")
                 if missed:
                     database.execute(_REQUEST)
-        renew_report(contest, database)
+        refresh_report(contest, database)
     return replace(entrant, disqualified=None)
 
 

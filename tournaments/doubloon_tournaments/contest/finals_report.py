@@ -35,7 +35,7 @@ class Winner:
 
 
 def has_final_report(contest: Contest) -> bool:
-    """Returns whether the finals have ended with a report. One that is written in mid-run has no download."""
+    """Returns whether the finals' report is complete. Only a complete report has the download of games."""
     return (contest.report / DOWNLOAD).is_file()
 
 
@@ -51,8 +51,8 @@ def is_public(contest: Contest, database: ContestDatabase) -> bool:
 
 
 def reveal(contest: Contest, database: ContestDatabase, who: str = COMMAND_LINE) -> None:
-    """Makes held finals public, for good. Raises BadInput unless they have ended and are held."""
-    renew_report(contest, database)
+    """Makes held finals public permanently. Raises BadInput unless they have ended and are held."""
+    refresh_report(contest, database)
     if not has_final_report(contest):
         raise BadInput("The finals have not ended, so there is nothing to reveal. Play them first.")
     if not is_held(contest, database):
@@ -79,14 +79,14 @@ def finalist_name(database: ContestDatabase, entrant: Entrant) -> str | None:
 
 
 def outcome_lock(contest: Contest) -> AbstractContextManager[None]:
-    """Holds the lock under which the contest amends its finals and writes their report. It does not nest."""
+    """Holds the lock for amending the finals and writing their report. The lock is not reentrant."""
     return exclusive_lock(contest.bot_store, "outcome")
 
 
-def renew_report(contest: Contest, database: ContestDatabase, *, force: bool = False) -> None:
+def refresh_report(contest: Contest, database: ContestDatabase) -> None:
     """Applies the contest's names and disqualifications to the finals, and writes their report once they end.
 
-    Without `force`, a report that already has every amendment is left as it is.
+    A report that already has every amendment is left as it is.
     """
     if not has_started(contest.finals):
         return
@@ -96,7 +96,7 @@ def renew_report(contest: Contest, database: ContestDatabase, *, force: bool = F
         with store.reading():
             [reported] = database.execute("SELECT reported_amendments FROM contest").fetchone()
             amendments = len(store.amendments())
-            is_current = reported == amendments and has_final_report(contest) and not force
+            is_current = reported == amendments and has_final_report(contest)
             if is_current or not store.finished:
                 return
             write_report(store, contest.report, DEFAULT_REPLAYS)

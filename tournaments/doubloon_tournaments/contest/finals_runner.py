@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-import sqlite3
 from contextlib import suppress
 from threading import Thread
 from typing import Self
 
-from doubloon_common.errors import BadInput, MachineFailure
 from doubloon_common.stop import Stopped, StopToken
 from doubloon_server.progress import Notice, ProgressEvent, RunObserver
 from doubloon_tournaments.contest.deadlines import last_extension
 from doubloon_tournaments.contest.finals import run_finals
-from doubloon_tournaments.contest.finals_report import renew_report
-from doubloon_tournaments.contest.folder import Contest, ContestDatabase, log
+from doubloon_tournaments.contest.finals_report import refresh_report
+from doubloon_tournaments.contest.folder import Contest, ContestDatabase, log, log_failure
 from doubloon_tournaments.runner.pool import STOP_TIMEOUT, LocalPool
 from doubloon_tournaments.store.games import escape_surrogates
 
@@ -28,7 +26,7 @@ class _LogObserver(RunObserver):
 
 
 class FinalsRunner:
-    """Runs its thread for the length of a `with` block. A request outlasts a restart of the server."""
+    """Runs its thread for the length of a `with` block. A request to play survives a restart."""
 
     def __init__(self, contest: Contest, jobs: int) -> None:
         self._contest, self._jobs, self._stop = contest, jobs, StopToken()
@@ -50,17 +48,17 @@ class FinalsRunner:
                         self._do_what_is_due(database)
                         self._stop.wait(POLL_SECONDS)
             except Exception as error:
-                _log_failure(error)
+                log_failure("A task of the finals failed, and will be tried again.", error)
                 self._stop.wait(RETRY_SECONDS)
 
     def _do_what_is_due(self, database: ContestDatabase) -> None:
         requests, pinned_at = database.execute("SELECT finals_requests, pinned_at FROM contest").fetchone()
         if requests and not last_extension(self._contest, database):
-            # A request that was made during the run is left standing, since it may have added games.
+            # A request that was made during the run stays pending, since it may have added games.
             query = "UPDATE contest SET finals_requests = finals_requests - ?, finals_error = ?"
             database.execute(query, (requests, self._play()))
         elif pinned_at:
-            renew_report(self._contest, database)
+            refresh_report(self._contest, database)
 
     def _play(self) -> str | None:
         """Plays the finals, and returns the reason if they stopped before their end."""
@@ -71,12 +69,7 @@ class FinalsRunner:
         except Exception as error:
             if self._stop.is_set():
                 raise Stopped from error
-            _log_failure(error)
+            log_failure("The work on the finals has stopped.", error)
             return escape_surrogates(str(error)) or type(error).__name__
         observer.info("They have ended.")
         return None
-
-
-def _log_failure(error: Exception) -> None:
-    expected = isinstance(error, BadInput | MachineFailure | OSError | sqlite3.OperationalError)
-    log.error("The work on the finals has stopped. %s", error, exc_info=not expected)

@@ -22,7 +22,7 @@ from pathlib import Path
 from typing import Any
 
 from doubloon_common import system
-from doubloon_common.errors import BadInput
+from doubloon_common.errors import BadInput, MachineFailure
 from doubloon_rules.registry import game_named
 from doubloon_tournaments.config.conditions import Conditions
 from doubloon_tournaments.config.names import sanitized_name
@@ -39,8 +39,21 @@ CONTEST_FORMAT = DatabaseFormat(
 )
 ContestDatabase = sqlite3.Connection
 LADDER_FOLDER, SCRATCH_FOLDER, WORKER_LOCK_FILE = "ladder", "desk", "steward.lock"
+MAX_ID = 10**15
+"""The highest id that a request may name. No row's id reaches it, and it fits in an SQLite integer."""
 
 log = logging.getLogger("doubloon.contest")
+
+
+def log_failure(summary: str, error: Exception) -> None:
+    """Logs the error of a background task, with a traceback only if it could be a bug in Doubloon."""
+    expected = isinstance(error, BadInput | MachineFailure | OSError | sqlite3.OperationalError)
+    log.error("%s %s", summary, error, exc_info=not expected)
+
+
+def is_new_or_empty(folder: Path) -> bool:
+    """Returns whether the folder does not exist yet, or holds no file of the user's."""
+    return not folder.is_file() and all(item.name == ".DS_Store" for item in folder.glob("*"))
 
 
 def decode_row(row: sqlite3.Row, **converters: Callable[[Any], Any]) -> dict[str, Any]:
@@ -64,7 +77,7 @@ class Contest:
         self.finals = folder / FINALS
         self.report = self.finals / REPORT
         self.failures = Failures()
-        """What fails in this process, for `problems`."""
+        """The tasks that have recently failed in this process. `problems` reports them."""
         self._settings_stamp = self._file_stamp()
         self._settings = self._read_settings()
         with self.database() as database:
@@ -76,7 +89,7 @@ class Contest:
     def create(cls, folder: Path, game: str) -> Contest:
         """Creates a contest in a new or empty folder, and commits to the secret of its finals."""
         game = game_named(game)
-        if folder.is_file() or any(item.name != ".DS_Store" for item in folder.glob("*")):
+        if not is_new_or_empty(folder):
             raise BadInput(f"{folder} already holds something. A contest needs a new or empty folder.")
         name = sanitized_name(folder.resolve().name)
         try:

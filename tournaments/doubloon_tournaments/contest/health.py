@@ -12,7 +12,7 @@ from pathlib import Path
 from doubloon_common.formatting import format_size
 
 REMEMBERED_SECONDS = 60.0
-"""How long a failed upload or check counts, since nobody may send another that would show a recovery."""
+"""How long a failed upload or check is reported. It must expire, in case no later one succeeds."""
 _MESSAGES = {
     "upload": "The last upload could not be stored.",
     "check": "The last submission could not be checked.",

@@ -11,7 +11,7 @@ from itertools import groupby, islice
 from doubloon_tournaments.contest.entrants import Entrant
 from doubloon_tournaments.contest.errors import Gone, NotFound
 from doubloon_tournaments.contest.finals_report import finalist_name, is_public
-from doubloon_tournaments.contest.folder import Contest, ContestDatabase, decode_row
+from doubloon_tournaments.contest.folder import MAX_ID, Contest, ContestDatabase, decode_row
 from doubloon_tournaments.contest.profiles import Profile
 from doubloon_tournaments.contest.stored_names import update_ladder_names
 from doubloon_tournaments.report.public import PublicFault, PublicGame, PublicSeat
@@ -102,7 +102,7 @@ def recent_leagues(
     rows = database.execute(
         f"""SELECT id FROM leagues WHERE +published IS NOT NULL AND id < :before {own if entrant else ""}
             ORDER BY id DESC LIMIT {PAGE_SIZE + 1}""",
-        {"before": before or 2**62, "entrant": entrant and entrant.id},
+        {"before": before or MAX_ID, "entrant": entrant and entrant.id},
     ).fetchall()
     page = [published_league(database, league) for [league] in rows[:PAGE_SIZE]]
     return Leagues(page, page[-1].id if rows[PAGE_SIZE:] else None)

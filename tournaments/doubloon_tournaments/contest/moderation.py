@@ -1,4 +1,4 @@
-"""What an organizer does to teams and accounts. Each function logs its action, with `who` did it."""
+"""What an organizer does to teams and accounts. Each change is logged under the name given as `who`."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from doubloon_common.errors import BadInput
 from doubloon_tournaments.contest import entrants, people
 from doubloon_tournaments.contest.actions import log_action
 from doubloon_tournaments.contest.entrants import Entrant
-from doubloon_tournaments.contest.finals_report import finalist_name, renew_report
+from doubloon_tournaments.contest.finals_report import finalist_name, refresh_report
 from doubloon_tournaments.contest.folder import Contest, ContestDatabase
 from doubloon_tournaments.contest.people import Person
 from doubloon_tournaments.contest.renaming import give_neutral_name
@@ -54,7 +54,7 @@ def approve(database: ContestDatabase, teams: Sequence[Entrant], who: str) -> No
 def set_owner(
     contest: Contest, database: ContestDatabase, teams: Sequence[Entrant], owner: str, who: str
 ) -> None:
-    """Gives the teams one owner, so that they are kept apart. With no owner, each is its own again."""
+    """Gives the teams one owner, so that they are kept apart. An empty name removes their owner."""
     name = entrants.checked_visible_name(owner) if owner.strip() else None
     if name is None and not any(team.owner for team in teams):
         raise BadInput("Type a name for the owner of these teams.")
@@ -89,7 +89,7 @@ def extend_deadline(contest: Contest, database: ContestDatabase, team: Entrant, 
 
 
 def end_extension(database: ContestDatabase, team: Entrant, who: str) -> None:
-    """Takes back the team's own deadline. What it has submitted by now stands."""
+    """Removes the team's own deadline. The submissions that it has already made still count."""
     if team.deadline is None:
         raise BadInput(f"{team.name} has no extension.")
     with transaction(database):
@@ -98,7 +98,7 @@ def end_extension(database: ContestDatabase, team: Entrant, who: str) -> None:
 
 
 def delete_teams(contest: Contest, database: ContestDatabase, teams: Sequence[Entrant], who: str) -> None:
-    """Removes the teams for good, and hides their names in the games that they have played.
+    """Removes the teams permanently, and hides their names in the games that they have played.
 
     Those games still count for the other entrants' ratings. The members keep their accounts.
     """
@@ -114,7 +114,7 @@ def delete_teams(contest: Contest, database: ContestDatabase, teams: Sequence[En
     for team in teams:
         remove_unused_builds(contest, database, team.id)
     # A deleted team can be the owner of a finalist.
-    renew_report(contest, database)
+    refresh_report(contest, database)
 
 
 def _remove(database: ContestDatabase, team: Entrant) -> None:
@@ -147,7 +147,7 @@ def delete_account(database: ContestDatabase, person: Person, who: str) -> None:
 
 
 def _check_not_organizer(person: Person) -> None:
-    """An organizer who could take over another's account could act in the log under that name."""
+    """Raises BadInput for an organizer, whose account would let another organizer act under their name."""
     if person.organizer:
         raise BadInput(f"{person.name} is an organizer. Change that account with `doubloon contest admin`.")
 

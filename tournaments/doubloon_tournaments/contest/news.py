@@ -1,6 +1,8 @@
-"""Posts, corrects and deletes announcements. Each function logs its action, with `who` did it."""
+"""The organizers' announcements. Each change is logged under the name given as `who`."""
 
 from __future__ import annotations
+
+from dataclasses import dataclass
 
 from doubloon_common.errors import BadInput
 from doubloon_tournaments.contest.actions import log_action
@@ -11,6 +13,22 @@ from doubloon_tournaments.store.store import now
 
 MAX_TITLE_LENGTH = 120
 MAX_BODY_LENGTH = 10_000
+
+
+@dataclass(frozen=True)
+class Announcement:
+    """A dated piece of news. Its body is Markdown."""
+
+    id: int
+    posted_at: str
+    title: str
+    body: str
+
+
+def announcements(database: ContestDatabase, limit: int = -1) -> list[Announcement]:
+    """Returns the announcements, newest first: all of them, or at most `limit`."""
+    query = "SELECT id, posted_at, title, body FROM announcements ORDER BY id DESC LIMIT ?"
+    return [Announcement(*row) for row in database.execute(query, (limit,))]
 
 
 def post(database: ContestDatabase, title: str, body: str, who: str) -> None:

@@ -1,13 +1,12 @@
-"""What the organizer writes for a contest's visitors: the files in its `pages` folder, and announcements."""
+"""Reads the files that the organizer puts in a contest's `pages` folder for its visitors."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
 from doubloon_common.errors import BadInput
-from doubloon_tournaments.contest.folder import Contest, ContestDatabase, log
+from doubloon_tournaments.contest.folder import Contest, log
 from doubloon_tournaments.files.text import read_text
 
 PAGES_FOLDER = "pages"
@@ -15,22 +14,6 @@ FRONT_PAGE = "index"
 MAX_PAGE_BYTES = 256 * 1024
 # SVG and HTML are left out, since they can hold scripts.
 _ATTACHMENTS = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".pdf")
-
-
-@dataclass(frozen=True)
-class Announcement:
-    """A dated piece of news. Its body is Markdown."""
-
-    id: int
-    posted_at: str
-    title: str
-    body: str
-
-
-def announcements(database: ContestDatabase, limit: int = -1) -> list[Announcement]:
-    """Returns the announcements, newest first: all of them, or at most `limit`."""
-    query = "SELECT id, posted_at, title, body FROM announcements ORDER BY id DESC LIMIT ?"
-    return [Announcement(*row) for row in database.execute(query, (limit,))]
 
 
 def markdown_pages(contest: Contest) -> dict[str, str]:
@@ -44,7 +27,7 @@ def markdown_pages(contest: Contest) -> dict[str, str]:
 
 
 def attachment(contest: Contest, name: str) -> Path | None:
-    """Returns the picture or PDF of this name that lies beside the pages, or None."""
+    """Returns the picture or PDF of this name in the `pages` folder, or None."""
     return next((file for file in _files(contest, _ATTACHMENTS) if file.name == name), None)
 
 
@@ -59,7 +42,7 @@ def _files(contest: Contest, suffixes: tuple[str, ...]) -> list[Path]:
 
 @lru_cache(maxsize=256)
 def _read_page(file: Path, modified: int, size: int) -> str | None:
-    """The time and size are part of the cache's key, so that an edit shows at once."""
+    """Returns a page's text. The time and size are in the cache's key, so that an edit shows at once."""
     try:
         return read_text(file, "page", MAX_PAGE_BYTES)
     except BadInput as error:

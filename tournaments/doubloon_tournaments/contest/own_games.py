@@ -27,7 +27,7 @@ class OwnGame:
 
 
 def own_games(store: Store, bot: StoredBot, after: int = 0) -> list[OwnGame]:
-    """Returns the bot's games that follow game `after`: a page of them, and the next if there is one."""
+    """Returns a page of the bot's games after game `after`, and one more game if another page follows."""
     lines: Counter[int | None] = Counter()
     for game_id, entries in groupby(store.logs.read(bot.id), lambda entry: entry.game):
         lines[game_id] += len("".join(entry.text for entry in entries).splitlines())
@@ -41,7 +41,7 @@ def own_games(store: Store, bot: StoredBot, after: int = 0) -> list[OwnGame]:
 
 
 def own_game(store: Store, bot: StoredBot, game: int) -> tuple[OwnGame, OwnGame | None]:
-    """Returns one of the bot's games and its next. Raises NotFound if it did not play in that game."""
+    """Returns a game and the bot's next game, if any. Raises NotFound if the bot did not play the first."""
     games = own_games(store, bot, game - 1)
     if not games or games[0].id != game:
         raise NotFound(f"Your bot did not play in game {game}.")

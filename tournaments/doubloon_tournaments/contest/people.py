@@ -134,7 +134,7 @@ def password_hash_of(database: ContestDatabase, person: Person) -> str | None:
 
 
 def set_password(database: ContestDatabase, person: Person, password_hash: str) -> None:
-    """Stores a new password, and revokes all that someone could have got with the old one."""
+    """Stores a new password, and revokes the person's sessions, token and password link."""
     with transaction(database):
         _revoke_access(database, person)
         database.execute("UPDATE people SET password_hash = ? WHERE id = ?", (password_hash, person.id))

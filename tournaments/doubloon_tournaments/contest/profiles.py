@@ -27,7 +27,7 @@ class Profile:
 
 @dataclass(frozen=True)
 class RatingPoint:
-    """A version's rating just after a league that it played in. An end that is None is open."""
+    """A version's rating just after a league that it played in. None means an unbounded interval."""
 
     version: int
     at: datetime
@@ -57,7 +57,7 @@ class Opponent:
 
 
 def profile_named(database: ContestDatabase, name: str) -> Profile:
-    """Returns who has this name now. Raises NotFound for a name that the public has not been shown."""
+    """Returns the profile that has this name now. Raises NotFound unless the name is public."""
     rows = database.execute(
         """SELECT id, name, house FROM entrants
            WHERE approved AND deleted_at IS NULL OR id IN (SELECT entrant FROM versions WHERE games > 0)"""

@@ -1,4 +1,4 @@
-"""Renames entrants. Hiding a name is a renaming too, so whatever shows a name needs no rule about hiding."""
+"""Renames entrants. A name is hidden by renaming too, so code that shows names need not check for hiding."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from doubloon_common.errors import BadInput
 from doubloon_tournaments.config.names import normalized_name, unique_name
 from doubloon_tournaments.contest.actions import log_action
 from doubloon_tournaments.contest.entrants import Entrant, checked_free_name, visible_form
-from doubloon_tournaments.contest.finals_report import renew_report
+from doubloon_tournaments.contest.finals_report import refresh_report
 from doubloon_tournaments.contest.folder import Contest, ContestDatabase
 from doubloon_tournaments.store.database import transaction
 
@@ -19,7 +19,7 @@ def rename(contest: Contest, database: ContestDatabase, entrant: Entrant, name: 
             raise BadInput(f"The team is already called {name}. Type another name.")
         _store_name(database, entrant, name, hidden=False)
         log_action(database, who, f"Renamed {entrant.name} to {name}.")
-    renew_report(contest, database)
+    refresh_report(contest, database)
 
 
 def hide_name(contest: Contest, database: ContestDatabase, entrant: Entrant, who: str) -> None:
@@ -29,7 +29,7 @@ def hide_name(contest: Contest, database: ContestDatabase, entrant: Entrant, who
     with transaction(database):
         name = give_neutral_name(contest, database, entrant)
         log_action(database, who, f"Hid the name {entrant.name}. The team is now called {name}.")
-    renew_report(contest, database)
+    refresh_report(contest, database)
 
 
 def give_neutral_name(contest: Contest, database: ContestDatabase, entrant: Entrant) -> str:

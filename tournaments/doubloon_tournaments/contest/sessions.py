@@ -70,7 +70,7 @@ def caller_with_session(database: ContestDatabase, secret: str) -> Caller | None
 
 
 def caller_with_secret(database: ContestDatabase, secret: str) -> Caller | None:
-    """Returns the owner of a session's secret or of a token, or None. This is no way to sign in."""
+    """Returns the owner of a session's secret or of a token, or None. It starts no session."""
     try:
         return caller_with_session(database, secret) or caller_with_token(database, secret)
     except Unauthorized:

@@ -6,7 +6,6 @@ waiting, no bot shares its core.
 
 from __future__ import annotations
 
-import sqlite3
 import time
 from collections import Counter
 from collections.abc import Callable
@@ -15,12 +14,11 @@ from random import Random
 from threading import Lock, Thread
 from typing import Self
 
-from doubloon_common.errors import BadInput, MachineFailure
 from doubloon_common.stop import Stopped, StopToken
 from doubloon_server.progress import RunObserver
 from doubloon_tournaments.contest import ladder, submissions
 from doubloon_tournaments.contest.check_queue import CheckQueue
-from doubloon_tournaments.contest.folder import Contest, ContestDatabase, log
+from doubloon_tournaments.contest.folder import Contest, ContestDatabase, log, log_failure
 from doubloon_tournaments.contest.rater import Rater
 from doubloon_tournaments.contest.versions import admit_house_bots
 from doubloon_tournaments.launch.bot_store import remove_tree
@@ -123,8 +121,7 @@ class ContestWorker:
             except Stopped:
                 return
             except Exception as error:
-                expected = isinstance(error, BadInput | MachineFailure | OSError | sqlite3.OperationalError)
-                log.error("A task failed, and will resume where it stopped. %s", error, exc_info=not expected)
+                log_failure("A task failed, and will resume where it stopped.", error)
                 self._stop.wait(RETRY_SECONDS / 10)
 
     def _do_next_task(self, database: ContestDatabase, pool: Pool, ladder_first: bool) -> None:

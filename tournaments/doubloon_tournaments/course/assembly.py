@@ -55,7 +55,7 @@ def assemble(uploads: Sequence[Upload], members: Sequence[Person], scratch: Path
         if not files:
             continue
         if is_whole and upload.order > bot.order:
-            # Files of an earlier version must not be left in a later one, but what came beside a zip stays.
+            # A later version replaces all earlier code. Data files that were uploaded separately stay.
             bot.files = {name: file for name, file in bot.files.items() if not _is_code(name, file, scratch)}
         for name, file in files.items():
             earlier = bot.files.pop(name, None)
@@ -136,7 +136,7 @@ def _without_wrapper(files: dict[str, Path]) -> dict[str, Path]:
 
 def _original_name(upload: Upload, uploads: Sequence[Upload]) -> str:
     if upload.platform is None:
-        # The whole name of such a file is the student's.
+        # A file that came from no platform is named after the student, so it gets a neutral name.
         return MAIN_FILE if upload.path.suffix.lower() == ".py" else f"bot{upload.path.suffix}"
     if upload.platform != "canvas" or not _CANVAS_SUFFIX.search(upload.name):
         return upload.name

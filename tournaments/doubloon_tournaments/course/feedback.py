@@ -33,7 +33,7 @@ def feedback_page(store: Store, mark: Mark) -> str:
     """Returns the HTML of the page for the team with this mark."""
     setup = store.competition.setup
 
-    def as_seen(game: int, seat: int) -> str:
+    def transcript_text(game: int, seat: int) -> str:
         entries = transcript(stored_game(store, game), seat)
         return "\n".join(_as_text(paragraph) for entry in entries for paragraph in entry.paragraphs)
 
@@ -42,7 +42,7 @@ def feedback_page(store: Store, mark: Mark) -> str:
         title=setup.ruleset.title,
         table=describe_setup(setup),
         statistics=PRESENTATIONS[setup.game].statistics,
-        as_seen=as_seen,
+        transcript_text=transcript_text,
         advice=advice_for(FaultKind.STARTUP, mark.check.failure_details, frozen=True),
     )
 

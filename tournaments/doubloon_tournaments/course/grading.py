@@ -99,7 +99,7 @@ def _check_unchanged(store: Store, planned: Competition) -> None:
 
 
 class Grader:
-    """Brings the games in a folder up to date with a course's submissions. Hold the folder's lock."""
+    """Plays the games that a course's submissions still need. The caller must hold the folder's lock."""
 
     def __init__(
         self,
@@ -120,7 +120,7 @@ class Grader:
             self._observer.warn(warning)
         if has_results(self._folder):
             with Store.open(self._folder) as store:
-                self._finish(store)
+                self._play_unfinished(store)
                 stored, current = store.bots(), current_bots(store)
         else:
             stored, current = [], {}
@@ -134,7 +134,7 @@ class Grader:
         with Store.open(self._folder) as store:
             with store.writing():
                 self._schedule(store, admissions)
-            self._finish(store)
+            self._play_unfinished(store)
 
     def _admit_references(self) -> list[Admission]:
         entries: list[Entry] = []
@@ -197,7 +197,7 @@ class Grader:
         schedule = Schedule(tables, len(tables) * store.competition.settings["games"], shared_deals=True)
         store.schedule_segment(segment.id, schedule, self._admitter.sandbox.protections)
 
-    def _finish(self, store: Store) -> None:
+    def _play_unfinished(self, store: Store) -> None:
         pool, observer = self._pool, self._observer
         for segment in store.segments():
             if segment.schedule is None or segment.finished_at:

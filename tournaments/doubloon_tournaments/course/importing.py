@@ -54,7 +54,7 @@ def import_download(download: Path, roster: Roster, folder: Path) -> ImportRepor
             for team in course.teams:
                 if team.alias in by_alias and (bot := _new_bot(team, by_alias[team.alias], scratch, report)):
                     bots[team.alias] = bot
-            course = _store(course, bots)
+            course = _save_course_and_bots(course, bots)
     report.bots = sorted(team.alias for team in course.teams if course.submission(team).exists())
     report.missing = [str(person) for person, team in course.rows() if team.alias not in report.bots]
     report.late = [str(person) for person, team in course.rows() if team.late]
@@ -112,13 +112,13 @@ def _new_bot(team: Team, uploads: Sequence[Upload], scratch: str, report: Import
     return bot if bot.files else None
 
 
-def _store(course: Course, bots: dict[str, Assembly]) -> Course:
+def _save_course_and_bots(course: Course, bots: dict[str, Assembly]) -> Course:
     teams = [
         replace(team, late=bot.late, upload=bot.order) if (bot := bots.get(team.alias)) else team
         for team in course.teams
     ]
     course = replace(course, teams=teams)
-    # The aliases are saved first, so that an interruption cannot leave a bot that is nobody's.
+    # The aliases are saved first, so that an interruption cannot leave a bot without a team.
     course.save()
     (course.folder / SUBMISSIONS).mkdir(exist_ok=True)
     # The order in which folders were made must not give away the roster's.

@@ -52,7 +52,7 @@ class Shortfall(NamedTuple):
 
 
 @dataclass
-class Result:
+class ReferenceResult:
     """How a bot did against one reference. It has no games if the bot did not start."""
 
     verdict: Verdict = Verdict.NO
@@ -72,7 +72,7 @@ class Mark:
     alias: str
     check: CheckResult
     """Why the bot did not start, or else its faults, with advice."""
-    results: Mapping[str, Result]
+    results: Mapping[str, ReferenceResult]
     """The result against each reference, by its name."""
     rank: int | None
 
@@ -119,7 +119,7 @@ def mark_bot(store: Store, bot: StoredBot, rank: int | None) -> Mark:
     """Returns the mark of a team's bot, all of whose games must be stored."""
     assert bot.owner is not None
     check = CheckResult(bot.name, bot.hash, bot.failure)
-    results = {name: Result() for name, *_ in store.competition.settings["references"]}
+    results = {name: ReferenceResult() for name, *_ in store.competition.settings["references"]}
     if bot.failure:
         log = "".join(entry.text for entry in store.logs.read(bot.id))
         check.failure_details = log.strip()[-_MAX_LOG_LENGTH:]
@@ -149,9 +149,9 @@ def _games_by_reference(store: Store, bot: StoredBot) -> Iterator[list[TeamGame]
             ]
 
 
-def _result_of(games: Sequence[TeamGame]) -> Result:
+def _result_of(games: Sequence[TeamGame]) -> ReferenceResult:
     lead = measure_lead(games)
-    result = Result(verdict_on(lead), lead, len(games))
+    result = ReferenceResult(verdict_on(lead), lead, len(games))
     reference_scores: dict[tuple[int, int], list[int]] = {}
     for game in games:
         for seat, seat_result in enumerate(game.record.results):
@@ -172,7 +172,7 @@ def _result_of(games: Sequence[TeamGame]) -> Result:
 
 
 def league_ranks(folder: Path, course: Course) -> dict[str, int]:
-    """Returns each ranked team's rank in a league. Raises BadInput unless it is this course's, and over."""
+    """Returns each ranked team's rank in a league. Raises BadInput if it is unfinished or unrelated."""
     with open_league(folder) as store:
         standings = compute_standings(store)
     aliases = {team.alias for team in course.teams}

@@ -1,4 +1,4 @@
-"""A course's folder: its submissions, and the private file that says whose each is."""
+"""A course's folder: its submissions, and the private file that maps people to aliases."""
 
 from __future__ import annotations
 

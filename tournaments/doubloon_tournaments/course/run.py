@@ -54,7 +54,7 @@ def grade_course(
     for name in names:
         if faults := sum(mark.results[name].reference_faults for mark in marks.values()):
             observer.warn(
-                f"The reference {name} forfeited {faults:,} times, to the gain of the teams at those tables. "
+                f"The reference {name} forfeited {faults:,} times, which favoured the teams at those tables. "
                 "Fix it or give it more time, and grade again with another --out."
             )
     return list(marks.values())

@@ -59,7 +59,7 @@ def _unpacked(download: Path, scratch: Path) -> Path:
         # The rest of the message is advice for the author of one bot.
         cause = str(refusal).split(". ")[0].replace("The bot", "It")
         raise BadInput(
-            f"Cannot unpack {download}. {cause}. Download it again or, if it is sound or just over "
+            f"Cannot unpack {download}. {cause}. Download it again or, if it is undamaged or merely over "
             f"{format_size(MAX_DOWNLOAD_BYTES)}, unpack it yourself and give the folder."
         ) from None
     return scratch

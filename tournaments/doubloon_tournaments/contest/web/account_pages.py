@@ -19,7 +19,7 @@ from doubloon_tournaments.contest.web.dependencies import PageCaller, PageEntran
 from doubloon_tournaments.contest.web.forms import Form
 from doubloon_tournaments.contest.web.layout import base_url, page
 from doubloon_tournaments.contest.web.passwords import MIN_LENGTH
-from doubloon_tournaments.contest.web.refusals import form_again
+from doubloon_tournaments.contest.web.refusals import show_form_error
 from doubloon_tournaments.contest.web.sign_in_pages import (
     checked_password,
     in_transaction,
@@ -28,7 +28,7 @@ from doubloon_tournaments.contest.web.sign_in_pages import (
     with_code_limit,
 )
 
-_DONE = {
+_CONFIRMATIONS = {
     "password": "Your password is changed, your other browsers are signed out, and your token is revoked.",
     "sessions": "The other browsers are signed out.",
     "code": "The old join code no longer works.",
@@ -58,7 +58,7 @@ def _account_page(
             "typed": dict.fromkeys(("team", "code", "join"), ""),
         }
     values |= dict.fromkeys(("message", "done", "token")) | team_fields(contest) | more
-    return page(contest, "own-account.html", status, **values)
+    return page(contest, "account.html", status, **values)
 
 
 def _person(caller: Caller) -> Person:
@@ -67,14 +67,14 @@ def _person(caller: Caller) -> Person:
     return caller.person
 
 
-def _done(what: str) -> Response:
+def _confirm(what: str) -> Response:
     return RedirectResponse(f"/account?done={what}", 303)
 
 
 @router.get("/account")
 def account(contest: ThisContest, request: Request, caller: PageCaller, done: str = "") -> Response:
     """Shows the caller's team, API token, password and sessions."""
-    return _account_page(contest, request, caller, done=_DONE.get(done))
+    return _account_page(contest, request, caller, done=_CONFIRMATIONS.get(done))
 
 
 @router.post("/account/token")
@@ -105,8 +105,8 @@ async def change_password(contest: ThisContest, request: Request, caller: PageCa
         new_hash = await request.app.state.passwords.hash(form["password"])
         await in_transaction(contest, store)
     except BadInput as error:
-        return await form_again(error, partial(_account_page, contest, request, caller))
-    return _done("password")
+        return await show_form_error(error, partial(_account_page, contest, request, caller))
+    return _confirm("password")
 
 
 @router.post("/account/sessions/end")
@@ -114,7 +114,7 @@ def end_other_sessions(contest: ThisContest, caller: PageCaller) -> Response:
     """Signs the caller out of every other browser."""
     with contest.database() as database:
         sessions.end_other_sessions(database, caller)
-    return _done("sessions")
+    return _confirm("sessions")
 
 
 @router.post("/account/team")
@@ -129,7 +129,7 @@ async def enter_team(contest: ThisContest, request: Request, caller: PageCaller,
     try:
         await with_code_limit(contest, request, store)
     except BadInput as error:
-        return await form_again(error, partial(_account_page, contest, request, caller, typed=form))
+        return await show_form_error(error, partial(_account_page, contest, request, caller, typed=form))
     return RedirectResponse("/me", 303)
 
 
@@ -138,7 +138,7 @@ def leave_team(contest: ThisContest, caller: PageCaller) -> Response:
     """Takes the person out of their team."""
     with contest.database() as database:
         teams.leave_team(database, _person(caller))
-    return _done("left")
+    return _confirm("left")
 
 
 @router.post("/account/team/code")
@@ -146,4 +146,4 @@ def replace_join_code(contest: ThisContest, entrant: PageEntrant) -> Response:
     """Revokes the team's join code. The page then shows a new one."""
     with contest.database() as database:
         people.forget_join_code(database, entrant.id)
-    return _done("code")
+    return _confirm("code")

@@ -17,19 +17,19 @@ from doubloon_tournaments.contest.settings import format_deadline
 from doubloon_tournaments.contest.web import api
 from doubloon_tournaments.contest.web.dependencies import Before, Number, PageEntrant, ThisContest
 from doubloon_tournaments.contest.web.layout import base_url, page
-from doubloon_tournaments.contest.web.refusals import form_again
+from doubloon_tournaments.contest.web.refusals import show_form_error
 from doubloon_tournaments.contest.web.uploads import PACKAGING_ALLOWANCE
 
 router = APIRouter(include_in_schema=False)
 
 
 @router.get("/me")
-def account(contest: ThisContest, entrant: PageEntrant, request: Request, before: Before = None) -> Response:
+def your_bot(contest: ThisContest, entrant: PageEntrant, request: Request, before: Before = None) -> Response:
     """Shows the entrant's upload form, versions, submissions and leagues."""
-    return _account_page(contest, entrant, request, before)
+    return _your_bot_page(contest, entrant, request, before)
 
 
-def _account_page(
+def _your_bot_page(
     contest: Contest,
     entrant: Entrant,
     request: Request,
@@ -40,7 +40,7 @@ def _account_page(
     with contest.database() as database:
         return page(
             contest,
-            "account.html",
+            "your-bot.html",
             status,
             message=message,
             team=entrant,
@@ -65,7 +65,7 @@ async def upload(contest: ThisContest, request: Request, entrant: PageEntrant) -
     except Unauthorized:
         raise
     except BadInput as error:
-        return await form_again(error, partial(_account_page, contest, entrant, request))
+        return await show_form_error(error, partial(_your_bot_page, contest, entrant, request))
     return RedirectResponse(f"/me/submissions/{submission.id}", 303)
 
 

@@ -9,13 +9,13 @@ from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
 from doubloon_tournaments.contest.entrants import Entrant, authenticate
 from doubloon_tournaments.contest.errors import Forbidden, NoTeam, Unauthorized
-from doubloon_tournaments.contest.folder import Contest
+from doubloon_tournaments.contest.folder import MAX_ID, Contest
 from doubloon_tournaments.contest.people import Person
 from doubloon_tournaments.contest.sessions import Caller, caller_with_session, caller_with_token
 from doubloon_tournaments.contest.web.cookies import cookie_name, sign_in
 
-Number = Annotated[int, Path(ge=1, le=10**15)]
-Before = Annotated[int | None, Query(ge=1, le=10**15, description="Only leagues with a lower id.")]
+Number = Annotated[int, Path(ge=1, le=MAX_ID)]
+Before = Annotated[int | None, Query(ge=1, le=MAX_ID, description="Only leagues with a lower id.")]
 _Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
 
 

@@ -1,4 +1,4 @@
-"""The pages of Doubloon's own docs that a contest shows, and the rules page that is cut from them."""
+"""The pages of Doubloon's own docs that a contest shows, and the rules page that is made of parts of them."""
 
 from __future__ import annotations
 

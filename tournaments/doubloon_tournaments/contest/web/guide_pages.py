@@ -12,6 +12,7 @@ from doubloon_tournaments.contest import organizer_pages
 from doubloon_tournaments.contest.distribution import WHEEL_NAME, own_wheel
 from doubloon_tournaments.contest.errors import NotFound
 from doubloon_tournaments.contest.folder import Contest
+from doubloon_tournaments.contest.news import announcements
 from doubloon_tournaments.contest.starters import FOLDER, Starter, offered_starters
 from doubloon_tournaments.contest.web import api, docs
 from doubloon_tournaments.contest.web.dependencies import ThisContest
@@ -23,7 +24,7 @@ router = APIRouter(include_in_schema=False)
 
 @router.get("/start")
 def start(contest: ThisContest, request: Request, language: str = "python") -> Response:
-    """Leads from nothing to a rated bot, with the starter in the chosen language."""
+    """Shows the steps from installing to a rated bot, with the starter in the chosen language."""
     return page(
         contest,
         "start.html",
@@ -64,7 +65,7 @@ def _attachment(content: bytes, name: str, media_type: str) -> Response:
 
 @router.get("/rules")
 def rules(contest: ThisContest) -> Response:
-    """Teaches the game as this contest plays it, with its clocks and faults."""
+    """Shows the game's rules as this contest plays it, with its clocks and faults."""
     settings = contest.settings
     guide = PRESENTATIONS[settings.setup.game].rules_guide(settings.setup)
     return page(
@@ -86,7 +87,7 @@ def doc(contest: ThisContest, name: str) -> Response:
 
 @router.get("/pages/{name}")
 def organizer_page(contest: ThisContest, name: str) -> Response:
-    """Shows one of the organizer's pages, or serves a picture or PDF that lies beside them."""
+    """Shows one of the organizer's pages, or serves a picture or PDF from their folder."""
     if file := organizer_pages.attachment(contest, name):
         return FileResponse(file, headers={"Cache-Control": "max-age=600"})
     # The pages link to each other by their files' names.
@@ -103,4 +104,4 @@ def organizer_page(contest: ThisContest, name: str) -> Response:
 def news(contest: ThisContest) -> Response:
     """Lists the organizer's announcements."""
     with contest.database() as database:
-        return page(contest, "news.html", announcements=organizer_pages.announcements(database))
+        return page(contest, "news.html", announcements=announcements(database))

@@ -26,7 +26,7 @@ def entrant_address(name: str) -> str:
     return f"/entrants/{quote(name, safe='')}"
 
 
-def _beside_pages(target: str) -> str:
+def _link_from_pages_folder(target: str) -> str:
     """Makes a relative link start from /pages/, since index.md and the news are shown at other addresses."""
     return target if re.match(r"[/#]|[\w+.-]+:", target) else f"/pages/{target}"
 
@@ -49,7 +49,7 @@ LINKS = report_pages.Links(
 ASSETS = report_pages.ASSETS | {file.name: file for file in Path(__file__).with_name("assets").iterdir()}
 _templates = report_pages.environment(Path(__file__).with_name("templates"))
 _templates.filters.update(
-    markdown=partial(render_markdown, resolve_link=_beside_pages), highlighted=highlighted
+    markdown=partial(render_markdown, resolve_link=_link_from_pages_folder), highlighted=highlighted
 )
 _templates.filters.update(failure_summary=failure_summary, for_entrant=for_entrant)
 
@@ -77,7 +77,7 @@ def organizer_title(name: str, text: str) -> str:
 @lru_cache(maxsize=256)
 def organizer_article(text: str, top_level: int = 2) -> Article:
     """Renders one of the organizer's pages."""
-    return read_article(text, _beside_pages, top_level=top_level)
+    return read_article(text, _link_from_pages_folder, top_level=top_level)
 
 
 def links_in(league: League) -> report_pages.Links:

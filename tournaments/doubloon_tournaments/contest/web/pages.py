@@ -12,7 +12,8 @@ from fastapi.responses import FileResponse
 from doubloon_tournaments.contest import finals_report
 from doubloon_tournaments.contest.errors import NotFound
 from doubloon_tournaments.contest.folder import Contest
-from doubloon_tournaments.contest.organizer_pages import FRONT_PAGE, announcements, markdown_pages
+from doubloon_tournaments.contest.news import announcements
+from doubloon_tournaments.contest.organizer_pages import FRONT_PAGE, markdown_pages
 from doubloon_tournaments.contest.web import api
 from doubloon_tournaments.contest.web.dependencies import Before, Number, ThisContest
 from doubloon_tournaments.contest.web.layout import ASSETS, base_url, links_in, organizer_article, page
@@ -25,7 +26,7 @@ _REPORT_PATH = re.compile(r"([a-z]{1,20}/)?[a-z0-9][a-z0-9.-]{0,80}")
 router = APIRouter(include_in_schema=False)
 
 
-def _has_final_report(contest: Contest) -> bool:
+def _finals_are_public(contest: Contest) -> bool:
     with contest.database() as database:
         return finals_report.is_public(contest, database)
 
@@ -34,8 +35,9 @@ def _has_final_report(contest: Contest) -> bool:
 def front_page(contest: ThisContest, request: Request) -> Response:
     """Shows the winner if there is one, what the organizer has written, and the ladder's standings."""
     about, welcome = api.about(contest), markdown_pages(contest).get(FRONT_PAGE)
-    # An open page is renewed as soon as the deadline has passed.
+    # A page that is open in a browser refreshes as soon as the deadline has passed.
     seconds_left = (contest.settings.deadline - datetime.now(UTC)).total_seconds()
+    refresh_seconds = min(REFRESH_SECONDS, max(ceil(seconds_left), 1)) if about.open else REFRESH_SECONDS
     with contest.database() as database:
         return page(
             contest,
@@ -45,9 +47,7 @@ def front_page(contest: ThisContest, request: Request) -> Response:
             winners=finals_report.winners(contest, database),
             welcome=welcome and organizer_article(welcome, top_level=3),
             announcements=announcements(database, NEWS_ON_FRONT_PAGE),
-            refresh_seconds=min(REFRESH_SECONDS, max(ceil(seconds_left), 1))
-            if about.open
-            else REFRESH_SECONDS,
+            refresh_seconds=refresh_seconds,
             address=base_url(request),
         )
 
@@ -69,7 +69,7 @@ def results(contest: ThisContest, league: Number) -> Response:
 def finals(contest: ThisContest, name: str) -> Response:
     """Serves the report that `doubloon contest finals` wrote, and nothing else from the finals' folder."""
     file = contest.report / (name or "index.html")
-    if _REPORT_PATH.fullmatch(name or "index.html") and _has_final_report(contest) and file.is_file():
+    if _REPORT_PATH.fullmatch(name or "index.html") and _finals_are_public(contest) and file.is_file():
         return FileResponse(file)
     if name:
         raise NotFound("The report of the finals has no such page.")

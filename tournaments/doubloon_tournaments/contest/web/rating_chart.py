@@ -13,15 +13,15 @@ _MIN_LABEL_GAP = 7
 
 
 @dataclass(frozen=True)
-class Stretch:
-    """An unbroken time during which one version played."""
+class VersionSeries:
+    """The line and band for one unbroken period in which a version played."""
 
     version: int
     line: list[tuple[float, float]]
     band: list[tuple[float, float]]
     """The outline of the 95% interval."""
     is_labelled: bool
-    """False if the next stretch begins so soon that their labels would overlap."""
+    """False if the next series begins so soon that their labels would overlap."""
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class RatingChart:
     elo_axis: Scale
     start: str
     end: str
-    stretches: list[Stretch]
+    series: list[VersionSeries]
 
 
 def rating_chart(points: Sequence[RatingPoint]) -> RatingChart | None:
@@ -46,7 +46,7 @@ def rating_chart(points: Sequence[RatingPoint]) -> RatingChart | None:
         x = round(100 * ((point.at - start) / (end - start)), 2) if end > start else 50
         return x, open_end if elo is None else min(max(axis.percent_from_top(elo), 0), 100)
 
-    stretches, label_at = [], float("inf")
+    series, label_at = [], float("inf")
     for version, group in groupby(reversed(points), lambda point: point.version):
         own = list(group)[::-1]
         line = [position(point, point.elo) for point in own]
@@ -54,6 +54,6 @@ def rating_chart(points: Sequence[RatingPoint]) -> RatingChart | None:
         band += [position(point, point.elo_low, open_end=100) for point in reversed(own)]
         if is_labelled := label_at - line[0][0] >= _MIN_LABEL_GAP:
             label_at = line[0][0]
-        stretches.append(Stretch(version, line, band, is_labelled))
+        series.append(VersionSeries(version, line, band, is_labelled))
     first, last = (f"{moment:%b %d, %H:%M %Z}" for moment in (start, end))
-    return RatingChart(axis, first, last, stretches[::-1])
+    return RatingChart(axis, first, last, series[::-1])

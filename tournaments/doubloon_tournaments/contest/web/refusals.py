@@ -1,4 +1,4 @@
-"""Gives each of the contest's errors its HTTP status."""
+"""Turns the contest's errors into HTTP statuses, headers and pages."""
 
 from __future__ import annotations
 
@@ -35,8 +35,8 @@ def headers_of(error: BadInput) -> dict[str, str]:
     return {"WWW-Authenticate": "Bearer"} if isinstance(error, errors.Unauthorized) else {}
 
 
-async def form_again(error: BadInput, render: Callable[..., Response]) -> Response:
-    """Answers a refused form with its own page, which `render` makes from a `status` and a `message`."""
+async def show_form_error(error: BadInput, render: Callable[..., Response]) -> Response:
+    """Returns the form's page again, with the error. `render` takes a `status` and a `message`."""
     response = await run_in_threadpool(render, status=status_of(error), message=str(error))
     response.headers.update(headers_of(error))
     return response

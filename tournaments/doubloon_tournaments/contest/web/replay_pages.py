@@ -1,4 +1,4 @@
-"""The pages that show one game in the viewer, with or without an entrant's log, and the lists of those."""
+"""The pages that show one game in the viewer, with or without an entrant's log, and lists of games."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from fastapi import APIRouter, Query, Response
 from doubloon_tournaments.contest import league_queries, own_games
 from doubloon_tournaments.contest.entrants import Entrant
 from doubloon_tournaments.contest.errors import NotFound
-from doubloon_tournaments.contest.folder import Contest
+from doubloon_tournaments.contest.folder import MAX_ID, Contest
 from doubloon_tournaments.contest.web.dependencies import (
     Before,
     Number,
@@ -24,7 +24,7 @@ from doubloon_tournaments.report.replays import replay_data
 from doubloon_tournaments.store import Store
 
 GAMES_TO_WATCH = 24
-_After = Annotated[int, Query(ge=0, le=10**15)]
+_After = Annotated[int, Query(ge=0, le=MAX_ID)]
 
 router = APIRouter(include_in_schema=False)
 
@@ -47,7 +47,7 @@ def replay(contest: ThisContest, caller: OptionalCaller, league: Number, game: N
 def finals_games(contest: ThisContest, before: Before = None) -> Response:
     """Lists the games of the finals from the last one back, with who played but without any result."""
     with league_queries.finals_store(contest) as store:
-        stop = min(before or 10**15, store.games.last_id() + 1)
+        stop = min(before or MAX_ID, store.games.last_id() + 1)
         start = max(stop - GAMES_TO_WATCH, 1)
         games = [
             (game.id, [seat.bot for seat in game.seats]) for game in store.games.read(range(start, stop))
@@ -59,7 +59,7 @@ def finals_games(contest: ThisContest, before: Before = None) -> Response:
 
 @router.get("/watch/{game}")
 def finals_replay(contest: ThisContest, game: Number) -> Response:
-    """Shows any game of the finals, also one for which their report has no page."""
+    """Shows any game of the finals, including one that has no page in their report."""
     with league_queries.finals_store(contest) as store:
         if not store.games.count(range(game, game + 1)):
             raise NotFound(f"The finals have no game {game}.")

@@ -25,7 +25,7 @@ from doubloon_tournaments.contest.web.forms import Form
 from doubloon_tournaments.contest.web.layout import page
 from doubloon_tournaments.contest.web.passwords import MIN_LENGTH, Passwords
 from doubloon_tournaments.contest.web.rate_limits import RateLimiter, network_of
-from doubloon_tournaments.contest.web.refusals import form_again
+from doubloon_tournaments.contest.web.refusals import show_form_error
 from doubloon_tournaments.store.database import transaction
 
 Next = Annotated[str, Query(alias="next")]
@@ -53,7 +53,7 @@ def ask_to_sign_in(contest: Contest, request: Request) -> Response:
     is_upload = request.headers.get("content-type", "").startswith("multipart/")
     lost = "your upload was not received" if is_upload else "nothing was changed"
     message = f"You were signed out, so {lost}. Sign in, and send it again."
-    # The address of a form's target is no page, but the first part of it is.
+    # A form posts to a path that is not a page, but the first segment of that path is one.
     area = "/" + request.scope["path"].split("/")[1]
     return _sign_in_page(contest, {"next": area}, 401, message)
 
@@ -128,7 +128,7 @@ def team_fields(contest: Contest) -> dict[str, Any]:
     }
 
 
-def _arrive(caller: Caller, target: str) -> Response:
+def _redirect_after_sign_in(caller: Caller, target: str) -> Response:
     home = "/admin" if caller.person and caller.person.organizer else _HOME
     return RedirectResponse(local_path(target) or home, 303)
 
@@ -171,11 +171,11 @@ async def sign_in(contest: ThisContest, request: Request, form: Form) -> Respons
     try:
         request.app.state.limiter.count(rate_limits.ATTEMPTS, network_of(request))
         if form["token"]:
-            return _arrive(await in_transaction(contest, with_token), form["next"])
+            return _redirect_after_sign_in(await in_transaction(contest, with_token), form["next"])
         person, password_hash = await checked_password(contest, request, form["name"], form["password"])
-        return _arrive(await in_transaction(contest, with_password), form["next"])
+        return _redirect_after_sign_in(await in_transaction(contest, with_password), form["next"])
     except BadInput as error:
-        return await form_again(error, partial(_sign_in_page, contest, form))
+        return await show_form_error(error, partial(_sign_in_page, contest, form))
 
 
 @router.post("/sign-out")
@@ -214,9 +214,9 @@ async def sign_up(contest: ThisContest, request: Request, form: Form) -> Respons
     try:
         limiter.count(rate_limits.ATTEMPTS, network_of(request))
         password_hash = await request.app.state.passwords.hash(form["password"])
-        return _arrive(await with_code_limit(contest, request, store), form["next"])
+        return _redirect_after_sign_in(await with_code_limit(contest, request, store), form["next"])
     except BadInput as error:
-        return await form_again(error, partial(_sign_up_page, contest, form))
+        return await show_form_error(error, partial(_sign_up_page, contest, form))
 
 
 def _link_page(contest: Contest, secret: str, status: int = 200, message: str | None = None) -> Response:
@@ -253,5 +253,5 @@ async def choose_password(contest: ThisContest, request: Request, secret: str, f
         request.app.state.limiter.count(rate_limits.ATTEMPTS, network_of(request))
         password_hash = await request.app.state.passwords.hash(form["password"])
     except BadInput as error:
-        return await form_again(error, partial(_link_page, contest, secret))
-    return _arrive(await in_transaction(contest, store), "")
+        return await show_form_error(error, partial(_link_page, contest, secret))
+    return _redirect_after_sign_in(await in_transaction(contest, store), "")

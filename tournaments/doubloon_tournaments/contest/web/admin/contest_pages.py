@@ -17,7 +17,6 @@ from doubloon_tournaments.contest.entrants import entrants
 from doubloon_tournaments.contest.errors import NotFound
 from doubloon_tournaments.contest.folder import Contest
 from doubloon_tournaments.contest.league_queries import record_of
-from doubloon_tournaments.contest.organizer_pages import announcements
 from doubloon_tournaments.contest.settings import format_deadline
 from doubloon_tournaments.contest.web.admin.context import Admin, unknown_action
 from doubloon_tournaments.contest.web.dependencies import Before, Number
@@ -61,7 +60,7 @@ def log(admin: Admin, before: Before = None) -> Response:
 def all_news(admin: Admin) -> Response:
     """Lists the announcements, with the form that posts one."""
     with admin.contest.database() as database:
-        return admin.page("news.html", announcements=announcements(database), **_NEWS_LIMITS)
+        return admin.page("news.html", announcements=news.announcements(database), **_NEWS_LIMITS)
 
 
 @router.post("/news")

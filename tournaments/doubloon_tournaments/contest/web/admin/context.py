@@ -15,20 +15,20 @@ from doubloon_common.errors import BadInput
 from doubloon_tournaments.contest.actions import recent_actions
 from doubloon_tournaments.contest.entrants import Entrant, entrant_with_id
 from doubloon_tournaments.contest.errors import NotFound
-from doubloon_tournaments.contest.folder import ContestDatabase
+from doubloon_tournaments.contest.folder import MAX_ID, ContestDatabase
 from doubloon_tournaments.contest.web.dependencies import PageOrganizer, ThisContest
 from doubloon_tournaments.contest.web.layout import LINKS, page
 from doubloon_tournaments.contest.web.refusals import status_of
 from doubloon_tournaments.report.pages import Links
 
-_Done = Annotated[int | None, Query(ge=1, le=10**15)]
+_ActionId = Annotated[int | None, Query(ge=1, le=MAX_ID)]
 
 
 class AdminContext:
-    """One request of an organizer's. `done` is the entry of the log that the page shows as a confirmation."""
+    """An organizer's request. `done` is the id of the logged action that the page confirms."""
 
     def __init__(
-        self, contest: ThisContest, organizer: PageOrganizer, request: Request, done: _Done = None
+        self, contest: ThisContest, organizer: PageOrganizer, request: Request, done: _ActionId = None
     ) -> None:
         self.contest, self.who, self.request = contest, organizer.name, request
         self._done = done if request.method != "POST" else None

@@ -128,7 +128,7 @@ def change_team(admin: Admin, team: Number, form: LongForm) -> Response:
 
 
 def _reason(form: dict[str, str]) -> str:
-    """The library's own message would name a flag of the command line."""
+    """Returns the form's reason. It is checked here, since the library's error names a command-line flag."""
     if not 1 <= len(form["reason"].strip()) <= MAX_REASON_LENGTH:
         raise BadInput(f"Give a reason of 1 to {MAX_REASON_LENGTH:,} characters.")
     return form["reason"]
