@@ -10,6 +10,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from doubloon_common.errors import BadInput
+from doubloon_tournaments.cli.submit import submit
 from doubloon_tournaments.contest.client import Client
 
 
@@ -52,6 +53,16 @@ def test_an_unexpected_response_gets_a_message_and_no_redirect_is_followed(respo
     with fake_server(response) as (url, requested), pytest.raises(BadInput, match=message):
         Client(url, "token").conditions()
     assert requested == ["/api/v1/contest"]
+
+
+@pytest.mark.parametrize("address", ["http://127.0.0.1:8000", "127.0.0.1:8000"])
+def test_a_bot_given_in_place_of_the_address_is_not_sent_the_token(address, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with fake_server((200, "{}")) as (bot, requested):
+        (tmp_path / bot).mkdir()
+        with pytest.raises(BadInput, match="address comes first"):
+            submit(bot, address, "token")
+    assert requested == []
 
 
 def test_the_wait_for_a_verdict_outlasts_a_restart():

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import textwrap
 from pathlib import Path
 from typing import Annotated, Any
@@ -11,7 +12,7 @@ from typer import Argument, Exit, Option
 from doubloon_common.errors import BadInput
 from doubloon_tournaments.cli import options
 from doubloon_tournaments.cli.exit_codes import FAULTY, MACHINE_FAILED
-from doubloon_tournaments.cli.terminal import print_json, print_stderr, print_text
+from doubloon_tournaments.cli.terminal import print_json, print_stderr, print_text, shell_command
 
 TOKEN_VARIABLE = "DOUBLOON_CONTEST_TOKEN"
 
@@ -33,6 +34,10 @@ def submit(
     from doubloon_tournaments.launch.frozen import freeze, pack
     from doubloon_tournaments.launch.source import find_source
 
+    # A name such as bot.zip is also a valid host, which must not be sent the token.
+    if "://" not in url and ("://" in bot or (os.path.lexists(url) and not os.path.lexists(bot))):
+        command = shell_command("doubloon", "submit", bot, url)
+        raise BadInput(f"The contest's address comes first, and then the bot: {command}")
     if not token:
         advice = "It comes from the organizer, or from the page /account on the contest's site."
         raise BadInput(f"Give your token with --token, or in {TOKEN_VARIABLE}. {advice}")

@@ -27,6 +27,13 @@ _KEYS = (
     *("registration", "registration_code", "team_size", "contact"),
     *("ladder", "finals", "rules", "limits", "house"),
 )
+_MISPLACED_KEYS = {
+    "stages": "stages belong to the finals. Write [[finals.stages]]",
+    "games_per_bot": "games_per_bot belongs under [finals]. Move it there",
+    "hold": "hold belongs under [finals]. Move it there",
+    "bots": "your own bots are house bots. List them under [house]",
+}
+"""Advice for keys at the top of the file, most of which a league file has there."""
 
 
 @dataclass(frozen=True)
@@ -81,6 +88,9 @@ def starter_file(name: str, game: str) -> str:
 def read_settings(path: Path) -> ContestSettings:
     """Returns the settings in a contest.toml. Raises BadInput, with the line, if it has a mistake."""
     file = Section.read(path, "contest file")
+    for key, advice in _MISPLACED_KEYS.items():
+        if file.raw(key) is not None:
+            raise file.error(key, f"In a contest, {advice}.")
     file.check_keys(_KEYS)
     ladder, finals = file.section("ladder"), file.section("finals")
     ladder.check_keys(("games_per_hour", "disk"))

@@ -93,8 +93,8 @@ def _check_unchanged(store: Store, planned: Competition) -> None:
     stored = described(store.competition)
     if changed := [key for key, value in described(planned).items() if stored.get(key) != value]:
         raise BadInput(
-            f"{store.folder} was graded with another setting of {', '.join(changed)}, and all teams must "
-            "have the same. Repeat the first command, or choose another --out to grade everyone again."
+            f"{store.folder} was graded with another setting of {', '.join(changed)}. All teams need the "
+            "same settings, so repeat the first command, or choose another --out to grade everyone again."
         )
 
 
