@@ -95,8 +95,9 @@ def examples():
     for page, text in manual().items():
         if page != "adding-a-game.md":
             yield page, text
-    for folder in "examples", "sample_bots/doubloon_bots/starters/python":
-        for file in sorted((ROOT / folder).rglob("*.py")):
+    # A league stores a copy of a sample bot's file, which must still run on every later release.
+    for pattern in "examples/**/*.py", "sample_bots/doubloon_bots/*/**/*.py":
+        for file in sorted(ROOT.glob(pattern)):
             yield file.relative_to(ROOT).as_posix(), file.read_text(encoding="utf-8")
 
 

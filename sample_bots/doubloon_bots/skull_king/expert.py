@@ -16,7 +16,6 @@ from numpy.typing import NDArray
 
 from doubloon import run, skull_king
 from doubloon.skull_king import Card, Kind, Move, Phase, Suit, View
-from doubloon_bots.skull_king.heuristic import likely_tricks, strength
 from doubloon_rules.skull_king import trick_winner
 from doubloon_rules.skull_king.batch import ACTIONS, CARDS, PHASES, Batch, action_of
 
@@ -30,6 +29,20 @@ BID_NOISE = 0.7
 """By about how many tricks a rival's bid is taken to differ from the estimate for its hand."""
 ODD_BID_CHANCE = 0.02
 """The chance of a bid that does not suit the hand at all. With it, no wild bid rules a deal out."""
+SPECIAL_STRENGTHS = {Kind.SKULL_KING: 0.98, Kind.PIRATE: 0.93, Kind.TIGRESS: 0.93, Kind.MERMAID: 0.9}
+
+
+# This repeats `heuristic`, because a league's stored copy of this file may import only public names.
+def strength(card: Card) -> float:
+    """Returns roughly the chance that one opponent does not beat this card."""
+    if card.number is None:
+        return SPECIAL_STRENGTHS.get(card.kind, 0.0)
+    return 0.62 + 0.018 * card.number if card.suit is Suit.BLACK else 0.18 + 0.04 * card.number
+
+
+def trick_chance(card: Card, seats: int) -> float:
+    """Returns roughly the chance that the card takes a trick. At two seats, Graybeard is an opponent too."""
+    return strength(card) ** (max(seats, 3) - 1)
 
 
 def beats(card: Card, best: Card) -> bool:
@@ -45,13 +58,13 @@ def worth(card: Card, seats: int) -> float:
         at_four = 1.1
     else:
         at_four = 0.08 + 0.052 * card.number if card.suit is Suit.BLACK else (card.number / 14) ** 11 / 3
-    return at_four * likely_tricks([card], seats) / likely_tricks([card], 4)
+    return at_four * trick_chance(card, seats) / trick_chance(card, 4)
 
 
 # There is a row for the best card so far, and one more at the end for an empty trick, which is -1.
 BEATS = np.array([*([beats(card, best) for card in CARDS] for best in CARDS), [True] * len(CARDS)])
 # By the number of seats: each card's tricks as `heuristic` counts them when it bids, and as this bot does.
-TRICKS = {seats: np.array([likely_tricks([card], seats) for card in CARDS]) for seats in range(2, 9)}
+TRICKS = {seats: np.array([trick_chance(card, seats) for card in CARDS]) for seats in range(2, 9)}
 WORTH = {seats: np.array([worth(card, seats) for card in CARDS]) for seats in range(2, 9)}
 SURPLUSES = np.linspace(-2, 2, 17)
 """The steps in which the policy tells how many more tricks a hand is worth than its bid still needs."""
@@ -143,7 +156,7 @@ class ExpertBot(skull_king.Bot):
         for trick in (*view.past_tricks, view.trick):
             for seat, card in trick:
                 if seat < view.seats:
-                    estimates[:, seat] += likely_tricks([card], view.seats)
+                    estimates[:, seat] += trick_chance(card, view.seats)
         misfit = (np.maximum(estimates + DARING, 0) - view.bids) / BID_NOISE
         weights = (np.exp(-(misfit**2) / 2) + ODD_BID_CHANCE).prod(axis=1)
         # Evenly spaced points pick each deal in proportion to its weight, and repeat few of them.
