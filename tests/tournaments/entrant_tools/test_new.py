@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from doubloon_bots import starters
+from doubloon_bots import sample_bots, starters
 from doubloon_common.errors import BadInput
 from doubloon_rules import play_game
 from doubloon_rules.registry import GAMES
@@ -95,3 +95,10 @@ def test_a_wheel_built_from_the_sdist_has_every_kit(tmp_path):
     packaged = runpy.run_path(str(tmp_path / "unpacked/doubloon_bots/starters/__init__.py"))["starter_files"]
     for language in starters.LANGUAGES:
         assert list(packaged("skull", language)) == write_starter("skull", tmp_path / language, language)
+
+
+def test_a_folder_name_that_the_first_release_accepted_is_still_accepted(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    refused_then = {"cautious", "counter", "greedy", "heuristic", "random", "search"}
+    for name in set(sample_bots("skull-king")) - refused_then:
+        assert "bot.py" in write_starter("skull-king", Path(name), "python")

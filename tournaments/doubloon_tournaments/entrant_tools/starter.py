@@ -14,6 +14,9 @@ from doubloon_rules.registry import GAMES
 from doubloon_tournaments.config.names import sanitized_name
 from doubloon_tournaments.launch.entries import EXTERNAL_SEATS
 
+_LATER_SAMPLES = {"expert"}
+"""The sample bots added since release 0.1.0. It accepted their names for a folder, so they stay accepted."""
+
 
 def write_starter(game: str, folder: Path, language: str) -> list[str]:
     """Writes a starter bot in the folder, and returns the relative paths of its files.
@@ -26,7 +29,7 @@ def write_starter(game: str, folder: Path, language: str) -> list[str]:
     if language not in (kits := languages_for(game)):
         raise BadInput(f"{ruleset.title} has no starter in {language}. Use --language {' or '.join(kits)}.")
     # A path takes precedence over these names, even for the opponent that `compare` seats by default.
-    if (builtin := str(folder).casefold()) in (*sample_bots(game), *EXTERNAL_SEATS):
+    if (builtin := str(folder).casefold()) in {*sample_bots(game), *EXTERNAL_SEATS} - _LATER_SAMPLES:
         raise BadInput(f"A folder named {folder} would hide the built-in `{builtin}`. Name it my_{builtin}.")
     files = starter_files(game, language)
     contents = {name: file.read_text(encoding="utf-8") for name, file in files.items()}
