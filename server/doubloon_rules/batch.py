@@ -377,6 +377,6 @@ def find_move(legal_moves: Iterable[MoveT], action: int, action_of: Callable[[Mo
 
 
 def slices_of(widths: Mapping[str, int]) -> dict[str, slice]:
-    """Returns where each part lies if parts of these widths follow each other."""
+    """Returns the slice of each part when parts of these widths are laid end to end."""
     ends = accumulate(widths.values())
     return {name: slice(end - width, end) for (name, width), end in zip(widths.items(), ends, strict=True)}

@@ -25,7 +25,7 @@ class Shuffler(Protocol):
 
 @dataclass(frozen=True)
 class StoredShuffles:
-    """The shuffles of a game file, by round. Other moves than those played can need one that it lacks."""
+    """The shuffles of a game file, by round. A game that departs from the file may need further ones."""
 
     orders: Mapping[str, Sequence[int]]
 

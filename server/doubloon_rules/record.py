@@ -13,13 +13,13 @@ from doubloon_rules.ruleset import Ruleset
 
 
 class Blame(StrEnum):
-    """Whose doing a fault was. Only a timeout can be the machine's."""
+    """Who is to blame for a fault. The machine can be blamed only for a timeout."""
 
     BOT = "bot"
     UNSURE = "unsure"
-    """The bot would have been in time if it had had its core, but it is not known who took that."""
+    """The bot was late only because it waited for its core, but it is not known what was using the core."""
     MACHINE = "machine"
-    """The bot would have been in time, but for work that was none of Doubloon's or of any bot's."""
+    """The bot was late only because of work that belonged neither to Doubloon nor to any bot."""
 
 
 @dataclass(frozen=True)

@@ -50,7 +50,7 @@ class Wait:
     extension: float = 0.0
     """How much longer than usual the bot may stay silent, because the machine has kept it from running."""
     polled_at: float = field(default_factory=time.time)
-    """When the last poll ended, by the one clock that runs while any kind of computer sleeps."""
+    """When the last poll ended, in wall time: only that clock runs during a suspend on every system."""
 
     def count(self, seconds: float, poll_interval: float) -> None:
         """Adds the time of one poll. If that overran, the referee was held up, and the excess is left out."""
@@ -65,7 +65,7 @@ class Wait:
 class BotConnection(ABC):
     """One bot's process, and the stream of messages to and from it. Both are replaced if the bot restarts.
 
-    Each protocol has a subclass. They all take and give the messages of referee.proto.
+    Each protocol has a subclass. They all accept and return the messages of referee.proto.
     """
 
     def __init__(
@@ -81,7 +81,7 @@ class BotConnection(ABC):
         self.startup_seconds: float | None = None
         self.peak_memory = 0
         self.blame_for_silence = Blame.BOT
-        """Whose doing it was, the last time that the bot was given up on for not answering."""
+        """Who is to blame for the most recent time that the referee stopped waiting for an answer."""
         self._sitting, self._spec, self._endpoint, self._log = sitting, spec, endpoint, log
         self._stop, self._observer = stop, observer
         self._process: BotProcess | None = None
@@ -133,7 +133,7 @@ class BotConnection(ABC):
         return note + (": it was waiting for something, or the machine is busy." if waiting else ".")
 
     def lost_time(self, spent: float) -> LostTime:
-        """Returns how much of the latest turn, which took `spent` seconds, the bot had no core for."""
+        """Returns how long the bot waited for a core in the latest turn, which took `spent` seconds."""
         return LostTime() if self._meter is None else self._meter.lost_time(spent)
 
     def measure_memory(self) -> int:
@@ -193,7 +193,7 @@ class BotConnection(ABC):
             self._meter.notice_slow_turn(wait.seconds)
 
     def _is_overdue(self, wait: Wait, timeout: float) -> bool:
-        """Returns whether to give up waiting. A bot that the machine has held back is not taken for hung."""
+        """Returns whether to stop waiting. A bot that other work on the machine delayed gets more time."""
         if wait.seconds < timeout + wait.extension:
             return False
         lost, overrun = self.lost_time(wait.seconds), wait.seconds - timeout + KILL_DELAY

@@ -1,8 +1,8 @@
 """The processes of one bot in a sitting. Most bots have just one.
 
-Every game of a wave needs every bot, so a bot that keeps one game at a time would hold waves to one game, and
-cost each gRPC bot at its table a round trip for every move. If such a bot speaks the line protocol and is
-cheap to run, it is started several times, and each process takes one game of the wave.
+A bot that plays one game at a time would limit each wave to one game. Every gRPC bot at its table would then
+need a round trip for each move. So if such a bot speaks the line protocol and is cheap to run, it is started
+several times, and each process plays one game of the wave.
 """
 
 from __future__ import annotations
@@ -13,9 +13,9 @@ from doubloon_server.sitting_spec import BotSpec
 
 MAX_PROCESSES = 32
 MAX_STARTUP_SECONDS = 0.5
-"""The time that a bot's processes may take to start, all together."""
+"""The total time that a bot's processes may take to start."""
 MAX_MEMORY = 256 << 20
-"""The bytes that they may use together, going by what the first has used so far."""
+"""The total bytes that a bot's processes may use, estimated from the first one's use so far."""
 
 
 class DriverGroup:
@@ -45,15 +45,15 @@ class DriverGroup:
 
     @property
     def is_full(self) -> bool:
-        """Whether the processes have as many games open as they can keep apart."""
+        """Whether the processes have as many games open as they can play at once."""
         return self.open_games >= self.first.games_at_once * len(self._usable())
 
     def measure_memory(self) -> None:
-        """Brings `memory` up to date. Off Linux this is slow, since it lists the machine's processes."""
+        """Brings `memory` up to date. Except on Linux this is slow, since it lists every process."""
         self.memory = max(self.memory, sum(driver.connection.measure_memory() for driver in self.drivers))
 
     def open_seat(self, game: OpenGame, number: int) -> OpenSeat:
-        """Gives seat `number` in `game` to the process whose turn it is, and returns the seat."""
+        """Gives seat `number` in `game` to the next process in rotation, and returns the seat."""
         usable = self._usable()
         driver = usable[self.open_games % len(usable)]
         self.open_games += 1
@@ -65,7 +65,7 @@ class DriverGroup:
         return [driver for driver in self.drivers if not driver.has_failed]
 
     def grow(self) -> None:
-        """Starts one more process, if the bot keeps one game at a time and is cheap to run."""
+        """Starts one more process, if the bot plays one game at a time and is cheap to run."""
         connection = self.first.connection
         if len(self.drivers) >= self._max_processes:
             return

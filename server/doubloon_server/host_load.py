@@ -1,7 +1,7 @@
 """Reads from Linux how long a bot waited for its core, and whose work it waited for.
 
-A bot can make itself or a rival wait, so waiting alone proves nothing. Only the processor time of processes
-that are seen to be outside Doubloon counts as the machine's. Time that cannot be traced to one never does.
+A bot can make itself or a rival wait, so waiting alone proves nothing. The machine is blamed only for
+processor time that is traced to a process outside Doubloon.
 """
 
 from __future__ import annotations
@@ -31,7 +31,7 @@ class _Process(NamedTuple):
 
 
 def cores_of(pid: int) -> set[int]:
-    """Returns the cores that a process may run on. The set is empty off Linux, or if the process has gone."""
+    """Returns the cores that a process may run on, or an empty set if it has ended or this is not Linux."""
     if sys.platform == "linux":
         with suppress(OSError):
             return os.sched_getaffinity(pid)
@@ -113,10 +113,10 @@ def _processes() -> dict[int, _Process]:
 
 
 def _is_outside_doubloon(pid: int, processes: Mapping[int, _Process]) -> bool:
-    """Returns whether no Doubloon command, worker or sandbox on this machine is the process or its ancestor.
+    """Returns False if the process or an ancestor is a Doubloon command, worker or sandbox.
 
-    That leaves out every bot and build, also of other leagues, and a contest's server. The kernel's threads,
-    which have no command line, are left out too, because a bot can give them work.
+    That covers every bot and build, even those of other leagues, and a contest's server. The result is also
+    False for the kernel's threads, which have no command line, because a bot can give them work.
     """
     if not processes[pid].command:
         return False

@@ -51,12 +51,12 @@ class OpenSeat:
     total_time: float = 0.0
     slowest: float = 0.0
     suspected_loss: float = 0.0
-    """How much of the time that its moves ran over was spent waiting for a core."""
+    """The seconds of its moves' overruns that the bot spent waiting for a core."""
     proven_loss: float = 0.0
-    """How much of that is known to be the machine's doing."""
+    """The part of `suspected_loss` that is known to be caused by other work on the machine."""
 
     def blame_for(self, overrun: float) -> Blame:
-        """Returns whose doing it is that the bank cannot cover a move that ran over by so many seconds."""
+        """Returns who is to blame when a move overruns by more seconds than the bank holds."""
         if overrun <= self.bank + self.proven_loss:
             return Blame.MACHINE
         return Blame.UNSURE if overrun <= self.bank + self.suspected_loss else Blame.BOT

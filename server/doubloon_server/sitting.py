@@ -17,12 +17,12 @@ from doubloon_server.seat import OpenGame
 from doubloon_server.sitting_spec import PlayedGame, ScheduledGame, Sitting, SittingReport, ThinkingTime
 from doubloon_server.wave_size import WaveSizer
 
-# A sitting plays for at least this many times as long as it took to start its first table, and all its bots.
+# A sitting plays for at least these multiples of the time spent starting its first table, and all its bots.
 PLAY_PER_FIRST_START, PLAY_PER_START = 5, 2
 ROUND_TRIP_SECONDS = 0.001
-"""This much of each exchange is left out of a bot's pace, since a larger wave needs hardly more of them."""
+"""The fixed cost of an exchange. A bot's pace leaves it out, since a larger wave adds few exchanges."""
 MAX_STARTING_SECONDS = 40.0
-"""Once it has spent this long on starting bots, a sitting goes on to no table that needs another."""
+"""Once a sitting has spent this long on starting bots, it starts no more for further tables."""
 
 
 def run_sitting(
@@ -152,8 +152,8 @@ class _WaveRunner:
             return False
         if self._starting_seconds < MAX_STARTING_SECONDS:
             self._start(bots)
-        # The live processes can keep a bot from starting, as when one of its own has locked a file. So it
-        # does not forfeit here, and is tried again in another sitting.
+        # A running process can keep a bot from starting, as when another process of that bot has locked a
+        # file. So the bot does not forfeit here, and is tried again in another sitting.
         return all(group.started and not group.failed_to_start for group in bots)
 
     def _make_room(self, bots: Sequence[DriverGroup]) -> bool:
@@ -177,11 +177,11 @@ class _WaveRunner:
     def _exchange_batches(self) -> dict[str, float]:
         """Asks the bots until no request is left, and returns the seconds that were spent on each."""
         playing = [group for group in self._groups if group.open_games]
-        by_lines = [driver for group in playing if group.spec.speaks_lines for driver in group.drivers]
-        by_grpc = [group.first for group in playing if not group.spec.speaks_lines]
+        line_drivers = [driver for group in playing if group.spec.speaks_lines for driver in group.drivers]
+        grpc_drivers = [group.first for group in playing if not group.spec.speaks_lines]
         due = attrgetter("queue.due")
         seconds: dict[str, float] = defaultdict(float)
-        trips, last_trip = 0, dict.fromkeys(by_grpc, 0)
+        trips, last_trip = 0, dict.fromkeys(grpc_drivers, 0)
 
         def ask(driver: BotDriver) -> None:
             began = time.monotonic()
@@ -190,16 +190,16 @@ class _WaveRunner:
 
         def urgency(driver: BotDriver) -> float:
             # Asking the bot with the most requests due takes half as many round trips as asking each in turn.
-            # Weighing in its wait saves a quarter more where some bots have only a few of the games.
+            # Favouring a bot that has waited long saves a quarter more if some bots have only a few games.
             return driver.queue.due * math.sqrt(trips - last_trip[driver])
 
         while True:
-            # The line protocol gains nothing by large batches. Its bots go first, to fill the others'.
-            while waiting := list(filter(due, by_lines)):
+            # Line-protocol bots gain nothing from large batches. They go first, to fill the gRPC batches.
+            while waiting := list(filter(due, line_drivers)):
                 for driver in waiting:
                     ask(driver)
             trips += 1
-            chosen = max(by_grpc, key=urgency, default=None)
+            chosen = max(grpc_drivers, key=urgency, default=None)
             if chosen is None or not chosen.queue.due:
                 return seconds
             ask(chosen)

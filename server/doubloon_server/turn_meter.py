@@ -1,4 +1,4 @@
-"""Measures what a bot's process got from the machine during a turn, from readings that it cannot forge."""
+"""Measures how long a bot ran and waited for a core in a turn, from readings that it cannot forge."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ class LostTime:
     """The seconds for which a bot was ready to run, but did not have a core."""
 
     suspected: float = 0.0
-    """All of that time, whoever had the core."""
+    """The whole wait, whichever process had the core."""
     proven: float = 0.0
     """The part that went to work outside Doubloon, or to a virtual machine's host."""
 
@@ -44,8 +44,8 @@ class _Sample:
 class TurnMeter:
     """Compares one process's use of the processor with the time of its turns.
 
-    Quick turns are too many to read the process before each. So a sample may be from shortly before a turn or
-    from within it, and the gap is always resolved against the bot's claim to have lost time.
+    Sampling the process before every quick turn would be too slow. So a sample may be from shortly before a
+    turn or from within it. Where that leaves doubt, the bot is assumed not to have lost the time.
     """
 
     def __init__(self, process: BotProcess) -> None:
@@ -72,7 +72,7 @@ class TurnMeter:
         return self._cpu_until(self._take_sample(0))
 
     def lost_time(self, spent: float) -> LostTime:
-        """Returns how much of this turn, which took `spent` seconds, the bot did not have a core for.
+        """Returns how long the bot waited for a core in this turn, which took `spent` seconds.
 
         This can take a quarter of a second, so no bot's clock may be running.
         """
@@ -80,7 +80,7 @@ class TurnMeter:
         not_running = max(spent - self._cpu_until(now), 0)
         if not now.threads:
             return LostTime(not_running if not_running <= spent * (1 - MIN_AWAKE_SHARE) else 0)
-        # A sum over threads could be multiplied at will, by starting more of them.
+        # The longest wait counts, because a bot could inflate a sum by starting more threads.
         waited = max(
             wait - before.threads.get(thread, (0, 0))[1] for thread, (_, wait) in now.threads.items()
         )

@@ -33,8 +33,8 @@ MAX_LINE_BYTES = 64 * 1024
 MAX_SKIPPED_LINES = 1000
 """How many empty lines, repeated answers or options a bot may print before the line that is due."""
 REPLY_SECONDS = 0.05
-"""Seconds after which the answers so far are handed over as a reply, so that other bots' games go on."""
-_HINT_DELAY = 3.0
+"""Seconds after which the answers so far are returned as a reply, so that other bots can move."""
+_WARNING_DELAY = 3.0
 """Seconds past the move time after which the user is told why a bot with no clock may be silent."""
 _QUICK_SECONDS = 0.001
 """No process can use up its memory in an answer that is this quick, so the limit is not checked after one."""
@@ -71,7 +71,7 @@ class LineConnection(BotConnection):
         """A fault that is held back until the answers that came before it have been applied."""
         self._position = _NO_GAME
         """The game id and move that the bot was last asked about."""
-        self._hint_due = not spec.clocked
+        self._may_warn = not spec.clocked
 
     @property
     def connected(self) -> bool:
@@ -185,14 +185,14 @@ class LineConnection(BotConnection):
         """
         assert self._process is not None
         pipes = self._pipes
-        # A bot that answers without reading is not heard until its input pipe has taken the request.
+        # No answer is accepted until the whole request is in the input pipe, even if one has arrived.
         while b"\n" not in pipes.received or pipes.unsent:
             if len(pipes.received) > MAX_LINE_BYTES:
-                raise self._flooded()
+                raise self._too_much_output()
             if self._is_overdue(wait, timeout):
                 raise self._timed_out(wait)
-            if self._hint_due and wait.seconds > self._sitting.clocks.move_time + _HINT_DELAY:
-                self._hint_at_silence()
+            if self._may_warn and wait.seconds > self._sitting.clocks.move_time + _WARNING_DELAY:
+                self._warn_of_silence()
             started = time.perf_counter()
             pipes.exchange(wait.poll_interval)
             self._count_poll(wait, time.perf_counter() - started, wait.poll_interval)
@@ -213,7 +213,7 @@ class LineConnection(BotConnection):
             pipes.exchange(0)
             if b"\n" not in pipes.received or pipes.unsent:
                 lost = self._process_exited(process_exit)
-                raise BotLost(lost.kind, f"{lost.message}\n{self._describe_unended_line()}".rstrip())
+                raise BotLost(lost.kind, f"{lost.message}\n{self._describe_partial_line()}".rstrip())
         elif pipes.output_ended:
             raise BotLost(FaultKind.PROTOCOL, "It closed its standard output before its input had ended.")
         elif wait.seconds >= wait.poll_interval / 2:
@@ -225,7 +225,7 @@ class LineConnection(BotConnection):
 
     # Explaining a fault
 
-    def _flooded(self) -> BotLost:
+    def _too_much_output(self) -> BotLost:
         if self._pipes.unsent:
             return BotLost(FaultKind.PROTOCOL, f"It kept printing. {_NEVER_READS}")
         start = reader.quoted(self._pipes.received)
@@ -239,20 +239,20 @@ class LineConnection(BotConnection):
             message = self._describe_slow_start(self._cause_of_silence())
         return BotLost(FaultKind.TIMEOUT, message + self._abort_for_output())
 
-    def _hint_at_silence(self) -> None:
+    def _warn_of_silence(self) -> None:
         """Warns, once, that the bot is silent. It is left undisturbed, since a debugger may be holding it."""
-        self._hint_due = False
+        self._may_warn = False
         due = "its answer" if self._ready else f"`{reader.ready_line(self._sitting.setup.game)}`"
         if self._ready and self._pipes.has_unread_input():
             cause = _NEVER_READS
         else:
-            cause = self._describe_unended_line() or f"It may only be slow. {_FLUSH_ADVICE}"
+            cause = self._describe_partial_line() or f"It may only be slow. {_FLUSH_ADVICE}"
         self._observer.warn(
             f"{self._spec.name} has not printed {due} yet. {cause} No clock runs, so press Ctrl-C to give up."
         )
 
     def _cause_of_silence(self) -> str:
-        """Returns the slip that kept the bot's line from arriving, or "" if the bot may just be slow."""
+        """Returns the mistake that kept the bot's line from arriving, or "" if the bot may just be slow."""
         pipes = self._pipes
         if self._ready and pipes.has_unread_input():
             return _NEVER_READS
@@ -266,12 +266,12 @@ class LineConnection(BotConnection):
             if pipes.output_ended and not pipes.received:
                 due = "an answer to each `go` and `end`" if self._ready else self._ready_advice()
                 return f"It seems to have been waiting for input. It must print {due}, and flush it."
-        return self._describe_unended_line()
+        return self._describe_partial_line()
 
     def _ready_advice(self) -> str:
         return f"`{reader.ready_line(self._sitting.setup.game)}` before it reads anything"
 
-    def _describe_unended_line(self) -> str:
+    def _describe_partial_line(self) -> str:
         text = self._pipes.received
         if not text.strip() or b"\n" in text:
             return ""
@@ -299,7 +299,7 @@ class LineConnection(BotConnection):
     def _end_process(self, grace: float) -> None:
         try:
             self.measure_memory()
-            # The processes of one bot are all told to exit at once, and so their grace runs out together.
+            # A bot's processes are all told to exit at once, so the grace period counts from that moment.
             self._read_until(self._has_exited, self._input_closed_at + grace - time.monotonic())
         finally:
             super()._end_process(0)

@@ -17,7 +17,7 @@ if sys.platform == "win32":
     import msvcrt
 
     _PIPE_NOWAIT = 1
-    # A pipe that does not wait takes all of a write or none of it.
+    # A non-blocking pipe accepts all of a write or none of it.
     _WRITE_BYTES = 4096
     # Even the shortest sleep is far longer than a quick bot's move.
     _SPIN_SECONDS = 0.002
@@ -26,7 +26,7 @@ if sys.platform == "win32":
         read_handle, write_handle = _winapi.CreatePipe(None, PIPE_BYTES)
         return msvcrt.open_osfhandle(read_handle, os.O_RDONLY), msvcrt.open_osfhandle(write_handle, 0)
 
-    def _never_block(descriptor: int) -> None:
+    def _set_nonblocking(descriptor: int) -> None:
         _winapi.SetNamedPipeHandleState(msvcrt.get_osfhandle(descriptor), _PIPE_NOWAIT, None, None)
 
     def _write(descriptor: int, data: bytes) -> int:
@@ -39,7 +39,7 @@ if sys.platform == "win32":
             return True
 
     def _wait(reading: list[int], writing: int | None, timeout: float) -> list[int]:
-        """Windows cannot wait for a pipe, so this asks again and again."""
+        """Windows cannot wait for a pipe, so this polls."""
         started = time.perf_counter()
         while not (readable := list(filter(_is_readable, reading))):
             if (waited := time.perf_counter() - started) >= timeout:
@@ -54,7 +54,7 @@ else:
 
     _new_pipe = os.pipe
 
-    def _never_block(descriptor: int) -> None:
+    def _set_nonblocking(descriptor: int) -> None:
         os.set_blocking(descriptor, False)
 
     def _write(descriptor: int, data: bytes) -> int:
@@ -87,7 +87,7 @@ class Pipes:
             (stdin, self._stdin), (self._stdout, stdout), (self._stderr, stderr) = (
                 self._open_pipe() for _ in range(3)
             )
-            _never_block(self._stdin)
+            _set_nonblocking(self._stdin)
             if sys.platform != "win32":
                 # A bot can open its own output through /proc, and empty it between our poll and our read.
                 os.set_blocking(self._stdout, False)

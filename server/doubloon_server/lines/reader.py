@@ -61,7 +61,7 @@ def _check_version(line: bytes, version: bytes, game: str) -> None:
 
 
 def answered_request(line: bytes) -> tuple[int, int] | None:
-    """Returns the game id and the move number in an answer's tag, or None if the line is no answer."""
+    """Returns the game id and the move number in an answer's tag, or None if the line is not an answer."""
     keyword, tag, *_ = *line.split(maxsplit=2), b""
     numbers = _TAG.fullmatch(tag) if keyword in _ANSWER_KEYWORDS else None
     return (int(numbers[1]), int(numbers[2])) if numbers else None
@@ -70,8 +70,7 @@ def answered_request(line: bytes) -> tuple[int, int] | None:
 def read_answer(
     line: bytes, request: pb.Request, wire: Wire, view: Any, legal_moves: dict[bytes, Any]
 ) -> dict[str, Any] | None:
-    """Returns the fields of the Answer that hold the move or failure, or None unless the line is the answer
-    to `request`."""
+    """Returns the Answer's fields for the move or failure, or None if the line does not answer `request`."""
     keyword, *words = line.split()
     if words[:1] != [tag_of(request)]:
         return None
@@ -86,7 +85,7 @@ def read_answer(
 
 
 def _illegal_move(name: bytes, wire: Wire, view: Any, legal_moves: dict[bytes, Any]) -> dict[str, Any]:
-    # A card is passed on where one is due, so that the game itself names the rule that forbids it.
+    # If the move names a card and one is due, the game gets it, and names the rule that forbids it.
     for card in wire.cards.values():
         if str(card).encode() == name:
             with suppress(IllegalMove):

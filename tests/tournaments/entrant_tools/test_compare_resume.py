@@ -100,7 +100,7 @@ def test_changed_data_beside_the_code_is_a_changed_bot(home):
 
 def test_a_sample_bot_of_another_release_is_named_as_the_cause(home):
     change(home / "out", "UPDATE bots SET hash = 'older' WHERE name = 'random'")
-    with pytest.raises(BadInput, match="the sample bot random was that of another release"):
+    with pytest.raises(BadInput, match="the sample bot random came from another release"):
         compare(home)
 
 

@@ -209,7 +209,7 @@ class _BotCheck:
         *,
         has_played: bool = False,
     ) -> list[Record]:
-        """Plays one match. Its first game is played alone, unless the bot `has_played` this setup well."""
+        """Plays one match. Its first game is played alone, unless the bot `has_played` this setup before."""
         self._match_count += 1
         bot = self._bot
         match = Match(

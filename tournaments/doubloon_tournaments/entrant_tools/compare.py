@@ -24,6 +24,7 @@ from doubloon_tournaments.runner.jobs import Pool
 from doubloon_tournaments.runner.run import RunOptions
 from doubloon_tournaments.schedule import compare_schedule
 from doubloon_tournaments.store import Store, StoredGame
+from doubloon_tournaments.store.rows import StoredSeat
 
 if TYPE_CHECKING:
     from doubloon_tournaments.cluster.pool import Cluster
@@ -36,7 +37,7 @@ MIN_GAMES_PER_SITTING, MAX_GAMES_PER_SITTING = 32, 512
 
 
 class Measure(StrEnum):
-    """What `compare` weighs in each game."""
+    """The result of each game that `compare` measures."""
 
     PLACE = "place"
     SCORE = "score"
@@ -166,7 +167,7 @@ class Comparison:
         while self.test.verdict is None and self.games in self._pending and self.games + 1 in self._pending:
             block = [self._take_game(self.games + swap) for swap in (0, 1)]
             self.games += 2
-            if shares := [share for share in map(_share, block) if share is not None]:
+            if shares := pair_results((bots[NEW], bots[OLD]) for bots in block):
                 self._places.add(fmean(shares))
             if isinstance(self.test, ScoreTest):
                 self.test.add(fmean(_margin(bots, self.test.large_margin) for bots in block))
@@ -260,12 +261,13 @@ def _score_test(setup: Setup, min_gain: float) -> ScoreTest:
     return ScoreTest(min_gain, large_margin)
 
 
-def _share(bots: Sequence[_Seat]) -> float | None:
-    """Returns NEW's result against OLD in a game (0, 0.5 or 1), or None if they did not compete in it."""
-    new, old = bots[NEW], bots[OLD]
-    if not (new.contested or old.contested):
-        return None
-    return 0.5 if new.place == old.place else float(new.place < old.place)
+def pair_results(pairs: Iterable[tuple[_Seat | StoredSeat, _Seat | StoredSeat]]) -> list[float]:
+    """Returns the first seat's result against the second (0, 0.5 or 1), for each pair that competed."""
+    return [
+        0.5 if seat.place == other.place else float(seat.place < other.place)
+        for seat, other in pairs
+        if seat.contested or other.contested
+    ]
 
 
 def _margin(bots: Sequence[_Seat], penalty: float) -> float:

@@ -30,7 +30,7 @@ class Match:
     """The bots, in the order in which the schedule numbers them."""
     schedule: Schedule
     kind: str = "match"
-    """The command that the match is played for: `match`, `compare` or `check`."""
+    """The command that the match is played for: `match`, `compare`, `check` or `tune`."""
     seed: int | None = None
     sandboxed: bool = False
     """Whether the bots are frozen, built and sandboxed as in a league. If not, they run in place."""

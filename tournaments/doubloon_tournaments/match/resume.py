@@ -27,7 +27,7 @@ def check_same_settings(match: Match, competition: Competition, store: Store) ->
     implied = {"by": "place", "sandbox": "required" if segment.protections else "auto"}
     before = _flattened(stored, stored.settings or {**competition.settings, **implied}, segment.seed)
     now = _flattened(competition, competition.settings, match.seed)
-    # Two games have different rules, which are not worth listing.
+    # If the game itself has changed, the differences in its rules are not worth listing.
     keys = now if before["game"] == now["game"] else ["game"]
     _refuse(store, [_change(key, before.get(key), now[key]) for key in keys if before.get(key) != now[key]])
 
@@ -39,7 +39,7 @@ def check_same_bots(bots: Sequence[StoredBot], store: Store) -> None:
         if before.name != now.name:
             differences.append(f"{now.name} is in the place of {before.name}")
         elif before.hash != now.hash and before.source == now.source and _is_sample(now, store):
-            differences.append(f"the sample bot {now.name} was that of another release of Doubloon")
+            differences.append(f"the sample bot {now.name} came from another release of Doubloon")
         elif before.hash != now.hash:
             differences.append(f"the files of {now.name} have changed")
         elif _as_text(before.params) != _as_text(now.params):

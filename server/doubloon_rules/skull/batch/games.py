@@ -1,4 +1,4 @@
-"""The flow of many games of Skull at once. It follows game.py, and the tests hold it to that."""
+"""The flow of many games of Skull at once. The tests check that it agrees with game.py."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The trick rule and the scoring, for arrays. The tests hold them to tricks.py and scoring.py."""
+"""The trick rule and the scoring, for arrays. The tests compare them with tricks.py and scoring.py."""
 
 from __future__ import annotations
 

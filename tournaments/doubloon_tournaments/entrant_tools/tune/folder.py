@@ -36,7 +36,7 @@ def open_folder(out: Path | None, settings: dict[str, Any]) -> Iterator[tuple[Pa
         try:
             yield folder, seed
         finally:
-            # A bot that could not be built has to be edited, which must not use up the folder.
+            # If no match began, as after a failed build, the folder must stay usable for the edited bot.
             if not any(item.is_dir() for item in folder.iterdir()):
                 (folder / SETTINGS_FILE).unlink()
 

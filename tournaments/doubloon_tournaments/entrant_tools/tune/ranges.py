@@ -18,7 +18,7 @@ DIGITS = 3
 
 @dataclass(frozen=True)
 class Range:
-    """The values that one parameter may take, with both ends. They are whole numbers if both ends are."""
+    """The values that one parameter may take, ends included. They are whole numbers if both ends are."""
 
     key: str
     low: float

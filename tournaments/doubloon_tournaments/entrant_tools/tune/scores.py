@@ -7,20 +7,19 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby, permutations
 from statistics import fmean
 
+from doubloon_tournaments.entrant_tools.compare import pair_results
 from doubloon_tournaments.ratings.elo import Rating
 from doubloon_tournaments.ratings.sequential import PlaceCounts
-from doubloon_tournaments.store.rows import StoredGame, StoredSeat
+from doubloon_tournaments.store.rows import StoredGame
 
 
 def shares_won(games: Iterable[StoredGame], bots: Sequence[str]) -> list[float]:
     """Returns the share, from 0 to 1, that each of these bots won of its pairs with all the other seats."""
-    points, pairs = defaultdict[str, float](float), defaultdict[str, int](int)
+    results = defaultdict[str, list[float]](list)
     for game in games:
         for seat, other in permutations(game.seats, 2):
-            if seat.contested or other.contested:
-                points[seat.bot] += _points(seat, other)
-                pairs[seat.bot] += 1
-    return [points[bot] / max(pairs[bot], 1) for bot in bots]
+            results[seat.bot] += pair_results([(seat, other)])
+    return [fmean(results[bot] or [0]) for bot in bots]
 
 
 def lead(games: Iterable[StoredGame], new: str, old: str) -> Rating:
@@ -28,11 +27,6 @@ def lead(games: Iterable[StoredGame], new: str, old: str) -> Rating:
     counts = PlaceCounts()
     for _, block in groupby(games, lambda game: game.deal):
         tables = ({seat.bot: seat for seat in game.seats} for game in block)
-        pairs = [(table[new], table[old]) for table in tables]
-        if points := [_points(seat, other) for seat, other in pairs if seat.contested or other.contested]:
-            counts.add(fmean(points))
+        if results := pair_results((table[new], table[old]) for table in tables):
+            counts.add(fmean(results))
     return counts.estimate()
-
-
-def _points(seat: StoredSeat, other: StoredSeat) -> float:
-    return 0.5 if seat.place == other.place else float(seat.place < other.place)

@@ -40,7 +40,7 @@ class Budget:
         # This is CMA-ES's usual population of 4 + 3 ln n, in pairs, but never below six.
         tables = max(3, math.ceil(2 + 1.5 * math.log(parameters)))
         for_search = int(games * (1 - FINAL_SHARE))
-        # Every generation starts its bots anew, so more games go to larger generations as well as to more.
+        # Each generation restarts its bots, so a larger budget buys both more and longer generations.
         generations = max(1, round(math.sqrt(for_search) / 8))
         games_per_table = for_search // (generations * tables * 2) * 2
         left = games - generations * tables * games_per_table
@@ -61,7 +61,7 @@ class Search:
     """Proposes generations of candidates, and moves toward those that scored best.
 
     It begins in the middle of the ranges: near a poor default every candidate may lose every game, which
-    shows no way to go. The same seed and scores give the same candidates, which is how a search resumes.
+    gives no direction. The same seed and scores give the same candidates, which is how a search resumes.
     """
 
     def __init__(self, ranges: Sequence[Range], population: int, seed: int) -> None:
