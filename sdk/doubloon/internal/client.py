@@ -136,7 +136,10 @@ def _failure_message(error: BaseException) -> pb.Failure:
         if isinstance(error, SystemExit):
             text += "\nA bot must not exit during a game: return a move."
         elif type(error).__name__ == "BdbQuit" or (isinstance(error, EOFError) and "reading a line" in text):
-            text += "\nA bot has no keyboard. For input() or a debugger, run it yourself in a `remote` seat."
+            text += (
+                "\nA bot in a match has no keyboard. For input() or a debugger, "
+                "use `doubloon replay DIR ID --bot BOT`, or run the bot yourself in a `remote` seat."
+            )
     return pb.Failure(kind=kind, message=text[-MAX_FAILURE_LENGTH:].encode(errors="replace").decode())
 
 

@@ -210,6 +210,8 @@ def test_a_breakpoint_left_in_a_bot_gets_advice_on_debugging(tmp_path):
     write_bot(tmp_path / "paused.py", bid="import bdb; raise bdb.BdbQuit")
     run = doubloon("match", "skull-king", "paused.py", "random", "--games", 1, *SHORT, cwd=tmp_path, status=1)
     assert "has no keyboard" in run.err
+    assert "doubloon replay DIR ID --bot BOT" in run.err
+    assert "An open end of an interval means" in run.out
 
 
 def test_ctrl_c_while_the_commands_load_prints_no_traceback(tmp_path):

@@ -179,6 +179,11 @@ def test_other_archives_are_refused(tmp_path):
     assert "Deflate" in refusal(write_zip(tmp_path / "bz.zip", FILES, zipfile.ZIP_BZIP2), tmp_path)
 
 
+def test_one_file_of_a_compiled_bot_is_refused_with_the_name_of_its_folder(tmp_path):
+    write_folder(tmp_path / "my_bot", {"bot.toml": 'run = ["./bot"]', "bot.cpp": ""})
+    assert "Give its folder, 'my_bot'" in refusal(Source(tmp_path / "my_bot" / "bot.cpp", "bot"), tmp_path)
+
+
 def test_a_zip_in_a_zip_is_opened_but_no_deeper(tmp_path):
     inner = write_zip(tmp_path / "1.zip", FILES)
     middle = write_zip(tmp_path / "2.zip", {"1.zip": inner.path.read_bytes(), "essay.pdf": ""})

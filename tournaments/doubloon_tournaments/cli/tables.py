@@ -32,6 +32,8 @@ def _print_standings_text(standings: Standings) -> None:
     if standings.rows:
         _print_rows(standings)
         print_text()
+        if any(row.elo is not None and None in (row.elo_low, row.elo_high) for row in standings.rows):
+            print_text("An open end of an interval means that the games set no limit on that side.")
         print_close_neighbours(standings.rows)
     _print_stages(standings)
     for row in standings.rows:

@@ -46,6 +46,10 @@ def find_layout(path: Path, scratch: Path, size_limit: int) -> Layout:
         if path.is_file() and path.suffix.lower() == ".py":
             return Layout(path.parent, Manifest(manifest.python_command(path)), path)
         if not path.is_file() or path.suffix.lower() != ".zip":
+            if path.is_file() and (path.parent / MANIFEST_FILE).is_file():
+                raise BotRefused(
+                    f"{quoted(path.name)} is one file of a bot. Give its folder, {quoted(path.parent.name)}."
+                )
             raise BotRefused(
                 f"{quoted(path.name)} is not a bot. Give a .py file, a folder, or a .zip of a folder; "
                 "a bot in another language is a folder with a bot.toml."
