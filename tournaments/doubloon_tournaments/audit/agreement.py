@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from doubloon_rules.playback import InvalidRecord, Playback
-from doubloon_tournaments.audit.games import Games, Ints, damaged_error
+from doubloon_tournaments.audit.games import Games, damaged_error
+from doubloon_tournaments.ratings.pairings import Ints
 
 _MOVE_CODES = 256
 # Bots that mix their moves differ if the share of a move differs by this many standard errors.

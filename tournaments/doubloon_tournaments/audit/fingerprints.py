@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
@@ -40,7 +39,7 @@ class Code:
 
 def read_frozen_code(folder: Path) -> Code:
     """Returns the fingerprints of a frozen bot."""
-    return read_code(contents.list_files(folder, (), sys.maxsize))
+    return read_code(contents.all_files(folder))
 
 
 def read_code(files: Mapping[str, Path]) -> Code:

@@ -17,12 +17,10 @@ from doubloon_tournaments.audit.field import Field
 from doubloon_tournaments.audit.findings import MAX_GAMES_LISTED
 from doubloon_tournaments.audit.game_traits import GameTraits
 from doubloon_tournaments.audit.registry import GAME_TRAITS
+from doubloon_tournaments.ratings.pairings import Floats, Ints
 from doubloon_tournaments.store import Store
 from doubloon_tournaments.store.games import EVERY_GAME
 from doubloon_tournaments.store.packing import unpack_tally
-
-Ints = NDArray[np.int64]
-Floats = NDArray[np.float64]
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,8 @@ import numpy as np
 
 from doubloon_tournaments.audit.agreement import Agreement, Decisions
 from doubloon_tournaments.audit.findings import Finding
-from doubloon_tournaments.audit.games import Games, Ints
+from doubloon_tournaments.audit.games import Games
+from doubloon_tournaments.ratings.pairings import Ints
 
 FALSE_ALARMS = 0.01
 """The nominal chance that a league has a false finding. It is divided among the pairs of bots."""

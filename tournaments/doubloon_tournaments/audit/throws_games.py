@@ -16,7 +16,8 @@ from numpy.typing import NDArray
 from doubloon_common.formatting import format_count, join_names
 from doubloon_tournaments.audit.agreement import change_in_play
 from doubloon_tournaments.audit.findings import Finding
-from doubloon_tournaments.audit.games import Floats, Games, Ints
+from doubloon_tournaments.audit.games import Games
+from doubloon_tournaments.ratings.pairings import Floats, Ints
 
 FALSE_ALARMS = 0.02
 """The nominal chance that a league has a false finding. It is divided among the comparisons."""

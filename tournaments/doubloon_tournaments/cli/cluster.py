@@ -45,6 +45,11 @@ def chosen_cluster(folder: Path | None, wait: str | None) -> Cluster | None:
     return find_cluster(folder, None if wait is None else read_duration("--cluster-wait", wait, minimum=0))
 
 
+def cluster_flags(folder: Path | None) -> tuple[object, ...]:
+    """Returns the flags that a printed command needs in order to resume on the same cluster."""
+    return () if folder is None else ("--cluster", folder)
+
+
 def init(
     folder: Annotated[Path, Argument(metavar="DIR", help="A new folder.")],
     listen: Annotated[

@@ -27,7 +27,7 @@ def compare(
     game: options.Game,
     new: Annotated[str, Argument(metavar="NEW", help="The bot that may be better, or NAME=BOT.")],
     old: Annotated[str, Argument(metavar="OLD", help="The bot to beat, or NAME=BOT.")],
-    seats: options.PairSeats = None,
+    seats: options.Seats = None,
     against: options.Against = None,
     by: Annotated[
         Literal["place", "score"],

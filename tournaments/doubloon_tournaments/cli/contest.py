@@ -11,7 +11,7 @@ from typer import Argument, Option
 from doubloon_common.errors import BadInput
 from doubloon_common.formatting import format_count, format_size
 from doubloon_tournaments.cli import options
-from doubloon_tournaments.cli.cluster import OnCluster, Wait, chosen_cluster
+from doubloon_tournaments.cli.cluster import OnCluster, Wait, chosen_cluster, cluster_flags
 from doubloon_tournaments.cli.groups import new_app, register
 from doubloon_tournaments.cli.terminal import print_json, print_stderr, print_table, print_text, shell_command
 
@@ -235,8 +235,8 @@ def finals(
             standings = run_finals(contest, pool, observer, cluster)
     except BaseException:
         if observer.folder is not None:
-            flags = () if on_cluster is None else ("--cluster", on_cluster)
-            print_stderr(f"To resume: {shell_command('doubloon', 'contest', 'finals', folder, *flags)}")
+            command = shell_command("doubloon", "contest", "finals", folder, *cluster_flags(on_cluster))
+            print_stderr(f"To resume: {command}")
         raise
     finally:
         if observer.folder is not None:

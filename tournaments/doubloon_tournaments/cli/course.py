@@ -65,9 +65,7 @@ def grade(
     league: Annotated[
         Path | None, Option(metavar="DIR", help="Add each team's rank in this finished league.")
     ] = None,
-    seats: Annotated[
-        int | None, Option(metavar="K", help="Seats at the table. [default: 4, if the game allows]")
-    ] = None,
+    seats: options.Seats = None,
     *,
     flags: options.MatchFlags,
     on_cluster: OnCluster = None,

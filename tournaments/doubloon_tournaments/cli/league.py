@@ -10,7 +10,7 @@ from typer import Argument, Option
 from doubloon_common.errors import BadInput
 from doubloon_common.formatting import format_count, format_ranges
 from doubloon_tournaments.cli import options
-from doubloon_tournaments.cli.cluster import OnCluster, Wait, chosen_cluster
+from doubloon_tournaments.cli.cluster import OnCluster, Wait, chosen_cluster, cluster_flags
 from doubloon_tournaments.cli.terminal import print_json, print_stderr, print_text
 
 if TYPE_CHECKING:
@@ -48,8 +48,7 @@ def league(
         _commit(plan, folder, as_json)
         return
     cluster = chosen_cluster(on_cluster, wait)
-    flags = () if on_cluster is None else ("--cluster", on_cluster)
-    observer = TerminalObserver(resume_flags=flags, explain_faults=False)
+    observer = TerminalObserver(resume_flags=cluster_flags(on_cluster), explain_faults=False)
     with observer, LocalPool(jobs, observer) as pool:
         if plan is not None and dry_run:
             warn_of_platform_names((entry.name for entry in plan.entrants), observer)
@@ -193,8 +192,7 @@ def amend(
         standings = amending.disqualify(folder, disqualify, reason)
     else:
         cluster = chosen_cluster(on_cluster, wait)
-        flags = () if on_cluster is None else ("--cluster", on_cluster)
-        observer = TerminalObserver(resume_flags=flags, explain_faults=False)
+        observer = TerminalObserver(resume_flags=cluster_flags(on_cluster), explain_faults=False)
         with observer, LocalPool(jobs, observer) as pool:
             if replays:
                 standings = replay(folder, *replays[0], reason, pool, observer, cluster)

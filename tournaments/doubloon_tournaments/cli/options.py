@@ -41,7 +41,7 @@ Out = Annotated[
 ]
 Jobs = Annotated[int | None, Option(metavar="N", help="Sittings to run in parallel. [default: one per core]")]
 Seed = Annotated[int | None, Option(metavar="N", help="For practice, deal from this seed, not a new secret.")]
-PairSeats = Annotated[
+Seats = Annotated[
     int | None, Option(metavar="K", help="Seats at the table. [default: 4, if the game allows]")
 ]
 Against = Annotated[

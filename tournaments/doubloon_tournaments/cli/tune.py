@@ -27,7 +27,7 @@ def tune(
         ),
     ],
     games: Annotated[int, Option(metavar="N", help="Games in all. The last fifth measure the gain.")] = 3000,
-    seats: options.PairSeats = None,
+    seats: options.Seats = None,
     against: options.Against = None,
     *,
     flags: options.MatchFlags,

@@ -14,6 +14,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from doubloon_common.formatting import format_size
+from doubloon_tournaments.files.atomic import replacing
 from doubloon_tournaments.files.file_names import disk_name
 from doubloon_tournaments.launch import contents
 from doubloon_tournaments.launch.errors import BotRefused, quoted
@@ -162,15 +163,10 @@ def _extract(archive: zipfile.ZipFile, member: zipfile.ZipInfo, folder: Path, na
 
 def write_zip(files: Mapping[str, Path], zip_path: Path) -> None:
     """Writes `files` to a zip atomically. The same names and contents always give the same bytes."""
-    partial = zip_path.with_name(f".{zip_path.name}.partial")
-    try:
-        with zipfile.ZipFile(partial, "w") as archive:
-            for name in sorted(files):
-                member = zipfile.ZipInfo(name)
-                member.create_system, member.external_attr = _MADE_ON_UNIX, (stat.S_IFREG | 0o755) << 16
-                member.compress_type, member.file_size = zipfile.ZIP_DEFLATED, files[name].stat().st_size
-                with files[name].open("rb") as source, archive.open(member, "w") as target:
-                    shutil.copyfileobj(source, target)
-        partial.replace(zip_path)
-    finally:
-        partial.unlink(missing_ok=True)
+    with replacing(zip_path) as output, zipfile.ZipFile(output, "w") as archive:
+        for name in sorted(files):
+            member = zipfile.ZipInfo(name)
+            member.create_system, member.external_attr = _MADE_ON_UNIX, (stat.S_IFREG | 0o755) << 16
+            member.compress_type, member.file_size = zipfile.ZIP_DEFLATED, files[name].stat().st_size
+            with files[name].open("rb") as source, archive.open(member, "w") as target:
+                shutil.copyfileobj(source, target)

@@ -92,14 +92,19 @@ def wait_for_step(
                 if (waited := time.monotonic() - polled_at) > _MIN_PAUSE:
                     deadline += waited
                 if time.monotonic() > deadline:
-                    limit = f"{format_seconds(timeout)} (build_time)"
-                    raise BotRefused(f"{label} took longer than the limit of {limit}.", log_text(log))
+                    raise too_slow_error(label, timeout, log)
                 check_size()
                 polled_at = time.monotonic()
     finally:
         process.stop()
     check_size()
     return process_exit
+
+
+def too_slow_error(label: str, timeout: float, log: BotLog) -> BotRefused:
+    """Returns the error for the step called `label`, which ran for more than `timeout` seconds."""
+    limit = f"{format_seconds(timeout)} (build_time)"
+    return BotRefused(f"{label} took longer than the limit of {limit}.", log_text(log))
 
 
 def check_disk_space(folder: Path) -> None:

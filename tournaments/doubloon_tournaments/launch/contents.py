@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import os
+import sys
 import unicodedata
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
@@ -104,6 +105,11 @@ def list_files(
             raise too_large_error(size_limit)
         files[name] = entry
     return files
+
+
+def all_files(folder: Path) -> dict[str, Path]:
+    """Returns the files of a frozen copy, to which no `exclude` pattern and no size limit applies."""
+    return list_files(folder, (), sys.maxsize)
 
 
 def _walk(root: Path, folder: Path, prefix: str, exclude: Sequence[str]) -> Iterator[tuple[str, Path]]:

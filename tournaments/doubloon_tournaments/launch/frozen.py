@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import shutil
-import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -50,7 +49,7 @@ def freeze(source: Source, bot_store: Path, size_limit: int) -> str:
             if read_manifest(copy).run[0] == PYTHON:
                 check_shadowed_modules(copy)
             read_requirements(copy)
-            bot_hash = contents.hash_files(_all_files(copy))
+            bot_hash = contents.hash_files(contents.all_files(copy))
             if not frozen_folder(bot_store, bot_hash).exists():
                 copy.rename(frozen_folder(bot_store, bot_hash))
             return bot_hash
@@ -86,16 +85,12 @@ def _check_store_is_outside(layout: Layout, bot_store: Path) -> None:
     raise BotRefused("The results folder is inside the bot's folder. Put it elsewhere, with --out.")
 
 
-def _all_files(folder: Path) -> dict[str, Path]:
-    return contents.list_files(folder, (), sys.maxsize)
-
-
 def verified_files(bot_store: Path, bot_hash: str) -> dict[str, Path]:
     """Returns the files of a frozen copy. Raises BadInput if the copy is missing or has been changed."""
     folder = frozen_folder(bot_store, bot_hash)
     if not folder.is_dir():
         raise BadInput(f"The frozen bot {folder} is missing. Restore it from a backup.")
-    files = _all_files(folder)
+    files = contents.all_files(folder)
     if contents.hash_files(files) != bot_hash:
         raise BadInput(f"The frozen bot {folder} has been changed. Restore it from a backup.")
     return files

@@ -9,14 +9,13 @@ import sys
 from pathlib import Path
 
 from doubloon_common.errors import BadInput
-from doubloon_common.formatting import format_seconds
 from doubloon_common.shell import shell_command
 from doubloon_server.launcher import CannotStart
 from doubloon_server.log import BotLog
 from doubloon_server.progress import RunObserver
 from doubloon_tournaments.launch import contents
 from doubloon_tournaments.launch.bot_store import exclusive_lock
-from doubloon_tournaments.launch.build import log_text
+from doubloon_tournaments.launch.build import log_text, too_slow_error
 from doubloon_tournaments.launch.build_record import (
     RECORD_FOLDER,
     BuildRecord,
@@ -92,8 +91,7 @@ def _run_build(layout: Layout, name: str, time_limit: float) -> str:
     finally:
         process.stop()
     if process_exit is None:
-        limit = f"{format_seconds(time_limit)} (build_time)"
-        raise BotRefused(f"The build of {name} took longer than the limit of {limit}.", log_text(log))
+        raise too_slow_error(f"The build of {name}", time_limit, log)
     if process_exit.exit_code != 0:
         raise BotRefused(f"The build of {name} failed. {process_exit.cause}", log_text(log))
     return log_text(log)

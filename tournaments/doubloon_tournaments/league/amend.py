@@ -114,7 +114,7 @@ def _late_entry(store: Store, entry: Entry, owner: str | None, observer: RunObse
 def _schedule_for_late_entry(store: Store, newcomer: StoredBot) -> Schedule:
     bots, disqualified, first = store.bots(), store.disqualified(), store.segments()[0].schedule
     assert first is not None
-    opponents = [bot.id for bot in bots if not bot.failure and bot.id not in disqualified]
+    opponents = [bot.id for bot in store.active_bots()]
     # If too few bots are left to fill a table, stand-ins play the seats of disqualified bots.
     fillers = [bot.id for bot in bots if not bot.failure and bot.id in disqualified]
     opponents += fillers[: max(0, first.seats - 1 - len(opponents))]

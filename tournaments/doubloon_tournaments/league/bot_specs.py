@@ -21,12 +21,10 @@ class BotSpecs:
         self._store, self._observer = store, observer
         self._announced: set[int] = set()
         self._ready: dict[int, BotSpec] = {}
-        disqualified = store.disqualified()
-        for bot in store.bots():
-            if not bot.failure and bot.id not in disqualified:
-                assert bot.hash is not None
-                discard_if_changed(store.bot_store, bot.hash)
-                self._ready[bot.id] = admitter.spec_of(bot)
+        for bot in store.active_bots():
+            assert bot.hash is not None
+            discard_if_changed(store.bot_store, bot.hash)
+            self._ready[bot.id] = admitter.spec_of(bot)
 
     def fetch(self, bot: int) -> BotSpec:
         """Returns the bot's spec. It queries the store, since another process may have disqualified it."""

@@ -61,8 +61,7 @@ def _is_last_extension(store: Store, stage: Stage, reason: str) -> bool:
 def _check_can_be_added(store: Store, stage: Stage, folder: Path) -> None:
     if not store.finished:
         raise BadInput(f"Only a finished league can be extended. Finish it with: doubloon league {folder}")
-    disqualified, seats = store.disqualified(), store.competition.setup.seats
-    bots = [bot for bot in store.bots() if not bot.failure and bot.id not in disqualified]
+    bots, seats = store.active_bots(), store.competition.setup.seats
     if len(bots) < MIN_KEEP:
         raise BadInput("Fewer than two bots are left in this league, so more games would change nothing.")
     if stage.keep is not None:

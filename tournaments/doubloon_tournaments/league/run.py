@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -131,7 +131,7 @@ def play_league(
         if count := sum(game in replayed.games for game in pending):
             check_same_protections(replayed, admitter.sandbox.protections, "This machine")
             observer.info(f"Playing {format_count(count, 'game')} again, on the same deals and seats.")
-            with nullcontext(pool) if cluster is None else cluster.pool(store, pool, observer) as chosen:
+            with _pool_for(store, pool, observer, cluster) as chosen:
                 options = RunOptions(only_replays=True)
                 play_segment(
                     store, replayed, spec_of=specs.fetch, pool=chosen, observer=observer, options=options
@@ -139,7 +139,7 @@ def play_league(
     while segment := next((one for one in store.segments() if one.finished_at is None), None):
         observer.info(_announcement(store, segment))
         store.restrict_protections(segment, admitter.sandbox.protections)
-        with nullcontext(pool) if cluster is None else cluster.pool(store, pool, observer) as chosen:
+        with _pool_for(store, pool, observer, cluster) as chosen:
             play = partial(
                 play_segment, store, spec_of=specs.fetch, pool=chosen, observer=observer, options=RunOptions()
             )
@@ -149,6 +149,12 @@ def play_league(
             begin_next_stage(store, admitter.sandbox.protections)
             standings = record_published_ratings(store)
     return standings or record_published_ratings(store)
+
+
+def _pool_for(
+    store: Store, pool: Pool, observer: RunObserver, cluster: Cluster | None
+) -> AbstractContextManager[Pool]:
+    return nullcontext(pool) if cluster is None else cluster.pool(store, pool, observer)
 
 
 def _announcement(store: Store, segment: Segment) -> str:

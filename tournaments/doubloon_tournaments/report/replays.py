@@ -67,7 +67,7 @@ def _segment_of(segments: Sequence[Segment], game: int) -> Segment:
 def _block(segment: Segment, game: int) -> range:
     """Returns the ids of the games that are scheduled on this game's deal."""
     assert segment.schedule is not None
-    size = segment.schedule.block_size if segment.schedule.duplicate else 1
+    size = segment.schedule.games_per_deal
     first = game - (game - segment.first_game) % size
     return range(first, min(first + size, segment.games.stop))
 

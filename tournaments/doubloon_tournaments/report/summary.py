@@ -14,14 +14,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from doubloon_tournaments.ratings import Pairings, Ratings, fit
-from doubloon_tournaments.results.standings import GameBatch, anchor_of, game_batches, rating_indices
+from doubloon_tournaments.results.standings import (
+    BATCH_SIZE,
+    GameBatch,
+    anchor_of,
+    game_batches,
+    rating_indices,
+)
 from doubloon_tournaments.store import Store
 from doubloon_tournaments.store.packing import unpack_tally
 
 MAX_WORST_DEALS = 5
 MAX_LISTED_FAULTS = 5
 _CHECKPOINTS = 30
-_MAX_BATCH_GAMES = 4200
 
 
 class Shortfall(NamedTuple):
@@ -92,7 +97,7 @@ class ResultsSummary:
         anchor, games_at_last_fit = anchor_of(store), 0
         fits: list[tuple[int, Ratings]] = []
         restarts = {one.first_game for one in store.segments() if one.cut and not one.cut.stage.carry}
-        for batch in game_batches(store, min(stride, _MAX_BATCH_GAMES)):
+        for batch in game_batches(store, min(stride, BATCH_SIZE)):
             if batch.game[0] in restarts:
                 # Earlier ratings are on another scale, so the chart begins again.
                 pairings, fits = Pairings(len(self.bots)), []

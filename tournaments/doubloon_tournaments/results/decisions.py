@@ -46,5 +46,5 @@ def read_decisions(store: Store, bot: str | None) -> Iterator[Decision]:
                     yield Decision(view, step.move, stored.id, name, result.score, result.place)
         except InvalidRecord as error:
             raise BadInput(
-                f"Game {stored.id} is damaged: {error}. Use another copy of the results."
+                f"Game {stored.id} is damaged: {error}. Restore the results from a copy."
             ) from None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from doubloon_common.formatting import format_count
+from doubloon_common.formatting import format_count, join_names
 from doubloon_tournaments.stages import Ranking, format_of
 from doubloon_tournaments.store import Segment, Store
 
@@ -41,8 +41,8 @@ class StageSummary:
         if not self.carry:
             sentences.append("Earlier games do not count, so its Elo is on a scale of its own.")
         if self.unsettled:
-            *others, last = map(str, self.unsettled)
-            places = f"Places {', '.join(others)} and {last} are" if others else f"Place {last} is"
+            numbers = join_names([str(place) for place in self.unsettled])
+            places = f"Places {numbers} are" if len(self.unsettled) > 1 else f"Place {numbers} is"
             sentences.append(f"{places} not settled.")
         elif self.settle and self.finished:
             order = "First place" if self.settle == 1 else f"The order of the first {self.settle}"

@@ -19,7 +19,7 @@ from doubloon_tournaments.stages.ranking import ELO_DECIMALS, SortKey
 from doubloon_tournaments.store import Amendment, Store, StoredBot
 from doubloon_tournaments.store.games import EVERY_GAME, Games
 
-_BATCH_SIZE = 4200
+BATCH_SIZE = 4200
 _COLUMNS = ("game", "seat", "bot", "place", "contested", "score", "wins", "decisions", "think_micros")
 
 
@@ -130,7 +130,7 @@ class GameBatch:
 
 
 def game_batches(
-    store: Store, size: int = _BATCH_SIZE, *, within: range = EVERY_GAME, games: Games | None = None
+    store: Store, size: int = BATCH_SIZE, *, within: range = EVERY_GAME, games: Games | None = None
 ) -> Iterator[GameBatch]:
     """Yields the stored games in schedule order, about `size` at a time. No block is split across batches.
 
@@ -140,7 +140,7 @@ def game_batches(
     for segment in store.segments():
         if segment.schedule is None:
             continue
-        block = segment.schedule.block_size if segment.schedule.duplicate else 1
+        block = segment.schedule.games_per_deal
         step = max(size // block, 1) * block
         stop = min(segment.games.stop, within.stop, last + 1)
         for start in range(max(segment.games.start, within.start), stop, step):

@@ -14,6 +14,7 @@ from typing import Self
 
 from doubloon_common import system
 from doubloon_common.errors import BadInput
+from doubloon_common.formatting import format_count
 from doubloon_common.stop import StopToken
 from doubloon_server.progress import RunObserver
 from doubloon_tournaments.launch.forked_process import can_fork, python_with_fork_server
@@ -115,7 +116,7 @@ class LocalPool:
             raise BadInput(f"The number of jobs must be from 1 to {MAX_JOBS}, not {jobs}.")
         if jobs is not None and jobs > cores:
             observer.warn(
-                f"{jobs} jobs share {cores} core{'s' * (cores > 1)}, so clocks are unfair: "
+                f"{jobs} jobs share {format_count(cores, 'core')}, so clocks are unfair: "
                 "a bot can lose on time while it waits for the processor."
             )
         self.stop_token = stop_token or StopToken()

@@ -46,6 +46,11 @@ class Schedule:
         return 2 if self.seat_rule == "swaps" else len(self.tables[0])
 
     @property
+    def games_per_deal(self) -> int:
+        """The number of consecutive games that have the same deal at one table."""
+        return self.block_size if self.duplicate else 1
+
+    @property
     def games_per_bot(self) -> int:
         """The number of games that each bot plays. This is valid only if all bots play equally many."""
         return self.games * self.seats // len(self.bots)
@@ -67,7 +72,7 @@ class Schedule:
         """Returns the number of this game's deal, counting from 0."""
         if self.shared_deals:
             return game // (self.block_size * len(self.tables))
-        return game // self.block_size if self.duplicate else game
+        return game // self.games_per_deal
 
     def among(self, bots: Sequence[int]) -> Self:
         """Returns the same schedule with each bot number n replaced by `bots[n]`."""

@@ -16,6 +16,7 @@ from doubloon_rules.record import Blame, Fault, Record, SeatResult
 from doubloon_rules.registry import Setup
 from doubloon_server.sitting_spec import PlayedGame
 from doubloon_tournaments.store import packing
+from doubloon_tournaments.store.damage import damaged
 from doubloon_tournaments.store.rows import Segment, StoredGame, StoredSeat
 
 EVERY_GAME = range(1, 2**62)
@@ -184,9 +185,7 @@ def _fault(kind: str | None, move: int, message: str | None, fatal: int, blame: 
     if kind is None:
         return None
     if kind not in list(FaultKind):
-        raise BadInput(
-            f"The results file is damaged: {repr(kind)[:40]} is not a fault kind. Restore it from a copy."
-        )
+        raise damaged(f"{repr(kind)[:40]} is not a fault kind")
     blamed = Blame(blame) if blame and blame in list(Blame) else Blame.BOT
     return Fault(FaultKind(kind), move, message or "", bool(fatal), blamed)
 

@@ -148,6 +148,11 @@ class Store:
                 row.update(house=bool(row["house"]), params=json.loads(row["params"]))
         return [StoredBot(**row) for row in rows]
 
+    def active_bots(self) -> list[StoredBot]:
+        """Returns the bots that have neither failed nor been disqualified."""
+        disqualified = self.disqualified()
+        return [bot for bot in self.bots() if not bot.failure and bot.id not in disqualified]
+
     def bot_named(self, name: str) -> StoredBot:
         """Returns the bot with this name, ignoring case and spacing. Raises BadInput if there is none."""
         bots = {bot.name: bot for bot in self.bots()}
