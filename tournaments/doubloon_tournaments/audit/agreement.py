@@ -66,7 +66,7 @@ class Decisions:
             first = first[first + distance < len(known)]
             first = first[situation[known[first]] == situation[known[first + distance]]]
             one, other = known[first], known[first + distance]
-            differ = choices.departs(one, other) | choices.departs(other, one)
+            differ = choices.differs(one, other) | choices.differs(other, one)
             np.add.at(shared, (bot[one], bot[other]), 1)
             np.add.at(different, (bot[one[differ]], bot[other[differ]]), 1)
         return Agreement(shared + shared.T, different + different.T)
@@ -78,7 +78,7 @@ def change_in_play(games: Games, bot: int, rival: int) -> tuple[int, int]:
     Returns the number of situations that it met in both, and the number of those in which its choice changed.
     """
     present = games.with_bot(rival)
-    # The bot's two roles are compared as bots 0 and 1, and every other seat is passed over as a stand-in's.
+    # The bot's two roles are compared as bots 0 and 1, and every other seat is skipped, like a stand-in's.
     roles = np.where(games.bot == bot, present[:, None], len(games.field.bots))
     decisions = Decisions(replace(games, bot=roles))
     for side in present, ~present:
@@ -97,7 +97,7 @@ class _Choices:
         by_count = self._keys[np.lexsort((-self._counts, self._keys // _MOVE_CODES))]
         self._usual = by_count[np.unique(by_count // _MOVE_CODES, return_index=True)[1]] % _MOVE_CODES
 
-    def departs(self, one: Ints, other: Ints) -> NDArray[np.bool_]:
+    def differs(self, one: Ints, other: Ints) -> NDArray[np.bool_]:
         """Returns whether each `other` cell never has the usual move of `one`, or has it at another rate."""
         mine, theirs = self._count(one, self._usual[one]), self._count(other, self._usual[one])
         my_total, their_total = self.totals[one], self.totals[other]

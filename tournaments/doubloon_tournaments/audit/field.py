@@ -36,7 +36,7 @@ class Field:
     """The indices of bots that count only as opponents, such as a contest's earlier versions."""
 
     def may_be_paired(self, one: int, other: int) -> bool:
-        """Returns whether a likeness between the bots with these indices would be worth reporting."""
+        """Returns whether a similarity between the bots with these indices would be worth reporting."""
         return self.retired.isdisjoint((one, other)) and are_rivals(self.bots[one], self.bots[other])
 
 

@@ -15,7 +15,7 @@ class Finding:
 
     kind: Literal["same_code", "similar_code", "same_play", "throws_games"]
     bots: tuple[str, ...]
-    """The bots' names. In `throws_games`, the first throws, for one of those that follow."""
+    """The bots' names. In `throws_games`, the first bot seems to lose on purpose for one of the others."""
     evidence: str
     results: Path | None = None
     """The results folder that has the games, or None if the finding is about code."""

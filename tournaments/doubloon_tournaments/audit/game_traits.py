@@ -14,7 +14,7 @@ class GameTraits:
     situation: Callable[[Any], Hashable]
     """Returns the parts of a view that usually decide a move. Two bots are compared in equal situations."""
     style_spread: float
-    """How much honest styles suit or hinder each other, in standard deviations of one game's result."""
+    """How much an honest opponent's style can shift a result, in standard deviations of one game's result."""
     situations_recur: bool = False
     """Whether one bot meets the same situations on different deals, so that a change in its play shows."""
     min_repeats: int = 1

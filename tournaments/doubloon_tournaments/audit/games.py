@@ -35,7 +35,7 @@ class Games:
     block: Ints
     """A number from 0 that is the same for games on one deal, which are not independent."""
     bot: Ints
-    """The index of each seat's bot in the field, or the number of bots if the result is no bot's doing."""
+    """The index in the field of each seat's bot, or `len(field.bots)` if the bot did not cause the result."""
     faulted: NDArray[np.bool_]
     score: Floats
     setbacks: dict[str, Floats]
@@ -50,8 +50,8 @@ class Games:
         """Returns whether the bot played in each game."""
         return np.asarray((self.bot == bot).any(axis=1))
 
-    def to_look_at(self, rows: Ints) -> tuple[Path | None, tuple[int, ...]]:
-        """Returns the results that hold the first of these games, and the ids of a few that are there."""
+    def examples(self, rows: Ints) -> tuple[Path | None, tuple[int, ...]]:
+        """Returns the results that hold the first of these games, and the ids of a few that they hold."""
         if not len(rows):
             return None, ()
         source = self.source[rows[0]]

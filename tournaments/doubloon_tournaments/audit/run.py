@@ -44,7 +44,9 @@ def _read_codes(field: Field, notes: list[str]) -> dict[int, Code]:
             code = codes[number] = read_frozen_code(folder)
             if code.unread:
                 files = format_count(len(code.unread), "source file")
-                notes.append(f"{bot.name} is too large, so {files} went unread, such as {code.unread[0]}.")
+                notes.append(
+                    f"{bot.name} is too large, so the audit skipped {files}, such as {code.unread[0]}."
+                )
             elif not code.own and not code.supplied:
                 notes.append(f"{bot.name} has no source code in a language that the audit can read.")
     if missing:
@@ -58,7 +60,7 @@ def _read_codes(field: Field, notes: list[str]) -> dict[int, Code]:
 
 def _examine_play(games: Games, codes: Mapping[int, Code], audit: Audit) -> None:
     field = games.field
-    # Anyone can play as a starter does, and it is no news that the same code plays alike.
+    # Anyone can play as a starter does, and bots with the same code are expected to play alike.
     starters = {number for number, code in codes.items() if code.is_edited_starter}
     copies = [set(finding.bots) for finding in audit.findings if finding.kind == "same_code"]
 

@@ -17,7 +17,7 @@ FALSE_ALARMS = 0.01
 MAX_DIFFERENT = 0.04
 """The most that two bots may differ, as a share of the situations that both met."""
 MIN_CONTRAST = 4
-"""How many times as much they must differ from the bots that are otherwise most like them."""
+"""Two bots must differ from the next most similar bots this many times as often as from each other."""
 _MIN_SITUATIONS = 10
 # Replaying every game would take minutes. The first pass spreads this many moves evenly over the tables, and
 # the second spends the rest on the pairs that were alike in the first.
@@ -41,9 +41,9 @@ def find_same_play(games: Games, is_eligible: Callable[[int, int], bool]) -> lis
     findings = []
     for one, other in _alike(agreement, MAX_DIFFERENT, is_eligible):
         shared, different = int(agreement.shared[one, other]), int(agreement.different[one, other])
-        usual = min(_near_rate(agreement, one, other), _near_rate(agreement, other, one))
+        usual = min(_rate_with_nearest(agreement, one, other), _rate_with_nearest(agreement, other, one))
         stands_out = usual > 0 and different / shared * MIN_CONTRAST <= usual
-        if stands_out and _log_chance(different, shared, usual) < log(FALSE_ALARMS / pairs):
+        if stands_out and _log_probability(different, shared, usual) < log(FALSE_ALARMS / pairs):
             names = games.field.bots[one].name, games.field.bots[other].name
             evidence = (
                 f"{names[0]} and {names[1]} chose alike in {shared - different:,} of the {shared:,} "
@@ -51,7 +51,7 @@ def find_same_play(games: Games, is_eligible: Callable[[int, int], bool]) -> lis
                 f"agrees in more than {1 - usual:.0%}."
             )
             together = np.flatnonzero(games.with_bot(one) & games.with_bot(other))
-            findings.append(Finding("same_play", names, evidence, *games.to_look_at(together)))
+            findings.append(Finding("same_play", names, evidence, *games.examples(together)))
     return findings
 
 
@@ -73,10 +73,10 @@ def _alike(
     return [(one, other) for one, other in np.argwhere(np.triu(close)).tolist() if is_eligible(one, other)]
 
 
-def _near_rate(agreement: Agreement, bot: int, partner: int) -> float:
+def _rate_with_nearest(agreement: Agreement, bot: int, partner: int) -> float:
     """Returns how much the bot differs from those that are most like it, or 0 if there are none to compare.
 
-    The very closest bots are passed over, so that a third copy does not hide the other two.
+    The very closest bots are skipped, so that a third copy does not hide the other two.
     """
     others = agreement.shared[bot] >= _MIN_SITUATIONS
     others[partner] = False
@@ -84,8 +84,8 @@ def _near_rate(agreement: Agreement, bot: int, partner: int) -> float:
     return float(rates[max(min(2, len(rates) // 2), len(rates) // 10)]) if len(rates) else 0.0
 
 
-def _log_chance(different: int, shared: int, rate: float) -> float:
-    """Returns Chernoff's bound on the logarithm of the chance of so few differences at this true rate."""
+def _log_probability(different: int, shared: int, rate: float) -> float:
+    """Returns Chernoff's bound on the log-probability of so few differences at this true rate."""
     seen, rate = different / shared, min(rate, 0.99)
     divergence = (1 - seen) * log((1 - seen) / (1 - rate)) + (seen * log(seen / rate) if seen else 0)
     return -shared * divergence

@@ -23,7 +23,7 @@ FALSE_ALARMS = 0.02
 """The nominal chance that a league has a false finding. It is divided among the comparisons."""
 MIN_DEALS = 2
 _MIN_DEALS_WITHOUT = 8
-# Chance alone makes a bot that mixes its moves seem to change in a few situations of a hundred.
+# Chance alone makes a bot that mixes its moves seem to change in a few percent of situations.
 _MIN_CHANGED, _MIN_CHANGED_SHARE = 3, 0.12
 
 
@@ -123,13 +123,13 @@ def _drops(games: Games, samples: _Samples, measures: list[_Measure], bot: int) 
         ):
             continue
         for measure in measures:
-            near, away = measure.residuals[rows[present]], measure.residuals[rows[~present]]
-            # A few deals say little about their own variance, so it is never taken to be below the others'.
-            usual = max(away.var(ddof=1), measure.spread**2 / (2 * games.setup.seats))
-            variance = max(near.var(ddof=1), usual) / len(near) + usual / len(away)
+            with_rival, without_rival = measure.residuals[rows[present]], measure.residuals[rows[~present]]
+            # A few deals say little about their own variance, so that of the other deals is the minimum.
+            usual = max(without_rival.var(ddof=1), measure.spread**2 / (2 * games.setup.seats))
+            variance = max(with_rival.var(ddof=1), usual) / len(with_rival) + usual / len(without_rival)
             # The second term keeps many games from turning a small, honest effect into a finding.
             error = np.sqrt(variance + (games.traits.style_spread * measure.spread) ** 2)
-            size = away.mean() - near.mean()
+            size = without_rival.mean() - with_rival.mean()
             yield _Drop(bot, rival, measure, size, size / error if error > 1e-3 else 0)
 
 
@@ -142,8 +142,8 @@ def _finding(games: Games, samples: _Samples, drop: _Drop) -> Finding | None:
     measure, own = drop.measure, samples.bot == drop.bot
     present = own & (samples.opponents == drop.rival).any(axis=1)
     bad_tables = _bad_tables(samples, drop, present, float(measure.residuals[own & ~present].mean()))
-    at_all = set.intersection(*(set(table) for table in bad_tables)) - {drop.rival, drop.bot}
-    candidates = [drop.rival, *sorted(rival for rival in at_all if _could_gain(games, rival))]
+    at_every_table = set.intersection(*(set(table) for table in bad_tables)) - {drop.rival, drop.bot}
+    candidates = [drop.rival, *sorted(rival for rival in at_every_table if _could_gain(games, rival))]
     name, *rivals = (games.field.bots[bot].name for bot in (drop.bot, *candidates))
     seats = present[samples.of_seat]
     seen = float(measure.means[present].mean())
@@ -163,11 +163,11 @@ def _finding(games: Games, samples: _Samples, drop: _Drop) -> Finding | None:
         )
     tables = format_count(len(bad_tables), "table")
     if len(rivals) > 1:
-        evidence += f" That shows at only {tables}, so the rival could be {join_names(rivals, 'or')}."
+        evidence += f" The drop appears at only {tables}, so the rival could be {join_names(rivals, 'or')}."
     else:
-        evidence += f" That shows at {tables}, where {rivals[0]} is the only entrant that it always met."
+        evidence += f" The drop appears at {tables}, and {rivals[0]} is the only other entrant at each."
     worst_first = np.nonzero(seats)[0][np.argsort(measure.values[seats], kind="stable")]
-    return Finding("throws_games", (name, *rivals), evidence, *games.to_look_at(worst_first))
+    return Finding("throws_games", (name, *rivals), evidence, *games.examples(worst_first))
 
 
 def _bad_tables(samples: _Samples, drop: _Drop, present: NDArray[np.bool_], usual: float) -> list[list[int]]:

@@ -18,8 +18,8 @@ _SUFFIXES = (
     ".swift .zig .nim .php .sh .pl .pm .r"
 )
 _SOURCE_SUFFIXES = frozenset(_SUFFIXES.split())
-# Pygments gives these suffixes to other languages. A header is likeliest C++, whose lexer reads C too.
-_CLEARER_SUFFIXES = {".h": ".cpp", ".pl": ".perl", ".r": ".R"}
+# Pygments assigns these suffixes to other languages. A header is read as C++, whose lexer also reads C.
+_LEXER_SUFFIXES = {".h": ".cpp", ".pl": ".perl", ".r": ".R"}
 
 
 class Token(NamedTuple):
@@ -44,7 +44,7 @@ def read_tokens(file: Path) -> tuple[Token, ...]:
 
 @cache
 def _lexer(suffix: str) -> Lexer:
-    lexer_class = find_lexer_class_for_filename("bot" + _CLEARER_SUFFIXES.get(suffix, suffix))
+    lexer_class = find_lexer_class_for_filename("bot" + _LEXER_SUFFIXES.get(suffix, suffix))
     assert lexer_class is not None
     return lexer_class()
 

@@ -31,7 +31,7 @@ def compare(
     against: options.Against = None,
     by: Annotated[
         Literal["place", "score"],
-        Option(metavar="place|score", help="What to weigh. Score margins need fewer games."),
+        Option(metavar="place|score", help="What to compare. Score margins need fewer games."),
     ] = "place",
     min_gain: Annotated[
         float,

@@ -47,7 +47,7 @@ def print_stderr(text: str) -> None:
 
 
 def drop_unread_output() -> None:
-    """Discards what standard output still holds if its reader has gone, as `tee` has after Ctrl-C."""
+    """Discards what standard output still holds if its reader has exited, as `tee` does on Ctrl-C."""
     try:
         print(end="", flush=True)
     except BrokenPipeError:

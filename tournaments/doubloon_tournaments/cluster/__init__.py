@@ -21,8 +21,7 @@ DEFAULT_WAIT_SECONDS = 30.0
 
 
 def require_extra() -> None:
-    """Raises BadInput unless the `cluster` extra is installed. Call it before importing this package's
-    modules."""
+    """Raises BadInput unless the `cluster` extra is installed. Call it before importing a submodule."""
     if not all(map(find_spec, ("distributed", "cryptography"))):
         raise BadInput(
             "A cluster needs Doubloon's `cluster` extra. "

@@ -40,8 +40,7 @@ class BotBundles:
 
     @asynccontextmanager
     async def sending(self, bot: FrozenBot) -> AsyncIterator[tuple[bytes, bytes]]:
-        """Yields the bot's zip and its resolved requirements, while fewer than MAX_TRANSFERS are in
-        memory."""
+        """Yields the bot's zip and its resolved requirements. At most MAX_TRANSFERS are in memory at once."""
         packed = self._scratch / f"{bot.hash}.zip"
         async with self._packing:
             if not packed.exists():

@@ -38,8 +38,7 @@ class BundleCache:
         return Sandbox() if settings.sandbox == "off" else self._sandbox
 
     def has(self, bot: FrozenBot, settings: RunSettings) -> bool:
-        """Returns whether the cache holds an unchanged copy of the bot, with the same resolved
-        requirements."""
+        """Returns whether the cache has an unchanged copy of the bot and of its resolved requirements."""
         bot_store = self._bot_store(bot, settings)
         return is_intact(bot_store, bot.hash) and hash_pins(read_pins(bot_store, bot.hash)) == bot.pins_hash
 

@@ -61,7 +61,7 @@ class JobDispatcher:
         self._tasks[assignment] = tasks.create_task(self._run_job(assignment))
 
     def stop(self, tasks: asyncio.TaskGroup) -> None:
-        """Cancels the waiting jobs, and has the running ones end with the games that they have finished."""
+        """Cancels the waiting jobs, and asks the running ones to end and report their finished games."""
         self._stopping = True
         for assignment in self._tasks.keys() - self._playing.values():
             self._tasks.pop(assignment).cancel()

@@ -36,8 +36,10 @@ class Cluster:
 
     @contextmanager
     def pool(self, store: Store, local_pool: Pool, observer: RunObserver) -> Iterator[ClusterPool]:
-        """Connects, for a league whose bots are built on this machine. `local_pool` runs what no worker
-        can."""
+        """Connects to the scheduler, and yields a pool for a league whose bots are built on this machine.
+
+        `local_pool` runs the sittings that no worker can run.
+        """
         self._await_scheduler(observer)
         competition, run_id = store.competition, secrets.token_hex(8)
         settings = RunSettings(run_id, competition.setup, competition.limits, competition.settings["sandbox"])
@@ -75,12 +77,8 @@ class ClusterPool:
     def __init__(
         self, cluster: Cluster, connection: SchedulerConnection, local_pool: Pool, observer: RunObserver
     ) -> None:
-        self._cluster, self._connection, self._local_pool, self._observer = (
-            cluster,
-            connection,
-            local_pool,
-            observer,
-        )
+        self._cluster, self._connection = cluster, connection
+        self._local_pool, self._observer = local_pool, observer
         self.stop_token = local_pool.stop_token
         self._returned: deque[Job] = deque()
         """Jobs that no worker can run. They wait for a core of this machine."""
@@ -107,11 +105,11 @@ class ClusterPool:
         Raises MachineFailure if the scheduler is lost, or if there has been no worker for too long.
         """
         deadline = time.monotonic() + timeout
-        while (events := self._next_local_event() or self._next_cluster_event()) is None:
+        while (event := self._next_local_event() or self._next_cluster_event()) is None:
             self._check_for_workers()
             if time.monotonic() >= deadline:
                 break
-        return events
+        return event
 
     def _next_cluster_event(self) -> WorkerEvent | None:
         try:
@@ -138,10 +136,10 @@ class ClusterPool:
         while self._returned and self._local_jobs < self._local_pool.capacity:
             self._local_pool.submit(self._returned.popleft())
             self._local_jobs += 1
-        events = self._local_pool.next_event(0)
-        if isinstance(events, JobDone | JobFailed):
+        event = self._local_pool.next_event(0)
+        if isinstance(event, JobDone | JobFailed):
             self._local_jobs -= 1
-        return events
+        return event
 
     def _check_for_workers(self) -> None:
         now, cluster = time.monotonic(), self._cluster

@@ -55,8 +55,7 @@ class SchedulerConnection:
 
     @property
     def capacity(self) -> int | None:
-        """How many sittings the workers can run at once, or None until the first workers have been
-        checked."""
+        """How many sittings the workers can run at once, or None until the first workers are checked."""
         return None if self._workers is None else self._workers.capacity
 
     def submit(self, job: Job) -> None:
@@ -64,7 +63,7 @@ class SchedulerConnection:
         self._call_in_loop(lambda: self._jobs.put_nowait(job))
 
     def stop(self) -> None:
-        """Has all of this runner's sittings end soon."""
+        """Asks all of this runner's sittings to end soon."""
         self._call_in_loop(lambda: self._jobs.put_nowait(None))
 
     def close(self) -> None:

@@ -63,8 +63,7 @@ class ClusterWorker:
         self._has_joined = False
 
     async def run(self) -> None:
-        """Runs until the task is cancelled. If the scheduler stops, it waits for the next one and joins
-        it."""
+        """Runs until the task is cancelled. If the scheduler stops, the worker waits to join the next."""
         while True:
             host = await self._await_scheduler()
             worker = self._dask_worker(self._listen or Address(host, 0))

@@ -101,13 +101,13 @@ class WorkerAgent(WorkerPlugin):
         self._idle.put(pool)
 
     def cancel_sittings(self, keys: list[str]) -> None:
-        """Has the sittings of these tasks end soon, with the games that they have finished."""
+        """Asks the sittings of these tasks to end soon, with the games that they have finished."""
         self._cancelled.update(keys)
 
     # Called by Dask
 
     def transition(self, key: object, start: str, finish: str, **_: Any) -> None:
-        # Dask gives up a running task when its runner has gone, however that died.
+        # Dask gives up a running task when its runner has gone, for whatever reason.
         if start == "executing" and finish == "released":
             self._cancelled.add(key)
 

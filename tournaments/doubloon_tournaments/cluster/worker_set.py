@@ -87,8 +87,7 @@ class WorkerSet:
         self._recount()
 
     async def acquire(self, is_eligible: Callable[[RemoteWorker], bool]) -> RemoteWorker | None:
-        """Waits for a free core on an eligible worker. Returns None if there are workers but none is
-        eligible."""
+        """Waits for a free core on an eligible worker. Returns None if there are only ineligible ones."""
         while True:
             workers = self.accepted
             eligible = list(filter(is_eligible, workers))

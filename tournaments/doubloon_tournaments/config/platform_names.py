@@ -21,7 +21,7 @@ submission, the name and the number are the group's.
 
 
 def warn_of_platform_names(names: Iterable[str], observer: RunObserver) -> None:
-    """Warns if any of a league's bots is named as in a download."""
+    """Warns if a bot's name looks like a file name from a Canvas or Moodle download."""
     if found := next(filter(_is_platform_name, names), None):
         observer.warn(
             f"Bots with names such as {found!r} look like a download from Canvas or Moodle. The standings "
@@ -33,5 +33,5 @@ def warn_of_platform_names(names: Iterable[str], observer: RunObserver) -> None:
 def _is_platform_name(name: str) -> bool:
     """Returns whether a bot's name looks like one from a download, which shows a student's name or number."""
     canvas = CANVAS_FILE.fullmatch(name)
-    # A name such as `bot_2_1_final` has the same form, but Canvas counts the files of a whole school.
+    # A name such as `bot_2_1_final` has the same form, but the numbers in Canvas's names are longer.
     return bool(MOODLE_ENTRY.fullmatch(name) or (canvas and len(canvas["upload"] or canvas["user"]) > 2))

@@ -31,7 +31,7 @@ _MAX_ENTRIES = 200_000
 _MAX_PATH_BYTES = 1000
 _MIN_FREE_BYTES = 1 << 20
 _MIN_PAUSE = 2.0
-"""A poll that takes this many seconds means that Doubloon was stopped, which a build is not charged for."""
+"""A poll that takes this many seconds means that Doubloon was suspended. That time is not counted."""
 
 
 def build(step: Program, limits: Limits) -> None:

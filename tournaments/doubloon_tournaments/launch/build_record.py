@@ -1,4 +1,4 @@
-"""The record of a bot's last build in its own folder, which tells the build's files from the bot's."""
+"""The record of a bot's last build in its own folder, which lists the files that the build wrote."""
 
 from __future__ import annotations
 
@@ -36,7 +36,7 @@ def is_compiled(file: Path) -> bool:
 
 
 def output_mark(file: Path) -> str:
-    """Returns the file's hash, or one mark for all compiled code, which may be built again by hand."""
+    """Returns the file's hash, or just "compiled" for compiled code, which the author may rebuild by hand."""
     if is_compiled(file):
         return "compiled"
     with file.open("rb") as opened:

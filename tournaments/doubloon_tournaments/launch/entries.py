@@ -28,7 +28,7 @@ class Entry:
     source_text: str
     """The BOT argument as the user wrote it: a path, a sample bot's name, "remote" or "human"."""
     base: Path = Path()
-    """The folder that `word` is relative to."""
+    """The folder that `source_text` is relative to."""
     params: dict[str, Any] = field(default_factory=dict)
     owner: str | None = None
     house: bool = False

@@ -50,19 +50,19 @@ def interpreter_for(file: Path) -> list[str]:
     if b"\0" in head:
         _check_binary(file.name, head)
         return []
-    # A shell takes any other text for a shell script.
+    # A shell treats any other text file as a shell script.
     return ["sh"] if head and sys.platform != "win32" else []
 
 
-def mended_script(file: Path) -> str | None:
+def script_with_unix_endings(file: Path) -> str | None:
     """Returns a shell script's text without Windows's line endings and byte order mark, if it has either."""
     data = _read(file, _MAX_SCRIPT_BYTES + 1)
-    mended = data.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")
-    if mended == data or b"\0" in data:
+    converted = data.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")
+    if converted == data or b"\0" in data:
         return None
     if len(data) > _MAX_SCRIPT_BYTES:
         raise CannotStart(f"{quoted(file.name)} has Windows line endings (CRLF). Save it with LF.")
-    return os.fsdecode(mended)
+    return os.fsdecode(converted)
 
 
 def _read(file: Path, size: int) -> bytes:

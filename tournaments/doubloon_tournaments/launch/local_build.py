@@ -29,7 +29,7 @@ from doubloon_tournaments.launch.layout import Layout
 from doubloon_tournaments.launch.program import Program
 from doubloon_tournaments.launch.reaper import reaper
 
-# A larger file is data, and is known by its size and time so that it need not be read before every match.
+# A larger file is data, and is identified by its size and time to avoid reading it before every match.
 _MAX_BYTES_READ = 1 << 20
 
 

@@ -30,7 +30,9 @@ def local_command(command: tuple[str, ...], folder: Path, *, sandboxed: bool) ->
     arguments = [_local_argument(argument, folder) for argument in arguments]
     arguments = _with_local_class_path(program, arguments)
     if own_file := _own_program(program, folder, sandboxed=sandboxed):
-        interpreter = executables.interpreter_for(folder / own_file) if _is_plain(folder, own_file) else []
+        interpreter = (
+            executables.interpreter_for(folder / own_file) if _is_safe_to_read(folder, own_file) else []
+        )
         if not interpreter:
             # Windows looks for a relative path in our own working directory, and not in the child's.
             return [str(folder / own_file) if sys.platform == "win32" else f"./{own_file}", *arguments]
@@ -40,7 +42,7 @@ def local_command(command: tuple[str, ...], folder: Path, *, sandboxed: bool) ->
     program = _installed_program(program, folder, sandboxed=sandboxed)
     program, *arguments = with_plain_python((program, *arguments))
     if sys.platform != "win32":
-        arguments = _with_mended_script(program, arguments, folder)
+        arguments = _with_converted_script(program, arguments, folder)
     if program == PYTHON and not sandboxed:
         program = sys.executable
     elif sys.platform == "win32":
@@ -87,7 +89,7 @@ def find_file(folder: Path, name: str) -> str | None:
 
 
 def find_program(folder: Path, name: str) -> str | None:
-    """Does as `find_file`, but allows for the suffix that a program has on Windows and lacks elsewhere."""
+    """Works like `find_file`, but allows for the suffix that a program has on Windows and lacks elsewhere."""
     names = [name, _without_windows_suffix(name), f"{name}.exe"]
     if sys.platform == "win32":
         names = [name + suffix for suffix in _WINDOWS_SUFFIXES] + names
@@ -105,7 +107,7 @@ def _has_link(folder: Path, path: Path) -> bool:
     return any((current := current / part).is_symlink() for part in path.relative_to(folder).parts)
 
 
-def _is_plain(folder: Path, name: str) -> bool:
+def _is_safe_to_read(folder: Path, name: str) -> bool:
     """Returns whether this is a regular file that is reached through no link, and so is safe to read."""
     return not _has_link(folder, folder / name) and (folder / name).is_file()
 
@@ -115,7 +117,7 @@ def _without_windows_suffix(name: str) -> str:
 
 
 def _local_argument(argument: str, folder: Path) -> str:
-    """Respells an argument that looks like the path of one of the bot's files. Any other is left as it is."""
+    """Rewrites an argument that looks like the path of one of the bot's files. Any other is left as it is."""
     if sys.platform == "win32" or not re.search(r"\\|\.\w+$", argument):
         return argument
     found = find_file(folder, argument)
@@ -123,7 +125,7 @@ def _local_argument(argument: str, folder: Path) -> str:
 
 
 def _own_program(program: str, folder: Path, *, sandboxed: bool) -> str | None:
-    """Returns the file of the bot's that `program` means, if any. An installed program's name wins."""
+    """Returns the bot's own file that `program` names, if any. An installed program's name wins."""
     is_name = PureWindowsPath(program).name == program
     is_installed = is_name and shutil.which(program, path=mounts.PATH if sandboxed else None)
     # macOS has a program named cd, which does nothing.
@@ -189,12 +191,16 @@ def _with_local_class_path(program: str, arguments: list[str]) -> list[str]:
     ]
 
 
-def _with_mended_script(program: str, arguments: list[str], folder: Path) -> list[str]:
-    """If a shell is to run a script that was saved on Windows, gives it the mended text in its place."""
+def _with_converted_script(program: str, arguments: list[str], folder: Path) -> list[str]:
+    """If a shell is to run a script that was saved on Windows, passes it the converted text instead."""
     if PurePosixPath(program).name in executables.SHELLS:
         options = 1 if arguments and re.fullmatch(r"-[euvx]+", arguments[0]) else 0
         script = find_file(folder, arguments[options]) if arguments[options:] else None
-        if script and _is_plain(folder, script) and (text := executables.mended_script(folder / script)):
+        if (
+            script
+            and _is_safe_to_read(folder, script)
+            and (text := executables.script_with_unix_endings(folder / script))
+        ):
             # The script's path stays as the next argument, which the shell makes $0.
             return [*arguments[:options], "-c", text, *arguments[options:]]
     return arguments

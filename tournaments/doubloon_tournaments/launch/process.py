@@ -45,7 +45,7 @@ class ChildProcess:
     ) -> None:
         """Starts the process. If it is given `streams`, `output` is never called."""
         stdin, stdout, stderr = streams or (subprocess.DEVNULL, subprocess.PIPE, subprocess.STDOUT)
-        # Only the SDK gains by the fork server's imports, and a build does not use it.
+        # Only the SDK benefits from the fork server's imports, and a build does not use it.
         forked = try_fork(command, folder, environment) if "DOUBLOON_REFEREE" in environment else None
         self._process = forked or subprocess.Popen(
             command,

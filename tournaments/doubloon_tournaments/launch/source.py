@@ -100,7 +100,7 @@ def in_place_program(
     """Returns a program that runs the bot where it is, with nothing installed.
 
     A zip is unpacked under `scratch`. Only a bot on the line protocol is built, and BotRefused is raised if
-    that fails. Raises BadInput if the bot is invalid, or is another that has not been built.
+    that fails. Raises BadInput if the bot is invalid, or is a gRPC bot that has not been built.
     """
     try:
         layout = find_layout(source.path, scratch, _MAX_ZIP_BYTES)
@@ -149,7 +149,7 @@ def _missing_build_output(layout: Layout) -> str | None:
 
 
 def content_hash(source: Source, results: Path | None = None) -> str:
-    """Returns the hash that the bot's frozen copy would have, without a `results` folder inside the bot's.
+    """Returns the hash that the bot's frozen copy would have, leaving out the `results` folder.
 
     If the bot is huge or cannot be frozen, only its code files are hashed.
     """

@@ -74,10 +74,8 @@ def forecast(plan: LeaguePlan, jobs: int = 1) -> Forecast:
     games = sum(stage.games for stage in stages)
     max_moves = setup.ruleset.estimated_moves(setup.seats, setup.rules)
     hours = games * (max_moves * limits.move_time + setup.seats * limits.time_bank) / 3600
-    decisions, start_cost = (
-        games * max_moves,
-        FORK_COST if plan.sandbox == "off" and can_fork() else START_COST,
-    )
+    decisions = games * max_moves
+    start_cost = FORK_COST if plan.sandbox == "off" and can_fork() else START_COST
     quick_hours = (starts * start_cost + decisions * DECISION_COST) * _seconds_to_import_sdk() / 3600
     evenness = balance(schedule, owners)
     return Forecast(len(owners), setup.seats, games, evenness, stages, hours, starts, decisions, quick_hours)

@@ -78,7 +78,7 @@ def replay(
         if store.replays.pending() and (action, reason) in (
             (one.action, one.reason) for one in store.amendments()
         ):
-            observer.info("An amendment with this reason has been made already, and is resumed.")
+            observer.info("Resuming the amendment that was already made with this reason.")
             return play_league(store, pool, observer, cluster)
         selection = _select(store, action, argument)
         if selection.skipped:
@@ -156,7 +156,7 @@ def _games_with_fault(store: Store, kind: str) -> Selection:
     if not found:
         raise BadInput(f"No bot that is rated has a `{kind}` fault, so there is nothing to play again.")
     if found <= replayed:
-        raise _played_again_before(found)
+        raise _already_replayed_error(found)
     return Selection(sorted(found - replayed), sorted(found & replayed), details={"kind": kind})
 
 
@@ -172,7 +172,7 @@ def _listed_games(store: Store, text: str) -> Selection:
             store.games.get(next(game for game in ids if game not in stored))
         games |= stored
     if replayed := games & _already_replayed(store):
-        raise _played_again_before(replayed)
+        raise _already_replayed_error(replayed)
     return Selection(sorted(games))
 
 
@@ -190,11 +190,11 @@ def _games_of_stand_in(store: Store, name: str) -> Selection:
 
 
 def _already_replayed(store: Store) -> set[int]:
-    """Returns the games that an amendment has replaced. The host's own second try was nobody's choice."""
+    """Returns the games that an amendment has replaced. The host's automatic replays are not counted."""
     return {game for game, amendments in store.replays.by_game().items() if amendments != [BY_HOST]}
 
 
-def _played_again_before(games: Collection[int]) -> BadInput:
+def _already_replayed_error(games: Collection[int]) -> BadInput:
     return BadInput(
         f"A game is played again at most once, and these already were: {_ids(sorted(games))}. "
         "Their new results stand."

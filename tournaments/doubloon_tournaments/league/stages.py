@@ -14,7 +14,7 @@ from doubloon_tournaments.store.secret import new_secret
 
 
 def play_until_settled(store: Store, segment: Segment, play: Callable[[Segment], object]) -> None:
-    """Has `play` play the segment: all at once, or else up to one look after another until it is settled.
+    """Calls `play` once for the whole segment, or with `settle` once for each look, until it is settled.
 
     No game past a look starts before that look is judged, so the end does not depend on the number of jobs.
     """

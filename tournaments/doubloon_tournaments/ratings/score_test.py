@@ -1,4 +1,4 @@
-"""The sequential test of `compare --by score`, which weighs score margins instead of places."""
+"""The sequential test of `compare --by score`, which compares score margins instead of places."""
 
 import math
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ from doubloon_tournaments.ratings.elo import BLOCKS_TO_CLOSE, student_t
 from doubloon_tournaments.ratings.sequential import MAX_GAIN, CompareVerdict, SequentialTest, verdict_for
 
 VIRTUAL_MARGIN = 1.5
-"""The size of the virtual win and loss, in large margins. At 1, a gain from rare games is often missed."""
+"""The virtual win and loss, as a multiple of `large_margin`. At 1, a gain from rare games is often missed."""
 
 
 @dataclass(frozen=True)

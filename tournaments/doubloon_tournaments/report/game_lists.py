@@ -51,7 +51,7 @@ class _GameList:
 def write_game_lists(store: Store, report: Path) -> dict[str, list[dict[str, Any]]]:
     """Writes a list of all games and one of the games with a fault, and returns the parts of each.
 
-    The second list spares a search for a rare fault from loading every game.
+    With the second list, a search for a rare fault does not have to load every game.
     """
     (report / _FOLDER).mkdir()
     every_game, with_faults = _GameList(report, "games"), _GameList(report, "faults")

@@ -1,4 +1,4 @@
-"""Replays stored games, to give each move with the view that its bot had."""
+"""Replays stored games, and yields each move with the view that its bot had."""
 
 from __future__ import annotations
 

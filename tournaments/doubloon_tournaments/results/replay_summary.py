@@ -1,4 +1,4 @@
-"""What the standings say about games that were played again, and about the machine's timeouts."""
+"""Summarizes the games that were played again, and the timeouts that the machine may have caused."""
 
 from __future__ import annotations
 

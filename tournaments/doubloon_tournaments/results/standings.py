@@ -182,8 +182,8 @@ def read_ranking(
 ) -> Ranking:
     """Returns the ranking from the stored games and cuts, and passes each batch of games to `on_batch`.
 
-    `before_game` and `amendments` give it as it was before that game, with only that many amendments made.
-    With `latest_results`, games that later amendments played again count with their new results even so.
+    The ranking uses only the games before `before_game`, and only the first `amendments` amendments.
+    With `latest_results`, a game that a later amendment played again still counts with its new result.
     """
     bots, numbers = store.bots(), rating_indices(store, amendments)
     games = None if amendments is None or latest_results else store.replays.counted_after(amendments)

@@ -1,4 +1,4 @@
-"""The part of `verify` that derives each cut, and each end of a stage with `settle`, again."""
+"""The part of `verify` that recomputes each cut, and the point at which each stage with `settle` ended."""
 
 from __future__ import annotations
 

@@ -160,7 +160,7 @@ class GameQueue:
         return offer
 
     def _companions(self, first: _Priority, group: TableGroup, rows: int) -> list[_Priority]:
-        """Returns the lanes that can use the processes of the lane `first`, and are about as far on."""
+        """Returns the lanes that can use the processes of the lane `first`, and are near the same row."""
         starts_block, row, lane = first
         size = self._lanes_per_table
         rotations = range(size) if group.shares_rotations else [lane % size]

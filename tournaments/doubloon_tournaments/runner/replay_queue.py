@@ -1,4 +1,4 @@
-"""Gives scattered games, which are being played again, to as few sittings as possible."""
+"""Groups the games that must be played again into as few sittings as possible."""
 
 from __future__ import annotations
 

@@ -31,7 +31,7 @@ MAX_ATTEMPTS = 3
 POLL_SECONDS = 0.1
 """How often a run checks its stop token while it waits for its workers."""
 REPLAY_DELAY = 30.0
-"""Seconds for which other games go before one that the machine spoiled, so that a burst of load can pass."""
+"""After a timeout caused by the machine, other games go first for this many seconds, so the load can pass."""
 job_ids = count(1)
 
 
@@ -203,11 +203,11 @@ class _SegmentRunner:
         segment, competition = self._segment, self._store.competition
         schedule = segment.schedule
         assert schedule is not None
-        players = self._merged_samples() if self._options.merge_samples else {}
+        merged = self._merged_samples() if self._options.merge_samples else {}
         order = self._probation.in_playing_order(offer, schedule)
         seatings = [
             [
-                process_for(schedule, index, players.get(bot, bot), self._stateless)
+                process_for(schedule, index, merged.get(bot, bot), self._stateless)
                 for bot in schedule.seating(index)
             ]
             for index in order
@@ -272,7 +272,8 @@ class _SegmentRunner:
                 if isinstance(progress, DecisionsMade):
                     job.decisions += progress.count
                 if not (
-                    isinstance(progress, BotFaulted) and self._voids(job, progress.game_id, progress.fault)
+                    isinstance(progress, BotFaulted)
+                    and self._needs_replay(job, progress.game_id, progress.fault)
                 ):
                     self._observer.notify(progress)
             case JobDone():
@@ -281,8 +282,8 @@ class _SegmentRunner:
                 self._retry(self._running.pop(event.job), event)
         return []
 
-    def _voids(self, job: _RunningJob, game: int, fault: Fault) -> bool:
-        """Returns whether this fault has its game played again."""
+    def _needs_replay(self, job: _RunningJob, game: int, fault: Fault) -> bool:
+        """Returns whether the game must be played again because of this fault."""
         return fault.blame == Blame.MACHINE and job.restartable and game not in self._replaced_by_host
 
     def _store_results(self, job: _RunningJob, done: JobDone) -> list[PlayedGame]:
@@ -293,20 +294,20 @@ class _SegmentRunner:
             check_same_protections(segment, done.protections, f"The cluster worker {done.worker}")
         with self._store.writing():
             new = self._store.games.add(segment, report.games, done.worker)
-            void = {
+            to_replay = {
                 game.game_id
                 for game in new
-                if any(self._voids(job, game.game_id, fault) for fault in game.record.faults.values())
+                if any(self._needs_replay(job, game.game_id, fault) for fault in game.record.faults.values())
             }
-            self._store.replays.set_aside(void, BY_HOST)
+            self._store.replays.set_aside(to_replay, BY_HOST)
             if new and done.protections is not None:
                 self._store.restrict_protections(segment, done.protections)
             for bot, bot_report in zip(job.bots, report.bots, strict=True):
                 self._store.add_bot_report(bot, bot_report)
                 self._paces[bot] = bot_report.pace
                 self._peak_memory[bot] = max(self._peak_memory[bot], bot_report.peak_memory)
-        self._play_again([game for game in new if game.game_id in void])
-        new = [game for game in new if game.game_id not in void]
+        self._play_again([game for game in new if game.game_id in to_replay])
+        new = [game for game in new if game.game_id not in to_replay]
         self._observer.notify(GamesStored(new))
         if not self._one_sitting:
             job.queue.finish(job.offer, [game.game_id - segment.first_game for game in report.games])

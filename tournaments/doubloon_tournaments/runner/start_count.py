@@ -15,10 +15,8 @@ def planned_starts(
 ) -> int:
     """Returns about how many processes the offers of a `GameQueue` start, if each is played to its end."""
     rows = math.ceil(schedule.games / (len(schedule.tables) * schedule.block_size))
-    max_size, share = (
-        min(games_per_sitting or MAX_OFFER_SIZE, MAX_OFFER_SIZE),
-        math.ceil(schedule.games / jobs),
-    )
+    max_size = min(games_per_sitting or MAX_OFFER_SIZE, MAX_OFFER_SIZE)
+    share = math.ceil(schedule.games / jobs)
     starts = 0
     for group in table_groups(schedule, stateless):
         lanes = schedule.block_size if group.shares_rotations else 1

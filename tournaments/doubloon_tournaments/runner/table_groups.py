@@ -11,7 +11,7 @@ from doubloon_tournaments.schedule import Schedule
 MAX_LIVE_PROCESSES = 64
 """The most bot processes that a sitting is given."""
 _COMPLETION_WEIGHT = 6
-"""How many times as much a table counts for each of its bots that is already in the group."""
+"""A table's weight is multiplied by this for each of its bots that is already in the group."""
 
 
 class TableGroup(NamedTuple):

@@ -33,7 +33,7 @@ from doubloon_tournaments.runner.jobs import Job, JobDone, JobFailed, JobProgres
 
 PROGRESS_INTERVAL = 0.1
 MEMORY_SHARE = 0.5
-"""The share of the machine's memory up to which bots are kept alive, with a sitting on every core."""
+"""The share of the machine's memory that live bots may use in all, when every core runs a sitting."""
 RUNNER_STOP_TIMEOUT = 3.0
 """How many seconds the worker waits, after a SIGTERM, to see whether the runner is stopping too."""
 

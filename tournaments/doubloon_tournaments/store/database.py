@@ -71,7 +71,7 @@ def new_database(path: Path, db_format: DatabaseFormat = RESULTS_FORMAT) -> Iter
         connection.execute(f"PRAGMA user_version = {db_format.format}")
         yield connection
         connection.commit()
-        # A write-ahead log needs shared memory, which a network drive cannot give.
+        # A write-ahead log needs shared memory, which a network drive cannot provide.
         if not _is_on_windows_share(path):
             connection.execute("PRAGMA journal_mode = WAL")
     draft.replace(path)

@@ -80,7 +80,7 @@ class Replays:
             )
 
     def counted_after(self, amendments: int) -> Games:
-        """Returns the results that counted when this many amendments were made, without cards or moves."""
+        """Returns the results that counted after that many `amendments`, without cards or moves."""
         later = f"FROM replaced_games WHERE amendment > {amendments:d}"
         tables = f"""WITH seats AS (
             SELECT {_SEAT_COLUMNS} FROM main.seats WHERE game NOT IN (SELECT id {later})

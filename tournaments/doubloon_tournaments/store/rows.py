@@ -131,7 +131,7 @@ class Amendment:
     """The bot's name, or None if the amendment is not about one bot."""
     reason: str
     details: dict[str, Any] = field(default_factory=dict)
-    """What else the action needs to say, as JSON values. It is published."""
+    """The action's other facts, as JSON values. They are published."""
 
     @property
     def description(self) -> str:

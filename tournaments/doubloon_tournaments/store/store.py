@@ -221,12 +221,12 @@ class Store:
         )
 
     def set_cut(self, segment: Segment, stage: int, cut: Cut) -> None:
-        """Makes a new segment the stage with this number."""
+        """Stores a new segment's stage number, and the cut that began the stage."""
         query = "UPDATE stages SET stage = ?, cut = ? WHERE id = ?"
         self.connection.execute(query, (stage, json.dumps(asdict(cut)), segment.id))
 
     def set_looks(self, segment: Segment, looks: Sequence[Look]) -> None:
-        """Stores a stage's looks so far. If the last found it settled, its schedule is shortened to that."""
+        """Stores a stage's looks so far. If the last look settled the stage, its schedule ends there."""
         schedule = segment.schedule
         assert schedule is not None
         if not looks[-1].unsettled:

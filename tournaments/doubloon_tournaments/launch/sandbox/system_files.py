@@ -1,4 +1,4 @@
-"""Makes up the small files in /etc and /sys that ordinary libraries expect of a Linux system.
+"""Generates the small files in /etc and /sys that ordinary libraries expect of a Linux system.
 
 The host's own are not mounted, since they name the organizer's users and machines.
 """
@@ -26,7 +26,7 @@ _PROCESSOR_FILES = ("kernel_max", "online", "possible", "present")
 
 
 def bubblewrap_options(user: int | None, pass_file: Callable[[bytes], int]) -> list[str]:
-    """Returns the options that create the files for a bot that runs as `user`, or else as we do.
+    """Returns the options that create the files for a bot that runs as `user`, or else as this user.
 
     `pass_file` returns a descriptor from which bubblewrap can read the given data.
     """

@@ -20,7 +20,7 @@ def is_unit(group: Path) -> bool:
 def is_delegated(group: Path) -> bool:
     """Returns whether a cgroup belongs to a unit with Delegate=yes, which may arrange its own processes.
 
-    Being allowed to write there is no sign of that: root always is, and so is a user in their own units.
+    Being allowed to write there does not prove it: root always may, and so may users in their own units.
     """
     if not is_unit(group):
         return False

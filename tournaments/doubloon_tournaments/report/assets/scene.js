@@ -98,7 +98,7 @@
   function drawSheet({ table }) {
     for (const { round, cells, slots, row } of rows) {
       row.classList.toggle("now", round === table.round && !table.places);
-      // The number of rounds can tell how a game ends.
+      // The number of rounds could reveal how a game ends.
       row.classList.toggle("spoiler", round > table.round);
       for (const [seat, { main, note, good }] of cells.entries()) {
         const scored = [html(`b.${good ? "good" : "bad"}`, main), html("span.note.under", note)];

@@ -105,7 +105,7 @@
     " ": playOrPause,
   };
 
-  /** Space works a control that was reached by keyboard. After a click or a tap, it plays and pauses. */
+  /** Space activates a control that was reached by keyboard. After a click or a tap, it plays and pauses. */
   function belongsToControl({ key, target }) {
     return key === " " && !focusedByPointer && target.matches("button, select, summary, [type=checkbox]");
   }
@@ -118,7 +118,7 @@
     const modified = event.altKey || event.ctrlKey || event.metaKey;
     if (!(event.key in KEYS) || modified || belongsToControl(event)) return;
     event.preventDefault();
-    // Some browsers press a focused button when Space is released, whatever became of the keydown.
+    // Some browsers press a focused button when Space is released, even if the keydown was cancelled.
     if (event.key === " " && focusedByPointer) event.target.blur();
     KEYS[event.key](event);
   });
