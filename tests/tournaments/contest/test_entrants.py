@@ -59,6 +59,11 @@ def test_the_list_says_who_is_disqualified_and_why(contest, database):
         command("token", contest.folder, "redada")
 
 
+def test_the_list_says_who_waits_for_approval(contest, database):
+    entrants.add_entrant(contest, database, "ada", approved=False)
+    assert "waits for approval" in command("entrants", contest.folder)
+
+
 def test_finals_that_cannot_be_run_do_not_close_the_contest(contest, database, pool):
     with pytest.raises(BadInput, match=r"open until 2999-01-01 18:00 \+05:30"):
         run_finals(contest, pool, RunObserver())

@@ -17,6 +17,7 @@ from doubloon_tournaments.cli.terminal import print_json, print_stderr, print_ta
 
 if TYPE_CHECKING:
     from doubloon_common.addresses import Address
+    from doubloon_tournaments.contest.entrants import Entrant
     from doubloon_tournaments.contest.folder import Contest
 
 DEFAULT_LISTEN = "127.0.0.1:8000"
@@ -116,11 +117,17 @@ def entrants(folder: Folder, as_json: options.Json = False) -> None:
             entrant.name,
             str(entrant.submissions),
             f"v{entrant.version}, {entrant.hash[:12]}" if entrant.hash else "none",
-            f"disqualified: {entrant.disqualified}" if entrant.disqualified else "",
+            _status_note(entrant),
         )
         for entrant in everyone
     ]
     print_table(("Entrant", "Submissions", "Active version", ""), rows, "<><<")
+
+
+def _status_note(entrant: Entrant) -> str:
+    if entrant.disqualified:
+        return f"disqualified: {entrant.disqualified}"
+    return "" if entrant.approved else "waits for approval under /admin"
 
 
 def disqualify(
