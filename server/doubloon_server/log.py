@@ -69,6 +69,8 @@ class BotLog:
         self._tail_size = self._dropped = self._size = 0
         self._tail_marker = self._latest_marker = _NO_GAME_MARKER
         self._recent = bytearray()
+        self._waiting_notes: list[bytes] = []
+        """The referee's notes that arrived in the middle of one of the bot's lines."""
         self._lock = threading.Lock()
 
     def add_game(self, game: int) -> int:
@@ -81,8 +83,11 @@ class BotLog:
         with self._lock:
             was_shown = self._size <= MAX_SHOWN_BYTES
             self._size += len(data)
-            self._store(data)
-            self._latest_marker = _last_marker(data) or self._latest_marker
+            line_end = data.find(b"\n") + 1 if self._waiting_notes else 0
+            if line_end:
+                self._store_output(data[:line_end])
+                self._store_notes()
+            self._store_output(data[line_end:])
             self._recent += data
             del self._recent[:-_RECENT_BYTES]
             if self._show is None or not was_shown:
@@ -101,13 +106,15 @@ class BotLog:
     def note(self, text: str, game_id: int = 0, move: int = 0) -> None:
         """Adds a line from the referee. It is not shown live, because faults are reported as events."""
         with self._lock:
-            # Output from before the fault may still be in the pipe, so the bot's own marker is restored.
-            note = f"\x1e{game_id}:{move}\n[referee] {text}\n".encode(errors="replace")
-            self._store(note + self._latest_marker)
+            self._waiting_notes.append(f"\x1e{game_id}:{move}\n[referee] {text}\n".encode(errors="replace"))
+            # Output from before the fault may still be in the pipe, so a note waits for the line to end.
+            if not self._recent or self._recent.endswith(b"\n"):
+                self._store_notes()
 
     def new_process(self) -> None:
         """Marks the start of a new process's output, so that `tail` leaves out the earlier output."""
         with self._lock:
+            self._store_notes()
             self._recent.clear()
             self._latest_marker = _NO_GAME_MARKER
             self._live_splitter = _OutputSplitter(self._games)
@@ -123,12 +130,23 @@ class BotLog:
     def entries(self) -> list[LogEntry]:
         """Returns all the output that was kept, with a note where the middle was left out."""
         with self._lock:
+            self._store_notes()
             gap = b""
             if self._dropped:
                 note = b"[referee] %d bytes of output are left out here.\n" % self._dropped
                 gap = _NO_GAME_MARKER + note + self._tail_marker
             entries = _OutputSplitter(self._games).feed(b"".join([self._head, gap, *self._tail]), final=True)
         return [entry._replace(text=keep_bot_frames(entry.text)) for entry in entries]
+
+    def _store_output(self, data: bytes) -> None:
+        self._store(data)
+        self._latest_marker = _last_marker(data) or self._latest_marker
+
+    def _store_notes(self) -> None:
+        """Stores the waiting notes, each followed by the marker under which the bot's output continues."""
+        for note in self._waiting_notes:
+            self._store(note + self._latest_marker)
+        self._waiting_notes.clear()
 
     def _store(self, data: bytes) -> None:
         room = HEAD_BYTES - len(self._head)

@@ -84,6 +84,26 @@ def test_a_referee_note_leaves_the_bots_output_under_its_own_game():
     assert log.tail() == "  File bot.py\nSyntaxError"
 
 
+def test_a_referee_note_does_not_split_a_line_that_is_still_arriving():
+    log = BotLog([7, 8])
+    log.write(b"\x1e1:3\ngreen-14")
+    log.note("a fault", 1, 3)
+    log.write(b" purple-8\nmore\n\x1e2:5\nnever ended")
+    log.note("a crash", 2, 5)
+    log.new_process()
+    log.write(b"loading")
+    log.note("too slow")
+    assert log.entries() == [
+        LogEntry(7, 3, "green-14 purple-8\n"),
+        LogEntry(7, 3, "[referee] a fault\n"),
+        LogEntry(7, 3, "more\n"),
+        LogEntry(8, 5, "never ended"),
+        LogEntry(8, 5, "[referee] a crash\n"),
+        LogEntry(None, None, "loading"),
+        LogEntry(None, None, "[referee] too slow\n"),
+    ]
+
+
 def test_markers_and_characters_survive_being_split_anywhere():
     shown = []
     log = BotLog([7], shown.append)
