@@ -114,7 +114,7 @@ class _Progress:
             return
         leaning = "better" if test.llr > 0 else "no gain"
         lead = f"{self._comparison.lead:+.0f} {self._comparison.unit}"
-        status = f"NEW {lead}, {abs(test.llr) / test.BOUND:.0%} to '{leaning}'"
+        status = f"NEW {lead}, {abs(test.llr) / test.BOUND:.0%} of the way to '{leaning}'"
         if self._observer.bar:
             self._observer.bar.status = status
         elif time.monotonic() - self._last_line > SECONDS_BETWEEN_LINES:
