@@ -83,7 +83,7 @@ def test_the_base_games_rules_teach_no_variant():
         ({"scoring": "rascal", "cannonball": True}, {"Rascal scoring", "The cannonball"}),
         ({"seats": 2}, {"Two seats"}),
     ],
-    ids=str,
+    ids=lambda names: "+".join(sorted(names)),
 )
 def test_a_variant_adds_its_own_section(variant, added):
     headings = rules_page(**variant)[2]
