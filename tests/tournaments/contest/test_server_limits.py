@@ -129,8 +129,10 @@ def test_an_upload_that_pauses_is_not_idle(server, monkeypatch):
 
 def test_few_passwords_are_hashed_at_once_and_not_many_wait(monkeypatch):
     threads, together = set(), threading.Barrier(passwords.MAX_AT_ONCE, timeout=TIMEOUT)
+    all_asked = threading.Event()
 
     def slow_hash(password):
+        assert all_asked.wait(TIMEOUT)
         threads.add(threading.current_thread())
         together.wait()
 
@@ -139,7 +141,10 @@ def test_few_passwords_are_hashed_at_once_and_not_many_wait(monkeypatch):
 
     async def hash_many():
         hasher = passwords.Passwords()
-        return await asyncio.gather(*(hasher.hash("a password") for _ in range(9)), return_exceptions=True)
+        results = asyncio.gather(*(hasher.hash("a password") for _ in range(9)), return_exceptions=True)
+        await asyncio.sleep(0)
+        all_asked.set()
+        return await results
 
     with ThreadPoolExecutor(1) as elsewhere:
         # Playwright may have an event loop running in this thread.

@@ -76,10 +76,10 @@ def test_an_honest_bot_has_numpy_a_process_pool_sqlite_and_scratch_space(make_bo
 def test_a_bot_can_touch_and_copy_files_but_only_its_build_can_set_their_times(make_bot):
     at_start = """
         import os, pathlib, shutil, subprocess
-        pathlib.Path("/tmp/a").touch()
-        subprocess.run(["touch", "/tmp/b"], check=True)
-        shutil.copy2("old", "/tmp/c")
-        print([os.stat(name).st_mtime == 1 for name in ("old", "/tmp/a", "/tmp/b", "/tmp/c")])
+        pathlib.Path("/tmp/made").touch()
+        subprocess.run(["touch", "/tmp/touched"], check=True)
+        shutil.copy2("old", "/tmp/copied")
+        print([os.stat(name).st_mtime == 1 for name in ("old", "/tmp/made", "/tmp/touched", "/tmp/copied")])
     """
     program = make_bot(python_bot(at_start), {"bot.toml": 'build = ["touch", "-d", "@1", "old"]'})
     assert output_of(program) == "[True, False, False, False]\n"

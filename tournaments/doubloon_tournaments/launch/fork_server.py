@@ -135,8 +135,10 @@ def _run_script(code: CodeType) -> NoReturn:
     """Runs the code as `__main__`. Unlike with `runpy`, the module is still there when exit handlers run."""
     main = sys.modules["__main__"] = ModuleType("__main__")
     file = code.co_filename
-    vars(main).update(__file__=file, __cached__=None, __loader__=SourceFileLoader("__main__", file))
-    vars(main).update(__builtins__=builtins, __annotations__={})
+    vars(main).update(__file__=file, __loader__=SourceFileLoader("__main__", file), __builtins__=builtins)
+    # This file runs as a script too, so it shows which of these names this version of Python defines.
+    optional: dict[str, object] = {"__cached__": None, "__annotations__": {}}
+    vars(main).update({name: value for name, value in optional.items() if name in globals()})
     try:
         exec(code, vars(main))
     except Exception as error:

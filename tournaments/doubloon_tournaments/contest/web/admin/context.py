@@ -1,6 +1,7 @@
-"""What every route under /admin shares: the check for an organizer, the layout, and answers to forms."""
+"""What every route under /admin shares: the check for an organizer, the layout, and answers to forms.
 
-from __future__ import annotations
+Annotations are not postponed here, because older FastAPI versions cannot resolve those of a class.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator
