@@ -92,7 +92,7 @@ def test_a_forked_bot_finds_itself_as_a_new_python_would_leave_it(tmp_path, requ
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("source", [b"def fail():\n    1 / 0\nfail()\n", b"def (\n", b"# caf\xe9\n"])
+@pytest.mark.parametrize("source", [b"def fail():\n    1 / 0\nfail()\n", b"def (\n", b"# caf\xe9\n1 / 0\n"])
 def test_a_script_that_fails_is_reported_in_the_same_words(tmp_path, source):
     (tmp_path / "mine").mkdir()
     (tmp_path / "mine" / "bot.py").write_bytes(source)
